@@ -1,0 +1,3 @@
+from omabox.cli.main import main
+
+main()

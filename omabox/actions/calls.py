@@ -1,0 +1,80 @@
+"""Making and answering a call on a link. A call has a channel to itself, and closing that cancels it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any, cast
+
+from omabox.actions.base import (
+    Action,
+    Caller,
+    Failure,
+    R,
+    decode,
+    decode_call,
+    encode,
+    encode_call,
+    result_type,
+)
+from omabox.actions.link import Channel, ChannelClosed, Link
+from omabox.actions.waiting import first_of
+from omabox.actions.wire import BrokenLink, Kind
+from omabox.errors import TimedOut, explained
+
+Performer = Callable[[Action[Any], Caller, Channel], Awaitable[object]]
+
+
+async def begin(link: Link, action: Action[Any]) -> Channel:
+    channel = link.open()
+    await channel.send(Kind.CALL, encode_call(action, Caller()))
+    return channel
+
+
+async def outcome(channel: Channel, action: Action[R], relay: Channel | None = None) -> R:
+    """Wait for the result, passing all that comes before it on to `relay`."""
+    while True:
+        kind, payload = await channel.receive()
+        if kind is Kind.RESULT:
+            return cast(R, decode(payload, result_type(type(action))))
+        if kind is Kind.FAILURE:
+            raise decode(payload, Failure).error()
+        if relay:
+            await relay.send(kind, payload)
+
+
+async def call(link: Link, action: Action[R]) -> R:
+    with await begin(link, action) as channel:
+        return await outcome(channel, action)
+
+
+async def answer(channel: Channel, perform: Performer, *, grace: float = 0) -> None:
+    """Carry out the call that arrives on `channel`. It is stuck `grace` seconds after its deadline."""
+    try:
+        kind, payload = await channel.receive()
+        if kind is not Kind.CALL:
+            raise BrokenLink("a channel did not begin with a call")
+        action, caller = decode_call(payload)
+        result = await _supervised(perform(action, caller, channel), action, channel, grace)
+        await channel.send(Kind.RESULT, encode(result))
+    except ChannelClosed:
+        raise
+    except Exception as error:
+        await channel.send(Kind.FAILURE, encode(Failure.of(explained(error))))
+
+
+async def _supervised(work: Awaitable[object], action: Action[Any], channel: Channel, grace: float) -> object:
+    deadline = action.deadline()
+    task = asyncio.ensure_future(work)
+    try:
+        await first_of(task, channel.closed, timeout=None if deadline is None else deadline + grace)
+        if task.done():
+            return task.result()
+        if channel.closed.done():
+            raise ChannelClosed
+        raise TimedOut(
+            f"the box did not finish {action.action_name} in {deadline:g}s",
+            hint="see `omabox log`, or take the box down and up again",
+        )
+    finally:
+        task.cancel()
+        # Nobody is left to hear of a failure.
+        task.add_done_callback(lambda done: done.cancelled() or done.exception())

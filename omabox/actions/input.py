@@ -1,0 +1,105 @@
+"""The pointer and the keyboard. Coordinates are pixels of a screen's full screenshot, or of a window's."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from omabox.actions.base import DEFAULT_TIMEOUT, PROMPT_DEADLINE, Action, ScreenIndex, Seconds
+from omabox.actions.values import Region
+
+Button = Literal["left", "right", "middle"]
+Direction = Literal["up", "down", "left", "right"]
+
+# Hyprland drops an app that falls about this far behind on its key events.
+MAX_TYPED = 10_000
+
+
+class Change(Struct):
+    """What became different on a screen."""
+
+    region: Region | None = None
+    opened: list[str] = []
+    closed: list[str] = []
+
+
+class InputResult(Struct):
+    # Set by `wait`.
+    change: Change | None = None
+
+
+class Text(Struct, tag="text"):
+    """Text to type as it stands."""
+
+    text: str
+
+
+class Combo(Struct, tag="combo"):
+    """A key with any modifiers, such as `ctrl+shift+t`."""
+
+    combo: str
+
+
+class Click(Action[InputResult]):
+    """Click at a pixel. `mods` are held meanwhile, as in `ctrl+shift`."""
+
+    x: int
+    y: int
+    button: Button = "left"
+    double: bool = False
+    mods: str = ""
+    screen: ScreenIndex = 0
+    window: str | None = None
+    wait: bool = False
+    timeout: Seconds = DEFAULT_TIMEOUT
+
+
+class Move(Action[InputResult]):
+    """Move the pointer to a pixel."""
+
+    x: int
+    y: int
+    screen: ScreenIndex = 0
+    window: str | None = None
+    wait: bool = False
+    timeout: Seconds = DEFAULT_TIMEOUT
+
+
+class Drag(Action[InputResult]):
+    """Press at one pixel, move to another and release."""
+
+    x1: int
+    y1: int
+    x2: int
+    y2: int
+    button: Button = "left"
+    mods: str = ""
+    screen: ScreenIndex = 0
+    window: str | None = None
+    wait: bool = False
+    timeout: Seconds = DEFAULT_TIMEOUT
+
+
+class Scroll(Action[InputResult]):
+    """Turn the wheel by some notches: at a pixel, in the middle of a window, or where the pointer is."""
+
+    direction: Direction
+    notches: Annotated[int, Meta(ge=1, le=1000)] = 3
+    at: tuple[int, int] | None = None
+    mods: str = ""
+    screen: ScreenIndex = 0
+    window: str | None = None
+    wait: bool = False
+    timeout: Seconds = DEFAULT_TIMEOUT
+
+
+class Keys(Action[InputResult]):
+    """Press combinations and type text, in order, after focusing `window` or `screen` if one is given."""
+
+    steps: Annotated[list[Text | Combo], Meta(min_length=1, max_length=MAX_TYPED)]
+    screen: ScreenIndex | None = None
+    window: str | None = None
+    wait: bool = False
+    timeout: Seconds = DEFAULT_TIMEOUT
+
+    def deadline(self) -> float:
+        return 4 * PROMPT_DEADLINE + self.timeout

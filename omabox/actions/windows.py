@@ -1,0 +1,109 @@
+"""Windows, layers and Hyprland's own commands. Positions are pixels of the screen's full screenshot."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
+
+from omabox.actions.base import DEFAULT_TIMEOUT, Action, Done, Seconds
+from omabox.actions.values import Region
+
+Position = Annotated[int, Meta(ge=-100_000, le=100_000)]
+Length = Annotated[int, Meta(ge=1, le=16384)]
+
+
+class Surface(Struct):
+    address: str
+    pid: int
+    screen: int
+    at: tuple[int, int]
+    size: tuple[int, int]
+
+    @property
+    def region(self) -> Region:
+        return Region(*self.at, *self.size)
+
+
+class Window(Surface, tag="window", tag_field="kind"):
+    app_class: str = field(name="class")
+    title: str
+    workspace: int
+    active: bool
+    # On a workspace that a screen shows, though another window may cover it.
+    visible: bool
+    floating: bool
+    fullscreen: bool
+    xwayland: bool
+
+    def __str__(self) -> str:
+        return f"{self.address} {self.app_class} {self.title!r}"
+
+
+class Layer(Surface, tag="layer", tag_field="kind"):
+    name: str
+    level: str
+
+    def __str__(self) -> str:
+        return f"{self.address} layer:{self.name} on screen {self.screen}"
+
+
+class Reply(Struct):
+    text: str
+
+
+class Windows(Action[list[Window]]):
+    """List the windows."""
+
+
+class Layers(Action[list[Layer]]):
+    """List the layers: bars, menus, notifications and backgrounds."""
+
+
+class FocusWindow(Action[Window]):
+    """Bring a window to the front and give it the keyboard."""
+
+    window: str
+
+
+class CloseWindow(Action[Done]):
+    """Ask a window to close, and wait until it has."""
+
+    window: str
+    timeout: Seconds = DEFAULT_TIMEOUT
+
+
+class MoveWindow(Action[Window]):
+    """Float a window and put its top left corner at a pixel."""
+
+    window: str
+    x: Position
+    y: Position
+
+
+class ResizeWindow(Action[Window]):
+    """Float a window and give it a size in pixels."""
+
+    window: str
+    width: Length
+    height: Length
+
+
+class WaitWindow(Action[list[Window | Layer]]):
+    """Wait until a window matches, or with `gone` until none does."""
+
+    window: str
+    gone: bool = False
+    timeout: Seconds = DEFAULT_TIMEOUT
+
+
+class WaitLayer(Action[list[Layer]]):
+    """Wait until a layer of that name is shown, or with `gone` until none is."""
+
+    name: str
+    gone: bool = False
+    timeout: Seconds = DEFAULT_TIMEOUT
+
+
+class Hyprctl(Action[Reply]):
+    """Send a command to the box's Hyprland, written as for `hyprctl`."""
+
+    args: Annotated[list[str], Meta(min_length=1)]

@@ -1,0 +1,1 @@
+"""The Python API, which the other front ends build on."""

@@ -1,0 +1,285 @@
+"""`omabox.Box`: a box, as Python sees it."""
+
+import os
+import socket
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Concatenate, ParamSpec, Self, Unpack
+
+from omabox.actions import commands
+from omabox.actions.base import DEFAULT_TIMEOUT, Action, R
+from omabox.actions.input import Click, Combo, Drag, InputResult, Keys, Move, Scroll, Text
+from omabox.actions.screen import ImageFormat, Shot, WaitChange, WaitStill
+from omabox.actions.values import Region, parse_duration, parse_region
+from omabox.actions.windows import (
+    CloseWindow,
+    FocusWindow,
+    Hyprctl,
+    Layers,
+    MoveWindow,
+    ResizeWindow,
+    WaitLayer,
+    WaitWindow,
+    Windows,
+)
+from omabox.actions.wire import Kind
+from omabox.api.shots import Screenshot
+from omabox.box import names, registry
+from omabox.box.client import Call, Feed, Listener
+from omabox.box.registry import BoxInfo, Record
+from omabox.box.repo import current_folder
+from omabox.box.spec import Options, parse_options
+from omabox.errors import NoSuchBox, OmaboxError, UsageError
+
+P = ParamSpec("P")
+Notify = Callable[[str], None]
+Command = Sequence[str | os.PathLike[str]]
+
+
+def warn(note: str) -> None:
+    warnings.warn(f"omabox: {note}", stacklevel=2)
+
+
+@dataclass(frozen=True)
+class Completed:
+    """A finished command. In `stdout` and `stderr`, bytes that are not UTF-8 are replaced."""
+
+    exit_code: int
+    stdout_bytes: bytes
+    stderr_bytes: bytes
+
+    @property
+    def returncode(self) -> int:
+        return self.exit_code
+
+    @property
+    def stdout(self) -> str:
+        return self.stdout_bytes.decode(errors="replace")
+
+    @property
+    def stderr(self) -> str:
+        return self.stderr_bytes.decode(errors="replace")
+
+
+def _coerced(name: str, value: Any) -> Any:
+    """Durations and regions may be written as on the command line."""
+    if isinstance(value, str) and name in ("timeout", "quiet", "region"):
+        return parse_region(value) if name == "region" else parse_duration(value)
+    return Region(*value) if name == "region" and isinstance(value, tuple) else value
+
+
+def _method(action: Callable[P, Action[R]]) -> Callable[Concatenate["Box", P], R]:
+    """A method with the action's own parameters, result and description."""
+
+    def method(box: "Box", /, *args: P.args, **kwargs: P.kwargs) -> R:
+        return box.call(action(*args, **kwargs))
+
+    method.__doc__ = action.__doc__
+    return method
+
+
+class Box:
+    """A running box. Get one from `Box.up`, `Box.get` or `Box.throwaway`. Threads may share it."""
+
+    def __init__(self, record: Record, notify: Notify = warn) -> None:
+        self._record = record
+        self._notify = notify
+        self._tether: socket.socket | None = None
+        self._ends_with_block = False
+
+    @classmethod
+    def up(
+        cls, name: str | None = None, *, new: bool = False, notify: Notify = warn, **options: Unpack[Options]
+    ) -> Self:
+        """Start a box, or join the running one of that name. With `new`, take a free name instead.
+
+        As a context manager, it takes the box down at the end if this call started it.
+        """
+        from omabox.box import lifecycle
+
+        record, started = lifecycle.up(name, parse_options(options), notify, new=new)
+        box = cls(record, notify)
+        box._ends_with_block = started
+        return box
+
+    @classmethod
+    def throwaway(
+        cls, *, out: str | os.PathLike[str] | None = None, notify: Notify = warn, **options: Unpack[Options]
+    ) -> Self:
+        """Start a box that ends with this process. It may write to the repo; only writes under `out` are kept."""
+        from omabox.box import lifecycle
+
+        record, tether = lifecycle.up_throwaway(parse_options(options), notify, os.fspath(out) if out else None)
+        box = cls(record, notify)
+        box._tether, box._ends_with_block = tether, True
+        return box
+
+    @classmethod
+    def get(cls, name: str | None = None, *, notify: Notify = warn) -> Self:
+        """Attach to a running box."""
+        return cls(registry.running(names.chosen(name)), notify)
+
+    @staticmethod
+    def ls() -> list[BoxInfo]:
+        """Every box of this user."""
+        return [record.info for record in registry.all_boxes()]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._ends_with_block:
+            self.down()
+
+    def __repr__(self) -> str:
+        return f"<Box {self.name}>"
+
+    @property
+    def name(self) -> str:
+        return self._record.info.name
+
+    @property
+    def info(self) -> BoxInfo:
+        record = registry.find(self.name)
+        if not record or record.id != self._record.id:
+            raise NoSuchBox(f"box {self.name!r} is down", hint="start another")
+        return record.info
+
+    def down(self) -> None:
+        """End the box and discard its HOME."""
+        from omabox.box import lifecycle
+
+        lifecycle.down(self._record)
+        if self._tether:
+            self._tether.close()
+
+    def call(self, action: Action[R], listener: Listener | None = None, feed: Feed = None) -> R:
+        """Carry out any declared action."""
+        for name in action.__struct_fields__:
+            setattr(action, name, _coerced(name, getattr(action, name)))
+
+        def hear(kind: Kind, payload: bytes) -> None:
+            if kind is Kind.NOTE:
+                self._notify(payload.decode(errors="replace"))
+            elif listener:
+                listener(kind, payload)
+
+        return Call(self._record, action, hear, feed).result()
+
+    def shared_folder(self) -> str | None:
+        """The current folder, if the box has it too. Commands start there, and otherwise in the box's HOME."""
+        here, spec = current_folder(), self._record.spec
+        same_place = [dest for source, dest in spec["ro_bind"] if source == dest]
+        shared = filter(None, [self._record.info.repo, *same_place, *spec["overlay"]])
+        return str(here) if any(here.is_relative_to(folder) for folder in shared) else None
+
+    def run(
+        self,
+        argv: Command,
+        *,
+        input: str | bytes = b"",
+        env: Mapping[str, str] | None = None,
+        cwd: str | None = None,
+        timeout: float | str | None = None,
+        check: bool = False,
+    ) -> Completed:
+        """Run a command to its end. With `check`, a status other than 0 is an error."""
+        output = {Kind.DATA: bytearray(), Kind.STDERR: bytearray(), Kind.STARTED: bytearray()}
+        action = commands.Run(_words(argv), dict(env or {}), cwd or self.shared_folder(), _coerced("timeout", timeout))
+        feed = iter([input.encode() if isinstance(input, str) else input])
+        status = self.call(action, lambda kind, data: output[kind].extend(data), feed).exit_code
+        completed = Completed(status, bytes(output[Kind.DATA]), bytes(output[Kind.STDERR]))
+        if check and status:
+            raise OmaboxError(
+                f"{action.argv[0]} exited with status {status}",
+                hint="see its stderr",
+                detail=completed.stderr,
+            )
+        return completed
+
+    def start(
+        self,
+        argv: Command,
+        *,
+        env: Mapping[str, str] | None = None,
+        cwd: str | None = None,
+        wait: bool = False,
+        timeout: float | str = 30.0,
+    ) -> commands.Job:
+        """Start a command in the background. With `wait`, return once it has drawn and the screen has settled."""
+        folder = cwd or self.shared_folder()
+        return self.call(commands.StartJob(_words(argv), dict(env or {}), folder, wait, parse_duration(timeout)))
+
+    def wait_command(self, argv: Command, *, timeout: float | str = DEFAULT_TIMEOUT) -> None:
+        """Run a command again and again until it succeeds."""
+        self.call(commands.WaitCommand(_words(argv), self.shared_folder(), parse_duration(timeout)))
+
+    def log(self, source: str | int = "hyprland") -> str:
+        """The output of a program of the desktop, or of a job."""
+        output = bytearray()
+        self.call(commands.ReadLog(str(source)), lambda _, data: output.extend(data))
+        return output.decode(errors="replace")
+
+    def shot(
+        self,
+        *,
+        screen: int = 0,
+        window: str | None = None,
+        region: Region | str | tuple[int, int, int, int] | None = None,
+        fit: int | None = None,
+        format: ImageFormat = "png",
+    ) -> Screenshot:
+        """Take a screenshot. `fit` caps its longer side."""
+        picture = self.call(Shot(screen, window, _coerced("region", region), fit, False, format))
+        assert picture.view
+        return Screenshot(picture.image, picture.format, picture.view)
+
+    def shot_changed(self, **options: Any) -> Screenshot | None:
+        """As `shot`, but only of what changed since the last one. None if nothing did."""
+        picture = self.call(Shot(changed=True, **options))
+        return Screenshot(picture.image, picture.format, picture.view) if picture.view else None
+
+    def keys(
+        self,
+        *steps: str | Text | Combo,
+        screen: int | None = None,
+        window: str | None = None,
+        wait: bool = False,
+        timeout: float | str = DEFAULT_TIMEOUT,
+    ) -> InputResult:
+        """Press combinations such as `ctrl+l` or `Return`, in order."""
+        sequence = [Combo(step) if isinstance(step, str) else step for step in steps]
+        return self.call(Keys(sequence, screen, window, wait, parse_duration(timeout)))
+
+    def type(self, text: str, **options: Any) -> InputResult:
+        """Type text as it stands. It takes the options of `keys`."""
+        return self.keys(Text(text), **options)
+
+    def hyprctl(self, *args: str) -> str:
+        """Send a command to the box's Hyprland, written as for `hyprctl`."""
+        return self.call(Hyprctl(list(args))).text
+
+    click = _method(Click)
+    move = _method(Move)
+    drag = _method(Drag)
+    scroll = _method(Scroll)
+    jobs = _method(commands.Jobs)
+    wait_job = _method(commands.WaitJob)
+    stop_job = _method(commands.StopJob)
+    wait_still = _method(WaitStill)
+    wait_change = _method(WaitChange)
+    wait_window = _method(WaitWindow)
+    wait_layer = _method(WaitLayer)
+    windows = _method(Windows)
+    layers = _method(Layers)
+    focus_window = _method(FocusWindow)
+    close_window = _method(CloseWindow)
+    move_window = _method(MoveWindow)
+    resize_window = _method(ResizeWindow)
+
+
+def _words(argv: Command) -> list[str]:
+    if isinstance(argv, str):
+        raise UsageError(f"the command {argv!r} is one string", hint='pass a list, such as ["sh", "-c", LINE]')
+    return [os.fspath(word) for word in argv]

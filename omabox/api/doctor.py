@@ -1,0 +1,139 @@
+"""Checks each thing that a box needs by trying it."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec import Struct
+
+from omabox import landlock
+from omabox.api.box import Box
+from omabox.box import settings
+from omabox.errors import OmaboxError, from_os_error
+from omabox.runtimes.bubblewrap import NAMESPACES, find_bwrap
+from omabox.runtimes.hyprland import build_library, find_hyprland
+
+PROGRAMS = ("dbus-daemon", "gnome-keyring-daemon", "waybar", "mako")
+FONTS = {"text": ["JetBrains Mono", "JetBrainsMono Nerd Font"], "emoji": [":charset=1f642:color=true"]}
+REINSTALL = "run install.sh again"
+
+
+class Finding(Struct):
+    name: str
+    # With `warn`, boxes run but lack something.
+    status: Literal["ok", "warn", "fail"]
+    detail: str
+    fix: str | None = None
+
+
+def _sandboxed(*options: str, hint: str) -> None:
+    command = [
+        find_bwrap(),
+        *NAMESPACES,
+        "--ro-bind",
+        "/",
+        "/",
+        "--proc",
+        "/proc",
+        *options,
+        "/bin/sh",
+        "-c",
+        ":",
+    ]
+    tried = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    if tried.returncode:
+        raise OmaboxError(tried.stderr.strip() or f"bubblewrap exited with {tried.returncode}", hint=hint)
+
+
+def _namespaces() -> str:
+    _sandboxed(
+        hint="allow unprivileged user namespaces: sysctl user.max_user_namespaces, kernel.unprivileged_userns_clone "
+        "or kernel.apparmor_restrict_unprivileged_userns; a container needs --privileged"
+    )
+    return "bubblewrap can make a box"
+
+
+def _overlays() -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        hint = "--overlay and throwaway boxes in a repo need bubblewrap 0.11 and Linux 5.11"
+        _sandboxed("--overlay-src", folder, "--tmp-overlay", folder, hint=hint)
+    return "a box can write to a view of a folder"
+
+
+def _abstract_sockets() -> str:
+    if not landlock.has_socket_scope():
+        raise OmaboxError(
+            "a box on the host's network can reach its abstract sockets, such as an X server's",
+            hint="use Linux 6.12 or later with Landlock on",
+        )
+    return "Landlock keeps a box from the host's"
+
+
+def _hyprland() -> str:
+    found = find_hyprland()
+    return f"{'.'.join(map(str, found.version()))}, {'private, ' * found.private}at {found.program}"
+
+
+def _programs() -> str:
+    if missing := [program for program in PROGRAMS if not shutil.which(program)]:
+        raise OmaboxError(f"missing: {', '.join(missing)}", hint=REINSTALL)
+    return ", ".join(PROGRAMS)
+
+
+def _fonts() -> str:
+    if not shutil.which("fc-list"):
+        raise OmaboxError("fontconfig is missing", hint=REINSTALL)
+    found = []
+    for purpose, patterns in FONTS.items():
+        listed = "".join(
+            subprocess.run(
+                ["fc-list", "-f", "%{family[0]}\n", pattern], capture_output=True, text=True, check=False
+            ).stdout
+            for pattern in patterns
+        )
+        if not listed:
+            raise OmaboxError(f"no font for {purpose} ({patterns[0]})", hint=REINSTALL)
+        found.append(max(listed.splitlines()))
+    return ", ".join(found)
+
+
+def _settings() -> str:
+    return f"{len(settings.load())} set in {settings.path()}"
+
+
+def _renderer() -> str:
+    began = time.monotonic()
+    with Box.up(f"doctor-{os.getpid()}", new=True, idle="1m", notify=lambda _: None) as box:
+        if box.shot().image().getcolors(maxcolors=1):
+            raise OmaboxError("a box started, but its screen is blank", hint=REINSTALL)
+        return f"{box.info.renderer}: a box drew its bar in {time.monotonic() - began:.1f}s"
+
+
+# Each has the status that its failure earns.
+CHECKS: list[tuple[str, Callable[[], str], Literal["warn", "fail"]]] = [
+    ("user namespaces", _namespaces, "fail"),
+    ("overlays", _overlays, "warn"),
+    ("abstract sockets", _abstract_sockets, "warn"),
+    ("hyprland", _hyprland, "fail"),
+    ("library", lambda: str(build_library()), "fail"),
+    ("programs", _programs, "fail"),
+    ("fonts", _fonts, "warn"),
+    ("settings", _settings, "fail"),
+    ("renderer", _renderer, "fail"),
+]
+
+
+def examine() -> list[Finding]:
+    findings = []
+    for name, check, severity in CHECKS:
+        try:
+            findings.append(Finding(name, "ok", check()))
+        except (OmaboxError, OSError) as cause:
+            error = from_os_error(cause) if isinstance(cause, OSError) else cause
+            fix = error.hint.replace("see `omabox doctor`", "fix the failures above first, or run install.sh again")
+            findings.append(Finding(name, severity, f"{error.problem}\n{error.detail}".strip(), fix))
+    return findings

@@ -1,0 +1,1 @@
+"""The host side of a box: its name, options, mounts and keeper."""

@@ -1,0 +1,122 @@
+"""From what a caller asked for to what the box gets: its mounts, environment and desktop."""
+
+import locale
+import os
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from omabox.actions.plan import Bind, Desktop, Mount, Overlay, ScreenPlan
+from omabox.actions.values import parse_mode
+from omabox.box import toolchains
+from omabox.box.exposure import Exposure, check_destination
+from omabox.box.order import Order
+from omabox.box.repo import outside_git_folders
+from omabox.desktops.plain import plain_desktop
+from omabox.errors import OmaboxError
+
+SYSTEM_PATH = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin")
+
+
+@dataclass
+class Blueprint:
+    desktop: Desktop
+    screens: list[ScreenPlan]
+    repo: str | None = None
+    mounts: list[Mount] = field(default_factory=list)
+    env: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def draw_up(order: Order, exposure: Exposure) -> Blueprint:
+    """Checks everything and makes nothing."""
+    spec = order.spec
+    blueprint = Blueprint(plain_desktop(order.name), [ScreenPlan(parse_mode(spec.size), spec.scale)])
+    if order.worktree:
+        _add_repo(blueprint, Path(order.worktree), exposure, writable=order.throwaway)
+    installs = toolchains.mise_installs()
+    if installs.is_dir() and not exposure.objection(installs):
+        blueprint.mounts.append(Bind(str(installs), str(installs)))
+    asked: list[Bind | Overlay] = [
+        *(Bind(source, dest) for source, dest in spec.ro_bind),
+        *map(Overlay, spec.overlay),
+    ]
+    if order.out:
+        _check_out(Path(order.out), order.worktree)
+        asked.append(Bind(order.out, order.out, writable=True))
+    for mount in asked:
+        source = Path(mount.source if isinstance(mount, Bind) else mount.dest)
+        exposure.check(source)
+        check_destination(source, Path(mount.dest))
+    # What the caller names at the repo's own path replaces the automatic mount.
+    blueprint.mounts = [mount for mount in blueprint.mounts if mount.dest not in {mount.dest for mount in asked}]
+    blueprint.mounts += asked
+    blueprint.env = {"PATH": _path(order.started_in, blueprint.mounts)} | _locale() | spec.env
+    blueprint.desktop.files[".gitconfig"] = _git_identity()
+    return blueprint
+
+
+def _add_repo(blueprint: Blueprint, worktree: Path, exposure: Exposure, *, writable: bool) -> None:
+    if objection := exposure.objection(worktree):
+        blueprint.notes.append(f"the box has no repo: {worktree} is left out because {objection}")
+        return
+    try:
+        check_destination(worktree, worktree)
+    except OmaboxError as error:
+        blueprint.notes.append(f"the box has no repo: {error.problem}")
+        return
+    blueprint.repo = str(worktree)
+    blueprint.mounts.append(Overlay(str(worktree)) if writable else Bind(str(worktree), str(worktree)))
+    for folder in outside_git_folders(worktree):
+        if objection := exposure.objection(folder):
+            blueprint.notes.append(f"git will not work in the box: {folder} is left out because {objection}")
+        else:
+            blueprint.mounts.append(Bind(str(folder), str(folder)))
+
+
+def _check_out(out: Path, worktree: str | None) -> None:
+    real = Path(os.path.realpath(out))
+    if ".git" in real.parts or (worktree and Path(worktree).is_relative_to(real)):
+        raise OmaboxError(f"--out {out} would let the box write to git's own files", hint="name a folder for results")
+
+
+def _path(started_in: str, mounts: list[Mount]) -> str:
+    """The host's PATH in its own order, as far as the box has those folders."""
+    shared = [mount.dest for mount in mounts if not isinstance(mount, Bind) or mount.source == mount.dest]
+    entries = [
+        entry
+        for entry in toolchains.host_path(started_in)
+        if any(Path(entry).is_relative_to(place) for place in (*shared, "/usr", "/opt", "/bin", "/sbin"))
+    ]
+    return ":".join(dict.fromkeys([*entries, *SYSTEM_PATH]))
+
+
+def _locale() -> dict[str, str]:
+    """The user's language where it is installed and in UTF-8, which terminals insist on."""
+    env = {"LANG": "C.UTF-8"}
+    for name, value in os.environ.items():
+        if name in ("TZ", "LANGUAGE"):
+            env[name] = value
+        elif name == "LANG" or name.startswith("LC_"):
+            try:
+                locale.setlocale(locale.LC_CTYPE, value or "C")
+            except locale.Error:
+                continue
+            if locale.nl_langinfo(locale.CODESET) == "UTF-8":
+                env[name] = value
+    return env
+
+
+def _git_identity() -> bytes:
+    """Of git's config only the name and email: the rest may hold tokens and helpers."""
+    command = ["git", "config", "--global", "--includes", "--null", "--get-regexp", r"^user\.(name|email)$"]
+    try:
+        listing = subprocess.run(command, capture_output=True, timeout=10, check=False).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        listing = b""
+    lines = [b"[user]"]
+    for entry in filter(None, listing.split(b"\0")):
+        key, _, value = entry.removeprefix(b"user.").partition(b"\n")
+        escaped = value.replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")
+        lines.append(b'\t%s = "%s"' % (key, escaped))
+    return b"\n".join(lines) + b"\n"

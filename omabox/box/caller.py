@@ -1,0 +1,52 @@
+"""Who is calling: a person, or an agent with a session and a process."""
+
+import os
+import re
+from pathlib import Path
+
+SESSION_VARIABLES = ("OMABOX_SESSION", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
+PID_VARIABLES = ("OMABOX_AGENT_PID", "CLAUDE_PID")
+SUFFIX_LENGTH = 8
+
+
+def agent_session() -> str | None:
+    """The agent's session id, which may be empty, or None for a person."""
+    return next((os.environ[name] for name in SESSION_VARIABLES if name in os.environ), None)
+
+
+def session_suffix() -> str:
+    return re.sub("[^A-Za-z0-9]", "", agent_session() or "")[-SUFFIX_LENGTH:]
+
+
+def agent_pid() -> int | None:
+    for name in PID_VARIABLES:
+        if re.fullmatch("[1-9][0-9]{0,8}", value := os.environ.get(name, "").strip()):
+            return int(value)
+    return _ancestor_named("codex") if "CODEX_THREAD_ID" in os.environ else None
+
+
+def process_fields(pid: int) -> tuple[str, list[str]] | None:
+    """A live process's name, and the fields of its stat file from the state on."""
+    try:
+        head, _, tail = Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(")")
+    except OSError:
+        return None
+    fields = tail.split()
+    return None if fields[0] in "ZX" else (head.partition("(")[2], fields)
+
+
+def start_time(pid: int) -> int | None:
+    """With its pid, this names a process for good."""
+    found = process_fields(pid)
+    return int(found[1][19]) if found else None
+
+
+def _ancestor_named(prefix: str) -> int | None:
+    pid = os.getppid()
+    while found := process_fields(pid):
+        name, fields = found
+        # Codex runs each command under a short-lived helper of its own.
+        if name.startswith(prefix) and not name.startswith(f"{prefix}-linux-s"):
+            return pid
+        pid = int(fields[1])
+    return None

@@ -1,0 +1,138 @@
+"""A blocking call to a box's keeper. Each call has its own connection, so threads need no lock."""
+
+import contextlib
+import os
+import select
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import Generic, cast
+
+from omabox.actions import wire
+from omabox.actions.base import Action, Caller, Failure, R, decode, encode_call, result_type
+from omabox.actions.wire import Kind, Message
+from omabox.box import registry
+from omabox.box.caller import agent_pid, agent_session
+from omabox.box.registry import Record
+from omabox.errors import OmaboxError, TimedOut
+
+CHANNEL = 1
+GREETING_DEADLINE = 20.0
+# The server and then the keeper give up on a stuck action first, and can say more about it.
+GRACE = 10.0
+# A killed keeper's sockets close a moment before its lock does.
+DYING = 2.0
+
+# Hears each message that comes before the result.
+Listener = Callable[[Kind, bytes], None]
+# What to stream to the action: a descriptor to read, or the pieces themselves.
+Feed = int | Iterator[bytes] | None
+
+
+class Call(Generic[R]):
+    def __init__(self, record: Record, action: Action[R], listener: Listener, feed: Feed = None) -> None:
+        self._record, self._action, self._listener, self._feed = record, action, listener, feed
+        adopts = record.owned and record.session == agent_session()
+        payload = encode_call(action, Caller(agent_pid() if adopts else None))
+        self._outbox = deque(wire.split(Kind.CALL, payload))
+        self._may_send = wire.WINDOW
+        self._parser, self._inbox = wire.Parser(), wire.Inbox()
+
+    def result(self) -> R:
+        try:
+            self._socket = registry.connect(self._record)
+        except (FileNotFoundError, ConnectionRefusedError):
+            raise self._gone() from None
+        except BlockingIOError:
+            raise self._stuck() from None
+        except PermissionError:
+            raise OmaboxError(
+                "this shell may not use Unix sockets, so it cannot reach the box",
+                hint="run omabox outside the agent's own sandbox",
+            ) from None
+        with self._socket:
+            self._socket.settimeout(GREETING_DEADLINE)
+            self._send(wire.GREETING + wire.frame(CHANNEL, Kind.OPEN))
+            for kind, payload in self._messages():
+                if kind is Kind.RESULT:
+                    return cast(R, decode(payload, result_type(type(self._action))))
+                if kind is Kind.FAILURE:
+                    raise decode(payload, Failure).error()
+                self._listener(kind, payload)
+        raise self._gone()
+
+    def _messages(self) -> Iterator[Message]:
+        began, allowed = time.monotonic(), self._action.deadline()
+        while True:
+            self._send_what_fits()
+            poll = select.poll()
+            poll.register(self._socket, select.POLLIN)
+            if isinstance(self._feed, int) and not self._outbox:
+                poll.register(self._feed, select.POLLIN)
+            limit = (allowed and allowed + GRACE) if self._parser.greeted else GREETING_DEADLINE
+            left = None if limit is None else max(began + limit - time.monotonic(), 0)
+            ready = dict(poll.poll(None if left is None else min(left, 86400) * 1000))
+            if not ready and left == 0:
+                raise self._stuck()
+            if isinstance(self._feed, int) and self._feed in ready:
+                self._queue(_read_or_end(self._feed))
+            if self._socket.fileno() in ready:
+                if not (data := _read_or_end(self._socket.fileno())):
+                    return
+                for _, kind, payload in self._parser.feed(data):
+                    if kind is Kind.CLOSE:
+                        return
+                    yield from self._take(kind, payload)
+
+    def _take(self, kind: Kind, payload: bytes) -> Iterator[Message]:
+        if kind is Kind.CREDIT:
+            self._may_send += wire.CREDIT.unpack(payload)[0]
+            return
+        if message := self._inbox.take(kind, payload):
+            yield message
+        if credit := self._inbox.credit_due():
+            self._send(wire.frame(CHANNEL, Kind.CREDIT, wire.CREDIT.pack(credit)))
+
+    def _queue(self, piece: bytes) -> None:
+        self._outbox.extend(wire.split(Kind.DATA if piece else Kind.END, piece))
+        if not piece:
+            self._feed = None
+
+    def _send_what_fits(self) -> None:
+        while True:
+            if not self._outbox and isinstance(self._feed, Iterator):
+                self._queue(next(filter(None, self._feed), b""))
+            if not self._outbox or wire.cost(self._outbox[0][1]) > self._may_send:
+                return
+            kind, payload = self._outbox.popleft()
+            self._may_send -= wire.cost(payload)
+            self._send(wire.frame(CHANNEL, kind, payload))
+
+    def _send(self, data: bytes) -> None:
+        try:
+            # A keeper that has gone may have said why; reading tells.
+            with contextlib.suppress(ConnectionError):
+                self._socket.sendall(data)
+        except TimeoutError:
+            raise self._stuck() from None
+
+    def _stuck(self) -> TimedOut:
+        name, pid = self._record.info.name, self._record.info.pid
+        return TimedOut(f"the keeper of box {name!r}, process {pid}, does not answer", hint=f"use `omabox down {name}`")
+
+    def _gone(self) -> OmaboxError:
+        name = self._record.info.name
+        registry.keeper_exits(self._record, DYING)
+        now = registry.find(name)
+        if now and now.id != self._record.id:
+            return OmaboxError(f"box {name!r} was taken down, and another has its name", hint="attach to that anew")
+        if now and now.info.state != "dead":
+            return OmaboxError(f"box {name!r} dropped the call", hint="see `omabox log box`, and try again")
+        return registry.absence(name, now)
+
+
+def _read_or_end(descriptor: int) -> bytes:
+    try:
+        return os.read(descriptor, wire.MAX_PAYLOAD)
+    except OSError:
+        return b""

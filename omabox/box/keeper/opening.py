@@ -1,0 +1,84 @@
+"""A keeper's first and last steps: check the order, claim the name, start the runtime, and clear up."""
+
+import contextlib
+import os
+import signal
+import socket
+import time
+from pathlib import Path
+
+import msgspec
+
+from omabox import folders
+from omabox.actions.base import Failure
+from omabox.box import registry
+from omabox.box.blueprint import Blueprint, draw_up
+from omabox.box.caller import start_time
+from omabox.box.exposure import Exposure
+from omabox.box.keeper import STOP_SIGNALS
+from omabox.box.order import Order, Outcome
+from omabox.box.registry import BoxInfo, Record
+from omabox.errors import explained
+from omabox.runtimes.bubblewrap import Bubblewrap
+
+
+def keep() -> None:
+    # A request to stop waits until there is an event loop to clear up.
+    signal.pthread_sigmask(signal.SIG_SETMASK, STOP_SIGNALS)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    starter = socket.socket(fileno=0)
+    with starter.makefile("rb") as reader:
+        if not (line := reader.readline()):
+            return None
+
+    def report(outcome: Outcome) -> None:
+        with contextlib.suppress(OSError):
+            starter.sendall(msgspec.json.encode(outcome) + b"\n")
+
+    order, record = msgspec.json.decode(line, type=Order), None
+    try:
+        exposure = Exposure()
+        blueprint = draw_up(order, exposure)
+        runtime = Bubblewrap(exposure.private_under)
+        record = _record(order, blueprint)
+        if not (listener := registry.claim(record)):
+            return report(Outcome())
+        os.dup2(os.open(record.log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), 2)
+        if order.out:
+            Path(order.out).mkdir(parents=True, exist_ok=True)
+        instance = runtime.start(Path(record.folder), blueprint.mounts)
+        # asyncio loads while the box's own Python starts.
+        from omabox.box.keeper.keeper import Keeper
+
+        ready = Outcome(record.id, notes=blueprint.notes)
+        Keeper.run(order, record, blueprint, instance, listener, starter, lambda: report(ready))
+    except Exception as error:
+        failure = explained(error)
+        if record:
+            registry.remove(record)
+        report(Outcome(failure=Failure.of(failure)))
+
+
+def _record(order: Order, blueprint: Blueprint) -> Record:
+    identity = os.urandom(6).hex()
+    info = BoxInfo(
+        name=order.name,
+        size=order.spec.size.partition("@")[0],
+        scale=order.spec.scale,
+        created=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        repo=blueprint.repo,
+        desktop=blueprint.desktop.name,
+        renderer="cpu",
+        pid=os.getpid(),
+    )
+    return Record(
+        info=info,
+        id=identity,
+        keeper_started=start_time(os.getpid()),
+        worktree=order.worktree,
+        session=order.session,
+        owned=order.owned,
+        throwaway=order.throwaway,
+        folder=str(folders.state() / "boxes" / f"{order.name}-{identity}"),
+        spec=msgspec.to_builtins(order.spec) | {"desktop": info.desktop, "render": info.renderer},
+    )

@@ -1,0 +1,229 @@
+"""The boxes on this machine. Each is a folder, with a record and a socket, that its keeper holds locked.
+
+Listing and taking down use only the record, the lock and a signal, so they work across versions.
+"""
+
+import contextlib
+import errno
+import fcntl
+import os
+import select
+import signal
+import socket
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from omabox import folders
+from omabox.box.caller import start_time
+from omabox.errors import BoxDied, NoSuchBox, OmaboxError
+
+RECORD = "box.json"
+
+
+class BoxInfo(Struct, kw_only=True):
+    """A box as `omabox ls` shows it."""
+
+    name: str
+    state: Literal["starting", "up", "dead"] = "starting"
+    mode: str = "headless"
+    size: str
+    scale: float
+    created: str
+    repo: str | None
+    desktop: str = ""
+    net: str = "host"
+    runtime: str = "bubblewrap"
+    renderer: str = ""
+    control: str = "agent"
+    peeking: bool = False
+    pid: int
+    # Why it is dead.
+    reason: str | None = None
+
+
+class Record(Struct, kw_only=True):
+    info: BoxInfo
+    # Tells this box from an earlier or later one of the same name.
+    id: str
+    keeper_started: int | None
+    # Where it was started, even if that could not be mounted.
+    worktree: str | None
+    session: str | None
+    owned: bool
+    throwaway: bool
+    # On disk: its HOME and its log.
+    folder: str
+    spec: dict[str, Any]
+
+    @property
+    def log(self) -> Path:
+        return Path(self.folder, "box.log")
+
+    @property
+    def socket_name(self) -> str:
+        return f"{self.id}.sock"
+
+
+def _boxes() -> Path:
+    folder = folders.runtime() / "boxes"
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
+@contextlib.contextmanager
+def _opened(folder: Path) -> Iterator[int]:
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def _is_locked(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    return False
+
+
+def find(name: str) -> Record | None:
+    try:
+        with _opened(_boxes() / name) as folder:
+            # In this order, a keeper that ends meanwhile has already written why.
+            alive = _is_locked(folder)
+            with open(os.open(RECORD, os.O_RDONLY, dir_fd=folder), "rb") as file:
+                record = msgspec.json.decode(file.read(), type=Record)
+    except FileNotFoundError:
+        return None
+    except msgspec.DecodeError as error:
+        raise OmaboxError(f"the record of box {name!r} is damaged: {error}", hint=f"remove {_boxes() / name}") from None
+    if not alive and record.info.state != "dead":
+        record.info.state, record.info.reason = "dead", f"its keeper, process {record.info.pid}, was killed"
+    return record
+
+
+def all_boxes() -> list[Record]:
+    names = sorted(name for name in os.listdir(_boxes()) if not name.startswith("."))
+    return [record for name in names if (record := find(name))]
+
+
+def running(name: str) -> Record:
+    record = find(name)
+    if record is None or record.info.state == "dead":
+        raise absence(name, record)
+    return record
+
+
+def absence(name: str, record: Record | None) -> OmaboxError:
+    if record and record.info.reason:
+        reason, _, detail = record.info.reason.partition("\n")
+        hint = f"start it again with `omabox up {name}`, or clear it with `omabox down {name}`"
+        return BoxDied(f"box {name!r} died: {reason}", hint=hint, detail=detail)
+    why = f": {epitaph}" if (epitaph := read_epitaph(name)) else ""
+    return NoSuchBox(f"no box named {name!r}{why}", hint=f"start it with `omabox up {name}`, or see `omabox ls`")
+
+
+def connect(record: Record) -> socket.socket:
+    connection = socket.socket(socket.AF_UNIX)
+    try:
+        # A full queue is an error at once, not a wait without end.
+        connection.setblocking(False)
+        # Through the folder, since a socket's path may have only 108 bytes.
+        with _opened(_boxes() / record.info.name) as folder:
+            connection.connect(f"/proc/self/fd/{folder}/{record.socket_name}")
+    except OSError:
+        connection.close()
+        raise
+    return connection
+
+
+def claim(record: Record) -> socket.socket | None:
+    """Make this process the keeper of the record's name, for life. None if the name is taken."""
+    draft = _boxes() / f".{record.id}"
+    draft.mkdir(mode=0o700)
+    try:
+        lock = os.open(draft, os.O_RDONLY | os.O_DIRECTORY)
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        listener = socket.socket(socket.AF_UNIX)
+        listener.bind(f"/proc/self/fd/{lock}/{record.socket_name}")
+        (draft / record.socket_name).chmod(0o600)
+        listener.listen(1024)
+        (draft / RECORD).write_bytes(msgspec.json.encode(record))
+        draft.rename(_boxes() / record.info.name)
+    except OSError as error:
+        folders.remove_tree(draft)
+        if error.errno in (errno.ENOTEMPTY, errno.EEXIST):
+            return None
+        raise
+    _epitaph(record.info.name).unlink(missing_ok=True)
+    Path(record.folder).mkdir(mode=0o700, parents=True)
+    Path(record.folder, "record").symlink_to(_boxes() / record.info.name / record.socket_name)
+    return listener
+
+
+def update(record: Record) -> None:
+    folders.replace_file(_boxes() / record.info.name / RECORD, msgspec.json.encode(record))
+
+
+def remove(record: Record) -> None:
+    """Clear away a box whose processes have ended, unless its name has passed to another."""
+    folders.remove_tree(Path(record.folder, "home"))
+    folders.remove_tree(Path(record.folder))
+    home, grave = _boxes() / record.info.name, _boxes() / f".{record.id}"
+    with _opened(_boxes()) as everyone:
+        fcntl.flock(everyone, fcntl.LOCK_EX)
+        if not (home / record.socket_name).exists():
+            return
+        home.rename(grave)
+    folders.remove_tree(grave)
+
+
+def sweep() -> None:
+    """Remove the HOMEs of boxes that their own runtime folder has lost, as after a reboot."""
+    for folder in (folders.state() / "boxes").glob("*"):
+        if (folder / "record").is_symlink() and not (folder / "record").exists():
+            folders.remove_tree(folder)
+
+
+def _epitaph(name: str) -> Path:
+    return folders.runtime() / "ended" / name
+
+
+def write_epitaph(name: str, text: str) -> None:
+    """Tells the next command why a box went down by itself."""
+    folders.replace_file(_epitaph(name), text.encode())
+
+
+def read_epitaph(name: str, *, erase: bool = False) -> str | None:
+    try:
+        text = _epitaph(name).read_text()
+    except FileNotFoundError:
+        return None
+    if erase:
+        _epitaph(name).unlink(missing_ok=True)
+    return text
+
+
+def keeper_exits(record: Record, timeout: float, *, after_signal: int | None = None) -> bool:
+    """Whether the box's keeper is gone within `timeout`. Its pid may have passed to another process."""
+    try:
+        handle = os.pidfd_open(record.info.pid)
+    except OSError:
+        return True
+    try:
+        if start_time(record.info.pid) != record.keeper_started:
+            return True
+        if after_signal:
+            with contextlib.suppress(ProcessLookupError):
+                signal.pidfd_send_signal(handle, after_signal)
+                signal.pidfd_send_signal(handle, signal.SIGCONT)
+        poll = select.poll()
+        poll.register(handle, select.POLLIN)
+        return bool(poll.poll(timeout * 1000))
+    finally:
+        os.close(handle)

@@ -1,0 +1,58 @@
+"""batch."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from omabox.box.typed_files import decode_typed, read_typed
+from omabox.cli.framework import Batch, Json, command
+from omabox.cli.main import execute
+from omabox.cli.options import Name
+from omabox.cli.output import Report, note
+from omabox.errors import OmaboxError, UsageError
+
+
+def split_line(line: str) -> list[str]:
+    """The words of a line, quoted as in a shell. As there, # starts a comment only at the start of a word."""
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    words = []
+    try:
+        while not line[lexer.instream.tell() :].lstrip().startswith("#"):  # type: ignore[attr-defined]
+            if (word := lexer.get_token()) is None:
+                break
+            words.append(word)
+    except ValueError as error:
+        raise UsageError(str(error).lower(), hint="quote words as in a shell, one command a line") from None
+    return words[1:] if words[:1] == ["omabox"] else words
+
+
+@command()
+def batch(
+    context: typer.Context,
+    file: Annotated[str, typer.Argument(metavar="FILE|-", help="One omabox command a line; # starts a comment.")],
+    chosen: Name,
+    as_json: Json = False,
+) -> Report:
+    """Run many commands in one go, and stop at the first that fails."""
+    if context.obj:
+        raise UsageError("a batch cannot run another", hint="join the files")
+    name = "stdin" if file == "-" else file
+    text = decode_typed(sys.stdin.buffer.read(), name) if file == "-" else read_typed(Path(file))
+    state = Batch(chosen, [] if as_json else None)
+    # The first pass only parses, so that a slip in a late line stops the batch before it does anything.
+    for state.checking in (True, False):
+        for number, line in enumerate(text.split("\n"), 1):
+            try:
+                words = split_line(line.strip())
+                status = execute(context.find_root().command, words, state) if words else 0
+            except OmaboxError as error:
+                note(f"{name}, line {number}: {error}")
+                return Report(state.reports, exit_code=error.exit_code)
+            if status:
+                note(f"{name}, line {number}: exited with status {status}; the lines after it did not run")
+                return Report(state.reports, exit_code=status)
+    return Report(state.reports)

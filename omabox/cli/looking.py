@@ -1,0 +1,118 @@
+"""shot and wait."""
+
+import os
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from omabox import folders
+from omabox.actions.screen import Shot
+from omabox.actions.values import parse_duration
+from omabox.api.shots import format_for
+from omabox.cli.framework import Group, Json, command
+from omabox.cli.options import Argv, Attached, Geometry, ScreenOption, Selector, Timeout, WindowOption
+from omabox.cli.output import Report, describe_change, note, write
+from omabox.errors import UsageError
+
+SHOTS_KEPT = 200
+
+
+@command()
+def shot(
+    region: Geometry,
+    box: Attached,
+    file: Annotated[
+        str | None,
+        typer.Option("-o", "--output", metavar="FILE", help="A .png or .jpg file, or - for stdout."),
+    ] = None,
+    screen: ScreenOption = 0,
+    window: WindowOption = None,
+    fit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Shrink the longer side to N pixels.")] = None,
+    changed: Annotated[bool, typer.Option("--changed", help="Only what changed since the last shot.")] = False,
+    as_json: Json = False,
+) -> Report:
+    """Take a screenshot, and print its path."""
+    if file == "-" and as_json:
+        raise UsageError("the picture and the JSON would share stdout", hint="give -o a file")
+    path = Path(os.path.abspath(file)) if file else _fresh_path(box.name)
+    picture = box.call(Shot(screen, window, region, fit, changed, format_for(path)))
+    if not (view := picture.view):
+        note("nothing changed since the last shot")
+        return Report({"path": None, "changed": False})
+    if file == "-":
+        write(1, picture.image)
+        return Report(None)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(picture.image)
+    if changed or (view.width, view.height) != (view.region.width, view.region.height):
+        note(f"it shows {view.region} at {view.width}x{view.height}; aim by its pixels with --in {path}")
+    facts = {name: getattr(view, name) for name in view.__struct_fields__}
+    return Report({"path": str(path), "changed": True if changed else None} | facts, str(path))
+
+
+def _fresh_path(box_name: str) -> Path:
+    folder = folders.state() / "shots"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # A name starts with its time, so the oldest sort first.
+    for name in sorted(os.listdir(folder))[: 1 - SHOTS_KEPT]:
+        (folder / name).unlink(missing_ok=True)
+    now = time.time_ns()
+    return (
+        folder / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(now // 10**9))}-{now // 1000 % 10**6:06}-{box_name}.png"
+    )
+
+
+Gone = Annotated[bool, typer.Option("--gone", help="Wait until there is none.")]
+
+
+@command()
+def _still(
+    region: Geometry,
+    timeout: Timeout,
+    box: Attached,
+    screen: ScreenOption = 0,
+    window: WindowOption = None,
+    quiet: Annotated[str, typer.Option(metavar="DUR", help="How long nothing must change.")] = "300ms",
+) -> Report:
+    """Until the screen stops changing."""
+    return Report(box.wait_still(region, screen, window, parse_duration(quiet), timeout))
+
+
+@command()
+def _change(
+    region: Geometry, timeout: Timeout, box: Attached, screen: ScreenOption = 0, window: WindowOption = None
+) -> Report:
+    """Until the screen changes."""
+    change = box.wait_change(region, screen, window, timeout)
+    return Report(change, describe_change(change))
+
+
+@command()
+def _window(selector: Selector, timeout: Timeout, box: Attached, gone: Gone = False) -> Report:
+    """Until a window matches."""
+    found = box.wait_window(selector, gone, timeout)
+    return Report(found, "\n".join(map(str, found)))
+
+
+@command()
+def _layer(
+    name: Annotated[str, typer.Argument(metavar="NAME")], timeout: Timeout, box: Attached, gone: Gone = False
+) -> Report:
+    """Until a layer of that name is shown."""
+    found = box.wait_layer(name, gone, timeout)
+    return Report(found, "\n".join(map(str, found)))
+
+
+@command(allow_interspersed_args=False)
+def _cmd(argv: Argv, timeout: Timeout, box: Attached) -> Report:
+    """Until a command succeeds in the box."""
+    box.wait_command(argv, timeout=timeout)
+    return Report({})
+
+
+wait = Group(
+    "Wait for something to be so. Exits with 124 if it is not in time.",
+    {"still": _still, "change": _change, "window": _window, "layer": _layer, "cmd": _cmd},
+)

@@ -1,0 +1,1 @@
+"""Hyprland as the server sees it: start, IPC, capture and input."""

@@ -1,0 +1,120 @@
+"""Current pictures of screens and windows, on any renderer."""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from pywayland.protocol.wayland import WlShm
+
+from omabox.actions.windows import Window
+from omabox.compositor.frame import Frame
+from omabox.compositor.frames import PublishedFrames
+from omabox.compositor.ipc import ANSWER_DEADLINE
+from omabox.compositor.protocols import Remote, ScreencopyManager, ToplevelManager
+from omabox.compositor.screens import Screen
+from omabox.compositor.wayland import Wayland
+from omabox.errors import OmaboxError, TimedOut
+
+# A copy fails if its screen or window is resized meanwhile.
+COPY_ATTEMPTS = 3
+# A hidden window is asked to draw only once it has been captured, and needs a moment to do so.
+HIDDEN_REDRAW = 0.1
+# Screencopy does not report damage that fell between two requests, so a wait looks again this often.
+MISSED_DAMAGE = 0.25
+
+
+class Capture:
+    def __init__(self, wayland: Wayland, frames_folder: Path) -> None:
+        self._wayland = wayland
+        self._published = PublishedFrames(frames_folder)
+        self._shm = wayland.bind(WlShm, 1)
+        self._screencopy: Remote = wayland.bind(ScreencopyManager)
+        self._toplevels: Remote = wayland.bind(ToplevelManager)
+
+    async def screen(self, screen: Screen) -> Frame:
+        if not screen.powered:
+            raise OmaboxError(
+                f"screen {screen.index} is powered off",
+                hint="""turn it on with `omabox hyprctl dispatch 'hl.dsp.dpms({action="on"})'`""",
+            )
+        if frame := await self._published.current(screen):
+            return frame
+        output = await self._wayland.output(screen.name)
+        return await self._copy(
+            lambda: self._screencopy.send("capture_output", 0, output),
+            f"screen {screen.index}",
+            screen.transform,
+        )
+
+    async def window(self, window: Window) -> Frame:
+        """The window alone, even if hidden or covered, and without its popups."""
+        handle = int(window.address, 16) % 2**32
+
+        def begin() -> Any:
+            return self._toplevels.send("capture_toplevel", 0, handle)
+
+        ignore_damage = 1
+        if not window.visible:
+            await self._copy(begin, f"window {window}", 0, ignore_damage)
+            await asyncio.sleep(HIDDEN_REDRAW)
+        return await self._copy(begin, f"window {window}", 0, ignore_damage)
+
+    def serial(self, screen: Screen) -> int | None:
+        return self._published.serial(screen)
+
+    async def redrawn(self, screen: Screen, serial: int | None, timeout: float) -> None:
+        """Return when the screen may have changed since `serial` was read, or after `timeout`."""
+        with contextlib.suppress(TimeoutError):
+            if serial is not None:
+                async with asyncio.timeout(timeout):
+                    await self._published.newer_than(screen, serial)
+                return
+            output = await self._wayland.output(screen.name)
+            request = self._screencopy.send("capture_output", 0, output)
+            await self._fill(request, min(timeout, MISSED_DAMAGE), 0, "copy_with_damage")
+
+    async def _copy(self, begin: Callable[[], Remote], what: str, transform: int, *options: int) -> Frame:
+        try:
+            for _ in range(COPY_ATTEMPTS):
+                if frame := await self._fill(begin(), ANSWER_DEADLINE, transform, "copy", *options):
+                    return frame
+        except TimeoutError:
+            raise TimedOut(f"Hyprland drew no frame of {what}", hint="see `omabox log`") from None
+        raise OmaboxError(f"Hyprland could not capture {what}", hint="use `omabox wait still`, then try again")
+
+    async def _fill(self, request: Remote, timeout: float, transform: int, how: str, *options: int) -> Frame | None:
+        seen: dict[str, tuple[int, ...]] = {}
+        step = asyncio.Event()
+
+        def note(name: str) -> Callable[..., None]:
+            def handler(_: object, *values: int) -> None:
+                seen[name] = values
+                if name != "buffer":
+                    step.set()
+
+            return handler
+
+        for name in ("buffer", "buffer_done", "ready", "failed"):
+            request.dispatcher[name] = note(name)
+        with contextlib.ExitStack() as cleanup:
+            cleanup.callback(request.destroy)
+            await self._wayland.wait(step, timeout)
+            if "failed" in seen:
+                return None
+            pixel_format, width, height, stride = seen["buffer"]
+            memory = os.memfd_create("omabox-capture")
+            cleanup.callback(os.close, memory)
+            os.ftruncate(memory, stride * height)
+            pool = self._shm.create_pool(memory, stride * height)
+            buffer = pool.create_buffer(0, width, height, stride, pixel_format)
+            pool.destroy()
+            cleanup.callback(buffer.destroy)
+            step.clear()
+            request.send(how, buffer, *options)
+            await self._wayland.wait(step, timeout)
+            if "failed" in seen:
+                return None
+            return Frame(os.pread(memory, stride * height, 0), width, height, stride, pixel_format, transform)

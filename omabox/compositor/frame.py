@@ -1,0 +1,64 @@
+"""One captured picture, as Hyprland drew it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from PIL import Image, ImageChops
+
+from omabox.actions.values import Region
+from omabox.errors import OmaboxError
+
+# By DRM fourcc. wl_shm has its own numbers for the first two.
+SHM_FOURCC = {0: b"AR24", 1: b"XR24"}
+RAW_MODES = {b"AR24": "BGRX", b"XR24": "BGRX", b"AB24": "RGBX", b"XB24": "RGBX"}
+
+# What turns a buffer upright, by wl_output.transform.
+UPRIGHT = {
+    1: Image.Transpose.ROTATE_270,
+    2: Image.Transpose.ROTATE_180,
+    3: Image.Transpose.ROTATE_90,
+    4: Image.Transpose.FLIP_LEFT_RIGHT,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.FLIP_TOP_BOTTOM,
+    7: Image.Transpose.TRANSVERSE,
+}
+
+
+def fourcc(pixel_format: int) -> bytes:
+    return SHM_FOURCC.get(pixel_format) or pixel_format.to_bytes(4, "little")
+
+
+@dataclass(frozen=True)
+class Frame:
+    data: bytes
+    width: int
+    height: int
+    stride: int
+    pixel_format: int
+    transform: int = 0
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return (self.height, self.width) if self.transform % 2 else (self.width, self.height)
+
+    @cached_property
+    def image(self) -> Image.Image:
+        raw_mode = RAW_MODES.get(code := fourcc(self.pixel_format))
+        if raw_mode is None:
+            raise OmaboxError(
+                f"cannot read the screen's pixel format {code.decode(errors='replace')}",
+                hint="set the monitor's bitdepth back to 8",
+            )
+        image = Image.frombytes("RGB", (self.width, self.height), self.data, "raw", raw_mode, self.stride)
+        return image.transpose(UPRIGHT[self.transform]) if self.transform else image
+
+
+def difference(before: Image.Image, after: Image.Image, within: Region | None = None) -> Region | None:
+    """The smallest region that holds every changed pixel."""
+    within = within or Region(0, 0, *after.size)
+    if before.size != after.size:
+        return within
+    if (within.width, within.height) != after.size:
+        before, after = before.crop(within.corners), after.crop(within.corners)
+    corners = ImageChops.difference(before, after).getbbox()
+    return Region.between(*corners).moved(within.x, within.y) if corners else None

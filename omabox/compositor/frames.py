@@ -1,0 +1,84 @@
+"""The fast way to a frame on the CPU renderer: the buffer that Hyprland has just drawn. See preload.c."""
+
+import asyncio
+import contextlib
+import os
+import struct
+from pathlib import Path
+
+from omabox.compositor.frame import RAW_MODES, Frame, fourcc
+from omabox.compositor.screens import Screen
+
+TRAILER = struct.Struct("=QIIII")  # serial, width, height, stride, format
+# Hyprland may start to redraw a buffer while it is being copied.
+COPY_ATTEMPTS = 5
+# A scheduled frame that takes longer than this is not coming.
+DUE_DEADLINE = 1.5
+
+
+class PublishedFrames:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._ticks = os.open(folder / ".ticks", os.O_RDWR | os.O_NONBLOCK)
+        self._waiters: set[asyncio.Event] = set()
+
+    def serial(self, screen: Screen) -> int | None:
+        """A number that changes with each frame of the screen, or None if it publishes none."""
+        try:
+            with open(self._folder / screen.name, "rb", buffering=0) as buffer:
+                return int(self._trailer(buffer.fileno())[0])
+        except OSError:
+            return None
+
+    async def newer_than(self, screen: Screen, serial: int | None) -> None:
+        while self.serial(screen) == serial:
+            await self._tick()
+
+    async def current(self, screen: Screen) -> Frame | None:
+        """A whole frame with all that Hyprland had been told by now, or None if there is none to be had."""
+        if (serial := self.serial(screen)) is None:
+            return None
+        due = self._folder / f"{screen.name}.due"
+        try:
+            async with asyncio.timeout(DUE_DEADLINE):
+                while due.exists() and self.serial(screen) == serial:
+                    await self._tick()
+        except TimeoutError:
+            return None
+        for _ in range(COPY_ATTEMPTS):
+            with contextlib.suppress(OSError):
+                if frame := self._copy(screen):
+                    usable = frame.size == (screen.width, screen.height)
+                    return frame if usable and fourcc(frame.pixel_format) in RAW_MODES else None
+        return None
+
+    def _copy(self, screen: Screen) -> Frame | None:
+        with open(self._folder / screen.name, "rb", buffering=0) as buffer:
+            serial, width, height, stride, pixel_format = trailer = self._trailer(buffer.fileno())
+            data = os.pread(buffer.fileno(), stride * height, 0)
+            if serial == 0 or self._trailer(buffer.fileno()) != trailer:
+                return None
+        return Frame(data, width, height, stride, pixel_format, screen.transform)
+
+    @staticmethod
+    def _trailer(descriptor: int) -> tuple[int, ...]:
+        raw = os.pread(descriptor, TRAILER.size, max(os.fstat(descriptor).st_size - TRAILER.size, 0))
+        return TRAILER.unpack(raw.ljust(TRAILER.size, b"\0"))
+
+    async def _tick(self) -> None:
+        # The FIFO is read only while someone waits, so that frames nobody wants wake nothing.
+        loop = asyncio.get_running_loop()
+        self._waiters.add(ticked := asyncio.Event())
+        loop.add_reader(self._ticks, self._wake)
+        try:
+            await ticked.wait()
+        finally:
+            self._waiters.remove(ticked)
+            if not self._waiters:
+                loop.remove_reader(self._ticks)
+
+    def _wake(self) -> None:
+        with contextlib.suppress(BlockingIOError):
+            os.read(self._ticks, 2**20)
+        for waiter in self._waiters:
+            waiter.set()

@@ -1,0 +1,66 @@
+"""Text committed as an input method would. Chromium takes characters beyond U+FFFF in no other way."""
+
+import asyncio
+import contextlib
+from functools import partial
+from pathlib import Path
+
+from omabox.compositor.protocols import InputMethodManager, Remote
+from omabox.compositor.wayland import Wayland
+from omabox.errors import OmaboxError
+
+# An app with a text field in focus answers a new input method within this time.
+ACTIVATION_DEADLINE = 3.0
+# The app tells of each commit that it has applied, unless it keeps its text to itself.
+ECHO_DEADLINE = 1.0
+# A Wayland message holds under 4096 bytes.
+CHARACTERS_PER_COMMIT = 900
+
+
+def needs_input_method(text: str, pid: int) -> bool:
+    """Whether keys cannot carry `text` to that process: Chromium and Electron keep resources.pak beside them."""
+    with contextlib.suppress(OSError):
+        return max(text) > "\uffff" and Path(f"/proc/{pid}/exe").readlink().with_name("resources.pak").exists()
+    return False
+
+
+class InputMethod:
+    def __init__(self, wayland: Wayland) -> None:
+        self._wayland = wayland
+        self._manager: Remote = wayland.bind(InputMethodManager)
+
+    async def commit(self, text: str) -> None:
+        # It lives for one commit, which leaves the seat's one place free for an input method under test.
+        method: Remote = self._manager.send("get_input_method", self._wayland.seat)
+        events: list[str] = []
+        changed = asyncio.Event()
+
+        def note(name: str, _: object) -> None:
+            events.append(name)
+            changed.set()
+
+        for name in ("activate", "done", "unavailable"):
+            method.dispatcher[name] = partial(note, name)
+        try:
+            await self._activate(events, changed)
+            for start in range(0, len(text), CHARACTERS_PER_COMMIT):
+                await self._wayland.roundtrip()
+                changed.clear()
+                method.send("commit_string", text[start : start + CHARACTERS_PER_COMMIT])
+                method.send("commit", events.count("done"))
+                with contextlib.suppress(TimeoutError):
+                    await self._wayland.wait(changed, ECHO_DEADLINE)
+        finally:
+            method.destroy()
+            self._wayland.flush()
+
+    async def _activate(self, events: list[str], changed: asyncio.Event) -> None:
+        with contextlib.suppress(TimeoutError):
+            while "activate" not in events and "unavailable" not in events:
+                changed.clear()
+                await self._wayland.wait(changed, ACTIVATION_DEADLINE)
+        if "activate" not in events:
+            raise OmaboxError(
+                "this app takes emoji only in a text field, and none answered",
+                hint="click the field first, and stop any other input method",
+            )

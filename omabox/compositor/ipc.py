@@ -1,0 +1,88 @@
+"""Hyprland's two sockets: one for requests, one for events."""
+
+import asyncio
+import json
+import socket
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from omabox.compositor import lua
+from omabox.errors import BoxDied, OmaboxError, TimedOut
+
+T = TypeVar("T")
+
+ANSWER_DEADLINE = 15.0
+
+
+def unresponsive() -> TimedOut:
+    return TimedOut(f"Hyprland did not answer in {ANSWER_DEADLINE:g}s", hint="see `omabox log`, or take the box down")
+
+
+def unreachable(cause: object) -> BoxDied:
+    return BoxDied(f"lost the connection to Hyprland: {cause}", hint="see `omabox ls` and `omabox log`")
+
+
+class Ipc:
+    def __init__(self, folder: Path) -> None:
+        self.signature = folder.name
+        self._folder = folder
+        self._next_event = asyncio.Event()
+        self.listeners: list[Callable[[str], None]] = []
+
+    async def listen(self) -> None:
+        reader, self._writer = await asyncio.open_unix_connection(self._folder / ".socket2.sock", limit=2**24)
+        self._listening = asyncio.create_task(self._read_events(reader))
+
+    async def _read_events(self, reader: asyncio.StreamReader) -> None:
+        while line := await reader.readline():
+            for listener in self.listeners:
+                listener(line.partition(b">>")[0].decode(errors="replace"))
+            self._next_event.set()
+            self._next_event = asyncio.Event()
+
+    async def until(self, probe: Callable[[], Awaitable[T | None]]) -> T:
+        """What `probe` finds, asking it again after each event. The caller sets the deadline."""
+        while True:
+            event = self._next_event
+            if (found := await probe()) is not None:
+                return found
+            await event.wait()
+
+    async def request(self, command: str, flags: str = "") -> str:
+        return await self.send(f"{flags}/{command}")
+
+    async def send(self, message: str) -> str:
+        loop = asyncio.get_running_loop()
+        reply = bytearray()
+        try:
+            async with asyncio.timeout(ANSWER_DEADLINE):
+                with socket.socket(socket.AF_UNIX, socket.SOCK_STREAM | socket.SOCK_NONBLOCK) as connection:
+                    await loop.sock_connect(connection, str(self._folder / ".socket.sock"))
+                    await loop.sock_sendall(connection, message.encode())
+                    # Hyprland would wait for more after a request that fills its 1023-byte reads.
+                    connection.shutdown(socket.SHUT_WR)
+                    while chunk := await loop.sock_recv(connection, 65536):
+                        reply += chunk
+        except TimeoutError:
+            raise unresponsive() from None
+        except OSError as error:
+            raise unreachable(error.strerror) from None
+        return reply.decode(errors="replace")
+
+    async def query(self, command: str) -> Any:
+        reply = await self.request(command, "j")
+        try:
+            return json.loads(reply, strict=False)
+        except ValueError:
+            raise unreachable(f"it answered {command!r} with {reply[:200]!r}") from None
+
+    async def command(self, command: str) -> None:
+        if (reply := (await self.request(command)).strip()) != "ok":
+            raise OmaboxError(f"Hyprland refused `{command}`: {reply or 'no answer'}", hint="see `omabox log`")
+
+    async def evaluate(self, source: str) -> None:
+        await self.command(f"eval {source}")
+
+    async def dispatch(self, dispatcher: str, **arguments: object) -> None:
+        await self.command(f"dispatch {lua.call(f'hl.dsp.{dispatcher}', arguments)}")

@@ -1,0 +1,128 @@
+"""The box's virtual keyboard. It sends the real key codes of Hyprland's layout, so that binds fire too."""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import Iterator, Sequence
+
+from omabox.compositor import xkb
+from omabox.compositor.ipc import Ipc
+from omabox.compositor.layout import MAIN_KEYS, US_POSITIONS, Layout, Stroke
+from omabox.compositor.protocols import Remote, VirtualKeyboardManager
+from omabox.compositor.wayland import Wayland, timestamp
+from omabox.errors import OmaboxError
+
+RELEASED, PRESSED = 0, 1
+# Strokes between round trips, which keep our side of the socket from filling.
+BATCH = 24
+
+
+class Keyboard:
+    def __init__(self, wayland: Wayland, ipc: Ipc) -> None:
+        self._wayland = wayland
+        self._ipc = ipc
+        self._device: Remote = wayland.bind(VirtualKeyboardManager).send("create_virtual_keyboard", wayland.seat)
+        self._layout: Layout | None = None
+        self._reloaded = False
+        # Key codes by keysym, for symbols that the layout lacks.
+        self._spares: dict[int, int] = {}
+        self._held: tuple[int, ...] = ()
+        self._locked = 0
+        self._sent_modifiers: tuple[int, ...] = ()
+        ipc.listeners.append(self._notice)
+
+    def _notice(self, event: str) -> None:
+        # A reload may put Hyprland's own keymap on this keyboard.
+        self._reloaded |= event == "configreloaded"
+
+    async def layout(self) -> Layout:
+        """Hyprland's layout as it is now, made the keyboard's own."""
+        options = await asyncio.gather(*(self._ipc.query(f"getoption input:kb_{name}") for name in xkb.Names._fields))
+        names = xkb.Names(*(option["str"].replace("[[EMPTY]]", "") for option in options))
+        if not self._layout or self._layout.names != names:
+            try:
+                self._layout = Layout(names)
+            except ValueError:
+                raise OmaboxError(
+                    f"the keyboard layout {names.layout!r} does not exist"
+                    + (f" in the variant {names.variant!r}" if names.variant else ""),
+                    hint="use an XKB layout such as us, de or 'us(dvorak)'",
+                ) from None
+            self._reloaded = True
+        if self._reloaded:
+            self._reloaded = False
+            self._upload(self._layout, {})
+        return self._layout
+
+    async def strike(self, layout: Layout, strokes: Sequence[Stroke], *, as_text: bool) -> None:
+        """Press and release each key. Text comes out as it is, whatever Caps Lock says."""
+        try:
+            for index, stroke in enumerate(strokes):
+                if stroke.code is None and stroke.keysym not in self._spares:
+                    self._make_room(layout, strokes[index:])
+                code = stroke.code or self._spares[stroke.keysym]
+                group = 0 if stroke.code else layout.spare_group
+                self._hold(layout, stroke.held, group, unlocked=as_text)
+                if as_text:
+                    self._key(code, PRESSED)
+                    self._key(code, RELEASED)
+                else:
+                    # The key may itself be a modifier or a lock.
+                    self._hold(layout, (*stroke.held, code), group)
+                    self._locked ^= layout.keymap.holding((code,)).locked if stroke.code else 0
+                    self._hold(layout, ())
+                if index % BATCH == BATCH - 1:
+                    await self._wayland.roundtrip()
+        finally:
+            self._hold(layout, ())
+            self._wayland.flush()
+        await self._wayland.roundtrip()
+
+    @contextlib.contextmanager
+    def holding(self, layout: Layout, codes: tuple[int, ...]) -> Iterator[None]:
+        self._hold(layout, codes)
+        try:
+            yield
+        finally:
+            self._hold(layout, ())
+            self._wayland.flush()
+
+    def _hold(self, layout: Layout, wanted: tuple[int, ...], group: int = 0, *, unlocked: bool = False) -> None:
+        def announce() -> None:
+            depressed = layout.keymap.holding(self._held).depressed if self._held else 0
+            modifiers = (depressed, 0, 0 if unlocked else self._locked, group)
+            if modifiers != self._sent_modifiers:
+                self._sent_modifiers = modifiers
+                self._device.send("modifiers", *modifiers)
+
+        while self._held != wanted[: len(self._held)]:
+            self._key(self._held[-1], RELEASED)
+            self._held = self._held[:-1]
+            announce()
+        announce()
+        for code in wanted[len(self._held) :]:
+            self._key(code, PRESSED)
+            self._held += (code,)
+            announce()
+
+    def _key(self, code: int, state: int) -> None:
+        self._device.send("key", timestamp(), code, state)
+
+    def _make_room(self, layout: Layout, coming: Sequence[Stroke]) -> None:
+        missing = list(dict.fromkeys(stroke.keysym for stroke in coming if stroke.code is None))[: len(MAIN_KEYS)]
+        spares = {keysym: US_POSITIONS[keysym] for keysym in missing if keysym in US_POSITIONS}
+        free = [code for code in MAIN_KEYS if code not in spares.values()]
+        spares |= zip((keysym for keysym in missing if keysym not in US_POSITIONS), free, strict=False)
+        self._hold(layout, ())
+        self._upload(layout, spares)
+
+    def _upload(self, layout: Layout, spares: dict[int, int]) -> None:
+        self._spares = spares
+        text = layout.keymap_with(spares).encode() + b"\0"
+        with open(os.memfd_create("omabox-keymap"), "wb") as file:
+            file.write(text)
+            file.flush()
+            self._device.send("keymap", xkb.TEXT_FORMAT, file.fileno(), len(text))
+        # A device's first event only activates it, so spend that on the modifiers.
+        self._sent_modifiers = ()
+        self._hold(layout, ())

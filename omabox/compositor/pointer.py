@@ -1,0 +1,96 @@
+"""The box's virtual pointer. Points are logical, in Hyprland's layout of all screens."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterator
+
+from omabox.actions.input import Button, Direction
+from omabox.compositor.protocols import Remote, VirtualPointerManager
+from omabox.compositor.screens import Screen
+from omabox.compositor.wayland import Wayland, timestamp
+
+Point = tuple[float, float]
+
+BUTTON_CODES = {"left": 0x110, "right": 0x111, "middle": 0x112}
+AXES = {"up": (0, -1), "down": (0, 1), "left": (1, -1), "right": (1, 1)}
+WHEEL = 0
+NOTCH_DISTANCE = 15.0
+# Steps to a logical pixel. A point goes one step further, so that rounding never leaves its pixel.
+PRECISION = 1024
+
+# QML ignores a press that arrives together with the motion.
+HOVER_PAUSE = 0.04
+# GTK starts a drag only on motion that comes this long after the press.
+DRAG_PAUSE = 0.1
+DRAG_STEPS = 12
+DRAG_STEP_PAUSE = 0.016
+
+
+class Pointer:
+    def __init__(self, wayland: Wayland) -> None:
+        self._wayland = wayland
+        self._device: Remote = wayland.bind(VirtualPointerManager).send("create_virtual_pointer", wayland.seat)
+
+    async def move(self, screens: list[Screen], point: Point) -> None:
+        # Hyprland tells apps nothing if the pointer stays in its logical pixel, even when a new window
+        # is now under it. Coming from the next pixel also wakes a new device.
+        x, y = point
+        inward = 1 if any(screen.logical_region.holds(x + 1, y) for screen in screens) else -1
+        self._warp(screens, (x + inward, y))
+        self._warp(screens, point)
+        await self._wayland.roundtrip()
+
+    async def hover(self, screens: list[Screen], point: Point) -> None:
+        await self.move(screens, point)
+        await asyncio.sleep(HOVER_PAUSE)
+
+    async def click(self, button: Button, count: int) -> None:
+        for _ in range(count):
+            with self._pressing(button):
+                await self._wayland.roundtrip()
+        await self._wayland.roundtrip()
+
+    async def drag(self, screens: list[Screen], start: Point, end: Point, button: Button) -> None:
+        with self._pressing(button):
+            await self._wayland.roundtrip()
+            await asyncio.sleep(DRAG_PAUSE)
+            for step in range(1, DRAG_STEPS + 1):
+                x, y = (a + (b - a) * step / DRAG_STEPS for a, b in zip(start, end, strict=True))
+                self._warp(screens, (x, y))
+                await self._wayland.roundtrip()
+                await asyncio.sleep(DRAG_STEP_PAUSE)
+            # A target that the drag has just entered needs more motion, and time to accept the drop.
+            for _ in range(2):
+                await self.move(screens, end)
+                await asyncio.sleep(DRAG_PAUSE)
+        await self._wayland.roundtrip()
+
+    async def scroll(self, direction: Direction, notches: int) -> None:
+        axis, sign = AXES[direction]
+        for _ in range(notches):
+            self._device.send("axis_discrete", timestamp(), axis, sign * NOTCH_DISTANCE, sign)
+            self._device.send("axis_source", WHEEL)
+            self._device.send("frame")
+            await self._wayland.roundtrip()
+
+    @contextlib.contextmanager
+    def _pressing(self, button: Button) -> Iterator[None]:
+        self._button(button, 1)
+        try:
+            yield
+        finally:
+            self._button(button, 0)
+            self._wayland.flush()
+
+    def _button(self, button: Button, state: int) -> None:
+        self._device.send("button", timestamp(), BUTTON_CODES[button], state)
+        self._device.send("frame")
+
+    def _warp(self, screens: list[Screen], point: Point) -> None:
+        # An absolute position is a fraction of the box around all screens.
+        lefts, tops, rights, bottoms = zip(*(screen.logical_region.corners for screen in screens), strict=True)
+        left, top = min(lefts), min(tops)
+        x, y = (max(round(offset * PRECISION), 0) + 1 for offset in (point[0] - left, point[1] - top))
+        extents = (max(rights) - left) * PRECISION, (max(bottoms) - top) * PRECISION
+        self._device.send("motion_absolute", timestamp(), x, y, *extents)
+        self._device.send("frame")

@@ -1,0 +1,153 @@
+"""What is on the screens at one moment, and how a selector finds part of it."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from omabox.actions.windows import Layer, Window
+from omabox.compositor.ipc import Ipc
+from omabox.compositor.screens import Screen, list_screens, pick_screen
+from omabox.errors import OmaboxError, UsageError
+
+LEVELS = ("background", "bottom", "top", "overlay")
+MOST_LISTED = 20
+SELECTOR_FORMS = "write active, 0xADDRESS, pid:N, class:REGEX, title:REGEX, layer:NAME or a word"
+
+
+@dataclass(frozen=True)
+class Scene:
+    screens: list[Screen]
+    # Later windows are above earlier ones of their kind, tiled or floating.
+    windows: list[Window]
+    layers: list[Layer]
+
+    def screen(self, index: int) -> Screen:
+        return pick_screen(self.screens, index)
+
+    def matches(self, selector: str) -> Sequence[Window | Layer]:
+        if selector.startswith("layer:"):
+            return [layer for layer in self.layers if layer.name == selector.removeprefix("layer:")]
+        return select_windows(self.windows, selector)
+
+    def find(self, selector: str) -> Window | Layer:
+        found = self.matches(selector)
+        if not found:
+            raise OmaboxError(
+                f"nothing matches {selector!r}",
+                hint=f"if it is still opening, use `omabox wait window` first. {self.describe(selector)}",
+            )
+        if len(found) > 1:
+            raise UsageError(
+                f"{selector!r} matches {len(found)} windows",
+                hint="pick one by its address",
+                detail=_lines(found),
+            )
+        return found[0]
+
+    def find_window(self, selector: str) -> Window:
+        if not isinstance(found := self.find(selector), Window):
+            raise UsageError(f"{selector!r} is a layer, which places itself", hint="name a window")
+        return found
+
+    def describe(self, selector: str) -> str:
+        """What there is of the kind that `selector` looks for."""
+        kind, present = ("layers", self.layers) if selector.startswith("layer:") else ("windows", self.windows)
+        return f"The box has these {kind}:\n{_lines(present)}" if present else f"The box has no {kind}"
+
+    def above(self, window: Window) -> list[Window]:
+        """The windows that cover some of this one. Special workspaces, numbered below 0, lie on top."""
+        order = sorted(self.windows, key=lambda other: (other.workspace < 0, other.floating, other.fullscreen))
+        return [
+            other
+            for other in order[order.index(window) + 1 :]
+            if other.visible and other.screen == window.screen and other.region.overlap(window.region)
+        ]
+
+
+def _lines(surfaces: Sequence[Window | Layer]) -> str:
+    return "\n".join(f"  {surface}" for surface in surfaces[:MOST_LISTED])
+
+
+def select_windows(windows: list[Window], selector: str) -> list[Window]:
+    kind, colon, value = selector.partition(":")
+    if selector == "active":
+        return [window for window in windows if window.active]
+    if re.fullmatch("0x[0-9a-fA-F]+", selector):
+        return [window for window in windows if int(window.address, 16) == int(selector, 16)]
+    if colon and kind == "pid":
+        if not re.fullmatch("[0-9]{1,10}", value):
+            raise UsageError(f"{value!r} is not a process id", hint="write pid:N")
+        return [window for window in windows if window.pid == int(value)]
+    if colon and kind in ("class", "title"):
+        search = compile_pattern(value).search
+        return [window for window in windows if search(window.app_class if kind == "class" else window.title)]
+    if not (word := selector.casefold()).strip():
+        raise UsageError("the window selector is empty", hint=SELECTOR_FORMS)
+    # A class wins, or a terminal that shows an app's name in its title would make that name ambiguous.
+    by_class = [window for window in windows if f".{window.app_class.casefold()}".endswith(f".{word}")]
+    return by_class or [window for window in windows if word in window.title.casefold()]
+
+
+def compile_pattern(pattern: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise UsageError(f"{pattern!r} is not a regular expression: {error}", hint="correct it") from None
+
+
+async def read_scene(ipc: Ipc) -> Scene:
+    screens, clients, active, layers = await asyncio.gather(
+        list_screens(ipc), ipc.query("clients"), ipc.query("activewindow"), ipc.query("layers")
+    )
+    by_monitor = {screen.monitor_id: screen for screen in screens}
+    return Scene(
+        screens,
+        [
+            _window(client, by_monitor[client["monitor"]], active.get("address"))
+            for client in clients
+            if client["mapped"] and client["monitor"] in by_monitor
+        ],
+        [
+            _layer(layer, LEVELS[int(level)], screen)
+            for screen in screens
+            for level, members in layers.get(screen.name, {}).get("levels", {}).items()
+            for layer in members
+            # A closed menu lingers as a 1x1 layer, and a fading one has no process.
+            if (layer["w"] > 1 or layer["h"] > 1) and layer["pid"] > 0
+        ],
+    )
+
+
+def _window(client: dict[str, Any], screen: Screen, active_address: str | None) -> Window:
+    region = screen.pixels(*client["at"], *client["size"])
+    on_show = client["workspace"]["id"] in screen.workspaces or client["pinned"]
+    return Window(
+        address=client["address"],
+        pid=client["pid"],
+        screen=screen.index,
+        at=(region.x, region.y),
+        size=(region.width, region.height),
+        app_class=client["class"],
+        title=client["title"],
+        workspace=client["workspace"]["id"],
+        active=client["address"] == active_address,
+        visible=on_show and not client["hidden"] and client.get("visible", True),
+        floating=client["floating"],
+        fullscreen=bool(client["fullscreen"]),
+        xwayland=client["xwayland"],
+    )
+
+
+def _layer(layer: dict[str, Any], level: str, screen: Screen) -> Layer:
+    region = screen.pixels(layer["x"], layer["y"], layer["w"], layer["h"])
+    return Layer(
+        address=layer["address"],
+        pid=layer["pid"],
+        screen=screen.index,
+        at=(region.x, region.y),
+        size=(region.width, region.height),
+        name=layer["namespace"],
+        level=level,
+    )

@@ -1,0 +1,81 @@
+"""Screens, and the one place where Hyprland's logical coordinates become pixels and back."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from omabox.actions.values import SCALE_STEPS, Region
+from omabox.compositor.ipc import Ipc
+from omabox.errors import OmaboxError
+
+
+@dataclass(frozen=True)
+class Screen:
+    index: int
+    name: str
+    monitor_id: int
+    # Logical, in Hyprland's layout of all screens.
+    x: int
+    y: int
+    # Pixels of an upright screenshot.
+    width: int
+    height: int
+    scale: float
+    transform: int
+    powered: bool
+    focused: bool
+    workspaces: tuple[int, ...]
+
+    @classmethod
+    def from_monitor(cls, index: int, monitor: dict[str, Any]) -> "Screen":
+        width, height = monitor["width"], monitor["height"]
+        if monitor["transform"] % 2:
+            width, height = height, width
+        return cls(
+            index=index,
+            name=monitor["name"],
+            monitor_id=monitor["id"],
+            x=monitor["x"],
+            y=monitor["y"],
+            width=width,
+            height=height,
+            scale=round(monitor["scale"] * SCALE_STEPS) / SCALE_STEPS,
+            transform=monitor["transform"],
+            powered=monitor["dpmsStatus"],
+            focused=monitor["focused"],
+            workspaces=(monitor["activeWorkspace"]["id"], monitor["specialWorkspace"]["id"]),
+        )
+
+    @property
+    def region(self) -> Region:
+        return Region(0, 0, self.width, self.height)
+
+    @property
+    def logical_region(self) -> Region:
+        return Region(self.x, self.y, *self.logical_size(self.width, self.height))
+
+    def __str__(self) -> str:
+        return f"screen {self.index}, which is {self.width}x{self.height}"
+
+    def logical_point(self, x: float, y: float) -> tuple[float, float]:
+        return self.x + x / self.scale, self.y + y / self.scale
+
+    def logical_size(self, width: int, height: int) -> tuple[int, int]:
+        return round(width / self.scale), round(height / self.scale)
+
+    def pixels(self, x: float, y: float, width: float, height: float) -> Region:
+        lengths = (x - self.x, y - self.y, max(width, 0), max(height, 0))
+        # Halves round up, as in Hyprland.
+        return Region(*(int((length * self.scale + 0.5) // 1) for length in lengths))
+
+
+async def list_screens(ipc: Ipc) -> list[Screen]:
+    # Hyprland makes up a FALLBACK output when it has no other.
+    monitors = [monitor for monitor in await ipc.query("monitors") if monitor["name"] != "FALLBACK"]
+    monitors.sort(key=lambda monitor: monitor["id"])
+    return [Screen.from_monitor(index, monitor) for index, monitor in enumerate(monitors)]
+
+
+def pick_screen(screens: list[Screen], index: int) -> Screen:
+    if index >= len(screens):
+        raise OmaboxError(f"there is no screen {index}", hint=f"the box has {len(screens)}, counted from 0")
+    return screens[index]

@@ -1,0 +1,111 @@
+"""The server's one Wayland connection, driven by the event loop."""
+
+import asyncio
+import errno
+import select
+import socket
+import time
+from typing import Any
+
+from pywayland import ffi
+from pywayland.client import Display
+from pywayland.protocol.wayland import WlOutput, WlSeat
+from pywayland.protocol_core import Interface
+
+from omabox.compositor.ipc import ANSWER_DEADLINE, unreachable, unresponsive
+from omabox.errors import OmaboxError
+
+OUTPUT_VERSION = 4  # The first in which an output tells its name.
+
+
+def timestamp() -> int:
+    return time.monotonic_ns() // 1_000_000 % 2**32
+
+
+class Wayland:
+    def __init__(self, connection: socket.socket) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._fd = connection.detach()
+        self._display = Display(self._fd)
+        self._display.connect()
+        self.lost: asyncio.Future[None] = self._loop.create_future()
+        self._globals: dict[str, int] = {}
+        self._output_proxies: dict[int, Any] = {}
+        self._output_names: dict[int, str] = {}
+        self._registry: Any = self._display.get_registry()
+        self._registry.dispatcher["global"] = self._add_global
+        self._registry.dispatcher["global_remove"] = self._remove_global
+        self._loop.add_reader(self._fd, self._read)
+
+    async def connect(self, deadline: float) -> None:
+        await self.roundtrip(deadline)
+        self.seat = self.bind(WlSeat, 1)
+
+    def bind(self, interface: type[Interface], version: int | None = None) -> Any:
+        if interface.name not in self._globals:
+            raise OmaboxError(f"this Hyprland lacks {interface.name}", hint="see `omabox doctor`")
+        return self._registry.bind(self._globals[interface.name], interface, version or interface.version)
+
+    async def output(self, name: str) -> Any:
+        # A new output takes one round trip to be announced and another to tell its name.
+        for _ in range(3):
+            for number, known in self._output_names.items():
+                if known == name:
+                    return self._output_proxies[number]
+            await self.roundtrip()
+        raise OmaboxError(f"Hyprland has no output {name}", hint="see `omabox hyprctl monitors`")
+
+    def flush(self) -> None:
+        if self.lost.done():
+            raise unreachable("it closed the Wayland socket")
+        while self._display.flush() < 0 and ffi.errno == errno.EAGAIN:  # type: ignore[attr-defined]
+            # Input goes in batches far smaller than the socket's buffer, so Hyprland has stopped.
+            if not select.select([], [self._fd], [], 1)[1]:
+                raise unresponsive()
+
+    async def roundtrip(self, deadline: float = ANSWER_DEADLINE) -> None:
+        """Return once Hyprland has handled every request so far."""
+        done = asyncio.Event()
+        callback: Any = self._display.sync()
+        callback.dispatcher["done"] = lambda *_: done.set()
+        try:
+            await self.wait(done, deadline)
+        except TimeoutError:
+            raise unresponsive() from None
+        finally:
+            callback._destroy()
+
+    async def wait(self, event: asyncio.Event, deadline: float = ANSWER_DEADLINE) -> None:
+        """Send what is queued and wait for a handler to set `event`. Raises TimeoutError."""
+        self.flush()
+
+        def wake(_: object) -> None:
+            event.set()
+
+        self.lost.add_done_callback(wake)
+        try:
+            async with asyncio.timeout(deadline):
+                await event.wait()
+        finally:
+            self.lost.remove_done_callback(wake)
+        self.flush()
+
+    def _read(self) -> None:
+        try:
+            self._display.read()
+            self._display.dispatch(block=False)
+            self._display.flush()
+        except RuntimeError:
+            self._loop.remove_reader(self._fd)
+            self.lost.set_result(None)
+
+    def _add_global(self, registry: Any, number: int, interface: str, version: int) -> None:
+        self._globals[interface] = number
+        if interface == WlOutput.name:
+            output = self._output_proxies[number] = registry.bind(number, WlOutput, OUTPUT_VERSION)
+            output.dispatcher["name"] = lambda _, name: self._output_names.update({number: name})
+
+    def _remove_global(self, registry: Any, number: int) -> None:
+        self._output_names.pop(number, None)
+        if output := self._output_proxies.pop(number, None):
+            output.release()

@@ -1,0 +1,1 @@
+"""What a box looks like, as data."""

@@ -1,0 +1,39 @@
+"""The desktop for hosts without Omarchy: Waybar and mako, in Omarchy's default colours."""
+
+import json
+from pathlib import Path
+
+from omabox.actions.plan import Desktop, Program
+
+HERE = Path(__file__).parent
+FILES = {
+    ".config/hypr/hyprland.lua": "hyprland.lua",
+    ".config/waybar/style.css": "waybar.css",
+    ".config/mako/config": "mako.ini",
+    ".config/foot/foot.ini": "foot.ini",
+    ".bashrc": "bashrc",
+}
+
+WAYBAR = Program("waybar", ["waybar"], ["org.kde.StatusNotifierWatcher"], layer="waybar")
+MAKO = Program("mako", ["mako"], ["org.freedesktop.Notifications"])
+
+
+def plain_desktop(box_name: str) -> Desktop:
+    files = {place: (HERE / name).read_bytes() for place, name in FILES.items()}
+    files[".config/waybar/config"] = json.dumps(_bar(box_name), indent=2).encode()
+    return Desktop("plain", files, [WAYBAR, MAKO], interface={"color-scheme": "prefer-dark"})
+
+
+def _bar(box_name: str) -> dict[str, object]:
+    # There is no clock: it would make a still screen change.
+    return {
+        "layer": "top",
+        "height": 30,
+        "modules-left": ["custom/mark", "wlr/taskbar"],
+        "modules-right": ["tray", "custom/name"],
+        "custom/mark": {"format": "▣ omabox", "tooltip": False},
+        # A box's name has no character that means anything to Waybar or Pango.
+        "custom/name": {"format": box_name, "tooltip": False},
+        "wlr/taskbar": {"format": "{app_id}", "on-click": "activate", "tooltip": False},
+        "tray": {"icon-size": 16, "spacing": 12},
+    }

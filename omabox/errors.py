@@ -1,0 +1,60 @@
+"""Errors that name the problem and the next step. Code raises them; only a front end prints them."""
+
+
+class OmaboxError(Exception):
+    """An action failed or was refused."""
+
+    exit_code = 1
+
+    def __init__(self, problem: str, *, hint: str, detail: str = "") -> None:
+        super().__init__(f"{problem}; {hint}" + (f"\n{detail}" if detail else ""))
+        self.problem = problem
+        self.hint = hint
+        self.detail = detail
+
+
+class UsageError(OmaboxError):
+    """A value is malformed, or a target is ambiguous."""
+
+    exit_code = 2
+
+
+class TimedOut(OmaboxError):
+    """A deadline passed."""
+
+    exit_code = 124
+
+
+class NoSuchBox(OmaboxError):
+    """No box has that name."""
+
+
+class BoxDied(OmaboxError):
+    """The box ended without being asked to."""
+
+
+def from_os_error(error: OSError) -> OmaboxError:
+    subject = f"{error.filename}: " if error.filename else ""
+    return OmaboxError(f"{subject}{error.strerror or error}", hint="correct that and try again")
+
+
+def explained(error: Exception) -> OmaboxError:
+    """For the keeper and the server, whose stderr is the box's log."""
+    if isinstance(error, OmaboxError):
+        return error
+    if isinstance(error, OSError):
+        return from_os_error(error)
+    import traceback
+
+    traceback.print_exception(error)
+    return OmaboxError(f"internal error: {error!r}", hint="please report it, with `omabox log box`")
+
+
+def describe_exit(status: int) -> str:
+    """Words for a status as `subprocess` gives it, where a signal is negative."""
+    import signal
+
+    if status >= 0:
+        return f"exited with status {status}"
+    names = {known.value: known.name for known in signal.Signals}
+    return f"was killed by {names.get(-status, f'signal {-status}')}"

@@ -1,0 +1,118 @@
+"""The default runtime: namespaces around the host's own system."""
+
+import contextlib
+import json
+import os
+import select
+import shutil
+import signal
+import socket
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path, PurePosixPath
+
+from omabox import inside
+from omabox.actions.plan import Bind, Content, Hidden, Mount, Overlay, Symlink
+from omabox.errors import OmaboxError, describe_exit
+from omabox.runtimes.host_system import python_in_box, system_mounts
+from omabox.runtimes.hyprland import find_hyprland
+from omabox.runtimes.instance import Instance
+
+NAMESPACES = [
+    *("--unshare-user", "--unshare-ipc", "--unshare-pid", "--unshare-uts", "--unshare-cgroup-try"),
+    *("--uid", str(inside.UID), "--gid", str(inside.UID), "--cap-drop", "ALL", "--hostname", inside.HOSTNAME),
+    # As process 1 the server survives a `pkill python` in the box, and takes every process with it when it ends.
+    *("--as-pid-1", "--die-with-parent", "--new-session", "--clearenv", "--chdir", "/"),
+]
+SCRATCH = [
+    *("--proc", "/proc", "--dev", "/dev"),
+    *("--perms", "1777", "--tmpfs", "/tmp", "--perms", "1777", "--tmpfs", "/var/tmp"),
+    *("--perms", "0700", "--tmpfs", inside.RUNTIME_DIR),
+]
+EXIT_DEADLINE = 10.0
+
+
+def find_bwrap() -> str:
+    if not (bwrap := shutil.which("bwrap")):
+        raise OmaboxError("bubblewrap is not installed", hint="run install.sh, or install the package bubblewrap")
+    return bwrap
+
+
+class Bubblewrap:
+    def __init__(self, private_under: Callable[[Path], list[Path]]) -> None:
+        """Checks that the host has what a box needs."""
+        self._bwrap = find_bwrap()
+        self._installation = find_hyprland()
+        hyprland_mounts, self._hyprland = self._installation.in_box()
+        python_mounts, self._server = python_in_box()
+        self._mounts = [*system_mounts(private_under), *hyprland_mounts, *python_mounts]
+
+    def start(self, folder: Path, mounts: list[Mount]) -> Instance:
+        """Call this from the main thread: the box dies with the thread that starts it."""
+        (home := folder / "home").mkdir()
+        descriptors: list[int] = []
+        everything = [*self._mounts, Bind(str(home), inside.HOME, writable=True), *mounts]
+        arguments = [*NAMESPACES, *SCRATCH, *mount_arguments(everything, descriptors), "--remount-ro", "/"]
+        listing = _in_memory("\0".join(arguments) + "\0", descriptors)
+        ours, theirs = socket.socketpair()
+        info, their_info = os.pipe()
+        with theirs:
+            process = subprocess.Popen(
+                [self._bwrap, "--args", listing, "--info-fd", str(their_info), *self._server],
+                stdin=theirs.fileno(),
+                stdout=theirs.fileno(),
+                env={},
+                pass_fds=[*descriptors, their_info],
+            )
+        for descriptor in (*descriptors, their_info):
+            os.close(descriptor)
+        server = _server_handle(info)
+        link = ours.detach()
+        return Instance(link, link, self._hyprland, self._installation.fingerprint, lambda: _stop(process, server))
+
+
+def mount_arguments(mounts: list[Mount], descriptors: list[int]) -> Iterator[str]:
+    hidden_folders = [mount.dest for mount in mounts if isinstance(mount, Hidden) and mount.folder]
+    # Parents go first: a later mount hides everything beneath it.
+    for mount in sorted(dict.fromkeys(mounts), key=lambda mount: PurePosixPath(mount.dest).parts):
+        match mount:
+            case Bind(source, dest, writable):
+                yield from ("--bind" if writable else "--ro-bind", source, dest)
+            case Overlay(dest):
+                yield from ("--overlay-src", dest, "--tmp-overlay", dest)
+            case Symlink(dest, target):
+                yield from ("--symlink", target, dest)
+            case Content(dest, text):
+                yield from ("--perms", "0644", "--ro-bind-data", _in_memory(text, descriptors), dest)
+            case Hidden(dest, folder) if not any(dest.startswith(f"{other}/") for other in hidden_folders):
+                yield from ("--tmpfs", dest) if folder else ("--ro-bind", "/dev/null", dest)
+
+
+def _in_memory(text: str, descriptors: list[int]) -> str:
+    descriptors.append(descriptor := os.memfd_create("omabox-bwrap"))
+    os.pwrite(descriptor, os.fsencode(text), 0)
+    return str(descriptor)
+
+
+def _server_handle(info: int) -> int | None:
+    """A pidfd of the box's process 1, or None if bubblewrap failed before it had one."""
+    with open(info, "rb") as file, contextlib.suppress(ValueError, KeyError, OSError):
+        return os.pidfd_open(json.load(file)["child-pid"])
+    return None
+
+
+def _stop(bwrap: subprocess.Popen[bytes], server: int | None) -> str:
+    if server is not None:
+        with contextlib.suppress(ProcessLookupError):
+            signal.pidfd_send_signal(server, signal.SIGKILL)
+        # Process 1 is the last of its namespace to end.
+        select.select([server], [], [], EXIT_DEADLINE)
+    bwrap.send_signal(signal.SIGCONT)
+    try:
+        status = bwrap.wait(EXIT_DEADLINE)
+    except subprocess.TimeoutExpired:
+        bwrap.kill()
+        status = bwrap.wait()
+    if status > 128:
+        return f"its server {describe_exit(128 - status)}"
+    return f"bubblewrap {describe_exit(status)}"

@@ -1,0 +1,119 @@
+"""Finding a Hyprland on the host, and building the library that lets it run in a box."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import omabox
+from omabox import folders, inside
+from omabox.actions.plan import Bind, Hyprland, Mount
+from omabox.errors import OmaboxError
+
+OLDEST = (0, 55)
+LIBRARY_SOURCE = Path(omabox.__file__).parent / "compositor/preload.c"
+LIBRARY_IN_BOX = f"{inside.TOOLS}/preload.so"
+PRIVATE_IN_BOX = f"{inside.TOOLS}/hyprland"
+INSTALL_HINT = "run install.sh, which unpacks a private one without root"
+
+
+@dataclass(frozen=True)
+class Installation:
+    # Holds bin/Hyprland. A private one also has every library that Hyprland needs.
+    prefix: Path
+    private: bool
+
+    @property
+    def program(self) -> Path:
+        return self.prefix / "bin/Hyprland"
+
+    @property
+    def fingerprint(self) -> str:
+        found = self.program.stat()
+        return f"{zlib.crc32(f'{self.program} {found.st_size} {found.st_mtime_ns}'.encode()):08x}"
+
+    def command(self, program: str, prefix: str, *loader_options: str) -> list[str]:
+        """Runs one of its programs, seen at `prefix`, so that nothing leaks to the programs that one starts."""
+        if not self.private:
+            loaders = [*Path("/lib64").glob("ld-linux*.so.?"), *Path("/lib").glob("ld-linux*.so.?")]
+            return [
+                *([str(loaders[0]), *loader_options] if loader_options else []),
+                f"{prefix}/bin/{program}",
+            ]
+        loader = next(self.prefix.glob("lib/*-linux-gnu/ld-linux*.so.?")).relative_to(self.prefix)
+        search = ["--library-path", f"{prefix}/{loader.parent}"]
+        return [f"{prefix}/{loader}", *search, *loader_options, f"{prefix}/bin/{program}"]
+
+    def version(self) -> tuple[int, ...]:
+        """Empty if it does not run. Asking takes a while, so the answer is kept."""
+        memo = folders.cache() / f"version-{self.fingerprint}"
+        if not memo.exists():
+            asked = subprocess.run(
+                [*self.command("Hyprland", str(self.prefix)), "--version"],
+                env={"XDG_RUNTIME_DIR": str(folders.runtime())},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                check=False,
+            )
+            if not (found := re.search(rb"Hyprland v?(\d+\.\d+\.\d+)", asked.stdout)):
+                return ()
+            folders.replace_file(memo, found[1])
+        return tuple(map(int, memo.read_text().split(".")))
+
+    def in_box(self) -> tuple[list[Mount], Hyprland]:
+        mounts: list[Mount] = [Bind(str(build_library()), LIBRARY_IN_BOX)]
+        prefix, env = str(self.prefix), {}
+        if self.private:
+            mounts.append(Bind(prefix, prefix := PRIVATE_IN_BOX))
+            env = {
+                "__EGL_VENDOR_LIBRARY_DIRS": f"{prefix}/share/glvnd/egl_vendor.d",
+                # The keymaps that the server's keyboard uses too.
+                "XKB_CONFIG_ROOT": "/usr/share/X11/xkb",
+            }
+        argv = self.command("Hyprland", prefix, "--preload", LIBRARY_IN_BOX)
+        return mounts, Hyprland(argv, self.command("hyprctl", prefix), env)
+
+
+def _candidates() -> list[Installation]:
+    if chosen := os.environ.get("OMABOX_HYPRLAND"):
+        return [Installation(Path(chosen, "usr"), private=Path(chosen) != Path("/"))]
+    native = [Installation(Path(prefix), private=False) for prefix in ("/usr/local", "/usr")]
+    # The second is beside the environment that install.sh made, whatever HOME is now.
+    private = (folders.data() / "hyprland/usr", Path(sys.prefix).parent / "hyprland/usr")
+    return [*native, *(Installation(prefix, private=True) for prefix in private)]
+
+
+def find_hyprland() -> Installation:
+    present = [candidate for candidate in _candidates() if candidate.program.is_file()]
+    for candidate in present:
+        if candidate.version() >= OLDEST:
+            return candidate
+    if present:
+        version = ".".join(map(str, present[0].version()))
+        problem = f"is version {version}, and a box needs 0.55 or later" if version else "does not run"
+        raise OmaboxError(f"{present[0].program} {problem}", hint=INSTALL_HINT)
+    raise OmaboxError("there is no Hyprland on this machine", hint=INSTALL_HINT)
+
+
+def build_library() -> Path:
+    library = folders.cache() / f"preload-{zlib.crc32(LIBRARY_SOURCE.read_bytes()):08x}.so"
+    if library.exists():
+        return library
+    if not (compiler := shutil.which("cc") or shutil.which("gcc")):
+        raise OmaboxError("there is no C compiler to build omabox's small library", hint="install gcc")
+    library.parent.mkdir(parents=True, exist_ok=True)
+    fresh = library.with_suffix(f".{os.getpid()}")
+    built = subprocess.run(
+        [compiler, "-O2", "-shared", "-fPIC", "-o", fresh, LIBRARY_SOURCE, "-ldl"],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        check=False,
+    )
+    if built.returncode:
+        detail = built.stderr.decode(errors="replace")
+        raise OmaboxError("omabox's small library did not compile", hint="install libc's headers", detail=detail)
+    return fresh.replace(library)

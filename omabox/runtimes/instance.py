@@ -1,0 +1,20 @@
+"""What every runtime returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from omabox.actions.plan import Hyprland
+
+
+@dataclass(frozen=True)
+class Instance:
+    """A started server."""
+
+    # The link.
+    read_fd: int
+    write_fd: int
+    hyprland: Hyprland
+    # Changes when compiled shaders would no longer fit.
+    shader_key: str
+    # Ends every process of the box. Returns how the server had ended, if it went first.
+    stop: Callable[[], str]

@@ -1,0 +1,1 @@
+"""The box side: the server, which starts the session and carries out actions."""

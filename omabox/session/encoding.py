@@ -1,0 +1,35 @@
+"""Pictures as PNG or JPEG files that carry a note of what they show."""
+
+import io
+import struct
+
+from isal import isal_zlib
+from PIL.Image import Image
+
+from omabox.actions.screen import VIEW_KEY, ImageFormat
+
+JPEG_QUALITY = 85
+TRUE_COLOUR = 2
+
+
+def encode_image(image: Image, image_format: ImageFormat, note: bytes) -> bytes:
+    if image_format == "png":
+        return _png(image, note)
+    file = io.BytesIO()
+    image.save(file, "JPEG", quality=JPEG_QUALITY, comment=VIEW_KEY + note)
+    return file.getvalue()
+
+
+def _png(image: Image, note: bytes) -> bytes:
+    """Pillow's own encoder takes four times as long."""
+    # Each row starts with a zero, for "no filter". Padding every row by one byte puts those in place.
+    rows = memoryview(image.tobytes("raw", "RGB", image.width * 3 + 1))
+    compressor = isal_zlib.compressobj(level=1)
+    pixels = compressor.compress(b"\0") + compressor.compress(rows[:-1]) + compressor.flush()
+    header = struct.pack("!IIBBBBB", *image.size, 8, TRUE_COLOUR, 0, 0, 0)
+    chunks = ((b"IHDR", header), (b"tEXt", VIEW_KEY + note), (b"IDAT", pixels), (b"IEND", b""))
+    parts = [b"\x89PNG\r\n\x1a\n"]
+    for kind, data in chunks:
+        checksum = isal_zlib.crc32(data, isal_zlib.crc32(kind))
+        parts += [struct.pack("!I", len(data)), kind, data, struct.pack("!I", checksum)]
+    return b"".join(parts)

@@ -1,0 +1,126 @@
+"""Commands that run while the caller waits."""
+
+import asyncio
+import contextlib
+import os
+import shlex
+
+from omabox.actions.base import Done
+from omabox.actions.commands import Exit, Run, SendSignal, WaitCommand
+from omabox.actions.link import Channel, ChannelClosed
+from omabox.actions.waiting import first_of
+from omabox.actions.wire import Kind
+from omabox.errors import TimedOut
+from omabox.session.handlers.registry import handler
+from omabox.session.log import Log
+from omabox.session.pipes import CHUNK, read_waiting, readable, write_all
+from omabox.session.processes import CannotStart, Child, Daemon
+from omabox.session.session import Session
+
+# A command gives no sign of when it would succeed, so it is tried again at growing intervals.
+FIRST_RETRY, LONGEST_RETRY = 0.01, 0.25
+
+
+@handler
+async def run(session: Session, action: Run, channel: Channel) -> Exit:
+    (its_stdin, stdin), (stdout, its_stdout), (stderr, its_stderr) = os.pipe(), os.pipe(), os.pipe()
+    try:
+        env = session.env | action.env
+        child = session.processes.spawn(
+            action.argv, env, cwd=action.cwd, stdin=its_stdin, stdout=its_stdout, stderr=its_stderr
+        )
+    except CannotStart as error:
+        for descriptor in (stdin, stdout, stderr):
+            os.close(descriptor)
+        await channel.send(Kind.STDERR, f"omabox: {error}\n".encode())
+        return Exit(error.status)
+    finally:
+        for descriptor in (its_stdin, its_stdout, its_stderr):
+            os.close(descriptor)
+
+    feeding = asyncio.create_task(_feed(channel, stdin))
+    outputs = asyncio.gather(_relay(stdout, child, channel, Kind.DATA), _relay(stderr, child, channel, Kind.STDERR))
+    try:
+        await channel.send(Kind.STARTED, str(child.pid).encode())
+        in_time = await first_of(child.exited, timeout=action.timeout)
+        if not in_time:
+            child.terminate()
+            await child.wait()
+        await outputs
+    finally:
+        feeding.cancel()
+        if not child.exited.done():
+            child.terminate()
+    if not in_time:
+        raise TimedOut(
+            f"`{_brief(action.argv)}` was stopped after {action.timeout:g}s",
+            hint="raise --timeout, or leave it running with -d",
+        )
+    return Exit(child.exit_code or 0)
+
+
+async def _feed(channel: Channel, pipe: int) -> None:
+    os.set_blocking(pipe, False)
+    try:
+        with contextlib.suppress(BrokenPipeError, ChannelClosed):
+            while (message := await channel.receive())[0] is Kind.DATA:
+                await write_all(pipe, message[1])
+    finally:
+        os.close(pipe)
+
+
+async def _relay(pipe: int, child: Child, channel: Channel, kind: Kind) -> None:
+    """Pass on all that the command writes. A process that it leaves behind is not waited for."""
+    try:
+        with contextlib.suppress(ChannelClosed):
+            while True:
+                await readable(pipe, child.exited)
+                ended = child.exited.done()
+                if data := read_waiting(pipe) if ended else os.read(pipe, CHUNK):
+                    await channel.send(kind, data)
+                if ended or not data:
+                    return
+    finally:
+        # Such a process would die of SIGPIPE if nobody read on.
+        Log(pipe, limit=0)
+
+
+@handler
+async def send_signal(session: Session, action: SendSignal) -> Done:
+    # If it has just ended, its own call reports that.
+    if child := session.processes.find(action.pid):
+        child.signal(action.signal)
+    return Done()
+
+
+@handler
+async def wait_command(session: Session, action: WaitCommand) -> Done:
+    pause = FIRST_RETRY
+    end = asyncio.get_running_loop().time() + action.timeout
+    failed: Daemon | None = None
+    while True:
+        attempt = session.processes.start_daemon("it", action.argv, session.env, cwd=action.cwd)
+        left = end - asyncio.get_running_loop().time()
+        try:
+            # Even the last attempt gets a moment, so that a time-out of 0 means "try once".
+            await first_of(attempt.child.exited, timeout=max(left, 1))
+        finally:
+            if not attempt.child.exited.done():
+                attempt.child.terminate()
+        if attempt.child.exit_code == 0:
+            return Done()
+        failed = attempt if attempt.child.exited.done() else failed
+        if asyncio.get_running_loop().time() >= end:
+            last = f"last {failed.failure().problem}" if failed else "it was still running"
+            raise TimedOut(
+                f"`{_brief(action.argv)}` did not succeed in {action.timeout:g}s: {last}",
+                hint="check the command, or raise --timeout",
+                detail=(failed or attempt).log.tail(),
+            )
+        await asyncio.sleep(pause)
+        pause = min(pause * 1.5, LONGEST_RETRY)
+
+
+def _brief(argv: list[str]) -> str:
+    line = shlex.join(argv)
+    return line if len(line) <= 80 else f"{line[:77]}..."

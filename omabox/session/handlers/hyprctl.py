@@ -1,0 +1,44 @@
+"""`hyprctl`'s command line, sent straight to Hyprland's socket."""
+
+import re
+
+from omabox.actions.windows import Hyprctl, Reply
+from omabox.errors import OmaboxError, UsageError
+from omabox.session.handlers.registry import handler
+from omabox.session.session import Session
+
+FLAGS = {"-j": "j", "--json": "j", "-r": "r", "-a": "a", "-c": "c"}
+# These answer `ok`, and anything else is a refusal, though hyprctl itself would exit with 0.
+ORDERS = {
+    "dispatch",
+    "eval",
+    "keyword",
+    "reload",
+    "output",
+    "setcursor",
+    "switchxkblayout",
+    "notify",
+    "seterror",
+}
+ORDERS |= {"dismissnotify", "setprop"}
+REFUSAL = re.compile(r"(unknown request|no such option|error:|window not found|prop not found)", re.IGNORECASE)
+
+
+@handler
+async def hyprctl(session: Session, action: Hyprctl) -> Reply:
+    flags = "".join(FLAGS[word] for word in action.args if word in FLAGS)
+    line = " ".join(word for word in action.args if word not in FLAGS and word != "--batch")
+    if not line.strip() or line.startswith("-"):
+        raise UsageError(f"{line!r} is not a Hyprland command", hint="try `omabox hyprctl clients -j`")
+    # A semicolon inside brackets belongs to the command.
+    commands = re.split(r";(?![^\[]*\])", line) if "--batch" in action.args else [line]
+    replies = []
+    for command in filter(None, map(str.strip, commands)):
+        reply = await session.compositor.ipc.request(command, flags)
+        if REFUSAL.match(reply) or (command.split()[0] in ORDERS and reply.strip() != "ok"):
+            raise OmaboxError(
+                f"Hyprland refused `{command}`: {reply.strip()}",
+                hint="""a box's config is Lua, as in `dispatch 'hl.dsp.focus({workspace=2})'` or `eval LUA`""",
+            )
+        replies.append(reply)
+    return Reply("\n\n".join(replies))

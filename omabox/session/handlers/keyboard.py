@@ -1,0 +1,87 @@
+"""Key combinations and text."""
+
+import re
+
+from omabox.actions.input import MAX_TYPED, Combo, InputResult, Keys
+from omabox.actions.windows import Layer
+from omabox.compositor.compositor import Compositor
+from omabox.compositor.input_method import needs_input_method
+from omabox.compositor.layout import Layout
+from omabox.errors import OmaboxError, UsageError
+from omabox.session.handlers.registry import handler
+from omabox.session.handlers.windows import bring_forward
+from omabox.session.motion import observed
+from omabox.session.session import Session
+
+EXCLUSIVE = 1
+# Lists the keyboard interactivity of the layers that ask for any.
+KEYBOARD_LAYERS = (
+    'repl local found = "" for _, layer in ipairs(hl.get_layers()) do '
+    "if layer.mapped and layer.interactivity > 0 then "
+    'found = found .. layer.interactivity .. layer.namespace .. "\\n" end end return found'
+)
+
+
+@handler
+async def keys(session: Session, action: Keys) -> InputResult:
+    compositor = session.compositor
+    if (length := sum(1 if isinstance(step, Combo) else len(step.text) for step in action.steps)) > MAX_TYPED:
+        raise UsageError(f"{length} keys are over the limit of {MAX_TYPED} a call", hint="type them in parts")
+    async with session.input_lock:
+        layout = await compositor.keyboard.layout()
+        # Every step is checked before the first is sent.
+        for step in action.steps:
+            _ = layout.combo(step.combo) if isinstance(step, Combo) else layout.text(step.text)
+        screen = await _focus(compositor, action)
+        async with observed(compositor, action, screen) as result:
+            for index, step in enumerate(action.steps):
+                if isinstance(step, Combo):
+                    await compositor.keyboard.strike(layout, [layout.combo(step.combo)], as_text=False)
+                elif step.text:
+                    await _type(compositor, layout, step.text, index)
+    return result
+
+
+async def _keyboard_layers(compositor: Compositor) -> dict[str, int]:
+    lines = (await compositor.ipc.request(KEYBOARD_LAYERS)).splitlines()
+    return {line[1:]: int(line[0]) for line in lines if line[:1].isdecimal()}
+
+
+async def _focus(compositor: Compositor, action: Keys) -> int:
+    """Send the keyboard where the action asks. Returns the screen that it is on."""
+    scene = await compositor.scene()
+    if action.window is not None:
+        surface = scene.find(action.window)
+        layers = await _keyboard_layers(compositor)
+        if isinstance(surface, Layer):
+            if surface.name not in layers:
+                raise OmaboxError(f"{surface} takes no keys", hint="name a window")
+        elif holder := next((name for name, kind in layers.items() if kind == EXCLUSIVE), None):
+            raise OmaboxError(f"the layer {holder!r} holds the keyboard", hint="close it with `omabox keys Escape`")
+        elif not surface.active or not surface.visible:
+            await bring_forward(compositor, surface)
+        return surface.screen
+    if action.screen is not None:
+        if not scene.screen(action.screen).focused:
+            await compositor.ipc.dispatch("focus", monitor=scene.screen(action.screen).name)
+        return action.screen
+    return next((screen.index for screen in scene.screens if screen.focused), 0)
+
+
+async def _type(compositor: Compositor, layout: Layout, text: str, steps_sent: int) -> None:
+    active = await compositor.ipc.query("activewindow")
+    if not active and not await _keyboard_layers(compositor):
+        raise OmaboxError(
+            "no window has the keyboard, so the text was not typed"
+            + (f" (the {steps_sent} before it were sent)" if steps_sent else ""),
+            hint="use `omabox wait window SEL` first, or name one with --window",
+        )
+    parts = [text]
+    if active and needs_input_method(text, active["pid"]):
+        # Each odd part runs from a line's first such character to its end, which keeps emoji sequences whole.
+        parts = re.split("([\U00010000-\U0010ffff][^\n\t]*)", text)
+    for index, part in enumerate(parts):
+        if index % 2:
+            await compositor.input_method.commit(part)
+        elif part:
+            await compositor.keyboard.strike(layout, layout.text(part), as_text=True)

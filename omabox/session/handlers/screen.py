@@ -1,0 +1,116 @@
+"""Screenshots, and waiting for a screen to change or be still."""
+
+import asyncio
+
+import msgspec
+from PIL import Image
+
+from omabox.actions.input import Change
+from omabox.actions.screen import Picture, Shot, View, WaitChange, WaitStill
+from omabox.actions.values import Region
+from omabox.actions.windows import Window
+from omabox.compositor.compositor import Compositor
+from omabox.compositor.frame import difference
+from omabox.errors import OmaboxError, TimedOut
+from omabox.session.encoding import encode_image
+from omabox.session.handlers.registry import handler
+from omabox.session.motion import Watch
+from omabox.session.session import Session
+
+# Around a change, so that it can be recognised.
+CHANGE_MARGIN = 16
+REMEMBERED_SHOTS = 4
+
+
+def _inside(region: Region | None, whole: Region, what: str) -> Region:
+    if region and region.overlap(whole) != region:
+        raise OmaboxError(f"the region {region} is not inside {what}", hint="choose one that is")
+    return region or whole
+
+
+async def _subject(compositor: Compositor, action: Shot) -> tuple[Image.Image, int, str | None, str]:
+    """The whole screen or window, its screen's index, its address if a window, and words for it."""
+    if action.window is None:
+        screen = await compositor.screen(action.screen)
+        frame = await compositor.capture.screen(screen)
+        return await asyncio.to_thread(lambda: frame.image), screen.index, None, str(screen)
+    scene = await compositor.scene()
+    surface = scene.find(action.window)
+    screen = scene.screen(surface.screen)
+    on_screen = surface.region.overlap(screen.region) == surface.region
+    if isinstance(surface, Window) and (not on_screen or not surface.visible or scene.above(surface)):
+        image = (await compositor.capture.window(surface)).image
+    else:
+        # Cutting it from the screen keeps its open menus in the picture.
+        image = (await compositor.capture.screen(screen)).image.crop(surface.region.corners)
+    if 0 in image.size:
+        raise OmaboxError(f"{surface} has no size", hint="close some windows to give it room")
+    return image, screen.index, surface.address, f"{surface}, which is {image.width}x{image.height}"
+
+
+@handler
+async def shot(session: Session, action: Shot) -> Picture:
+    image, screen, address, what = await _subject(session.compositor, action)
+    region = _inside(action.region, Region(0, 0, *image.size), what)
+    previous = session.last_shots.pop(address or screen, None)
+    session.last_shots[address or screen] = image
+    for stale in list(session.last_shots)[:-REMEMBERED_SHOTS]:
+        del session.last_shots[stale]
+    if action.changed and previous:
+        if not (changed := await asyncio.to_thread(difference, previous, image, region)):
+            return Picture(None, action.format, b"")
+        left, top, right, bottom = changed.corners
+        padded = Region.between(
+            left - CHANGE_MARGIN, top - CHANGE_MARGIN, right + CHANGE_MARGIN, bottom + CHANGE_MARGIN
+        )
+        region = padded.overlap(region) or region
+    shrink = min(action.fit / max(region.width, region.height), 1) if action.fit else 1
+    width, height = (max(round(side * shrink), 1) for side in (region.width, region.height))
+    view = View(screen, address, region, width, height)
+    return Picture(view, action.format, await asyncio.to_thread(_render, image, view, action))
+
+
+def _render(image: Image.Image, view: View, action: Shot) -> bytes:
+    if (view.region.width, view.region.height) != image.size:
+        image = image.crop(view.region.corners)
+    if (view.width, view.height) != image.size:
+        image = image.resize((view.width, view.height), Image.Resampling.HAMMING)
+    return encode_image(image, action.format, msgspec.json.encode(view))
+
+
+async def _watch(compositor: Compositor, action: WaitStill | WaitChange) -> Watch:
+    scene = await compositor.scene()
+    if action.window is None:
+        screen = scene.screen(action.screen)
+        return await Watch.begin(compositor, screen.index, _inside(action.region, screen.region, str(screen)))
+    surface = scene.find(action.window)
+    region = _inside(action.region, Region(0, 0, *surface.size), str(surface)).moved(*surface.at)
+    shown = region.overlap(scene.screen(surface.screen).region)
+    if not shown or (isinstance(surface, Window) and not surface.visible):
+        raise OmaboxError(f"{surface} is not on a screen", hint="use `omabox window focus` first")
+    return await Watch.begin(compositor, surface.screen, shown)
+
+
+@handler
+async def wait_still(session: Session, action: WaitStill) -> Change:
+    watch = await _watch(session.compositor, action)
+    try:
+        async with asyncio.timeout(action.timeout):
+            await watch.still(action.quiet)
+    except TimeoutError:
+        raise TimedOut(
+            f"the screen was not still in {action.timeout:g}s: {watch.describe_motion()}",
+            hint="watch another part with -g, or raise --timeout",
+        ) from None
+    return await watch.change()
+
+
+@handler
+async def wait_change(session: Session, action: WaitChange) -> Change:
+    watch = await _watch(session.compositor, action)
+    if not await watch.moves_within(action.timeout):
+        raise TimedOut(
+            f"the screen did not change in {action.timeout:g}s",
+            hint="to catch a change that input causes, give that command --wait",
+        )
+    return await watch.change()

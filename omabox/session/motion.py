@@ -1,0 +1,111 @@
+"""Watching a screen for changes that matter."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+from omabox.actions.input import Change, Click, Drag, InputResult, Keys, Move, Scroll
+from omabox.actions.screen import QUIET
+from omabox.actions.values import Region
+from omabox.actions.windows import Layer, Window
+from omabox.compositor.compositor import Compositor
+from omabox.compositor.frame import Frame, difference
+from omabox.compositor.scene import Scene
+from omabox.errors import TimedOut
+
+# In logical pixels: an upright bar, or an underscore.
+CARET_SIZES = ((4, 64), (24, 4))
+# How long input gets to have any effect before the screen counts as settled.
+REACTION = 2.0
+
+
+@dataclass
+class Watch:
+    """Follows part of a screen from the moment of `begin`. The caller sets the deadlines."""
+
+    compositor: Compositor
+    screen: int
+    region: Region | None
+    first_scene: Scene
+    first: Frame
+    latest: Frame
+    last_motion: Region | None = None
+
+    @classmethod
+    async def begin(cls, compositor: Compositor, index: int, region: Region | None = None) -> "Watch":
+        scene = await compositor.scene()
+        frame = await compositor.capture.screen(scene.screen(index))
+        return cls(compositor, index, region, scene, frame, frame)
+
+    async def moves_within(self, seconds: float) -> bool:
+        """Whether the picture changes in that time. No is said only after a fresh look."""
+        end = time.monotonic() + seconds
+        capture = self.compositor.capture
+        while True:
+            last_look = time.monotonic() >= end
+            screen = await self.compositor.screen(self.screen)
+            serial = capture.serial(screen)
+            frame = await capture.screen(screen)
+            if motion := await self._compare(self.latest, frame, screen.scale):
+                self.latest, self.last_motion = frame, motion
+                return True
+            if last_look:
+                return False
+            await capture.redrawn(screen, serial, max(end - time.monotonic(), 0))
+
+    async def still(self, quiet: float = QUIET) -> None:
+        while await self.moves_within(quiet):
+            pass
+
+    async def settle(self, timeout: float) -> Change:
+        """After input: give it time to show, then wait for stillness. Raises TimeoutError."""
+        async with asyncio.timeout(timeout):
+            if await self.moves_within(min(REACTION, timeout / 2)):
+                await self.still()
+        return await self.change()
+
+    async def change(self) -> Change:
+        """All that differs from the beginning."""
+        scene = await self.compositor.scene()
+        before, after = _by_address(self.first_scene), _by_address(scene)
+        return Change(
+            await self._compare(self.first, self.latest, scene.screen(self.screen).scale),
+            opened=[str(surface) for address, surface in after.items() if address not in before],
+            closed=[str(surface) for address, surface in before.items() if address not in after],
+        )
+
+    def describe_motion(self) -> str:
+        return f"it kept changing at {self.last_motion}" if self.last_motion else "the time was too short to tell"
+
+    async def _compare(self, before: Frame, after: Frame, scale: float) -> Region | None:
+        if before.data == after.data:
+            return None
+        region = await asyncio.to_thread(lambda: difference(before.image, after.image, self.region))
+        if region and any(region.width <= w * scale and region.height <= h * scale for w, h in CARET_SIZES):
+            return None
+        return region
+
+
+def _by_address(scene: Scene) -> dict[str, Window | Layer]:
+    surfaces: list[Window | Layer] = [*scene.windows, *scene.layers]
+    return {surface.address: surface for surface in surfaces}
+
+
+@contextlib.asynccontextmanager
+async def observed(
+    compositor: Compositor, action: Click | Move | Drag | Scroll | Keys, screen: int
+) -> AsyncIterator[InputResult]:
+    """Around the sending of input: with `wait`, fills in the result once the screen has settled."""
+    result = InputResult()
+    watch = await Watch.begin(compositor, screen) if action.wait else None
+    yield result
+    if watch:
+        try:
+            result.change = await watch.settle(action.timeout)
+        except TimeoutError:
+            raise TimedOut(
+                f"the input was sent, but the screen did not settle in {action.timeout:g}s: {watch.describe_motion()}",
+                hint="do not send it again; look with `omabox shot`",
+            ) from None

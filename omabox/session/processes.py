@@ -1,0 +1,153 @@
+"""Starting and reaping the box's processes. As process 1, the server also reaps every orphan."""
+
+import asyncio
+import contextlib
+import os
+import signal
+import subprocess
+from collections.abc import Awaitable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from omabox import inside
+from omabox.actions.waiting import first_of
+from omabox.errors import OmaboxError, describe_exit
+from omabox.session.log import Log
+
+T = TypeVar("T")
+
+# What a process gets between SIGTERM and SIGKILL.
+STOP_GRACE = 2.0
+
+
+class CannotStart(OmaboxError):
+    """`status` is what a shell would give."""
+
+    status = 126
+
+
+@dataclass(frozen=True)
+class Child:
+    """A process that leads a group of its own."""
+
+    pid: int
+    # A signal is negative. Never await this directly: cancelling the waiter would cancel it.
+    exited: asyncio.Future[int]
+
+    async def wait(self) -> int:
+        return await asyncio.shield(self.exited)
+
+    @property
+    def exit_code(self) -> int | None:
+        """As a shell gives it."""
+        if not self.exited.done():
+            return None
+        return status if (status := self.exited.result()) >= 0 else 128 - status
+
+    def signal(self, number: int) -> None:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self.pid, number)
+
+    def terminate(self) -> None:
+        """Ask the group to end, and kill what is left when its leader has gone or the grace has passed."""
+        self.signal(signal.SIGTERM)
+        self.signal(signal.SIGCONT)
+        timer = asyncio.get_running_loop().call_later(STOP_GRACE, self.signal, signal.SIGKILL)
+        self.exited.add_done_callback(lambda _: timer.cancel())
+        self.exited.add_done_callback(lambda _: self.signal(signal.SIGKILL))
+
+
+@dataclass(frozen=True)
+class Daemon:
+    """A process whose output is kept."""
+
+    name: str
+    child: Child
+    log: Log
+
+    def failure(self, when: str = "", *, hint: str = "see `omabox doctor`") -> OmaboxError:
+        problem = f"{self.name} {describe_exit(self.child.exited.result())} {when}".rstrip()
+        return OmaboxError(problem, hint=hint, detail=self.log.tail())
+
+    async def reach(self, fact: Awaitable[T], what: str) -> T:
+        """Wait for `fact`, unless the process ends first."""
+        task = asyncio.ensure_future(fact)
+        try:
+            await first_of(task, self.child.exited)
+            if task.done() and task.exception():
+                # A lost connection is often the first sign of a death, whose cause says more.
+                await first_of(self.child.exited, timeout=0.2)
+            if self.child.exited.done():
+                raise self.failure(f"before {what}")
+            return task.result()
+        finally:
+            task.cancel()
+
+
+class Processes:
+    def __init__(self) -> None:
+        self._running: dict[int, tuple[subprocess.Popen[bytes], Child]] = {}
+        asyncio.get_running_loop().add_signal_handler(signal.SIGCHLD, self._reap)
+
+    def find(self, pid: int) -> Child | None:
+        return self._running[pid][1] if pid in self._running else None
+
+    def spawn(
+        self,
+        argv: Sequence[str],
+        env: Mapping[str, str],
+        *,
+        cwd: str | None = None,
+        stdin: int = subprocess.DEVNULL,
+        stdout: int = subprocess.DEVNULL,
+        stderr: int = subprocess.DEVNULL,
+        pass_fds: Sequence[int] = (),
+    ) -> Child:
+        cwd = cwd if cwd and os.access(f"{cwd}/.", os.X_OK) else inside.HOME
+        try:
+            process = subprocess.Popen(
+                argv,
+                env={**env, "PWD": cwd},
+                cwd=cwd,
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stderr,
+                pass_fds=pass_fds,
+                start_new_session=True,
+            )
+        except FileNotFoundError:
+            error = CannotStart(
+                f"{argv[0]}: command not found in the box", hint="install it, or bring it in with --ro-bind"
+            )
+            error.status = 127
+            raise error from None
+        except (OSError, ValueError) as cause:
+            reason = cause.strerror if isinstance(cause, OSError) else cause
+            raise CannotStart(f"{argv[0]}: {reason}", hint="name an executable program") from None
+        child = Child(process.pid, asyncio.get_running_loop().create_future())
+        self._running[child.pid] = process, child
+        return child
+
+    def start_daemon(
+        self,
+        name: str,
+        argv: Sequence[str],
+        env: Mapping[str, str],
+        *,
+        cwd: str | None = None,
+        pass_fds: Sequence[int] = (),
+    ) -> Daemon:
+        ours, theirs = os.pipe()
+        log = Log(ours)
+        try:
+            return Daemon(name, self.spawn(argv, env, cwd=cwd, stdout=theirs, stderr=theirs, pass_fds=pass_fds), log)
+        finally:
+            os.close(theirs)
+
+    def _reap(self) -> None:
+        with contextlib.suppress(ChildProcessError):
+            while (found := os.waitpid(-1, os.WNOHANG))[0]:
+                if found[0] in self._running:
+                    process, child = self._running.pop(found[0])
+                    process.returncode = os.waitstatus_to_exitcode(found[1])
+                    child.exited.set_result(process.returncode)

@@ -1,0 +1,42 @@
+"""A running desktop session: the state that the handlers work on."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+from PIL.Image import Image
+
+from omabox.actions.plan import Start
+from omabox.compositor.compositor import Compositor
+from omabox.errors import describe_exit
+from omabox.session.bus import Bus
+from omabox.session.jobs import JobTable
+from omabox.session.processes import Daemon, Processes
+
+
+@dataclass
+class Session:
+    plan: Start
+    env: dict[str, str]
+    processes: Processes
+    compositor: Compositor
+    bus: Bus
+    # The desktop's programs, by lower-case name.
+    daemons: dict[str, Daemon]
+    jobs: JobTable = field(default_factory=JobTable)
+    # Things that happened unasked, for the next caller to hear.
+    notices: list[str] = field(default_factory=list)
+    # One action at a time has the pointer and the keyboard.
+    input_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    # The previous screenshot of each screen or window.
+    last_shots: dict[int | str, Image] = field(default_factory=dict)
+
+    def start_daemon(self, name: str, argv: list[str]) -> Daemon:
+        """Start a part of the desktop that the box can outlive."""
+        daemon = self.daemons[name] = self.processes.start_daemon(name, argv, self.env)
+
+        def report(exited: asyncio.Future[int]) -> None:
+            if self.daemons.get(name) is daemon:
+                self.notices.append(f"the box's {name} {describe_exit(exited.result())}; see `omabox log {name}`")
+
+        daemon.child.exited.add_done_callback(report)
+        return daemon
