@@ -1,0 +1,175 @@
+"""Runs omabox as a user does, and listens to the apps in its boxes."""
+
+import contextlib
+import json
+import os
+import queue
+import re
+import select
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+from PIL import Image
+
+APPS = Path(__file__).parent / "apps"
+# Generous, since a busy CI machine is slow. Nothing that works waits this long.
+PATIENCE = 15
+WAIT = ("--timeout", f"{PATIENCE}s")
+OMABOX = [sys.executable, "-m", "omabox"]
+
+CHROMIUM = [
+    *("chromium", "--ozone-platform=wayland", "--no-first-run", "--enable-logging=stderr", "--disable-gpu"),
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+class Host:
+    def __init__(self, root, base_env):
+        self.root = root
+        self.home, self.runtime, self.work = root / "home", root / "run", root / "work"
+        for folder in (self.home, self.runtime, self.work):
+            folder.mkdir(mode=0o700)
+        self.env = base_env | {"HOME": str(self.home), "XDG_RUNTIME_DIR": str(self.runtime)}
+        self.cwd = self.work
+        self._started = []
+
+    def __call__(self, *args, code=0, env=None, cwd=None, input="", text=True):
+        """Run a command and check its exit code, unless `code` is None."""
+        done = subprocess.run(
+            [*OMABOX, *map(str, args)],
+            env=self.env | (env or {}),
+            cwd=cwd or self.cwd,
+            input=input if text else input or b"",
+            capture_output=True,
+            text=text,
+            timeout=2.5 * PATIENCE,
+            check=False,
+        )
+        assert "Traceback" not in str(done.stderr), done.stderr
+        assert code is None or done.returncode == code, f"omabox {args} gave {done.returncode}: {done.stderr}"
+        return done
+
+    def json(self, *args, **options):
+        return json.loads(self(*args, "--json", **options).stdout)
+
+    def sh(self, line, *before, **options):
+        """What a shell line prints in the box."""
+        return self("run", *before, "--", "sh", "-c", line, **options).stdout
+
+    def spawn(self, argv, env=None, **options):
+        """Start any process, which ends with the test."""
+        options = {"stdin": subprocess.DEVNULL, "cwd": self.cwd, "text": True} | options
+        process = subprocess.Popen(list(map(str, argv)), env=self.env | (env or {}), **options)
+        self._started.append(process)
+        return process
+
+    def start(self, *args, **options):
+        return self.spawn([*OMABOX, *args], **({"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options))
+
+    def shot(self, *args):
+        return Image.open(self("shot", *args).stdout.strip()).convert("RGB")
+
+    def window(self, selector):
+        self("wait", "window", selector, *WAIT)
+        return self.json("wait", "window", selector)[0]
+
+    def repo(self, path):
+        path.mkdir(parents=True, exist_ok=True)
+        (path / "file.txt").write_text("tracked\n")
+        for command in ("init -q", "add file.txt", "-c user.name=t -c user.email=t@example.org commit -qm first"):
+            subprocess.run(["git", *command.split()], cwd=path, env=self.env, check=True)
+        return path
+
+    def put(self, source):
+        """Copy a file of tests/apps into the box, and return its path there."""
+        self.sh(f"cat > /tmp/{source}", input=(APPS / source).read_text())
+        return f"/tmp/{source}"
+
+    def app(self, toolkit, title="probe", env=()):
+        """Open a window that reports what it receives."""
+        if toolkit == "chromium":
+            argv = [*CHROMIUM, f"--app=file://{self.put('probe.html')}"]
+        elif toolkit == "foot":
+            argv = ["foot", "--title", title, "/usr/bin/python3", self.put("terminal_probe.py")]
+            argv = ["sh", "-c", 'mkfifo /tmp/events; cat /tmp/events & "$@"', "sh", *argv]
+        else:
+            argv = ["/usr/bin/python3", self.put("qt_probe.py" if toolkit == "qt" else "gtk_probe.py"), toolkit, title]
+        app = App(self.start("run", "--", "env", *env, *argv, stderr=subprocess.STDOUT))
+        app.expect("ready")
+        app.window = self.window(f"title:^{title}$")
+        self("wait", "still", *WAIT)
+        return app
+
+    def processes(self, name=None):
+        """The keeper of a box and all below it, as {pid: command line}."""
+        keeper = next(box["pid"] for box in self.json("ls") if name in (None, box["name"]))
+        listing = subprocess.run(["ps", "-eww", "-o", "pid=,ppid=,args="], capture_output=True, text=True, check=True)
+        rows = [line.split(None, 2) for line in listing.stdout.splitlines()]
+        found = {}
+        while more := {
+            int(pid): args
+            for pid, ppid, args in rows
+            if int(pid) not in found and (int(pid) == keeper or int(ppid) in found)
+        }:
+            found |= more
+        return found
+
+    def leftovers(self):
+        """What omabox still holds for boxes, on disk and in the runtime folder."""
+        return [*(self.runtime / "omabox/boxes").glob("*"), *(self.home / ".local/state/omabox/boxes").glob("*")]
+
+    def close(self):
+        for process in self._started:
+            process.kill()
+            process.wait()
+        self("down", "--all")
+
+
+class App:
+    """The events of a probe, each a JSON list on a line after `EVENT `."""
+
+    def __init__(self, process):
+        self.process = process
+        self.seen = []
+        self._noise = []
+        self._events = queue.Queue()
+        threading.Thread(target=self._read, daemon=True).start()
+
+    def _read(self):
+        for line in self.process.stdout:
+            if found := re.search(r"EVENT (\[.*\]) END", line):
+                self._events.put(json.loads(found[1]))
+            else:
+                self._noise.append(line)
+        self._events.put(None)
+
+    def expect(self, *start):
+        """The rest of the next event that begins with these values."""
+        with contextlib.suppress(queue.Empty):
+            while event := self._events.get(timeout=PATIENCE):
+                self.seen.append(event)
+                if tuple(event[: len(start)]) == start:
+                    return event[len(start) :]
+        raise AssertionError(f"no event {start} in {self.seen[-30:]}\n{''.join(self._noise[-20:])}")
+
+    def all(self, kind):
+        return [event[1:] for event in self.seen if event[0] == kind]
+
+
+class Exits:
+    """Holds on to some processes, to tell later whether they have all ended."""
+
+    def __init__(self, pids):
+        self._handles = {}
+        for pid in pids:
+            with contextlib.suppress(ProcessLookupError):
+                self._handles[pid] = os.pidfd_open(pid)
+
+    def survivors(self, timeout=PATIENCE):
+        alive = [pid for pid, handle in self._handles.items() if not select.select([handle], [], [], timeout)[0]]
+        for handle in self._handles.values():
+            os.close(handle)
+        return alive

@@ -1,0 +1,105 @@
+"""The user's desktop is played by a box of its own, whose sockets the test's environment points at."""
+
+import os
+import socket
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import WAIT, App
+
+STORE = "printf %s {} | secret-tool store --label=test app {}"
+CONNECT = "import socket, sys; socket.socket(socket.AF_UNIX).connect('\\0' + sys.argv[1])"
+
+
+@pytest.fixture
+def desktop(host):
+    """A real Hyprland, bus, keyring and notification daemon, in the variables that a user's shell would have."""
+    host("up", "desktop")
+    server = next(pid for pid, line in host.processes().items() if "omabox-server" in line and "bwrap" not in line)
+    runtime = Path(f"/proc/{server}/root/run/box")
+    host.env["OMABOX"] = "desktop"
+    host.sh(STORE.format("host-secret", "host"))
+    app = host.app("gtk3")
+    host.env |= {
+        "WAYLAND_DISPLAY": str(runtime / "wayland-1"),
+        "DBUS_SESSION_BUS_ADDRESS": f"unix:path={runtime}/bus",
+        "HYPRLAND_INSTANCE_SIGNATURE": host.sh("printenv HYPRLAND_INSTANCE_SIGNATURE").strip(),
+        "DISPLAY": ":77",
+        "API_TOKEN": "host-token",
+        "OMABOX": "box",
+    }
+    return app
+
+
+def test_a_box_neither_sees_nor_changes_the_host(host, desktop):
+    def on_the_host(*argv):
+        return subprocess.run(argv, env=host.env, capture_output=True, text=True, check=False).stdout
+
+    assert on_the_host("secret-tool", "lookup", "app", "host") == "host-secret"
+    (host.home / "secret.txt").write_text("host-secret")
+    (host.runtime / "marker").touch()
+    monitor = ["dbus-monitor", "interface='org.freedesktop.Notifications'"]
+    monitor = host.spawn(monitor, stdout=subprocess.PIPE)
+    assert any("NameLost" in line for line in monitor.stdout)
+    before = host.json("-b", "desktop", "windows"), host.json("-b", "desktop", "hyprctl", "cursorpos")
+
+    host.cwd = host.repo(host.home / "app")
+    host("up")
+    terminal: App = host.app("foot", "terminal")
+    host("click", 200, 200)
+    host("keys", "-t", "for the box", "Return")
+    assert terminal.expect("text") == ["for the box"]
+    host.sh("notify-send -t 0 from-the-box")
+    host("wait", "layer", "notifications", *WAIT)
+    assert host.sh(STORE.format("box-secret", "box") + "; secret-tool lookup app box") == "box-secret"
+
+    assert host.sh("secret-tool lookup app host; true") == ""
+    assert [window["title"] for window in host.json("windows")] == ["terminal"]
+    host.sh(f"test ! -e {host.home}/secret.txt && test ! -e {host.runtime} && test ! -e $XDG_RUNTIME_DIR/marker")
+    environments = host.sh("cat /proc/[0-9]*/environ 2>/dev/null; true")
+    assert "HOME=/home/box" in environments
+    for leak in ("host-token", ":77", host.env["WAYLAND_DISPLAY"], host.env["HYPRLAND_INSTANCE_SIGNATURE"]):
+        assert leak not in environments
+
+    assert (host.json("-b", "desktop", "windows"), host.json("-b", "desktop", "hyprctl", "cursorpos")) == before
+    assert on_the_host("secret-tool", "lookup", "app", "box") == ""
+    on_the_host("notify-send", "from-the-host")
+    assert "from-the-host" in next(line for line in monitor.stdout if "from-the-" in line)
+    host("-b", "desktop", "keys", "-t", "first", "Return")
+    assert desktop.expect("text") == ["first"]
+    assert desktop.all("press") == []
+
+
+def test_the_hosts_abstract_sockets_are_out_of_reach(omabox):
+    name = f"omabox-test-{os.getpid()}"
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(f"\0{name}")
+        listener.listen()
+        subprocess.run(["/usr/bin/python3", "-c", CONNECT, name], check=True)
+        refused = omabox("run", "--", "sh", "-c", '/usr/bin/python3 -c "$0" "$1" 2>&1 | tail -n1', CONNECT, name)
+    assert "PermissionError" in refused.stdout
+
+
+def test_no_devices_system_bus_or_privileges(omabox):
+    for path in ("/dev/input", "/dev/uinput", "/dev/dri/card0", "/run/dbus", "/tmp/.X11-unix"):
+        omabox("run", "--", "test", "!", "-e", path)
+    assert omabox.sh("cat /etc/shadow 2>/dev/null; true") == ""
+    assert "refused" in omabox("run", "--", "pkexec", "true", code=127).stderr
+    assert omabox("run", *WAIT, "--", "/usr/bin/pkexec", "true", code=None).returncode in (1, 126, 127)
+    omabox.sh("! touch /usr/x && ! touch /run/omabox/python/omabox/x")
+
+
+def test_programs_that_hyprland_starts_get_a_clean_environment(omabox):
+    omabox("hyprctl", "dispatch", 'hl.dsp.exec_cmd("env > ~/env.tmp; mv ~/env.tmp ~/env")')
+    omabox("wait", "cmd", *WAIT, "--", "test", "-e", "/home/box/env")
+    env = omabox.sh("cat ~/env")
+    assert "WAYLAND_DISPLAY=wayland-1" in env
+    for private in ("LD_", "/run/omabox", "omabox/shaders", "omabox/frames"):
+        assert private not in env
+
+
+def test_the_bar_has_a_tray(omabox):
+    asked = "gdbus call --session -d org.kde.StatusNotifierWatcher -o /StatusNotifierWatcher"
+    asked += " -m org.freedesktop.DBus.Properties.Get org.kde.StatusNotifierWatcher IsStatusNotifierHostRegistered"
+    assert "true" in omabox.sh(asked)

@@ -1,0 +1,91 @@
+"""Seeded property tests: good input comes back whole, and any other gets an error of ours."""
+
+import contextlib
+import random
+import shlex
+
+import pytest
+
+from omabox.actions import wire
+from omabox.actions.base import DECLARED, Caller, decode_call, encode_call
+from omabox.actions.input import Click
+from omabox.actions.values import (
+    Region,
+    format_duration,
+    parse_duration,
+    parse_mode,
+    parse_point,
+    parse_region,
+)
+from omabox.actions.windows import Window
+from omabox.cli.batch import split_line
+from omabox.compositor import xkb
+from omabox.compositor.layout import Layout
+from omabox.compositor.scene import select_windows
+from omabox.errors import OmaboxError
+
+PIECES = [*"0129xX@,.:+-_ \t'\"\\#()[]*é٣İ🙂\0", "ms", "s", "h", "ctrl", "title:", "pid:", "0x", "nan", "99999999999"]
+
+
+def junk(rng):
+    return "".join(rng.choices(PIECES, k=rng.randrange(7)))
+
+
+def test_no_text_crashes_a_parser():
+    rng, layout = random.Random(3), Layout(xkb.Names(layout="de"))
+    windows = [Window("0x1", 1, 0, (0, 0), (1, 1), "app", "title", 1, True, True, False, False, False)]
+    parsers = [parse_duration, parse_mode, parse_point, parse_region, split_line, layout.combo, layout.text]
+    for parse in [*parsers, lambda text: select_windows(windows, text)]:
+        refused = 0
+        for _ in range(3000):
+            try:
+                parse(junk(rng))
+            except OmaboxError:
+                refused += 1
+        assert refused
+
+
+def test_values_survive_a_round_trip():
+    rng = random.Random(4)
+    for _ in range(500):
+        region = Region(rng.randint(-9999, 9999), rng.randint(-9999, 9999), rng.randint(1, 9999), rng.randint(1, 9999))
+        assert parse_region(str(region)) == region
+        seconds = rng.randrange(5000) * rng.choice([0.001, 1, 60, 3600])
+        assert parse_duration(format_duration(seconds)) == pytest.approx(seconds)
+        words = [junk(rng) for _ in range(rng.randrange(5))]
+        assert split_line(shlex.join(words) + rng.choice(["", " # a comment's end"])) == words
+
+
+def test_messages_survive_any_cutting_of_the_stream():
+    rng = random.Random(5)
+    sizes = [0, 1, wire.MAX_PAYLOAD - 1, wire.MAX_PAYLOAD, wire.MAX_PAYLOAD + 1, 3 * wire.MAX_PAYLOAD]
+    sent = [(wire.Kind.DATA, rng.randbytes(size)) for size in sizes]
+    stream = wire.GREETING + b"".join(wire.frame(1, *part) for message in sent for part in wire.split(*message))
+    parser, inbox, received = wire.Parser(), wire.Inbox(), []
+    while stream:
+        cut = rng.choice([1, 7, 100_000])
+        received += filter(None, (inbox.take(kind, payload) for _, kind, payload in parser.feed(stream[:cut])))
+        stream = stream[cut:]
+    assert received == sent
+
+
+def test_garbage_on_the_link_is_an_error_of_ours():
+    rng, call = random.Random(6), encode_call(Click(1, 2, window="w"), Caller())
+    assert decode_call(call)[0] == Click(1, 2, window="w")
+    with pytest.raises(OmaboxError, match="another version"):
+        list(wire.Parser().feed(b"omabox\xff\xff"))
+    for _ in range(3000):
+        damaged = bytearray(call)
+        damaged[rng.randrange(len(call))] = rng.randrange(256)
+        with contextlib.suppress(OmaboxError):
+            assert type(decode_call(bytes(damaged))[0]) in DECLARED.values()
+        with contextlib.suppress(OmaboxError):
+            frames = wire.Parser().feed(wire.GREETING + rng.randbytes(40))
+            assert all(len(payload) <= wire.MAX_PAYLOAD for _, _, payload in frames)
+
+
+def test_every_action_has_a_handler():
+    from omabox.session.handlers import HANDLERS
+
+    answered_elsewhere = {"start", "await_ready"}
+    assert {action.action_name for action in HANDLERS} == DECLARED.keys() - answered_elsewhere
