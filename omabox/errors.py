@@ -33,6 +33,16 @@ class BoxDied(OmaboxError):
     """The box ended without being asked to."""
 
 
+class CannotStart(OmaboxError):
+    """A command could not be started. `shell_status` is what a shell would give."""
+
+    shell_status = 126
+
+
+class CommandNotFound(CannotStart):
+    shell_status = 127
+
+
 def from_os_error(error: OSError) -> OmaboxError:
     subject = f"{error.filename}: " if error.filename else ""
     return OmaboxError(f"{subject}{error.strerror or error}", hint="correct that and try again")

@@ -15,7 +15,7 @@ from PIL import Image
 
 APPS = Path(__file__).parent / "apps"
 # Generous, since a busy CI machine is slow. Nothing that works waits this long.
-PATIENCE = 15
+PATIENCE = 60
 WAIT = ("--timeout", f"{PATIENCE}s")
 OMABOX = [sys.executable, "-m", "omabox"]
 

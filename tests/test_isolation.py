@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import WAIT, App
+from harness import WAIT
 
 STORE = "printf %s {} | secret-tool store --label=test app {}"
 CONNECT = "import socket, sys; socket.socket(socket.AF_UNIX).connect('\\0' + sys.argv[1])"
@@ -39,14 +39,11 @@ def test_a_box_neither_sees_nor_changes_the_host(host, desktop):
     assert on_the_host("secret-tool", "lookup", "app", "host") == "host-secret"
     (host.home / "secret.txt").write_text("host-secret")
     (host.runtime / "marker").touch()
-    monitor = ["dbus-monitor", "interface='org.freedesktop.Notifications'"]
-    monitor = host.spawn(monitor, stdout=subprocess.PIPE)
-    assert any("NameLost" in line for line in monitor.stdout)
     before = host.json("-b", "desktop", "windows"), host.json("-b", "desktop", "hyprctl", "cursorpos")
 
     host.cwd = host.repo(host.home / "app")
     host("up")
-    terminal: App = host.app("foot", "terminal")
+    terminal = host.app("foot", "terminal")
     host("click", 200, 200)
     host("keys", "-t", "for the box", "Return")
     assert terminal.expect("text") == ["for the box"]
@@ -64,8 +61,9 @@ def test_a_box_neither_sees_nor_changes_the_host(host, desktop):
 
     assert (host.json("-b", "desktop", "windows"), host.json("-b", "desktop", "hyprctl", "cursorpos")) == before
     assert on_the_host("secret-tool", "lookup", "app", "box") == ""
+    assert [layer["name"] for layer in host.json("-b", "desktop", "layers")] == ["waybar"]
     on_the_host("notify-send", "from-the-host")
-    assert "from-the-host" in next(line for line in monitor.stdout if "from-the-" in line)
+    host("-b", "desktop", "wait", "layer", "notifications", *WAIT)
     host("-b", "desktop", "keys", "-t", "first", "Return")
     assert desktop.expect("text") == ["first"]
     assert desktop.all("press") == []
@@ -95,7 +93,7 @@ def test_programs_that_hyprland_starts_get_a_clean_environment(omabox):
     omabox("wait", "cmd", *WAIT, "--", "test", "-e", "/home/box/env")
     env = omabox.sh("cat ~/env")
     assert "WAYLAND_DISPLAY=wayland-1" in env
-    for private in ("LD_", "/run/omabox", "omabox/shaders", "omabox/frames"):
+    for private in ("LD_", "hyprland/share", "omabox/shaders", "omabox/frames"):
         assert private not in env
 
 

@@ -6,7 +6,9 @@ import pytest
 
 def test_the_repo_is_read_only_at_its_own_path(host):
     repo = host.repo(host.home / "code/my app")
-    (host.home / ".gitconfig").write_text('[user]\nname = A "B" C\nemail = a@example.org\n[github]\ntoken = s3cret\n')
+    (host.home / ".gitconfig").write_text(
+        '[user]\nname = A \\"B\\" C\nemail = a@example.org\n[github]\ntoken = s3cret\n'
+    )
     host.cwd = repo / "sub"
     host.cwd.mkdir()
     host("up")

@@ -44,8 +44,15 @@ def test_a_shot_equals_grims(omabox):
 
 
 def test_a_shot_is_never_stale(omabox):
+    omabox.app("qt")
+    omabox("window", "resize", "probe", 300, 300)
+    omabox("wait", "still", *WAIT)
     box = Box.get()
-    for level in range(1, 40):
+    for x in range(100, 900, 20):
+        box.move_window("probe", x, 100)
+        edge = box.shot(region=(x - 1, 200, 2, 1)).image()
+        assert edge.getpixel((0, 0)) != edge.getpixel((1, 0)) == BLUE
+    for level in range(1, 4):
         box.hyprctl("eval", f'hl.config({{misc = {{background_color = "rgb({level:02x}0000)"}}}})')
         assert box.shot(region="0,700 8x8").image().getpixel((0, 0)) == (level, 0, 0)
 

@@ -21,7 +21,7 @@ from omabox.cli.logs import Follow, print_log
 from omabox.cli.options import Argv, Attached, Name, passed
 from omabox.cli.output import Report, describe_change, note, table, write
 from omabox.cli.up_options import UpOptions
-from omabox.errors import NoSuchBox, OmaboxError, UsageError, from_os_error
+from omabox.errors import CannotStart, NoSuchBox, OmaboxError, UsageError, from_os_error
 
 RUN_FAILED = 125
 FORWARDED_SIGNALS = (
@@ -71,7 +71,7 @@ def run(
     except (OmaboxError, OSError) as cause:
         error = from_os_error(cause) if isinstance(cause, OSError) else cause
         if error.exit_code == 1:
-            error.exit_code = RUN_FAILED
+            error.exit_code = error.shell_status if isinstance(error, CannotStart) else RUN_FAILED
         raise error from None
 
 

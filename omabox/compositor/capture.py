@@ -30,6 +30,7 @@ class Capture:
     def __init__(self, wayland: Wayland, frames_folder: Path) -> None:
         self._wayland = wayland
         self._published = PublishedFrames(frames_folder)
+        self._outdated: set[str] = set()
         self._shm = wayland.bind(WlShm, 1)
         self._screencopy: Remote = wayland.bind(ScreencopyManager)
         self._toplevels: Remote = wayland.bind(ToplevelManager)
@@ -40,8 +41,9 @@ class Capture:
                 f"screen {screen.index} is powered off",
                 hint="""turn it on with `omabox hyprctl dispatch 'hl.dsp.dpms({action="on"})'`""",
             )
-        if frame := await self._published.current(screen):
+        if screen.name not in self._outdated and (frame := await self._published.current(screen)):
             return frame
+        self._outdated.discard(screen.name)
         output = await self._wayland.output(screen.name)
         return await self._copy(
             lambda: self._screencopy.send("capture_output", 0, output),
@@ -61,6 +63,10 @@ class Capture:
             await self._copy(begin, f"window {window}", 0, ignore_damage)
             await asyncio.sleep(HIDDEN_REDRAW)
         return await self._copy(begin, f"window {window}", 0, ignore_damage)
+
+    def expect_unseen_change(self, screens: list[Screen]) -> None:
+        """Some settings change the picture without a redraw. A screencopy forces one."""
+        self._outdated = {screen.name for screen in screens}
 
     def serial(self, screen: Screen) -> int | None:
         return self._published.serial(screen)

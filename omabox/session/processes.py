@@ -11,19 +11,13 @@ from typing import TypeVar
 
 from omabox import inside
 from omabox.actions.waiting import first_of
-from omabox.errors import OmaboxError, describe_exit
+from omabox.errors import CannotStart, CommandNotFound, OmaboxError, describe_exit
 from omabox.session.log import Log
 
 T = TypeVar("T")
 
 # What a process gets between SIGTERM and SIGKILL.
 STOP_GRACE = 2.0
-
-
-class CannotStart(OmaboxError):
-    """`status` is what a shell would give."""
-
-    status = 126
 
 
 @dataclass(frozen=True)
@@ -116,11 +110,9 @@ class Processes:
                 start_new_session=True,
             )
         except FileNotFoundError:
-            error = CannotStart(
+            raise CommandNotFound(
                 f"{argv[0]}: command not found in the box", hint="install it, or bring it in with --ro-bind"
-            )
-            error.status = 127
-            raise error from None
+            ) from None
         except (OSError, ValueError) as cause:
             reason = cause.strerror if isinstance(cause, OSError) else cause
             raise CannotStart(f"{argv[0]}: {reason}", hint="name an executable program") from None

@@ -10,10 +10,10 @@ from omabox.actions.windows import Layer
 from omabox.compositor import config, lua
 from omabox.compositor.compositor import Compositor
 from omabox.compositor.screens import Screen, list_screens
-from omabox.errors import OmaboxError, TimedOut
+from omabox.errors import CannotStart, OmaboxError, TimedOut
 from omabox.session.bus import Bus
 from omabox.session.launch import FRAMES, Launched
-from omabox.session.processes import CannotStart, Processes
+from omabox.session.processes import Processes
 from omabox.session.session import Session
 
 SECRETS = "org.freedesktop.secrets"

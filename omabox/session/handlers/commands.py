@@ -10,11 +10,11 @@ from omabox.actions.commands import Exit, Run, SendSignal, WaitCommand
 from omabox.actions.link import Channel, ChannelClosed
 from omabox.actions.waiting import first_of
 from omabox.actions.wire import Kind
-from omabox.errors import TimedOut
+from omabox.errors import CannotStart, TimedOut
 from omabox.session.handlers.registry import handler
 from omabox.session.log import Log
 from omabox.session.pipes import CHUNK, read_waiting, readable, write_all
-from omabox.session.processes import CannotStart, Child, Daemon
+from omabox.session.processes import Child, Daemon
 from omabox.session.session import Session
 
 # A command gives no sign of when it would succeed, so it is tried again at growing intervals.
@@ -33,7 +33,7 @@ async def run(session: Session, action: Run, channel: Channel) -> Exit:
         for descriptor in (stdin, stdout, stderr):
             os.close(descriptor)
         await channel.send(Kind.STDERR, f"omabox: {error}\n".encode())
-        return Exit(error.status)
+        return Exit(error.shell_status)
     finally:
         for descriptor in (its_stdin, its_stdout, its_stderr):
             os.close(descriptor)

@@ -3,6 +3,7 @@
 import re
 
 from omabox.actions.windows import Hyprctl, Reply
+from omabox.compositor.screens import list_screens
 from omabox.errors import OmaboxError, UsageError
 from omabox.session.handlers.registry import handler
 from omabox.session.session import Session
@@ -41,4 +42,6 @@ async def hyprctl(session: Session, action: Hyprctl) -> Reply:
                 hint="""a box's config is Lua, as in `dispatch 'hl.dsp.focus({workspace=2})'` or `eval LUA`""",
             )
         replies.append(reply)
+        if command.split()[0] in ("eval", "repl", "keyword"):
+            session.compositor.capture.expect_unseen_change(await list_screens(session.compositor.ipc))
     return Reply("\n\n".join(replies))

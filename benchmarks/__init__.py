@@ -1,0 +1,1 @@
+"""Speed, as ratios to a yardstick measured in the same run."""

@@ -1,0 +1,26 @@
+"""Prints a Markdown table of ratios: python -m benchmarks [NAME...]"""
+
+import compileall
+import os
+import sys
+from pathlib import Path
+
+import omabox
+from benchmarks import core
+
+BENCHMARKS = {"start": core.start, "shot": core.shot, "typing": core.typing}
+
+
+def main() -> None:
+    if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():
+        sys.exit(f"no benchmark named {', '.join(unknown)}; choose from {', '.join(BENCHMARKS)}")
+    # An installed copy has its bytecode; a checkout may not.
+    compileall.compile_dir(Path(omabox.__file__).parent, quiet=1)
+    print(f"{os.cpu_count()} cores, 1920x1080, the plain desktop on the cpu renderer\n")
+    print("| What | omabox | Yardstick | Figure | Target |\n|---|---|---|---|---|")
+    for name in sys.argv[1:] or BENCHMARKS:
+        for result in BENCHMARKS[name]():
+            print(result.row(), flush=True)
+
+
+main()
