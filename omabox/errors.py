@@ -33,6 +33,10 @@ class BoxDied(OmaboxError):
     """The box ended without being asked to."""
 
 
+class DesktopFailed(OmaboxError):
+    """A theme or a plugin is at fault, so another renderer would not help."""
+
+
 class CannotStart(OmaboxError):
     """A command could not be started. `shell_status` is what a shell would give."""
 

@@ -8,6 +8,8 @@ from harness import Host
 from omabox import folders
 from omabox.runtimes.hyprland import find_hyprland
 
+collect_ignore = [] if os.environ.get("OMABOX_TEST_OMARCHY") else ["test_real_omarchy.py"]
+
 
 @pytest.fixture(scope="session")
 def base_env(tmp_path_factory):

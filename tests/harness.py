@@ -15,7 +15,8 @@ from PIL import Image
 
 APPS = Path(__file__).parent / "apps"
 # Generous, since a busy CI machine is slow. Nothing that works waits this long.
-PATIENCE = 60
+PATIENCE = int(os.environ.get("OMABOX_TEST_PATIENCE", "60"))
+RENDER = os.environ.get("OMABOX_TEST_RENDER", "cpu")
 WAIT = ("--timeout", f"{PATIENCE}s")
 OMABOX = [sys.executable, "-m", "omabox"]
 
@@ -35,6 +36,14 @@ class Host:
         self.env = base_env | {"HOME": str(self.home), "XDG_RUNTIME_DIR": str(self.runtime)}
         self.cwd = self.work
         self._started = []
+        self.write(".config/omabox/config.toml", f'desktop = "plain"\nrender = "{RENDER}"\n')
+
+    def write(self, place, text, mode=0o644):
+        """Write a file under HOME, or at an absolute path."""
+        (path := self.home / place).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        path.chmod(mode)
+        return path
 
     def __call__(self, *args, code=0, env=None, cwd=None, input="", text=True):
         """Run a command and check its exit code, unless `code` is None."""
@@ -116,6 +125,12 @@ class Host:
         }:
             found |= more
         return found
+
+    def runtime_of(self, name):
+        """A box's runtime folder, as seen from outside, so that the box can play the user's desktop."""
+        lines = self.processes(name).items()
+        server = next(pid for pid, line in lines if "omabox-server" in line and "bwrap" not in line)
+        return Path(f"/proc/{server}/root/run/box")
 
     def leftovers(self):
         """What omabox still holds for boxes, on disk and in the runtime folder."""

@@ -4,7 +4,7 @@ import pytest
 @pytest.fixture
 def file(host):
     path = host.home / ".config/omabox/config.toml"
-    path.parent.mkdir(parents=True)
+    path.unlink()
     return path
 
 

@@ -3,7 +3,6 @@
 import os
 import socket
 import subprocess
-from pathlib import Path
 
 import pytest
 from harness import WAIT
@@ -16,8 +15,7 @@ CONNECT = "import socket, sys; socket.socket(socket.AF_UNIX).connect('\\0' + sys
 def desktop(host):
     """A real Hyprland, bus, keyring and notification daemon, in the variables that a user's shell would have."""
     host("up", "desktop")
-    server = next(pid for pid, line in host.processes().items() if "omabox-server" in line and "bwrap" not in line)
-    runtime = Path(f"/proc/{server}/root/run/box")
+    runtime = host.runtime_of("desktop")
     host.env["OMABOX"] = "desktop"
     host.sh(STORE.format("host-secret", "host"))
     app = host.app("gtk3")

@@ -44,6 +44,7 @@ def test_text_follows_a_layout_changed_while_the_box_runs(omabox):
     assert typed(omabox, app, "yz é") == "yz é"
 
 
+@pytest.mark.core
 def test_text_that_looks_like_options_is_text(omabox):
     app = omabox.app("foot")
     done = omabox(
@@ -115,6 +116,7 @@ def test_keys_go_to_the_named_window(omabox):
     assert first.expect("text") == ["here"]
 
 
+@pytest.mark.core
 def test_wait_says_what_changed(omabox):
     change = omabox.json("keys", "super+Return", "--wait", *WAIT)["change"]
     assert "foot" in change["opened"][0]

@@ -14,6 +14,7 @@ def names(host, **options):
     return [box["name"] for box in host.json("ls", **options)]
 
 
+@pytest.mark.core
 def test_up_lists_and_down_leaves_nothing(host):
     host.cwd = host.repo(host.root / "app")
     assert host("up", "--size", "800x600").stdout == "app\n"

@@ -63,6 +63,7 @@ def test_move_and_scroll(omabox):
     assert app.expect("wheel") == [0, -120, 200, 300]
 
 
+@pytest.mark.core
 def test_drag_moves_with_the_button_held(omabox):
     app = omabox.app("qt")
     omabox("drag", 50, 60, 400, 300, "--window", "probe")

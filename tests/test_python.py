@@ -6,6 +6,7 @@ from PIL import Image
 from omabox import Box, NoSuchBox, OmaboxError, TimedOut, UsageError
 
 
+@pytest.mark.core
 def test_the_main_job(host):
     with Box.up(size="1280x800") as box:
         assert box.run(["uname", "-s"]).stdout == "Linux\n"

@@ -34,6 +34,7 @@ def test_the_first_shot_has_the_size_and_a_drawn_bar(host, size):
     assert len(picture.crop((0, 0, 64, 30)).getcolors(4096)) > 4
 
 
+@pytest.mark.core
 def test_a_shot_equals_grims(omabox):
     omabox.app("qt")
     omabox("window", "resize", "probe", 600, 300)
@@ -43,6 +44,7 @@ def test_a_shot_equals_grims(omabox):
     assert same(omabox.shot().crop(above_the_field), grim(omabox).crop(above_the_field))
 
 
+@pytest.mark.core
 def test_a_shot_is_never_stale(omabox):
     omabox.app("qt")
     omabox("window", "resize", "probe", 300, 300)
@@ -86,6 +88,7 @@ def test_a_region_off_the_screen_is_refused(omabox, region):
     assert not (omabox.work / "out.png").exists()
 
 
+@pytest.mark.core
 def test_a_window_is_shot_whether_shown_covered_or_hidden(omabox):
     app = omabox.app("qt", "blue")
 

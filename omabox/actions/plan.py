@@ -1,13 +1,15 @@
 """What a box is made of. The host draws it up; a runtime makes the mounts and the server the rest."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
 from omabox.actions.base import Action, Done
-from omabox.actions.values import Mode
+from omabox.actions.values import Mode, Region
 
-START_DEADLINE = 120.0
+START_DEADLINE = 180.0
+
+Renderer = Literal["gpu", "labwc", "cpu"]
 
 
 class Bind(Struct, frozen=True):
@@ -36,30 +38,56 @@ class Hidden(Struct, frozen=True):
     folder: bool
 
 
+class Device(Struct, frozen=True):
+    dest: str
+
+
 class Symlink(Struct, frozen=True):
     dest: str
     target: str
 
 
-Mount = Bind | Overlay | Content | Hidden | Symlink
+Mount = Bind | Overlay | Content | Hidden | Device | Symlink
 
 
 class Program(Struct):
-    """A part of the desktop. It is ready once it owns its bus names and has drawn its layer."""
+    """A part of the desktop. It is ready once it owns its bus names and has drawn its layers."""
 
     name: str
     argv: list[str]
     bus_names: list[str] = []
-    layer: str | None = None
+    layers: list[str] = []
+    # It prints this, then a JSON string: "ok", or what went wrong.
+    verdict: str | None = None
+    # It draws bit by bit, so the screen must come to rest too.
+    settles: bool = False
+
+
+class Theming(Struct):
+    # Builds the theme whose name is added to it.
+    command: list[str]
+    # Each holds a folder for each theme.
+    folders: list[str]
+    # These make running apps follow.
+    afterwards: list[list[str]]
+    # To build before the session starts.
+    first: str | None
 
 
 class Desktop(Struct):
     name: str
-    # By path under the box's HOME. `.config/hypr/hyprland.lua` is Hyprland's config.
+    # By path under the box's HOME. `.config/hypr/hyprland.lua` or `.conf` is Hyprland's config.
     files: dict[str, bytes]
     programs: list[Program]
-    # For org.gnome.desktop.interface, where GTK finds its theme and whether it is dark.
-    interface: dict[str, str] = {}
+    # Those of `files` that are programs.
+    executables: list[str] = []
+    # Targets are under HOME too, unless absolute.
+    links: dict[str, str] = {}
+    # Commands that tell toolkits of the theme, once there is a bus.
+    setup: list[list[str]] = []
+    theming: Theming | None = None
+    # Whether Hyprland's config sets variables that commands should have too.
+    config_sets_env: bool = False
     env: dict[str, str] = {}
     # Shell scripts that lead the PATH, by name.
     shims: dict[str, str] = {}
@@ -68,13 +96,23 @@ class Desktop(Struct):
 class ScreenPlan(Struct):
     mode: Mode
     scale: float = 1
+    rotate: int = 0
+    # Without one, it goes to the right of the others.
+    at: tuple[int, int] | None = None
+
+    @property
+    def logical_region(self) -> Region:
+        sides = (self.mode.height, self.mode.width) if self.rotate % 180 else (self.mode.width, self.mode.height)
+        return Region(*(self.at or (0, 0)), *(round(side / self.scale) for side in sides))
 
 
 class Hyprland(Struct):
     """How to run Hyprland in the box."""
 
+    renderer: Renderer
     argv: list[str]
-    hyprctl: list[str]
+    # The commands for hyprctl and Xwayland, by name, where those are not the host's own.
+    helpers: dict[str, list[str]]
     # For Hyprland alone: the programs that it starts must not inherit these.
     env: dict[str, str]
 
@@ -82,8 +120,8 @@ class Hyprland(Struct):
 ShaderCache = Annotated[dict[str, bytes], Meta(max_length=1000)]
 
 
-class Start(Action[Done]):
-    """Start the session, and return when its bar is drawn."""
+class Start(Action[list[str]]):
+    """Start the session, and return when its bar is drawn. The result is notes for the caller."""
 
     internal: ClassVar[bool] = True
 
@@ -92,6 +130,9 @@ class Start(Action[Done]):
     screens: list[ScreenPlan]
     layout: str | None
     env: dict[str, str]
+    shell: bool
+    xwayland: bool
+    systemd: bool
     shaders: ShaderCache = {}
 
     def deadline(self) -> float:

@@ -9,6 +9,7 @@ from typing import Any, Concatenate, ParamSpec, Self, Unpack
 
 from omabox.actions import commands
 from omabox.actions.base import DEFAULT_TIMEOUT, Action, R
+from omabox.actions.desktop import AddScreen, RemoveScreen, RestartShell, Screens, SetScreen, SetTheme
 from omabox.actions.input import Click, Combo, Drag, InputResult, Keys, Move, Scroll, Text
 from omabox.actions.screen import ImageFormat, Shot, WaitChange, WaitStill
 from omabox.actions.values import Region, parse_duration, parse_region
@@ -277,6 +278,12 @@ class Box:
     close_window = _method(CloseWindow)
     move_window = _method(MoveWindow)
     resize_window = _method(ResizeWindow)
+    screens = _method(Screens)
+    add_screen = _method(AddScreen)
+    set_screen = _method(SetScreen)
+    remove_screen = _method(RemoveScreen)
+    restart_shell = _method(RestartShell)
+    set_theme = _method(SetTheme)
 
 
 def _words(argv: Command) -> list[str]:

@@ -13,11 +13,13 @@ from msgspec import Struct
 from omabox import landlock
 from omabox.api.box import Box
 from omabox.box import settings
+from omabox.desktops.omarchy import find_omarchy
 from omabox.errors import OmaboxError, from_os_error
 from omabox.runtimes.bubblewrap import NAMESPACES, find_bwrap
 from omabox.runtimes.hyprland import build_library, find_hyprland
+from omabox.runtimes.renderers import forget_failures
 
-PROGRAMS = ("dbus-daemon", "gnome-keyring-daemon", "waybar", "mako")
+PROGRAMS = {4: ["quickshell"], 3: ["waybar", "mako", "swaybg"], None: ["waybar", "mako"]}
 FONTS = {"text": ["JetBrains Mono", "JetBrainsMono Nerd Font"], "emoji": [":charset=1f642:color=true"]}
 REINSTALL = "run install.sh again"
 
@@ -79,9 +81,11 @@ def _hyprland() -> str:
 
 
 def _programs() -> str:
-    if missing := [program for program in PROGRAMS if not shutil.which(program)]:
+    omarchy = find_omarchy()
+    needed = ["dbus-daemon", "gnome-keyring-daemon", *PROGRAMS[omarchy.version if omarchy else None]]
+    if missing := [program for program in needed if not shutil.which(program)]:
         raise OmaboxError(f"missing: {', '.join(missing)}", hint=REINSTALL)
-    return ", ".join(PROGRAMS)
+    return ", ".join(needed) + (f"; Omarchy {omarchy.version} at {omarchy.root}" if omarchy else "")
 
 
 def _fonts() -> str:
@@ -106,11 +110,12 @@ def _settings() -> str:
 
 
 def _renderer() -> str:
+    forget_failures()
     began = time.monotonic()
     with Box.up(f"doctor-{os.getpid()}", new=True, idle="1m", notify=lambda _: None) as box:
         if box.shot().image().getcolors(maxcolors=1):
             raise OmaboxError("a box started, but its screen is blank", hint=REINSTALL)
-        return f"{box.info.renderer}: a box drew its bar in {time.monotonic() - began:.1f}s"
+        return f"{box.info.renderer}: {box.info.renderer_reason}; up in {time.monotonic() - began:.1f}s"
 
 
 # Each has the status that its failure earns.

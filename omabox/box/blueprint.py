@@ -9,10 +9,10 @@ from pathlib import Path
 from omabox.actions.plan import Bind, Desktop, Mount, Overlay, ScreenPlan
 from omabox.actions.values import parse_mode
 from omabox.box import toolchains
+from omabox.box.desktop_choice import choose_design
 from omabox.box.exposure import Exposure, check_destination
 from omabox.box.order import Order
 from omabox.box.repo import outside_git_folders
-from omabox.desktops.plain import plain_desktop
 from omabox.errors import OmaboxError
 
 SYSTEM_PATH = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin")
@@ -28,10 +28,12 @@ class Blueprint:
     notes: list[str] = field(default_factory=list)
 
 
-def draw_up(order: Order, exposure: Exposure) -> Blueprint:
+def draw_up(order: Order, exposure: Exposure, hyprland_version: tuple[int, ...]) -> Blueprint:
     """Checks everything and makes nothing."""
     spec = order.spec
-    blueprint = Blueprint(plain_desktop(order.name), [ScreenPlan(parse_mode(spec.size), spec.scale)])
+    notes: list[str] = []
+    design = choose_design(order, exposure, hyprland_version, notes.append)
+    blueprint = Blueprint(design.desktop, [ScreenPlan(parse_mode(spec.size), spec.scale)] * spec.screens, notes=notes)
     if order.worktree:
         _add_repo(blueprint, Path(order.worktree), exposure, writable=order.throwaway)
     installs = toolchains.mise_installs()
@@ -51,7 +53,10 @@ def draw_up(order: Order, exposure: Exposure) -> Blueprint:
     # What the caller names at the repo's own path replaces the automatic mount.
     blueprint.mounts = [mount for mount in blueprint.mounts if mount.dest not in {mount.dest for mount in asked}]
     blueprint.mounts += asked
-    blueprint.env = {"PATH": _path(order.started_in, blueprint.mounts)} | _locale() | spec.env
+    path = ":".join([*design.path, _path(order.started_in, blueprint.mounts)])
+    # Omarchy's folder may be the repo too.
+    blueprint.mounts += [mount for mount in design.mounts if mount.dest not in {own.dest for own in blueprint.mounts}]
+    blueprint.env = {"PATH": path} | _locale() | spec.env
     blueprint.desktop.files[".gitconfig"] = _git_identity()
     return blueprint
 

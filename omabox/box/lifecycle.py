@@ -139,7 +139,7 @@ def _start_keeper(order: Order, notify: Notify) -> tuple[Record | None, socket.s
 
 
 def _exchange(connection: socket.socket, order: Order) -> Outcome:
-    connection.settimeout(2 * START_DEADLINE)
+    connection.settimeout(8 * START_DEADLINE)
     try:
         connection.sendall(msgspec.json.encode(order) + b"\n")
         with connection.makefile("rb") as reader:

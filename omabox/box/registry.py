@@ -32,12 +32,14 @@ class BoxInfo(Struct, kw_only=True):
     mode: str = "headless"
     size: str
     scale: float
+    screens: int = 1
     created: str
     repo: str | None
     desktop: str = ""
     net: str = "host"
     runtime: str = "bubblewrap"
     renderer: str = ""
+    renderer_reason: str = ""
     control: str = "agent"
     peeking: bool = False
     pid: int
@@ -172,6 +174,9 @@ def update(record: Record) -> None:
 
 def remove(record: Record) -> None:
     """Clear away a box whose processes have ended, unless its name has passed to another."""
+    from omabox.runtimes import cgroups
+
+    cgroups.release(Path(record.folder))
     folders.remove_tree(Path(record.folder, "home"))
     folders.remove_tree(Path(record.folder))
     home, grave = _boxes() / record.info.name, _boxes() / f".{record.id}"

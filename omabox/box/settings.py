@@ -9,7 +9,7 @@ from omabox.box.spec import PARSERS, Spec, make_spec, shown
 from omabox.box.typed_files import read_typed
 from omabox.errors import OmaboxError, UsageError
 
-KEYS = ("size", "scale", "idle", "layout", "desktop", "render")
+KEYS = ("size", "scale", "idle", "layout", "desktop", "render", "xwayland", "systemd")
 
 
 def path() -> Path:
@@ -76,5 +76,6 @@ def store(key: str, value: str | None) -> None:
     else:
         document[key] = shown(key, PARSERS[key](value))
     text = tomlkit.dumps(document)
-    make_spec(_parse(text), {})
+    if (stored := _parse(text)).get("size") != "host":
+        make_spec(stored, {})
     folders.replace_file(path(), text.encode(), 0o644)

@@ -9,7 +9,8 @@ from typing import Any, TypedDict
 import msgspec
 from msgspec import Struct
 
-from omabox.actions.values import exact_scale, format_duration, parse_duration, parse_mode
+from omabox.actions.desktop import MOST_SCREENS
+from omabox.actions.values import exact_scale, fitting_scales, format_duration, parse_duration, parse_mode
 from omabox.errors import OmaboxError, UsageError
 
 AnyPath = str | os.PathLike[str]
@@ -33,6 +34,13 @@ class Options(TypedDict, total=False):
     env: Mapping[str, str] | Iterable[str] | None
     desktop: str | None
     render: str | None
+    screens: int | str | None
+    theme: str | None
+    plugin: Iterable[AnyPath] | None
+    stock_bar: bool
+    no_shell: bool
+    xwayland: bool
+    systemd: bool
 
 
 class Spec(Struct, kw_only=True):
@@ -45,6 +53,13 @@ class Spec(Struct, kw_only=True):
     env: dict[str, str] = {}
     desktop: str = "auto"
     render: str = "auto"
+    screens: int = 1
+    theme: str | None = None
+    plugin: list[str] = []
+    stock_bar: bool = False
+    no_shell: bool = False
+    xwayland: bool = False
+    systemd: bool = False
 
 
 def _scale(value: float | str) -> float:
@@ -102,6 +117,20 @@ def _session_env(values: Mapping[str, str] | Iterable[str]) -> dict[str, str]:
     return env
 
 
+def _folders(values: Iterable[AnyPath]) -> list[str]:
+    return [existing(value, folder=True) for value in _each(values)]
+
+
+def _screens(value: int | str) -> int:
+    if str(value).strip() not in map(str, range(1, MOST_SCREENS + 1)):
+        raise UsageError(f"{value!r} is not a number of screens", hint=f"use 1 to {MOST_SCREENS}")
+    return int(value)
+
+
+def _switch(value: bool | str) -> bool:
+    return _one_of("switch", "true", "false")(str(value).lower()) == "true"
+
+
 def _one_of(what: str, *choices: str) -> Callable[[str], str]:
     def parse(value: str) -> str:
         if value.strip() not in choices:
@@ -112,15 +141,19 @@ def _one_of(what: str, *choices: str) -> Callable[[str], str]:
 
 
 PARSERS: dict[str, Callable[[Any], Any]] = {
-    "size": lambda value: str(parse_mode(value)),
+    "size": lambda value: "host" if value.strip() == "host" else str(parse_mode(value)),
     "scale": _scale,
     "idle": parse_duration,
     "layout": _layout,
     "ro_bind": _binds,
-    "overlay": lambda values: [existing(value, folder=True) for value in _each(values)],
+    "overlay": _folders,
     "env": _session_env,
-    "desktop": _one_of("desktop", "auto", "plain"),
-    "render": _one_of("renderer", "auto", "cpu"),
+    "desktop": _one_of("desktop", "auto", "omarchy", "plain"),
+    "render": _one_of("renderer", "auto", "gpu", "labwc", "cpu"),
+    "screens": _screens,
+    "theme": lambda value: value.strip().lower().replace(" ", "-"),
+    "plugin": _folders,
+    **dict.fromkeys(["stock_bar", "no_shell", "xwayland", "systemd"], _switch),
 }
 
 
@@ -128,11 +161,23 @@ def parse_options(options: Mapping[str, Any]) -> dict[str, Any]:
     """The options that were given, as a Spec holds them."""
     for name in options.keys() - PARSERS.keys():
         raise UsageError(f"{name!r} is not an option of a box", hint=f"choose from {', '.join(PARSERS)}")
-    return {name: PARSERS[name](value) for name, value in options.items() if value not in (None, [], (), {})}
+    given = {name: value for name, value in options.items() if value is not False and value not in (None, [], (), {})}
+    return _with_host_size({name: PARSERS[name](value) for name, value in given.items()})
+
+
+def _with_host_size(options: dict[str, Any]) -> dict[str, Any]:
+    if options.get("size") != "host":
+        return options
+    from omabox.box.host_desktop import focused_screen
+
+    size, scale = focused_screen()
+    # Some versions of Hyprland round the scale that they report.
+    fitting = min(fitting_scales(*map(int, size.split("x"))), key=lambda candidate: abs(candidate - scale))
+    return {"scale": fitting} | options | {"size": size}
 
 
 def make_spec(settings: Mapping[str, Any], given: Mapping[str, Any]) -> Spec:
-    spec = Spec(**{**settings, **given})
+    spec = Spec(**_with_host_size({**settings, **given}))
     return msgspec.structs.replace(spec, scale=exact_scale(parse_mode(spec.size), spec.scale))
 
 
@@ -152,5 +197,7 @@ def disagreements(given: Mapping[str, Any], running: Mapping[str, Any]) -> list[
             missing = [item for item in wanted if item not in (has or [])]
             found += [f"no {flag} {item[0] if isinstance(item, list) else item}" for item in missing]
         elif has != wanted and wanted != "auto" and not (name == "scale" and abs(wanted - (has or 0)) < 0.004):
-            found.append(f"{flag} {shown(name, has) or 'unset'}, not {shown(name, wanted)}")
+            found.append(
+                f"no {flag}" if wanted is True else f"{flag} {shown(name, has) or 'unset'}, not {shown(name, wanted)}"
+            )
     return found

@@ -21,6 +21,7 @@ COMMANDS = {
     "looking": ["shot", "wait"],
     "input": ["click", "move", "drag", "scroll", "keys"],
     "windows": ["windows", "layers", "window", "hyprctl"],
+    "desktop": ["screen", "restart-shell", "theme"],
     "batch": ["batch"],
     "setup": ["config", "doctor"],
 }

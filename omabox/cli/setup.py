@@ -32,6 +32,8 @@ def config(
 
 
 def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
     return f"{value:.4g}" if isinstance(value, float) else "" if value is None else str(value)
 
 

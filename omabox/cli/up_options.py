@@ -13,15 +13,24 @@ def _option(metavar: str, text: str) -> Any:
 
 
 def _gather(
-    size: Annotated[str | None, _option("WxH[@HZ]", "The screen's pixels. Default: 1920x1080.")] = None,
+    size: Annotated[
+        str | None, _option("WxH[@HZ]|host", "The screen's pixels, or those of yours. Default: 1920x1080.")
+    ] = None,
     scale: Annotated[str | None, _option("S", "A scale that divides the size. Default: 1.")] = None,
+    screens: Annotated[str | None, _option("N", "That many screens side by side, up to 8. Default: 1.")] = None,
     idle: Annotated[str | None, _option("DUR", "Go down when unused this long; 0 for never. Default: 2h.")] = None,
     layout: Annotated[str | None, _option("XKB", "The keyboard layout, such as de or 'us(dvorak)'.")] = None,
     ro_bind: Annotated[list[str] | None, _option("DIR[:DEST]", "Also see this folder, read-only.")] = None,
     overlay: Annotated[list[str] | None, _option("DIR", "Also see this folder, and discard writes to it.")] = None,
     env: Annotated[list[str] | None, _option("K=V", "Set a variable for everything in the box.")] = None,
-    desktop: Annotated[str | None, _option("auto|plain", "What the box looks like.")] = None,
-    render: Annotated[str | None, _option("auto|cpu", "What draws the screen.")] = None,
+    desktop: Annotated[str | None, _option("auto|omarchy|plain", "auto is Omarchy, if installed.")] = None,
+    theme: Annotated[str | None, _option("NAME", "An Omarchy theme in place of yours.")] = None,
+    plugin: Annotated[list[str] | None, _option("PATH", "Bind and enable this plugin of Omarchy 4's shell.")] = None,
+    stock_bar: Annotated[bool, typer.Option("--stock-bar", help="Omarchy's own bar layout in place of yours.")] = False,
+    no_shell: Annotated[bool, typer.Option("--no-shell", help="Start no bar, background or notifications.")] = False,
+    xwayland: Annotated[bool, typer.Option("--xwayland", help="Run an X server for X11 apps.")] = False,
+    systemd: Annotated[bool, typer.Option("--systemd", help="Run `systemd --user`.")] = False,
+    render: Annotated[str | None, _option("auto|gpu|labwc|cpu", "What draws. auto takes the first that works.")] = None,
 ) -> Options:
     return cast(Options, locals())
 

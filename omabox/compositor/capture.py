@@ -39,7 +39,7 @@ class Capture:
         if not screen.powered:
             raise OmaboxError(
                 f"screen {screen.index} is powered off",
-                hint="""turn it on with `omabox hyprctl dispatch 'hl.dsp.dpms({action="on"})'`""",
+                hint="turn it on with Hyprland's dpms dispatcher, through `omabox hyprctl dispatch`",
             )
         if screen.name not in self._outdated and (frame := await self._published.current(screen)):
             return frame

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from omabox.actions.plan import START_DEADLINE
 from omabox.compositor.capture import Capture
+from omabox.compositor.config import Config
+from omabox.compositor.dialects import Dialect
 from omabox.compositor.input_method import InputMethod
 from omabox.compositor.ipc import Ipc
 from omabox.compositor.keyboard import Keyboard
@@ -17,6 +19,7 @@ from omabox.compositor.wayland import Wayland
 
 @dataclass(frozen=True)
 class Compositor:
+    config: Config
     wayland: Wayland
     ipc: Ipc
     capture: Capture
@@ -25,14 +28,36 @@ class Compositor:
     input_method: InputMethod
 
     @classmethod
-    async def attach(cls, connection: socket.socket, instances: Path, frames: Path) -> "Compositor":
+    async def attach(cls, connection: socket.socket, instances: Path, frames: Path, config: Config) -> "Compositor":
         wayland = Wayland(connection)
         # Hyprland answers once its event loop runs, by when its other sockets exist.
         await wayland.connect(START_DEADLINE)
         ipc = Ipc(next(instances.glob("*/.socket.sock")).parent)
         await ipc.listen()
         capture = Capture(wayland, frames)
-        return cls(wayland, ipc, capture, Keyboard(wayland, ipc), Pointer(wayland), InputMethod(wayland))
+        wayland.on_output_change = ipc.wake
+        return cls(config, wayland, ipc, capture, Keyboard(wayland, ipc), Pointer(wayland), InputMethod(wayland))
+
+    @property
+    def dialect(self) -> Dialect:
+        return self.config.dialect
+
+    async def apply(self, config_line: str) -> None:
+        if config_line:
+            await self.ipc.command(self.dialect.live(config_line))
+
+    async def await_screens(self, changed: str | None = None) -> list[Screen]:
+        """Wait until one screen, or every one, is as the config has it. Hyprland says `ok` well before that."""
+
+        async def as_planned() -> list[Screen] | None:
+            screens = {screen.name: screen for screen in await list_screens(self.ipc)}
+            for name in [changed] if changed else self.config.screens:
+                screen, plan = screens.get(name), self.config.screens.get(name)
+                if not (screen.follows(plan) if screen and plan else not screen and not plan):
+                    return None
+            return list(screens.values())
+
+        return await self.ipc.until(as_planned)
 
     async def screen(self, index: int) -> Screen:
         return pick_screen(await list_screens(self.ipc), index)

@@ -1,53 +1,72 @@
 """The config that Hyprland loads: the desktop's own, then what a box insists on."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from omabox import inside
-from omabox.actions.plan import ScreenPlan
-from omabox.compositor import lua
+from omabox.actions.plan import ScreenPlan, Start
+from omabox.compositor.dialects import Dialect, Hyprlang, Lua
 
-MAIN = Path(inside.PRIVATE, "hyprland.lua")
-DESKTOP = Path(inside.HOME, ".config/hypr/hyprland.lua")
+OUTPUT_PREFIX = "BOX-"
+# The window that Hyprland opens when it is nested in labwc.
+NESTED_OUTPUT = "WAYLAND-1"
 
 OVERRIDES = {
     # A screenshot shows where things end up, and the CPU draws no frames in between.
-    "animations": {"enabled": False},
+    "animations:enabled": False,
     # A cursor in the picture would hide what is under it and count as a change.
-    "cursor": {"invisible": True, "no_warps": True, "sync_gsettings_theme": False},
-    "debug": {"enable_stdout_logs": True, "colored_stdout_logs": False},
-    "ecosystem": {"no_update_news": True, "no_donation_nag": True, "enforce_permissions": False},
-    "misc": {
-        "disable_autoreload": True,
-        "disable_hyprland_guiutils_check": True,
-        "disable_watchdog_warning": True,
-        "disable_xdg_env_checks": True,
-        "enable_anr_dialog": False,
-    },
-    "xwayland": {"enabled": False},
+    "cursor:invisible": True,
+    "cursor:no_warps": True,
+    "cursor:sync_gsettings_theme": False,
+    "debug:enable_stdout_logs": True,
+    "debug:colored_stdout_logs": False,
+    "ecosystem:no_update_news": True,
+    "ecosystem:no_donation_nag": True,
+    "ecosystem:enforce_permissions": False,
+    "misc:disable_autoreload": True,
+    "misc:disable_hyprland_guiutils_check": True,
+    "misc:disable_watchdog_warning": True,
+    "misc:disable_xdg_env_checks": True,
+    "misc:enable_anr_dialog": False,
+    # On the host's network, the host's X11 apps would try an abstract socket first.
+    "xwayland:create_abstract_socket": False,
 }
 
 
-def output_name(number: int) -> str:
-    return f"BOX-{number}"
+class Config:
+    """Kept in step with the screens, so that a reload changes none of them."""
 
+    def __init__(self, plan: Start, env: dict[str, str]) -> None:
+        self.dialect: Dialect = Hyprlang() if ".config/hypr/hyprland.conf" in plan.desktop.files else Lua()
+        self.path = Path(inside.PRIVATE, f"hyprland.{self.dialect.suffix}")
+        self.screens: dict[str, ScreenPlan] = {}
+        self._plan = plan
+        # The desktop's config may set these too, and must not win.
+        self._env = env
+        self._screens_made = 0
+        for screen in plan.screens:
+            self.screens[self.next_name()] = screen
 
-def monitor_rule(name: str, screen: ScreenPlan) -> str:
-    mode = f"{screen.mode.width}x{screen.mode.height}@{screen.mode.hertz}"
-    return lua.call("hl.monitor", {"output": name, "mode": mode, "position": "auto", "scale": screen.scale})
+    def next_name(self) -> str:
+        """Names are never reused, so that they sort in the order in which the screens came."""
+        self._screens_made += 1
+        return f"{OUTPUT_PREFIX}{self._screens_made - 1}"
 
+    def write(self) -> None:
+        self.path.write_text("\n".join(self._lines()) + "\n")
 
-def layout_rule(layout: str) -> str:
-    """For layouts as setxkbmap takes them, such as `us(dvorak),de`."""
-    parts = [part.removesuffix(")").partition("(") for part in layout.split(",")]
-    names, _, variants = (",".join(column) for column in zip(*parts, strict=True))
-    return lua.call("hl.config", {"input": {"kb_layout": names, "kb_variant": variants.rstrip(",")}})
-
-
-def write_config(screens: list[ScreenPlan], layout: str | None) -> None:
-    lines = [
-        lua.call("dofile", str(DESKTOP)),
-        lua.call("hl.config", OVERRIDES),
-        *(monitor_rule(output_name(number), screen) for number, screen in enumerate(screens)),
-        layout_rule(layout) if layout else "",
-    ]
-    MAIN.write_text("\n".join(lines))
+    def _lines(self) -> Iterator[str]:
+        dialect = self.dialect
+        yield dialect.include(f"{inside.HOME}/.config/hypr/{self.path.name}")
+        yield from (dialect.option(*option) for option in OVERRIDES.items())
+        yield dialect.option("xwayland:enabled", self._plan.xwayland)
+        yield from (dialect.env(*variable) for variable in self._env.items())
+        yield from (dialect.monitor(*screen) for screen in self.screens.items())
+        yield dialect.monitor(NESTED_OUTPUT, None)
+        if self._plan.layout:
+            # Written as for setxkbmap, such as `us(dvorak),de`.
+            parts = [part.removesuffix(")").partition("(") for part in self._plan.layout.split(",")]
+            names, _, variants = (",".join(column) for column in zip(*parts, strict=True))
+            yield dialect.option("input:kb_layout", names)
+            yield dialect.option("input:kb_variant", variants.rstrip(","))
+        yield dialect.ending()

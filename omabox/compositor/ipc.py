@@ -7,7 +7,6 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from omabox.compositor import lua
 from omabox.errors import BoxDied, OmaboxError, TimedOut
 
 T = TypeVar("T")
@@ -38,8 +37,12 @@ class Ipc:
         while line := await reader.readline():
             for listener in self.listeners:
                 listener(line.partition(b">>")[0].decode(errors="replace"))
-            self._next_event.set()
-            self._next_event = asyncio.Event()
+            self.wake()
+
+    def wake(self) -> None:
+        """Have every `until` look again."""
+        self._next_event.set()
+        self._next_event = asyncio.Event()
 
     async def until(self, probe: Callable[[], Awaitable[T | None]]) -> T:
         """What `probe` finds, asking it again after each event. The caller sets the deadline."""
@@ -80,9 +83,3 @@ class Ipc:
     async def command(self, command: str) -> None:
         if (reply := (await self.request(command)).strip()) != "ok":
             raise OmaboxError(f"Hyprland refused `{command}`: {reply or 'no answer'}", hint="see `omabox log`")
-
-    async def evaluate(self, source: str) -> None:
-        await self.command(f"eval {source}")
-
-    async def dispatch(self, dispatcher: str, **arguments: object) -> None:
-        await self.command(f"dispatch {lua.call(f'hl.dsp.{dispatcher}', arguments)}")

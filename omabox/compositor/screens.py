@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from omabox.actions.values import SCALE_STEPS, Region
+from omabox.actions.plan import ScreenPlan
+from omabox.actions.values import SCALE_STEPS, Mode, Region
+from omabox.compositor.config import OUTPUT_PREFIX
 from omabox.compositor.ipc import Ipc
 from omabox.errors import OmaboxError
 
@@ -20,6 +22,7 @@ class Screen:
     width: int
     height: int
     scale: float
+    hertz: int
     transform: int
     powered: bool
     focused: bool
@@ -39,6 +42,7 @@ class Screen:
             width=width,
             height=height,
             scale=round(monitor["scale"] * SCALE_STEPS) / SCALE_STEPS,
+            hertz=round(monitor["refreshRate"]),
             transform=monitor["transform"],
             powered=monitor["dpmsStatus"],
             focused=monitor["focused"],
@@ -52,6 +56,15 @@ class Screen:
     @property
     def logical_region(self) -> Region:
         return Region(self.x, self.y, *self.logical_size(self.width, self.height))
+
+    @property
+    def plan(self) -> ScreenPlan:
+        sides = (self.height, self.width) if self.transform % 2 else (self.width, self.height)
+        return ScreenPlan(Mode(*sides, self.hertz), self.scale, self.transform % 4 * 90)
+
+    def follows(self, plan: ScreenPlan) -> bool:
+        placed = plan.at in (None, (self.x, self.y))
+        return placed and self.plan == ScreenPlan(plan.mode, plan.scale, plan.rotate)
 
     def __str__(self) -> str:
         return f"screen {self.index}, which is {self.width}x{self.height}"
@@ -68,10 +81,16 @@ class Screen:
         return Region(*(int((length * self.scale + 0.5) // 1) for length in lengths))
 
 
+def _rank(monitor: dict[str, Any]) -> tuple[bool, int]:
+    """Ours in the order in which they came, then any made through hyprctl. Hyprland reuses its ids."""
+    number = monitor["name"].removeprefix(OUTPUT_PREFIX)
+    return (False, int(number)) if number.isdecimal() else (True, monitor["id"])
+
+
 async def list_screens(ipc: Ipc) -> list[Screen]:
     # Hyprland makes up a FALLBACK output when it has no other.
     monitors = [monitor for monitor in await ipc.query("monitors") if monitor["name"] != "FALLBACK"]
-    monitors.sort(key=lambda monitor: monitor["id"])
+    monitors.sort(key=_rank)
     return [Screen.from_monitor(index, monitor) for index, monitor in enumerate(monitors)]
 
 

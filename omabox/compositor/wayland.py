@@ -5,6 +5,7 @@ import errno
 import select
 import socket
 import time
+from collections.abc import Callable
 from typing import Any
 
 from pywayland import ffi
@@ -29,6 +30,8 @@ class Wayland:
         self._display = Display(self._fd)
         self._display.connect()
         self.lost: asyncio.Future[None] = self._loop.create_future()
+        # Hears of a change to an output, for which Hyprland's own socket has no event.
+        self.on_output_change: Callable[[], None] = lambda: None
         self._globals: dict[str, int] = {}
         self._output_proxies: dict[int, Any] = {}
         self._output_names: dict[int, str] = {}
@@ -104,6 +107,7 @@ class Wayland:
         if interface == WlOutput.name:
             output = self._output_proxies[number] = registry.bind(number, WlOutput, OUTPUT_VERSION)
             output.dispatcher["name"] = lambda _, name: self._output_names.update({number: name})
+            output.dispatcher["done"] = lambda _: self.on_output_change()
 
     def _remove_global(self, registry: Any, number: int) -> None:
         self._output_names.pop(number, None)

@@ -11,12 +11,14 @@ import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 
-from omabox import inside
-from omabox.actions.plan import Bind, Content, Hidden, Mount, Overlay, Symlink
+from omabox import folders, inside
+from omabox.actions.plan import Bind, Content, Device, Hidden, Mount, Overlay, Symlink
 from omabox.errors import OmaboxError, describe_exit
+from omabox.runtimes import cgroups
 from omabox.runtimes.host_system import python_in_box, system_mounts
 from omabox.runtimes.hyprland import find_hyprland
 from omabox.runtimes.instance import Instance
+from omabox.runtimes.renderers import Ladder, Rung, render_nodes
 
 NAMESPACES = [
     *("--unshare-user", "--unshare-ipc", "--unshare-pid", "--unshare-uts", "--unshare-cgroup-try"),
@@ -39,36 +41,43 @@ def find_bwrap() -> str:
 
 
 class Bubblewrap:
-    def __init__(self, private_under: Callable[[Path], list[Path]]) -> None:
+    def __init__(self, private_under: Callable[[Path], list[Path]], render: str, *, systemd: bool) -> None:
         """Checks that the host has what a box needs."""
         self._bwrap = find_bwrap()
-        self._installation = find_hyprland()
-        hyprland_mounts, self._hyprland = self._installation.in_box()
+        self._systemd = systemd
+        self.hyprland = find_hyprland()
+        nodes = [] if render == "cpu" else render_nodes()
+        self.ladder = Ladder(render, self.hyprland.fingerprint, nodes, has_labwc=bool(shutil.which("labwc")))
         python_mounts, self._server = python_in_box()
-        self._mounts = [*system_mounts(private_under), *hyprland_mounts, *python_mounts]
+        self._mounts = [*system_mounts(private_under), *python_mounts]
 
-    def start(self, folder: Path, mounts: list[Mount]) -> Instance:
+    def start(self, folder: Path, mounts: list[Mount], rung: Rung) -> Instance:
         """Call this from the main thread: the box dies with the thread that starts it."""
-        (home := folder / "home").mkdir()
+        folders.remove_tree(home := folder / "home")
+        home.mkdir()
+        hyprland_mounts, hyprland = self.hyprland.in_box(rung)
         descriptors: list[int] = []
-        everything = [*self._mounts, Bind(str(home), inside.HOME, writable=True), *mounts]
-        arguments = [*NAMESPACES, *SCRATCH, *mount_arguments(everything, descriptors), "--remount-ro", "/"]
-        listing = _in_memory("\0".join(arguments) + "\0", descriptors)
+        everything = [*self._mounts, *hyprland_mounts, Bind(str(home), inside.HOME, writable=True), *mounts]
+        arguments = [*NAMESPACES, *SCRATCH, *mount_arguments(everything, descriptors)]
+        command = [self._bwrap, "--args", _in_memory("\0".join(arguments) + "\0", descriptors)]
+        if self._systemd:
+            # The folder is systemd's sign that it is the system's manager too.
+            command = cgroups.in_own_cgroup([*command, "--dir", "/run/systemd/system"], folder)
         ours, theirs = socket.socketpair()
         info, their_info = os.pipe()
         with theirs:
             process = subprocess.Popen(
-                [self._bwrap, "--args", listing, "--info-fd", str(their_info), *self._server],
+                [*command, "--remount-ro", "/", "--info-fd", str(their_info), *self._server],
                 stdin=theirs.fileno(),
                 stdout=theirs.fileno(),
-                env={},
                 pass_fds=[*descriptors, their_info],
             )
         for descriptor in (*descriptors, their_info):
             os.close(descriptor)
         server = _server_handle(info)
         link = ours.detach()
-        return Instance(link, link, self._hyprland, self._installation.fingerprint, lambda: _stop(process, server))
+        key = f"{self.hyprland.fingerprint}-{rung.node.driver if rung.node else 'cpu'}"
+        return Instance(link, link, hyprland, key, lambda: _stop(process, server))
 
 
 def mount_arguments(mounts: list[Mount], descriptors: list[int]) -> Iterator[str]:
@@ -80,6 +89,8 @@ def mount_arguments(mounts: list[Mount], descriptors: list[int]) -> Iterator[str
                 yield from ("--bind" if writable else "--ro-bind", source, dest)
             case Overlay(dest):
                 yield from ("--overlay-src", dest, "--tmp-overlay", dest)
+            case Device(dest):
+                yield from ("--dev-bind", dest, dest)
             case Symlink(dest, target):
                 yield from ("--symlink", target, dest)
             case Content(dest, text):

@@ -11,13 +11,15 @@ from pathlib import Path
 
 import omabox
 from omabox import folders, inside
-from omabox.actions.plan import Bind, Hyprland, Mount
+from omabox.actions.plan import Bind, Device, Hyprland, Mount
 from omabox.errors import OmaboxError
+from omabox.runtimes.renderers import Rung
 
 OLDEST = (0, 55)
 LIBRARY_SOURCE = Path(omabox.__file__).parent / "compositor/preload.c"
 LIBRARY_IN_BOX = f"{inside.TOOLS}/preload.so"
 PRIVATE_IN_BOX = f"{inside.TOOLS}/hyprland"
+MESA_VENDOR = "/usr/share/glvnd/egl_vendor.d/50_mesa.json"
 INSTALL_HINT = "run install.sh, which unpacks a private one without root"
 
 
@@ -44,7 +46,7 @@ class Installation:
                 *([str(loaders[0]), *loader_options] if loader_options else []),
                 f"{prefix}/bin/{program}",
             ]
-        loader = next(self.prefix.glob("lib/*-linux-gnu/ld-linux*.so.?")).relative_to(self.prefix)
+        loader = self._loader()
         search = ["--library-path", f"{prefix}/{loader.parent}"]
         return [f"{prefix}/{loader}", *search, *loader_options, f"{prefix}/bin/{program}"]
 
@@ -64,18 +66,30 @@ class Installation:
             folders.replace_file(memo, found[1])
         return tuple(map(int, memo.read_text().split(".")))
 
-    def in_box(self) -> tuple[list[Mount], Hyprland]:
-        mounts: list[Mount] = [Bind(str(build_library()), LIBRARY_IN_BOX)]
-        prefix, env = str(self.prefix), {}
+    def in_box(self, rung: Rung) -> tuple[list[Mount], Hyprland]:
+        mounts: list[Mount] = []
+        prefix, env, helpers, preload = str(self.prefix), {}, {}, []
+        if rung.renderer != "labwc":
+            mounts.append(Bind(str(build_library(on_gpu=rung.renderer == "gpu")), LIBRARY_IN_BOX))
+            preload = ["--preload", LIBRARY_IN_BOX]
+        if rung.node:
+            mounts += map(Device, (rung.node.path, *rung.node.companions))
+            env["OMABOX_RENDER_NODE"] = rung.node.path
         if self.private:
             mounts.append(Bind(prefix, prefix := PRIVATE_IN_BOX))
-            env = {
-                "__EGL_VENDOR_LIBRARY_DIRS": f"{prefix}/share/glvnd/egl_vendor.d",
-                # The keymaps that the server's keyboard uses too.
-                "XKB_CONFIG_ROOT": "/usr/share/X11/xkb",
-            }
-        argv = self.command("Hyprland", prefix, "--preload", LIBRARY_IN_BOX)
-        return mounts, Hyprland(argv, self.command("hyprctl", prefix), env)
+            present = (name for name in ("hyprctl", "Xwayland") if (self.prefix / "bin" / name).exists())
+            helpers = {name: self.command(name, prefix) for name in present}
+            env["GBM_BACKENDS_PATH"] = f"{prefix}/{self._loader().parent}/gbm"
+            env["__EGL_VENDOR_LIBRARY_DIRS"] = f"{prefix}/share/glvnd/egl_vendor.d"
+            # The keymaps that the server's keyboard uses too.
+            env["XKB_CONFIG_ROOT"] = "/usr/share/X11/xkb"
+        elif not rung.node and os.path.exists(MESA_VENDOR):
+            # With NVIDIA's EGL installed too, the software display might be asked of that.
+            env["__EGL_VENDOR_LIBRARY_FILENAMES"] = MESA_VENDOR
+        return mounts, Hyprland(rung.renderer, self.command("Hyprland", prefix, *preload), helpers, env)
+
+    def _loader(self) -> Path:
+        return next(self.prefix.glob("lib/*-linux-gnu/ld-linux*.so.?")).relative_to(self.prefix)
 
 
 def _candidates() -> list[Installation]:
@@ -99,8 +113,9 @@ def find_hyprland() -> Installation:
     raise OmaboxError("there is no Hyprland on this machine", hint=INSTALL_HINT)
 
 
-def build_library() -> Path:
-    library = folders.cache() / f"preload-{zlib.crc32(LIBRARY_SOURCE.read_bytes()):08x}.so"
+def build_library(*, on_gpu: bool = False) -> Path:
+    kind = "GPU" if on_gpu else "CPU"
+    library = folders.cache() / f"preload-{kind.lower()}-{zlib.crc32(LIBRARY_SOURCE.read_bytes()):08x}.so"
     if library.exists():
         return library
     if not (compiler := shutil.which("cc") or shutil.which("gcc")):
@@ -108,7 +123,7 @@ def build_library() -> Path:
     library.parent.mkdir(parents=True, exist_ok=True)
     fresh = library.with_suffix(f".{os.getpid()}")
     built = subprocess.run(
-        [compiler, "-O2", "-shared", "-fPIC", "-o", fresh, LIBRARY_SOURCE, "-ldl"],
+        [compiler, "-O2", "-shared", "-fPIC", f"-DON_{kind}", "-o", fresh, LIBRARY_SOURCE, "-ldl"],
         stdin=subprocess.DEVNULL,
         capture_output=True,
         check=False,

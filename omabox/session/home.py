@@ -25,13 +25,19 @@ def write_files(folder: Path, files: Mapping[str, bytes], mode: int = 0o600) -> 
             file.write(content)
 
 
-def furnish(plan: Start) -> None:
-    home = Path(inside.HOME)
+def furnish(plan: Start, env: Mapping[str, str]) -> None:
+    home, desktop = Path(inside.HOME), plan.desktop
     for folder in (".config", ".cache", ".local/share", ".local/state"):
         (home / folder).mkdir(parents=True, exist_ok=True)
-    write_files(home, FRESH_KEYRING | plan.desktop.files)
-    shims = {
-        "pkexec": NO_PKEXEC,
-        "hyprctl": f'exec {shlex.join(plan.hyprland.hyprctl)} "$@"',
-    } | plan.desktop.shims
+    # The host's /etc/profile resets these in a login shell, which is how bars run commands.
+    exports = (f"export {name}={shlex.quote(env[name])}\n" for name in ("PATH", "OMARCHY_PATH") if name in env)
+    write_files(home, FRESH_KEYRING | {".profile": "".join(exports).encode()} | desktop.files)
+    for place in desktop.executables:
+        (home / place).chmod(0o700)
+    for place, target in desktop.links.items():
+        (home / place).parent.mkdir(parents=True, exist_ok=True)
+        (home / place).unlink(missing_ok=True)
+        (home / place).symlink_to(home / target)
+    helpers = {name: f'exec {shlex.join(argv)} "$@"' for name, argv in plan.hyprland.helpers.items()}
+    shims = {"pkexec": NO_PKEXEC} | helpers | desktop.shims
     write_files(Path(inside.SHIMS), {name: f"#!/bin/sh\n{body}\n".encode() for name, body in shims.items()}, 0o700)

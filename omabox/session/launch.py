@@ -7,85 +7,83 @@ from pathlib import Path
 
 from omabox import inside
 from omabox.actions.plan import Start
-from omabox.compositor import config
+from omabox.compositor import x11
+from omabox.compositor.config import Config
+from omabox.session.environment import CHILD_DEFAULTS, session_env
 from omabox.session.home import furnish, write_files
 from omabox.session.processes import Daemon, Processes
+from omabox.session.themes import build_theme
 
 FRAMES = Path(inside.PRIVATE, "frames")
 SHADERS = Path(inside.PRIVATE, "shaders")
-
-BASE_ENV = {
-    "HOME": inside.HOME,
-    "USER": inside.USER,
-    "LOGNAME": inside.USER,
-    "SHELL": "/bin/bash",
-    "XDG_RUNTIME_DIR": inside.RUNTIME_DIR,
-    "XDG_CONFIG_HOME": f"{inside.HOME}/.config",
-    "XDG_CACHE_HOME": f"{inside.HOME}/.cache",
-    "XDG_DATA_HOME": f"{inside.HOME}/.local/share",
-    "XDG_STATE_HOME": f"{inside.HOME}/.local/state",
-    "XDG_SESSION_TYPE": "wayland",
-    "XDG_SESSION_DESKTOP": "Hyprland",
-    "XDG_CURRENT_DESKTOP": "Hyprland",
-    "DBUS_SESSION_BUS_ADDRESS": inside.BUS_ADDRESS,
-    "HYPRLAND_NO_SD_VARS": "1",
-    "ELECTRON_OZONE_PLATFORM_HINT": "wayland",
-    "QT_QPA_PLATFORM": "wayland",
-    # Qt would write to a journal that a box lacks.
-    "QT_FORCE_STDERR_LOGGING": "1",
-}
-
-# What the programs that Hyprland starts get in place of its private values.
-CHILD_DEFAULTS = {
-    # Two versions of Mesa that share a cache crash each other.
-    "MESA_SHADER_CACHE_DIR": BASE_ENV["XDG_CACHE_HOME"],
-    "__EGL_VENDOR_LIBRARY_DIRS": "/etc/glvnd/egl_vendor.d:/usr/share/glvnd/egl_vendor.d",
-    "GBM_BACKENDS_PATH": "/usr/lib/gbm",
-    "XKB_CONFIG_ROOT": "/usr/share/X11/xkb",
-}
+PARENT = Path(inside.PRIVATE, "labwc")
 
 
 @dataclass(frozen=True)
 class Launched:
     env: dict[str, str]
-    dbus: Daemon
-    hyprland: Daemon
+    config: Config
+    # The box ends if one of these does. By lower-case name.
+    vital: dict[str, Daemon]
     # Connected to Hyprland, which may not be answering yet.
     connection: socket.socket
     # To set in Hyprland once it is up.
     child_env: dict[str, str]
 
 
-def launch(plan: Start, processes: Processes) -> Launched:
-    env = BASE_ENV | plan.desktop.env | plan.env
-    env["PATH"] = f"{inside.SHIMS}:{env['PATH']}"
+async def launch(plan: Start, processes: Processes) -> Launched:
+    env = session_env(plan)
     FRAMES.mkdir(parents=True)
     os.mkfifo(FRAMES / ".ticks")
-    furnish(plan)
+    furnish(plan, env)
     write_files(SHADERS, plan.shaders)
-    config.write_config(plan.screens, plan.layout)
+    if (theming := plan.desktop.theming) and theming.first:
+        # There is no bus yet for the script to wait on.
+        await build_theme(theming, theming.first, processes, env | {"DBUS_SESSION_BUS_ADDRESS": ""})
+    config = Config(plan, plan.env | {"PATH": env["PATH"]})
+    config.write()
 
+    vital = {}
     private = plan.hyprland.env | {"OMABOX_FRAMES": str(FRAMES), "MESA_SHADER_CACHE_DIR": str(SHADERS)}
+    if plan.hyprland.renderer == "labwc":
+        vital["labwc"] = await _start_parent(plan, processes, env)
+        private["WAYLAND_DISPLAY"] = str(PARENT / "wayland-0")
+    if plan.xwayland:
+        x11.block_displays(but=x11.free_display())
     # With a socket handed over, a connection's first answer is the sign that Hyprland is up.
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(path := f"{inside.RUNTIME_DIR}/{inside.WAYLAND_DISPLAY}")
         listener.listen(128)
         handover = ["--socket", inside.WAYLAND_DISPLAY, "--wayland-fd", str(listener.fileno())]
-        argv = [*plan.hyprland.argv, "--config", str(config.MAIN), *handover]
+        argv = [*plan.hyprland.argv, "--config", str(config.path), *handover]
         connection = socket.socket(socket.AF_UNIX)
         connection.connect(path)
-        hyprland = processes.start_daemon("Hyprland", argv, env | private, pass_fds=[listener.fileno()])
+        vital["hyprland"] = processes.start_daemon("Hyprland", argv, env | private, pass_fds=[listener.fileno()])
 
     env["WAYLAND_DISPLAY"] = inside.WAYLAND_DISPLAY
-    argv = [
-        "dbus-daemon",
-        "--session",
-        "--nofork",
-        "--nosyslog",
-        "--print-address",
-        "--address",
-        inside.BUS_ADDRESS,
-    ]
-    dbus = processes.start_daemon("dbus", argv, env)
+    if plan.systemd:
+        from omabox.session.user_manager import start_user_manager
+
+        vital["systemd"] = await start_user_manager(processes, env)
+    else:
+        options = ["--session", "--nofork", "--nosyslog", "--print-address", "--address", inside.BUS_ADDRESS]
+        vital["dbus"] = processes.start_daemon("dbus", ["dbus-daemon", *options], env)
     child_env = {name: env.get(name, CHILD_DEFAULTS.get(name, "")) for name in private}
-    return Launched(env, dbus, hyprland, connection, child_env)
+    return Launched(env, config, vital, connection, child_env)
+
+
+async def _start_parent(plan: Start, processes: Processes, env: dict[str, str]) -> Daemon:
+    """A headless labwc, from which Hyprland takes its GPU."""
+    PARENT.mkdir(mode=0o700)
+    # labwc would take an abstract X socket, and has no switch against that.
+    x11.block_displays()
+    headless = {
+        "WLR_BACKENDS": "headless",
+        "WLR_HEADLESS_OUTPUTS": "1",
+        "WLR_RENDERER": "gles2",
+        "WLR_RENDER_DRM_DEVICE": plan.hyprland.env["OMABOX_RENDER_NODE"],
+        "XDG_RUNTIME_DIR": str(PARENT),
+    }
+    labwc = processes.start_daemon("labwc", ["labwc", "-C", str(PARENT), "-s", "echo labwc is up"], env | headless)
+    await labwc.reach(labwc.log.line_after(b"labwc is up"), "it was up")
+    return labwc

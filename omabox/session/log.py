@@ -37,6 +37,14 @@ class Log:
         while self.length <= length:
             await self._grew.wait()
 
+    async def line_after(self, marker: bytes) -> bytes:
+        """The rest of the first whole line that holds `marker`."""
+        while True:
+            rest, ended, _ = self.since(0).partition(marker)[2].partition(b"\n")
+            if ended:
+                return rest
+            await self.longer_than(self.length)
+
     def _read(self, pipe: int) -> None:
         try:
             data = os.read(pipe, CHUNK)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from omabox.actions.base import Action, Caller, Done
+from omabox.actions.base import Action, Caller
 from omabox.actions.calls import answer
 from omabox.actions.link import Channel, Link
 from omabox.actions.plan import Start
@@ -33,11 +33,12 @@ class Server:
             await channel.send(Kind.NOTE, self._session.notices.pop(0).encode())
         return await HANDLERS[type(action)](self._session, action, channel)
 
-    async def _start(self, plan: Start) -> Done:
+    async def _start(self, plan: Start) -> list[str]:
         processes = Processes()
-        launched = launch(plan, processes)
+        launched = await launch(plan, processes)
         # The heavy imports happen while Hyprland starts.
         from omabox.session import handlers, startup  # noqa: F401
 
         self._session = await startup.bring_up(plan, launched, processes)
-        return Done()
+        errors = "\n".join(await self._session.compositor.ipc.query("configerrors")).strip()
+        return [f"Hyprland's config has errors:\n{errors}"] if errors else []

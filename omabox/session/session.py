@@ -1,6 +1,8 @@
 """A running desktop session: the state that the handlers work on."""
 
 import asyncio
+import contextlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from PIL.Image import Image
@@ -20,15 +22,27 @@ class Session:
     processes: Processes
     compositor: Compositor
     bus: Bus
-    # The desktop's programs, by lower-case name.
+    # The box ends if one of these does.
+    vital: dict[str, Daemon]
+    # Those and the desktop's programs, by lower-case name.
     daemons: dict[str, Daemon]
     jobs: JobTable = field(default_factory=JobTable)
     # Things that happened unasked, for the next caller to hear.
     notices: list[str] = field(default_factory=list)
     # One action at a time has the pointer and the keyboard.
     input_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    # One at a time changes the screens or the shell.
+    desktop_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     # The previous screenshot of each screen or window.
     last_shots: dict[int | str, Image] = field(default_factory=dict)
+
+    @contextlib.contextmanager
+    def no_notices(self) -> Iterator[None]:
+        kept, self.notices = self.notices, []
+        try:
+            yield
+        finally:
+            self.notices = kept
 
     def start_daemon(self, name: str, argv: list[str]) -> Daemon:
         """Start a part of the desktop that the box can outlive."""

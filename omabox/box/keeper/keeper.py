@@ -10,30 +10,31 @@ from typing import Any
 
 from omabox.actions.base import Action, Caller, Done
 from omabox.actions.calls import answer, begin, call, outcome
+from omabox.actions.desktop import AddScreen, RemoveScreen, ScreenInfo, SetScreen
 from omabox.actions.link import Channel, ChannelClosed, Link
-from omabox.actions.plan import START_DEADLINE, AwaitEnd, AwaitReady, ReadShaders, Start
+from omabox.actions.plan import AwaitEnd, AwaitReady
 from omabox.actions.values import format_duration
 from omabox.actions.waiting import first_of
 from omabox.box import registry
-from omabox.box.blueprint import Blueprint
-from omabox.box.keeper import STOP_SIGNALS, shaders
+from omabox.box.keeper import STOP_SIGNALS
+from omabox.box.keeper.boot import Boot
 from omabox.box.keeper.lifetime import IdleClock, Owner
 from omabox.box.order import Order
 from omabox.box.registry import Record
-from omabox.errors import BoxDied, NoSuchBox, OmaboxError, TimedOut, UsageError
-from omabox.runtimes.instance import Instance
+from omabox.errors import BoxDied, NoSuchBox, OmaboxError, UsageError
 
 # The server gives up on a stuck action first, and can say more about it.
 GRACE = 5.0
 # For callers to hear why the box ended.
 FAREWELL = 1.0
 
+OnReady = Callable[[list[str]], None]
+
 
 class Keeper:
-    def __init__(self, order: Order, record: Record, instance: Instance) -> None:
+    def __init__(self, order: Order, record: Record, boot: Boot) -> None:
         self._loop = asyncio.get_running_loop()
-        self._order, self._record, self._instance = order, record, instance
-        self._link = Link(instance.read_fd, instance.write_fd, self._refuse, first_channel=1)
+        self._order, self._record, self._boot = order, record, boot
         self._clients: set[Link] = set()
         # Why it is going down as it should, in words that follow its name.
         self._ending: asyncio.Future[str] = self._loop.create_future()
@@ -48,38 +49,31 @@ class Keeper:
         cls,
         order: Order,
         record: Record,
-        blueprint: Blueprint,
-        instance: Instance,
+        boot: Boot,
         listener: socket.socket,
         starter: socket.socket,
-        on_ready: Callable[[], None],
+        on_ready: OnReady,
     ) -> None:
         """Returns when the box has ended. Raises if it never came up."""
 
         async def main() -> None:
-            await cls(order, record, instance)._keep(blueprint, listener, starter, on_ready)
+            await cls(order, record, boot)._keep(listener, starter, on_ready)
 
         asyncio.new_event_loop().run_until_complete(main())
 
-    async def _keep(
-        self,
-        blueprint: Blueprint,
-        listener: socket.socket,
-        starter: socket.socket,
-        on_ready: Callable[[], None],
-    ) -> None:
+    async def _keep(self, listener: socket.socket, starter: socket.socket, on_ready: OnReady) -> None:
         for number in STOP_SIGNALS:
             self._loop.add_signal_handler(number, self._end, "was taken down")
         signal.pthread_sigmask(signal.SIG_SETMASK, [])
+        self._boot.connect()
         self._owner.adopt(self._order.owner_pid)
         self._loop.add_reader(listener, self._accept, listener)
         self._loop.add_reader(starter, self._starter_left, starter)
-        session = asyncio.ensure_future(self._run_session(blueprint, starter, on_ready))
+        session = asyncio.ensure_future(self._run_session(starter, on_ready))
         await first_of(session, self._ending)
         session.cancel()
-        self._link.end()
-        stopped = self._instance.stop()
-        cause = None if self._ending.done() else self._cause(session.exception(), stopped)
+        self._boot.stop()
+        cause = None if self._ending.done() else self._boot.cause(session.exception())
         error = self._conclude(cause)
         self._farewell.set_result(error)
         if self._clients:
@@ -87,44 +81,19 @@ class Keeper:
         if not self._ready.is_set():
             raise cause or error
 
-    async def _run_session(self, blueprint: Blueprint, starter: socket.socket, on_ready: Callable[[], None]) -> None:
-        instance = self._instance
-        key = f"{instance.shader_key}-{blueprint.desktop.name}"
-        start = Start(
-            blueprint.desktop,
-            instance.hyprland,
-            blueprint.screens,
-            self._order.spec.layout,
-            blueprint.env,
-            shaders.load(key),
-        )
+    async def _run_session(self, starter: socket.socket, on_ready: OnReady) -> None:
+        info = self._record.info
         with self._idle.busy():
-            try:
-                async with asyncio.timeout(START_DEADLINE + GRACE):
-                    await call(self._link, start)
-                    # No caller's command has run yet, so these are Hyprland's own work.
-                    if not start.shaders:
-                        shaders.store(key, await call(self._link, ReadShaders()))
-            except TimeoutError:
-                raise TimedOut(f"the box did not start in {START_DEADLINE:g}s", hint="see `omabox doctor`") from None
-            del start
-            self._record.info.state = "up"
+            rung, info.renderer_reason, notes = await self._boot.run()
+            info.state, info.renderer = "up", rung.renderer
+            self._record.spec["render"] = rung.renderer
             registry.update(self._record)
             self._ready.set()
             if not self._order.throwaway:
                 self._loop.remove_reader(starter)
-            on_ready()
-        self._loop.run_in_executor(None, registry.sweep)
-        await call(self._link, AwaitEnd())
-
-    def _cause(self, error: BaseException | None, stopped: str) -> OmaboxError:
-        if isinstance(error, OmaboxError):
-            return error
-        if error and not isinstance(error, ChannelClosed):
-            return OmaboxError(f"its keeper failed: {error}", hint="see `omabox doctor`")
-        log = self._record.log.read_bytes()[-4096:].decode(errors="replace")
-        detail = "\n".join(f"  {line}" for line in log.splitlines()[-12:])
-        return OmaboxError(self._link.ended.result() or stopped, hint="see `omabox doctor`", detail=detail)
+            on_ready(notes)
+        registry.sweep()
+        await call(self._boot.link, AwaitEnd())
 
     def _conclude(self, cause: OmaboxError | None) -> OmaboxError:
         """Bring the record up to date. Returns what callers should hear."""
@@ -161,8 +130,11 @@ class Keeper:
         self._clients.add(client)
         client.ended.add_done_callback(lambda _: self._clients.discard(client))
 
-    async def _refuse(self, channel: Channel) -> None:
-        """The box has nothing to ask of the host."""
+    def _note_screens(self, screens: list[ScreenInfo]) -> None:
+        info = self._record.info
+        info.size, info.scale, info.screens = "{}x{}".format(*screens[0].size), screens[0].scale, len(screens)
+        self._record.spec |= {"size": info.size, "scale": info.scale, "screens": info.screens}
+        registry.update(self._record)
 
     async def _perform(self, action: Action[Any], caller: Caller, client: Channel) -> object:
         if action.internal:
@@ -172,21 +144,24 @@ class Keeper:
             if not self._ready.is_set():
                 await first_of(self._ready.wait(), self._farewell)
             try:
-                if isinstance(action, AwaitReady) and not self._link.ended.done():
+                if isinstance(action, AwaitReady) and not self._boot.link.ended.done():
                     return Done()
-                return await self._forward(action, client)
+                result = await self._forward(action, client)
+                if isinstance(action, AddScreen | SetScreen | RemoveScreen) and result:
+                    self._note_screens(result)
+                return result
             except (ChannelClosed, BoxDied):
                 if not client.closed.done() and await first_of(self._farewell, timeout=GRACE):
                     raise self._farewell.result() from None
                 raise
 
-    async def _forward(self, action: Action[Any], client: Channel) -> object:
+    async def _forward(self, action: Action[Any], client: Channel) -> Any:
         async def pass_input() -> None:
             with contextlib.suppress(ChannelClosed, OmaboxError):
                 while True:
                     await server.send(*await client.receive())
 
-        with await begin(self._link, action) as server:
+        with await begin(self._boot.link, action) as server:
             passing = asyncio.ensure_future(pass_input())
             try:
                 return await outcome(server, action, relay=client)

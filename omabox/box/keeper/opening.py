@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import time
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -38,20 +39,22 @@ def keep() -> None:
     order, record = msgspec.json.decode(line, type=Order), None
     try:
         exposure = Exposure()
-        blueprint = draw_up(order, exposure)
-        runtime = Bubblewrap(exposure.private_under)
-        record = _record(order, blueprint)
+        runtime = Bubblewrap(exposure.private_under, order.spec.render, systemd=order.spec.systemd)
+        blueprint = draw_up(order, exposure, runtime.hyprland.version())
+        record = _record(order, blueprint, identity := os.urandom(6).hex())
         if not (listener := registry.claim(record)):
             return report(Outcome())
         os.dup2(os.open(record.log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), 2)
         if order.out:
             Path(order.out).mkdir(parents=True, exist_ok=True)
-        instance = runtime.start(Path(record.folder), blueprint.mounts)
+        start = partial(runtime.start, Path(record.folder), blueprint.mounts)
+        first = start(runtime.ladder.rungs[0])
         # asyncio loads while the box's own Python starts.
+        from omabox.box.keeper.boot import Boot
         from omabox.box.keeper.keeper import Keeper
 
-        ready = Outcome(record.id, notes=blueprint.notes)
-        Keeper.run(order, record, blueprint, instance, listener, starter, lambda: report(ready))
+        boot = Boot(order.spec, blueprint, runtime.ladder, first, start, record.log)
+        Keeper.run(order, record, boot, listener, starter, lambda notes: report(Outcome(identity, notes=notes)))
     except Exception as error:
         failure = explained(error)
         if record:
@@ -59,8 +62,7 @@ def keep() -> None:
         report(Outcome(failure=Failure.of(failure)))
 
 
-def _record(order: Order, blueprint: Blueprint) -> Record:
-    identity = os.urandom(6).hex()
+def _record(order: Order, blueprint: Blueprint, identity: str) -> Record:
     info = BoxInfo(
         name=order.name,
         size=order.spec.size.partition("@")[0],
@@ -68,7 +70,7 @@ def _record(order: Order, blueprint: Blueprint) -> Record:
         created=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
         repo=blueprint.repo,
         desktop=blueprint.desktop.name,
-        renderer="cpu",
+        screens=order.spec.screens,
         pid=os.getpid(),
     )
     return Record(
@@ -80,5 +82,5 @@ def _record(order: Order, blueprint: Blueprint) -> Record:
         owned=order.owned,
         throwaway=order.throwaway,
         folder=str(folders.state() / "boxes" / f"{order.name}-{identity}"),
-        spec=msgspec.to_builtins(order.spec) | {"desktop": info.desktop, "render": info.renderer},
+        spec=msgspec.to_builtins(order.spec) | {"desktop": info.desktop.rstrip("34")},
     )

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from omabox.actions.plan import Desktop, Program
+from omabox.desktops import Design, Wishes
 
 HERE = Path(__file__).parent
 FILES = {
@@ -14,14 +15,15 @@ FILES = {
     ".bashrc": "bashrc",
 }
 
-WAYBAR = Program("waybar", ["waybar"], ["org.kde.StatusNotifierWatcher"], layer="waybar")
+WAYBAR = Program("waybar", ["waybar"], ["org.kde.StatusNotifierWatcher"], layers=["waybar"])
 MAKO = Program("mako", ["mako"], ["org.freedesktop.Notifications"])
 
 
-def plain_desktop(box_name: str) -> Desktop:
+def design(wishes: Wishes) -> Design:
     files = {place: (HERE / name).read_bytes() for place, name in FILES.items()}
-    files[".config/waybar/config"] = json.dumps(_bar(box_name), indent=2).encode()
-    return Desktop("plain", files, [WAYBAR, MAKO], interface={"color-scheme": "prefer-dark"})
+    files[".config/waybar/config"] = json.dumps(_bar(wishes.box_name), indent=2).encode()
+    dark = ["gsettings", "set", "org.gnome.desktop.interface", "color-scheme", "prefer-dark"]
+    return Design(Desktop("plain", files, [WAYBAR, MAKO], setup=[dark]))
 
 
 def _bar(box_name: str) -> dict[str, object]:

@@ -39,7 +39,7 @@ async def hyprctl(session: Session, action: Hyprctl) -> Reply:
         if REFUSAL.match(reply) or (command.split()[0] in ORDERS and reply.strip() != "ok"):
             raise OmaboxError(
                 f"Hyprland refused `{command}`: {reply.strip()}",
-                hint="""a box's config is Lua, as in `dispatch 'hl.dsp.focus({workspace=2})'` or `eval LUA`""",
+                hint=session.compositor.dialect.example,
             )
         replies.append(reply)
         if command.split()[0] in ("eval", "repl", "keyword"):

@@ -13,13 +13,7 @@ from omabox.session.handlers.windows import bring_forward
 from omabox.session.motion import observed
 from omabox.session.session import Session
 
-EXCLUSIVE = 1
-# Lists the keyboard interactivity of the layers that ask for any.
-KEYBOARD_LAYERS = (
-    'repl local found = "" for _, layer in ipairs(hl.get_layers()) do '
-    "if layer.mapped and layer.interactivity > 0 then "
-    'found = found .. layer.interactivity .. layer.namespace .. "\\n" end end return found'
-)
+EXCLUSIVE, ON_DEMAND = 1, 2
 
 
 @handler
@@ -43,7 +37,10 @@ async def keys(session: Session, action: Keys) -> InputResult:
 
 
 async def _keyboard_layers(compositor: Compositor) -> dict[str, int]:
-    lines = (await compositor.ipc.request(KEYBOARD_LAYERS)).splitlines()
+    if not compositor.dialect.keyboard_layers:
+        # Hyprland will not say, but launchers and menus are overlays.
+        return {layer.name: ON_DEMAND for layer in (await compositor.scene()).layers if layer.level == "overlay"}
+    lines = (await compositor.ipc.request(compositor.dialect.keyboard_layers)).splitlines()
     return {line[1:]: int(line[0]) for line in lines if line[:1].isdecimal()}
 
 
@@ -63,7 +60,7 @@ async def _focus(compositor: Compositor, action: Keys) -> int:
         return surface.screen
     if action.screen is not None:
         if not scene.screen(action.screen).focused:
-            await compositor.ipc.dispatch("focus", monitor=scene.screen(action.screen).name)
+            await compositor.ipc.command(compositor.dialect.focus_screen(scene.screen(action.screen).name))
         return action.screen
     return next((screen.index for screen in scene.screens if screen.focused), 0)
 

@@ -14,7 +14,7 @@ DYING = 2.0
 
 @handler
 async def await_end(session: Session, action: AwaitEnd) -> Done:
-    vital = [session.daemons["hyprland"], session.daemons["dbus"]]
+    vital = session.vital.values()
     exits = [daemon.child.exited for daemon in vital]
     await first_of(*exits, session.compositor.wayland.lost)
     await first_of(*exits, timeout=DYING)

@@ -32,16 +32,16 @@ async def list_layers(session: Session, action: Layers) -> list[Layer]:
     return (await session.compositor.scene()).layers
 
 
-async def _dispatch(compositor: Compositor, window: Window, dispatcher: str, **arguments: object) -> Window:
+async def _dispatch(compositor: Compositor, window: Window, verb: str, x: int = 0, y: int = 0) -> Window:
     """Returns the window as it is afterwards."""
-    await compositor.ipc.dispatch(dispatcher, window=f"address:{window.address}", **arguments)
+    await compositor.ipc.command(compositor.dialect.window(verb, window.address, x, y))
     return (await compositor.scene()).find_window(window.address)
 
 
 async def bring_forward(compositor: Compositor, window: Window) -> Window:
     window = await _dispatch(compositor, window, "focus")
     if window.floating:
-        window = await _dispatch(compositor, window, "window.alter_zorder", mode="top")
+        window = await _dispatch(compositor, window, "raise")
     if not window.active:
         raise OmaboxError(
             f"window {window} did not take the focus",
@@ -61,7 +61,7 @@ async def close_window(session: Session, action: CloseWindow) -> Done:
     compositor = session.compositor
     before = await compositor.scene()
     window = before.find_window(action.window)
-    await compositor.ipc.dispatch("window.close", window=f"address:{window.address}")
+    await compositor.ipc.command(compositor.dialect.window("close", window.address))
 
     async def closed() -> Done | None:
         scene = await compositor.scene()
@@ -88,7 +88,7 @@ async def _floated(compositor: Compositor, selector: str) -> tuple[Scene, Window
     if window.fullscreen:
         raise OmaboxError(f"window {window} is fullscreen", hint="make it leave fullscreen first")
     if not window.floating:
-        window = await _dispatch(compositor, window, "window.float", action="enable")
+        window = await _dispatch(compositor, window, "float")
     return scene, window
 
 
@@ -102,7 +102,7 @@ async def move_window(session: Session, action: MoveWindow) -> Window:
     scene, window = await _floated(session.compositor, action.window)
     screen = scene.screen(window.screen)
     x, y = map(round, screen.logical_point(action.x, action.y))
-    moved = await _dispatch(session.compositor, window, "window.move", x=x, y=y, relative=False)
+    moved = await _dispatch(session.compositor, window, "move", x, y)
     if moved.screen == window.screen and not _near(moved.at, (action.x, action.y), screen.scale):
         raise OmaboxError(f"window {moved} went to {moved.at[0]},{moved.at[1]}", hint="a window rule may hold it")
     return moved
@@ -113,10 +113,10 @@ async def resize_window(session: Session, action: ResizeWindow) -> Window:
     scene, window = await _floated(session.compositor, action.window)
     screen = scene.screen(window.screen)
     width, height = screen.logical_size(action.width, action.height)
-    await _dispatch(session.compositor, window, "window.resize", x=width, y=height, relative=False)
+    await _dispatch(session.compositor, window, "resize", width, height)
     # Hyprland resizes about the centre; people expect the top left corner to stay.
     x, y = map(round, screen.logical_point(*window.at))
-    window = await _dispatch(session.compositor, window, "window.move", x=x, y=y, relative=False)
+    window = await _dispatch(session.compositor, window, "move", x, y)
     if not _near(window.size, (action.width, action.height), screen.scale):
         raise OmaboxError(
             f"window {window} took the size {window.size[0]}x{window.size[1]}",

@@ -1,0 +1,44 @@
+"""Which desktop a box gets."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from omabox.box.exposure import Exposure
+from omabox.box.order import Order
+from omabox.desktops import Design, Wishes, plain
+from omabox.desktops.omarchy import Installed, find_omarchy
+from omabox.errors import OmaboxError
+
+FIRST_WITHOUT_HYPRLANG = (0, 57)
+
+
+def choose_design(order: Order, exposure: Exposure, hyprland: tuple[int, ...], notify: Callable[[str], None]) -> Design:
+    spec = order.spec
+    for folder in spec.plugin:
+        exposure.check(Path(folder))
+    wishes = Wishes(
+        order.name, spec.theme, spec.plugin, spec.stock_bar, spec.systemd, lambda path: not exposure.objection(path)
+    )
+    omarchy = None if spec.desktop == "plain" else find_omarchy()
+    obstacle = _obstacle(omarchy, exposure, hyprland) if omarchy else "Omarchy is not installed"
+    if omarchy and not obstacle:
+        if spec.plugin and omarchy.version != 4:
+            raise OmaboxError("--plugin is for Omarchy 4's shell, and this is Omarchy 3", hint="leave it out")
+        return omarchy.design(wishes)
+    asked = {"--desktop omarchy": spec.desktop == "omarchy", "--theme": spec.theme, "--plugin": spec.plugin}
+    if option := next(filter(asked.get, asked), None):
+        reason = "the plain desktop was asked for" if spec.desktop == "plain" else obstacle
+        raise OmaboxError(
+            f"{option} needs Omarchy, but {reason}", hint="leave it out, or set OMARCHY_PATH to a checkout"
+        )
+    if omarchy:
+        notify(f"the box has the plain desktop: {obstacle}")
+    return plain.design(wishes)
+
+
+def _obstacle(omarchy: Installed, exposure: Exposure, hyprland: tuple[int, ...]) -> str | None:
+    if objection := exposure.objection(omarchy.root):
+        return f"{omarchy.root} is left out because {objection}"
+    if omarchy.version == 3 and hyprland >= FIRST_WITHOUT_HYPRLANG:
+        return "Hyprland 0.57 and later cannot read Omarchy 3's config"
+    return None

@@ -1,0 +1,50 @@
+"""The user's own Hyprland. Only what a command must have from it comes through here."""
+
+import json
+import os
+import socket
+from pathlib import Path
+from typing import Any
+
+from omabox import folders
+from omabox.errors import OmaboxError
+
+DEADLINE = 5.0
+
+
+def _sockets() -> list[Path]:
+    """The named instance first, then the others from the newest: an agent's shell may have lost the name."""
+    named = os.environ.get("HYPRLAND_INSTANCE_SIGNATURE")
+    found = Path(os.environ.get("XDG_RUNTIME_DIR") or folders.runtime().parent, "hypr").glob("*/.socket.sock")
+    return sorted(found, key=lambda path: (path.parent.name != named, -path.stat().st_mtime))
+
+
+def request(message: str) -> str:
+    for path in _sockets():
+        folder = os.open(path.parent, os.O_PATH)
+        try:
+            with socket.socket(socket.AF_UNIX) as connection:
+                connection.settimeout(DEADLINE)
+                connection.connect(f"/proc/self/fd/{folder}/{path.name}")
+                connection.sendall(message.encode())
+                connection.shutdown(socket.SHUT_WR)
+                return b"".join(iter(lambda: connection.recv(65536), b"")).decode(errors="replace")
+        except OSError:
+            continue
+        finally:
+            os.close(folder)
+    raise OmaboxError("no Hyprland of yours answers", hint="run this in a Hyprland session")
+
+
+def query(command: str) -> Any:
+    return json.loads(request(f"j/{command}"), strict=False)
+
+
+def focused_screen() -> tuple[str, float]:
+    """Its upright size and its scale."""
+    try:
+        monitor = max(query("monitors"), key=lambda monitor: monitor["focused"])
+    except (OmaboxError, ValueError):
+        raise OmaboxError("--size host found no screen of a running Hyprland", hint="give a size as WxH") from None
+    sides = (monitor["width"], monitor["height"])[:: -1 if monitor["transform"] % 2 else 1]
+    return "{}x{}".format(*sides), monitor["scale"]

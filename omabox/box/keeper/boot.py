@@ -1,0 +1,101 @@
+"""Starting the session, on the first renderer that draws it, and stopping it."""
+
+import asyncio
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from omabox.actions.calls import call
+from omabox.actions.link import Channel, ChannelClosed, Link
+from omabox.actions.plan import START_DEADLINE, ReadShaders, Start
+from omabox.box.blueprint import Blueprint
+from omabox.box.keeper import shaders
+from omabox.box.spec import Spec
+from omabox.errors import DesktopFailed, OmaboxError, TimedOut
+from omabox.runtimes.instance import Instance
+from omabox.runtimes.renderers import Ladder, Rung
+
+
+class Boot:
+    """`first` is already running on the ladder's first rung."""
+
+    link: Link
+
+    def __init__(
+        self,
+        spec: Spec,
+        blueprint: Blueprint,
+        ladder: Ladder,
+        first: Instance,
+        start: Callable[[Rung], Instance],
+        log: Path,
+    ) -> None:
+        self._spec, self._blueprint, self._ladder = spec, blueprint, ladder
+        self._instance, self._start, self._log = first, start, log
+        self._how_it_stopped: str | None = None
+
+    def connect(self) -> None:
+        self.link = Link(self._instance.read_fd, self._instance.write_fd, self._refuse, first_channel=1)
+        self._how_it_stopped = None
+
+    async def run(self) -> tuple[Rung, str, list[str]]:
+        """The rung in use, why it is, and notes for the caller."""
+        rung, *later = self._ladder.rungs
+        while True:
+            try:
+                notes = await self._start_session()
+            except (OmaboxError, ChannelClosed) as error:
+                if not later or isinstance(error, DesktopFailed):
+                    raise
+                cause = self.cause(error)
+                print(f"{rung} failed: {cause}", file=sys.stderr, flush=True)
+                self._ladder.failed(rung, cause.problem)
+                self.stop()
+                self._instance = self._start(rung := later.pop(0))
+                self.connect()
+            else:
+                self._blueprint.desktop.files.clear()
+                return rung, self._ladder.worked(rung), [*self._blueprint.notes, *notes]
+
+    async def _start_session(self) -> list[str]:
+        spec, blueprint = self._spec, self._blueprint
+        key = f"{self._instance.shader_key}-{blueprint.desktop.name}"
+        start = Start(
+            desktop=blueprint.desktop,
+            hyprland=self._instance.hyprland,
+            screens=blueprint.screens,
+            layout=spec.layout,
+            env=blueprint.env,
+            shell=not spec.no_shell,
+            xwayland=spec.xwayland,
+            systemd=spec.systemd,
+            shaders=shaders.load(key),
+        )
+        try:
+            async with asyncio.timeout(START_DEADLINE + 5):
+                notes = await call(self.link, start)
+                # Nothing of the caller's has run yet, so these are Hyprland's own work.
+                if not start.shaders and not spec.plugin and not spec.no_shell:
+                    shaders.store(key, await call(self.link, ReadShaders()))
+        except TimeoutError:
+            raise TimedOut(f"the box did not start in {START_DEADLINE:g}s", hint="see `omabox doctor`") from None
+        return notes
+
+    def stop(self) -> str:
+        self.link.end()
+        self._how_it_stopped = self._how_it_stopped or self._instance.stop()
+        return self._how_it_stopped
+
+    def cause(self, error: BaseException | None) -> OmaboxError:
+        """Why the box ended, from what ended the call to it."""
+        if isinstance(error, OmaboxError):
+            return error
+        if error and not isinstance(error, ChannelClosed):
+            return OmaboxError(f"its keeper failed: {error}", hint="see `omabox doctor`")
+        stopped = self.stop()
+        log = self._log.read_bytes()[-4096:].decode(errors="replace")
+        detail = "\n".join(f"  {line}" for line in log.splitlines()[-12:])
+        return OmaboxError(self.link.ended.result() or stopped, hint="see `omabox doctor`", detail=detail)
+
+    async def _refuse(self, channel: Channel) -> None:
+        """The box has nothing to ask of the host."""

@@ -1,0 +1,40 @@
+"""The user's own Omarchy."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from omabox.desktops import Design, Wishes
+
+PACKAGED = Path("/usr/share/omarchy")
+
+
+class Installed(NamedTuple):
+    version: int
+    root: Path
+
+    def design(self, wishes: Wishes) -> Design:
+        from omabox.desktops.omarchy import four, three
+
+        return (four.design if self.version == 4 else three.design)(self.root, wishes)
+
+
+def find_omarchy() -> Installed | None:
+    # 4 comes first: an upgrade leaves 3's folder as a link.
+    roots = [os.environ.get("OMARCHY_PATH"), _configured_root(), PACKAGED, Path.home() / ".local/share/omarchy"]
+    for root in (Path(os.path.realpath(root)) for root in roots if root):
+        if os.path.isfile(root / "shell/shell.qml"):
+            return Installed(4, root)
+        if os.path.isfile(root / "default/hypr/autostart.conf"):
+            return Installed(3, root)
+    return None
+
+
+def _configured_root() -> str | None:
+    try:
+        text = Path("/etc/omarchy.conf").read_text(errors="replace")
+    except OSError:
+        return None
+    found = re.search(r"""^\s*(?:export\s+)?OMARCHY_PATH=["']?([^"'\n]+)""", text, re.MULTILINE)
+    return found[1].strip() if found else None

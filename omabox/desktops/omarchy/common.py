@@ -1,0 +1,56 @@
+"""What Omarchy 4 and 3 need alike in a box."""
+
+import os
+from pathlib import Path
+
+from omabox import inside
+from omabox.actions.plan import Bind, Desktop, Theming
+from omabox.desktops import Design, Wishes
+from omabox.desktops.omarchy.look import COMMON, Look
+
+HERE = Path(__file__).parent
+DEFAULT_THEME = "tokyo-night"
+# Too large to copy. A link in them can lead only to what the box sees anyway.
+BOUND = (".local/share/fonts", ".config/omarchy/themes", ".config/omarchy/backgrounds")
+# Each would reach out, or act on a machine that a box is not.
+SILENCED = {
+    "omarchy-update-available": "exit 1",
+    "omarchy-first-run": "exit 0",
+    "omarchy-theme-set-browser": "exit 0",
+    "omarchy-theme-set-keyboard": "exit 0",
+    "omarchy-restart-swayosd": "exit 0",
+}
+
+
+def begin(version: int, root: Path, root_in_box: str, current: str, wishes: Wishes) -> tuple[Design, Look]:
+    shims = ["uwsm-app", "uwsm", "systemd-cat", *([] if wishes.systemd else ["systemd-run"])]
+    desktop = Desktop(
+        f"omarchy{version}",
+        files={},
+        programs=[],
+        setup=[["omarchy-theme-set-gnome"]],
+        env={"OMARCHY_PATH": root_in_box, "TERMINAL": "xdg-terminal-exec"},
+        config_sets_env=True,
+        shims=SILENCED | {name: (HERE / "shims" / name).read_text() for name in shims},
+    )
+    design = Design(desktop, [Bind(str(root), root_in_box)], [f"{root_in_box}/bin"])
+    for place in BOUND:
+        if os.path.isdir(folder := Path.home() / place) and wishes.permitted(folder):
+            design.mounts.append(Bind(str(folder), f"{inside.HOME}/{place}"))
+
+    look = Look(desktop, root, wishes)
+    look.own_or_stock(*COMMON)
+    look.own(".config/mimeapps.list")
+    look.stock("chromium-flags.conf")
+    # Stock, since people keep tokens in their own.
+    if (bashrc := root / "default/bashrc").is_file():
+        desktop.files[".bashrc"] = bashrc.read_bytes()
+    # With OMABOX_NO_LAUNCH the script restarts no part of the shell; the server does that.
+    quiet = ["env", "OMABOX_NO_LAUNCH=1", "OMARCHY_THEME_HEADLESS=1"]
+    desktop.theming = Theming(
+        command=[*quiet, "omarchy-theme-set"],
+        folders=[f"{root_in_box}/themes", f"{inside.HOME}/.config/omarchy/themes"],
+        afterwards=[["omarchy-theme-set-foot"], ["omarchy-restart-terminal"]],
+        first=wishes.theme or (None if look.theme(current) else DEFAULT_THEME),
+    )
+    return design, look

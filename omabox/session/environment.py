@@ -1,0 +1,54 @@
+"""The variables that programs in a box get."""
+
+import os
+
+from omabox import inside
+from omabox.actions.plan import Start
+
+BASE_ENV = {
+    "HOME": inside.HOME,
+    "USER": inside.USER,
+    "LOGNAME": inside.USER,
+    "SHELL": "/bin/bash",
+    "XDG_RUNTIME_DIR": inside.RUNTIME_DIR,
+    "XDG_CONFIG_HOME": f"{inside.HOME}/.config",
+    "XDG_CACHE_HOME": f"{inside.HOME}/.cache",
+    "XDG_DATA_HOME": f"{inside.HOME}/.local/share",
+    "XDG_STATE_HOME": f"{inside.HOME}/.local/state",
+    "XDG_SESSION_TYPE": "wayland",
+    "XDG_SESSION_DESKTOP": "Hyprland",
+    "XDG_CURRENT_DESKTOP": "Hyprland",
+    "DBUS_SESSION_BUS_ADDRESS": inside.BUS_ADDRESS,
+    "HYPRLAND_NO_SD_VARS": "1",
+    "ELECTRON_OZONE_PLATFORM_HINT": "wayland",
+    "QT_QPA_PLATFORM": "wayland",
+    # Qt would write to a journal that a box lacks.
+    "QT_FORCE_STDERR_LOGGING": "1",
+}
+
+# What the programs that Hyprland starts get in place of its private values.
+CHILD_DEFAULTS = {
+    # Two versions of Mesa that share a cache crash each other.
+    "MESA_SHADER_CACHE_DIR": BASE_ENV["XDG_CACHE_HOME"],
+    "__EGL_VENDOR_LIBRARY_DIRS": "/etc/glvnd/egl_vendor.d:/usr/share/glvnd/egl_vendor.d",
+    "__EGL_VENDOR_LIBRARY_FILENAMES": "/usr/share/glvnd/egl_vendor.d/50_mesa.json",
+    "GBM_BACKENDS_PATH": f"/usr/lib/gbm:/usr/lib/{os.uname().machine}-linux-gnu/gbm",
+    "XKB_CONFIG_ROOT": "/usr/share/X11/xkb",
+}
+
+
+# Hyprland and the shell set these for each program that they start.
+PER_PROGRAM = ("HL_", "HYPRLAND_CMD", "PWD", "OLDPWD", "SHLVL", "_")
+
+
+def session_env(plan: Start) -> dict[str, str]:
+    env = BASE_ENV | plan.desktop.env | plan.env
+    if plan.xwayland and "QT_QPA_PLATFORM" not in plan.env:
+        env["QT_QPA_PLATFORM"] = "wayland;xcb"
+    return env | {"PATH": f"{inside.SHIMS}:{env['PATH']}"}
+
+
+def set_by_hyprland(listing: bytes, private: dict[str, str]) -> dict[str, str]:
+    """From what `env -0` printed as a child of Hyprland."""
+    pairs = (entry.partition("=") for entry in listing.decode(errors="replace").split("\0") if entry)
+    return {name: value for name, _, value in pairs if name not in private and not name.startswith(PER_PROGRAM)}

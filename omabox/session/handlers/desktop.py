@@ -1,0 +1,125 @@
+"""The shell, the theme and the screens."""
+
+import msgspec
+
+from omabox.actions.base import Done
+from omabox.actions.desktop import (
+    MOST_SCREENS,
+    AddScreen,
+    RemoveScreen,
+    RestartShell,
+    ScreenInfo,
+    Screens,
+    SetScreen,
+    SetTheme,
+)
+from omabox.actions.plan import ScreenPlan
+from omabox.actions.values import exact_scale, parse_mode
+from omabox.compositor.screens import Screen, list_screens
+from omabox.errors import OmaboxError
+from omabox.session.handlers.registry import handler
+from omabox.session.programs import run_best_effort, settle, start_programs, stop_programs
+from omabox.session.session import Session
+from omabox.session.themes import build_theme
+
+
+@handler
+async def restart_shell(session: Session, action: RestartShell) -> Done:
+    async with session.desktop_lock:
+        await stop_programs(session, session.plan.desktop.programs)
+        await start_programs(session, session.plan.desktop.programs)
+    return Done()
+
+
+@handler
+async def set_theme(session: Session, action: SetTheme) -> Done:
+    desktop = session.plan.desktop
+    if not desktop.theming:
+        raise OmaboxError("the plain desktop has no themes", hint="use a box with --desktop omarchy")
+    async with session.desktop_lock:
+        running = [program for program in desktop.programs if program.name in session.daemons]
+        # Omarchy 3's script ends parts of the shell, which is no news.
+        with session.no_notices():
+            await build_theme(desktop.theming, action.name, session.processes, session.env)
+            await stop_programs(session, running)
+        await session.compositor.ipc.command("reload")
+        await run_best_effort(session, [*desktop.setup, *desktop.theming.afterwards])
+        await start_programs(session, running)
+    return Done()
+
+
+def _listing(screens: list[Screen]) -> list[ScreenInfo]:
+    return [
+        ScreenInfo(s.index, s.name, (s.width, s.height), s.scale, s.transform % 4 * 90, (s.x, s.y), s.focused)
+        for s in screens
+    ]
+
+
+@handler
+async def screens(session: Session, action: Screens) -> list[ScreenInfo]:
+    return _listing(await list_screens(session.compositor.ipc))
+
+
+def _changed(plan: ScreenPlan, action: AddScreen | SetScreen) -> ScreenPlan:
+    mode = plan.mode if action.size is None else parse_mode(action.size)
+    scale = exact_scale(mode, plan.scale if action.scale is None else action.scale)
+    return ScreenPlan(mode, scale, plan.rotate if action.rotate is None else action.rotate, action.at or plan.at)
+
+
+async def _arrange(session: Session, name: str, plan: ScreenPlan | None, command: str = "") -> list[ScreenInfo]:
+    """Give the screen `name` that plan, or with None drop it, and wait until it is so."""
+    compositor = session.compositor
+    if plan:
+        _check_room(await list_screens(compositor.ipc), name, plan, compositor.config.screens)
+        compositor.config.screens[name] = plan
+        await compositor.apply(compositor.dialect.monitor(name, plan))
+    else:
+        compositor.config.screens.pop(name, None)
+    compositor.config.write()
+    if command:
+        await compositor.ipc.command(command)
+    await compositor.await_screens(changed=name)
+    # Bars and windows take a moment to follow.
+    await settle(compositor)
+    return _listing(await list_screens(compositor.ipc))
+
+
+def _check_room(screens: list[Screen], name: str, plan: ScreenPlan, plans: dict[str, ScreenPlan]) -> None:
+    """Hyprland accepts screens that overlap, and then shows a banner. Those with no set place move aside."""
+    for other in screens:
+        fixed = other.name != name and other.name in plans and plans[other.name].at
+        if fixed and plan.at and other.logical_region.overlap(plan.logical_region):
+            raise OmaboxError(
+                f"it would overlap screen {other.index}, at {other.logical_region}", hint="move one with --at"
+            )
+
+
+@handler
+async def add_screen(session: Session, action: AddScreen) -> list[ScreenInfo]:
+    async with session.desktop_lock:
+        config = session.compositor.config
+        if len(await list_screens(session.compositor.ipc)) >= MOST_SCREENS:
+            raise OmaboxError(f"a box has at most {MOST_SCREENS} screens", hint="remove one first")
+        first = (await session.compositor.screen(0)).plan
+        # The first screen's scale may not divide another size.
+        plan = _changed(msgspec.structs.replace(first, scale=1) if action.size else first, action)
+        name = config.next_name()
+        return await _arrange(session, name, plan, f"output create headless {name}")
+
+
+@handler
+async def set_screen(session: Session, action: SetScreen) -> list[ScreenInfo]:
+    async with session.desktop_lock:
+        screen = await session.compositor.screen(action.screen)
+        known = session.compositor.config.screens.get(screen.name)
+        plan = msgspec.structs.replace(screen.plan, at=known.at if known else None)
+        return await _arrange(session, screen.name, _changed(plan, action))
+
+
+@handler
+async def remove_screen(session: Session, action: RemoveScreen) -> list[ScreenInfo]:
+    async with session.desktop_lock:
+        screen = await session.compositor.screen(action.screen)
+        if len(await list_screens(session.compositor.ipc)) == 1:
+            raise OmaboxError("that is the box's only screen", hint="add another first")
+        return await _arrange(session, screen.name, None, f"output remove {screen.name}")

@@ -1,0 +1,114 @@
+"""Starting the programs of the desktop, and knowing when they are ready."""
+
+import asyncio
+import contextlib
+import json
+import os
+import signal
+
+from omabox.actions.plan import Program
+from omabox.actions.windows import Layer
+from omabox.compositor.compositor import Compositor
+from omabox.errors import CannotStart, DesktopFailed, OmaboxError, TimedOut
+from omabox.session.motion import Watch
+from omabox.session.pipes import readable
+from omabox.session.processes import Daemon
+from omabox.session.session import Session
+
+PROGRAM_DEADLINE = 90.0
+# A bar with a moving widget never settles, and is up all the same.
+SETTLING = 4.0
+BEST_EFFORT = 20.0
+
+
+async def run_best_effort(session: Session, commands: list[list[str]]) -> None:
+    """These only polish the look, and a host may lack them."""
+    for command in commands:
+        with contextlib.suppress(CannotStart, TimeoutError):
+            await asyncio.wait_for(session.processes.spawn(command, session.env).wait(), BEST_EFFORT)
+
+
+async def start_programs(session: Session, programs: list[Program]) -> None:
+    starting = [asyncio.ensure_future(_start(session, program)) for program in programs]
+    try:
+        await asyncio.gather(*starting)
+    finally:
+        for task in starting:
+            task.cancel()
+    if any(program.settles for program in programs):
+        await settle(session.compositor)
+
+
+async def settle(compositor: Compositor) -> None:
+    screens = (await compositor.scene()).screens
+    watches = [await Watch.begin(compositor, screen.index) for screen in screens if screen.powered]
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(asyncio.gather(*(watch.still() for watch in watches)), SETTLING)
+
+
+async def _start(session: Session, program: Program) -> None:
+    daemon = session.start_daemon(program.name, program.argv)
+    awaited = "it started"
+    try:
+        async with asyncio.timeout(PROGRAM_DEADLINE):
+            if program.verdict:
+                await daemon.reach(_passes(daemon, program.verdict), awaited := "it loaded")
+            for name in program.bus_names:
+                await daemon.reach(session.bus.owned(name), awaited := f"it took the bus name {name}")
+            for name in program.layers:
+                painted = not program.settles
+                await daemon.reach(_shown(session.compositor, name, painted), awaited := f"it drew the layer {name}")
+    except TimeoutError:
+        problem = f"{program.name} used up {PROGRAM_DEADLINE:g}s before {awaited}"
+        raise TimedOut(problem, hint="see `omabox doctor`", detail=daemon.log.tail()) from None
+
+
+async def _passes(daemon: Daemon, prefix: str) -> None:
+    verdict = json.loads(await daemon.log.line_after(prefix.encode()))
+    if verdict != "ok":
+        raise DesktopFailed("a plugin failed to load", hint="correct it", detail=verdict)
+
+
+async def _shown(compositor: Compositor, name: str, painted: bool) -> None:
+    """With `painted`, wait too until the layer shows something: a bar maps before it paints."""
+
+    async def mapped() -> Layer | None:
+        return next((layer for layer in (await compositor.scene()).layers if layer.name == name), None)
+
+    while (layer := await compositor.ipc.until(mapped)) and painted:
+        screen = await compositor.screen(layer.screen)
+        serial = compositor.capture.serial(screen)
+        frame = await compositor.capture.screen(screen)
+        visible = layer.region.overlap(screen.region) or screen.region
+        if frame.image.crop(visible.corners).getcolors(maxcolors=4) is None:
+            return
+        await compositor.capture.redrawn(screen, serial, PROGRAM_DEADLINE)
+
+
+async def stop_programs(session: Session, programs: list[Program]) -> None:
+    """Also ends a copy that Omarchy's own scripts have started in a program's place."""
+    layers = (await session.compositor.scene()).layers
+    pids = {layer.pid for layer in layers if any(layer.name in program.layers for program in programs)}
+    for program in programs:
+        # Unlisted, its end is no news.
+        if (daemon := session.daemons.pop(program.name, None)) and not daemon.child.exited.done():
+            pids.add(daemon.child.pid)
+            daemon.child.signal(signal.SIGKILL)
+        for name in program.bus_names:
+            with contextlib.suppress(OmaboxError):
+                [owner] = await session.bus.ask_daemon("GetConnectionUnixProcessID", "s", name)
+                with open(f"/proc/{owner}/comm") as file:
+                    pids |= {owner} if file.read().strip() == program.argv[0] else set()
+    await asyncio.gather(*map(_kill, pids))
+    # Once Hyprland has answered, it has dropped their layers.
+    await session.compositor.wayland.roundtrip()
+
+
+async def _kill(pid: int) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        handle = os.pidfd_open(pid)
+        try:
+            signal.pidfd_send_signal(handle, signal.SIGKILL)
+            await readable(handle)
+        finally:
+            os.close(handle)

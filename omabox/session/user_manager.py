@@ -1,0 +1,44 @@
+"""`systemd --user` in a box. It starts the bus itself, which is the only way that it joins one."""
+
+import asyncio
+import os
+import socket
+from pathlib import Path
+
+from omabox import inside
+from omabox.errors import OmaboxError
+from omabox.session.home import write_files
+from omabox.session.processes import Daemon, Processes
+
+PROGRAMS = ("/usr/lib/systemd/systemd", "/lib/systemd/systemd")
+# Outranks the host's units, and is not part of HOME.
+UNITS = Path(inside.RUNTIME_DIR, "systemd/user.control")
+BUS_UNITS = {
+    "dbus.socket": b"[Socket]\nListenStream=%t/bus\n",
+    "dbus.service": b"[Unit]\nRequires=dbus.socket\n[Service]\n"
+    b"ExecStart=/usr/bin/dbus-daemon --session --address=systemd: --nofork --nosyslog --systemd-activation\n",
+    # In place of default.target, which would start what the host enables for every user.
+    "omabox.target": b"[Unit]\nRequires=basic.target dbus.service\nAfter=basic.target dbus.service\n",
+}
+# The box has its own keyring and no sound, and runs none of Omarchy's updates.
+MASKED = ("gnome-keyring-daemon.*", "pipewire*", "wireplumber*", "omarchy-*")
+NOTIFY_SOCKET = f"{inside.PRIVATE}/notify"
+
+
+async def start_user_manager(processes: Processes, env: dict[str, str]) -> Daemon:
+    if not (program := next(filter(os.path.exists, PROGRAMS), None)):
+        raise OmaboxError("--systemd needs systemd, which is not installed", hint="install it, or leave the option out")
+    write_files(UNITS, BUS_UNITS)
+    for name in {unit.name for pattern in MASKED for unit in Path("/usr/lib/systemd/user").glob(pattern)}:
+        (UNITS / name).symlink_to(os.devnull)
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK) as notices:
+        notices.bind(NOTIFY_SOCKET)
+        argv = [program, "--user", "--unit=omabox.target", "--log-target=console"]
+        manager = processes.start_daemon("systemd", argv, env | {"NOTIFY_SOCKET": NOTIFY_SOCKET})
+
+        async def ready() -> None:
+            while b"READY=1" not in await asyncio.get_running_loop().sock_recv(notices, 4096):
+                pass
+
+        await manager.reach(ready(), "it was ready")
+    return manager

@@ -1,0 +1,53 @@
+"""Collected only where OMABOX_TEST_OMARCHY names checkouts of basecamp/omarchy, separated by colons."""
+
+import os
+from pathlib import Path
+
+import pytest
+import small_omarchy as small
+from harness import WAIT
+
+CHECKOUTS = [Path(path).resolve() for path in os.environ.get("OMABOX_TEST_OMARCHY", "").split(":") if path]
+FOURS = [path for path in CHECKOUTS if (path / "shell").is_dir()]
+
+
+def up(host, checkout, *options, **how):
+    options = ("--desktop", "omarchy", "--size", "1280x720", *small.quickshell_binds(), *options)
+    return host("up", *options, env={"OMARCHY_PATH": str(checkout)}, **how)
+
+
+def brightness(host):
+    return host.shot().convert("L").getpixel((300, 2))
+
+
+@pytest.mark.parametrize("checkout", CHECKOUTS, ids=lambda path: path.name)
+def test_terminal_browser_and_themes(host, checkout):
+    host.write(".config/mimeapps.list", "[Default Applications]\nx-scheme-handler/http=probe.desktop\n")
+    assert up(host, checkout).stderr == ""
+    assert brightness(host) < 64
+    host("keys", "super+Return")
+    host.window("foot")
+    entry = "[Desktop Entry]\nType=Application\nName=probe\nExec=/tmp/browser %U\n"
+    host.sh("mkdir -p ~/.local/share/applications; cat > ~/.local/share/applications/probe.desktop", input=entry)
+    script = '#!/bin/sh\n[ "$1" = --help ] || exec foot --title browser\n'
+    host.sh("cat > /tmp/browser; chmod +x /tmp/browser", input=script)
+    host("keys", "super+shift+Return")
+    host.window("title:browser")
+    host("theme", "set", "catppuccin-latte")
+    assert brightness(host) > 192
+    assert host.sh("gsettings get org.gnome.desktop.interface color-scheme") == "'prefer-light'\n"
+
+
+@pytest.mark.parametrize("checkout", FOURS, ids=lambda path: path.name)
+def test_menu_services_and_plugins(host, checkout):
+    folder = small.plugin(host, host.work / "widget", "my.widget", "bar-widget", small.square("red"))
+    up(host, checkout, "--plugin", folder)
+    assert (255, 0, 0) in {colour for _, colour in host.shot("--window", "layer:omarchy-bar").getcolors(2**16)}
+    loaded = host.sh("omarchy-shell shell listPlugins | jq -r '.[].id'").split()
+    assert {"omarchy.menu", "my.widget"} <= set(loaded)
+    assert not {"omarchy.idle", "omarchy.lock", "omarchy.polkit"} & set(loaded)
+    host("keys", "super+space")
+    host("wait", "layer", "omarchy-menu", *WAIT)
+    host("keys", "-t", "app", "--wait", *WAIT)
+    small.plugin(host, folder, "my.widget", "bar-widget", "Missing {}")
+    assert "Missing is not a type" in host("restart-shell", code=1).stderr

@@ -1,0 +1,68 @@
+import pytest
+from harness import RENDER
+
+from omabox import OmaboxError
+from omabox.runtimes.renderers import Ladder, Node
+
+# A stand-in for udev that reports /dev/zero as a render node. Hyprland really fails on it.
+FALSE_GPU = """
+from types import SimpleNamespace as Thing
+
+def Context():
+    card = Thing(device_node="/dev/zero", parent=Thing(driver="false", sys_name="0"))
+    return Thing(list_devices=lambda **match: [card])
+"""
+
+
+SOCKETS_OF_THE_BOX = r"ls -l /proc/*/fd | sed -n 's/.*socket:\[\(.*\)]/\1/p' | grep -wFf - /proc/net/unix"
+
+
+@pytest.mark.core
+def test_the_renderer_draws_with_no_device_but_a_render_node(host):
+    host("up", "--size", "800x600")
+    assert host.json("ls")[0]["renderer"] == RENDER
+    assert ("llvmpipe" in host.sh("cat $XDG_RUNTIME_DIR/hypr/*/hyprland.log") + host("log").stdout) == (RENDER == "cpu")
+    nodes = host.sh("ls /dev/dri /dev/input 2>/dev/null | grep -v : ; true").split()
+    assert [node[:7] for node in nodes] == ([] if RENDER == "cpu" else ["renderD"])
+    assert [screen["size"] for screen in host.json("screen", "list")] == [[800, 600]]
+    assert "@/tmp/.X11-unix/" not in host.sh(SOCKETS_OF_THE_BOX)
+
+
+def test_a_failing_gpu_is_tried_once(host):
+    host.write("stand-ins/pyudev.py", FALSE_GPU)
+    host.env |= {"PYTHONPATH": f"{host.home}/stand-ins:{host.env['PYTHONPATH']}", "OMABOX_RENDER_NODE": "/dev/zero"}
+    host.env["XDG_CACHE_HOME"] = str(host.home / ".cache")
+    host("config", "render", "auto")
+    for name, tried in (("first", True), ("second", False)):
+        box = host.json("up", name)
+        assert box["renderer"] == "cpu"
+        assert "gpu on /dev/zero (false) failed: Hyprland" in box["renderer_reason"]
+        assert ("gpu on" in host("log", "box", "-b", name).stdout) == tried
+    assert "gpu on /dev/zero (false) failed" in host("ls").stderr
+    assert "gpu on /dev/zero (false) failed" in host("doctor").stdout
+    assert "Hyprland" in host("up", "third", "--render", "gpu", code=1).stderr
+    assert len(host.leftovers()) == 4
+
+
+def test_the_ladder(host):
+    nodes = [Node("/dev/dri/renderD128", "amdgpu"), Node("/dev/dri/renderD129", "nvidia")]
+
+    def rungs(wanted, hyprland="1", has_labwc=True):
+        return [
+            str(rung).replace("/dev/dri/", "") for rung in Ladder(wanted, hyprland, nodes, has_labwc=has_labwc).rungs
+        ]
+
+    everything = [f"{way} on renderD{node}" for way in ("gpu", "labwc") for node in ("128 (amdgpu)", "129 (nvidia)")]
+    assert rungs("auto") == [*everything, "cpu"]
+    ladder = Ladder("auto", "1", nodes, has_labwc=True)
+    ladder.failed(ladder.rungs[0], "no frame")
+    assert rungs("auto")[0] == everything[0], "it is not to blame until another has worked"
+    ladder.worked(ladder.rungs[1])
+    assert rungs("auto")[0] == everything[1]
+    assert rungs("gpu")[0] == rungs("auto", hyprland="2")[0] == everything[0]
+    with pytest.raises(OmaboxError, match="labwc is not installed"):
+        rungs("labwc", has_labwc=False)
+
+
+def test_a_gpu_that_is_not_there_is_refused(host):
+    assert "no render node" in host("up", "--render", "gpu", env={"OMABOX_RENDER_NODE": "/dev/null"}, code=1).stderr
