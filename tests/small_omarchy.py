@@ -56,8 +56,8 @@ def four(host):
     host.write(
         root / "config/hypr/hyprland.lua",
         'package.path = os.getenv("HOME") .. "/.config/?.lua;" .. os.getenv("OMARCHY_PATH") .. "/?.lua"\n'
-        'for _, name in ipairs({"default.hypr.autostart", "default.hypr.rest", "hypr.looknfeel", "hypr.autostart"}) do\n'
-        "  package.loaded[name] = nil\n  require(name)\nend\n",
+        'for _, name in ipairs({"default.hypr.autostart", "default.hypr.rest", "hypr.looknfeel", "hypr.autostart"})\n'
+        "do\n  package.loaded[name] = nil\n  require(name)\nend\n",
     )
     autostart = 'hl.on("hyprland.start", function() hl.exec_cmd("touch ~/autostarted") end)'
     for path in (root / "default/hypr/autostart.lua", root / "config/hypr/autostart.lua", ".config/hypr/autostart.lua"):

@@ -21,7 +21,8 @@ SOCKETS_OF_THE_BOX = r"ls -l /proc/*/fd | sed -n 's/.*socket:\[\(.*\)]/\1/p' | g
 def test_the_renderer_draws_with_no_device_but_a_render_node(host):
     host("up", "--size", "800x600")
     assert host.json("ls")[0]["renderer"] == RENDER
-    assert ("llvmpipe" in host.sh("cat $XDG_RUNTIME_DIR/hypr/*/hyprland.log") + host("log").stdout) == (RENDER == "cpu")
+    files = host.sh("ls -l /proc/$(pgrep -f 'bin/[H]yprland' | head -n1)/fd")
+    assert ("omabox-frame" in files, "/dev/dri/renderD" in files) == (RENDER == "cpu", RENDER != "cpu")
     nodes = host.sh("ls /dev/dri /dev/input 2>/dev/null | grep -v : ; true").split()
     assert [node[:7] for node in nodes] == ([] if RENDER == "cpu" else ["renderD"])
     assert [screen["size"] for screen in host.json("screen", "list")] == [[800, 600]]

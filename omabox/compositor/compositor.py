@@ -46,16 +46,14 @@ class Compositor:
         if config_line:
             await self.ipc.command(self.dialect.live(config_line))
 
-    async def await_screens(self, changed: str | None = None) -> list[Screen]:
-        """Wait until one screen, or every one, is as the config has it. Hyprland says `ok` well before that."""
+    async def await_screens(self, without: str | None = None) -> list[Screen]:
+        """Wait until the screens are as the config has them. Hyprland says `ok` well before that."""
+        planned = self.config.placed()
 
         async def as_planned() -> list[Screen] | None:
             screens = {screen.name: screen for screen in await list_screens(self.ipc)}
-            for name in [changed] if changed else self.config.screens:
-                screen, plan = screens.get(name), self.config.screens.get(name)
-                if not (screen.follows(plan) if screen and plan else not screen and not plan):
-                    return None
-            return list(screens.values())
+            done = all(name in screens and screens[name].plan == plan for name, plan in planned.items())
+            return list(screens.values()) if done and without not in screens else None
 
         return await self.ipc.until(as_planned)
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from omabox import inside
 from omabox.actions.plan import ScreenPlan, Start
 from omabox.compositor.dialects import Dialect, Hyprlang, Lua
@@ -52,6 +54,15 @@ class Config:
         self._screens_made += 1
         return f"{OUTPUT_PREFIX}{self._screens_made - 1}"
 
+    def placed(self) -> dict[str, ScreenPlan]:
+        """Each screen with a position. If Hyprland picked those, it would move a screen and leave its bar behind."""
+        right = max((screen.logical_region.corners[2] for screen in self.screens.values() if screen.at), default=0)
+        placed = {}
+        for name, screen in self.screens.items():
+            placed[name] = replace(screen, at=screen.at or (right, 0))
+            right += 0 if screen.at else screen.logical_region.width
+        return placed
+
     def write(self) -> None:
         self.path.write_text("\n".join(self._lines()) + "\n")
 
@@ -61,7 +72,7 @@ class Config:
         yield from (dialect.option(*option) for option in OVERRIDES.items())
         yield dialect.option("xwayland:enabled", self._plan.xwayland)
         yield from (dialect.env(*variable) for variable in self._env.items())
-        yield from (dialect.monitor(*screen) for screen in self.screens.items())
+        yield from (dialect.monitor(*screen) for screen in self.placed().items())
         yield dialect.monitor(NESTED_OUTPUT, None)
         if self._plan.layout:
             # Written as for setxkbmap, such as `us(dvorak),de`.

@@ -8,7 +8,7 @@ from omabox.compositor import lua
 
 
 def _mode(screen: ScreenPlan) -> tuple[str, str]:
-    position = "{}x{}".format(*screen.at) if screen.at else "auto"
+    position = "{}x{}".format(*screen.at or (0, 0))
     return f"{screen.mode.width}x{screen.mode.height}@{screen.mode.hertz}", position
 
 

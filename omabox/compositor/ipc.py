@@ -83,3 +83,9 @@ class Ipc:
     async def command(self, command: str) -> None:
         if (reply := (await self.request(command)).strip()) != "ok":
             raise OmaboxError(f"Hyprland refused `{command}`: {reply or 'no answer'}", hint="see `omabox log`")
+
+    async def batch(self, commands: list[str]) -> None:
+        """The commands may hold no semicolon."""
+        replies = (await self.send("[[BATCH]]" + ";".join(f"/{command}" for command in commands))).split()
+        if any(reply != "ok" for reply in replies):
+            raise OmaboxError(f"Hyprland refused a change: {' '.join(replies)}", hint="see `omabox log`")

@@ -5,7 +5,7 @@ import contextlib
 import os
 from collections.abc import Iterator, Sequence
 
-from omabox.compositor import xkb
+from omabox.compositor import x11, xkb
 from omabox.compositor.ipc import Ipc
 from omabox.compositor.layout import MAIN_KEYS, US_POSITIONS, Layout, Stroke
 from omabox.compositor.protocols import Remote, VirtualKeyboardManager
@@ -59,7 +59,7 @@ class Keyboard:
         try:
             for index, stroke in enumerate(strokes):
                 if stroke.code is None and stroke.keysym not in self._spares:
-                    self._make_room(layout, strokes[index:])
+                    await self._make_room(layout, strokes[index:])
                 code = stroke.code or self._spares[stroke.keysym]
                 group = 0 if stroke.code else layout.spare_group
                 self._hold(layout, stroke.held, group, unlocked=as_text)
@@ -108,12 +108,16 @@ class Keyboard:
     def _key(self, code: int, state: int) -> None:
         self._device.send("key", timestamp(), code, state)
 
-    def _make_room(self, layout: Layout, coming: Sequence[Stroke]) -> None:
+    async def _make_room(self, layout: Layout, coming: Sequence[Stroke]) -> None:
         missing = list(dict.fromkeys(stroke.keysym for stroke in coming if stroke.code is None))[: len(MAIN_KEYS)]
         spares = {keysym: US_POSITIONS[keysym] for keysym in missing if keysym in US_POSITIONS}
         free = [code for code in MAIN_KEYS if code not in spares.values()]
         spares |= zip((keysym for keysym in missing if keysym not in US_POSITIONS), free, strict=False)
         self._hold(layout, ())
+        if self._spares:
+            await self._wayland.roundtrip()
+            if (active := await self._ipc.query("activewindow")).get("xwayland"):
+                await x11.caught_up(active["pid"])
         self._upload(layout, spares)
 
     def _upload(self, layout: Layout, spares: dict[int, int]) -> None:

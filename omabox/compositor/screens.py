@@ -60,11 +60,7 @@ class Screen:
     @property
     def plan(self) -> ScreenPlan:
         sides = (self.height, self.width) if self.transform % 2 else (self.width, self.height)
-        return ScreenPlan(Mode(*sides, self.hertz), self.scale, self.transform % 4 * 90)
-
-    def follows(self, plan: ScreenPlan) -> bool:
-        placed = plan.at in (None, (self.x, self.y))
-        return placed and self.plan == ScreenPlan(plan.mode, plan.scale, plan.rotate)
+        return ScreenPlan(Mode(*sides, self.hertz), self.scale, self.transform % 4 * 90, (self.x, self.y))
 
     def __str__(self) -> str:
         return f"screen {self.index}, which is {self.width}x{self.height}"

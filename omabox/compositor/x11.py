@@ -1,5 +1,6 @@
-"""Keeping a box's X server apart from the host's. On a shared network, abstract sockets are shared too."""
+"""X11's quirks. Above all, a box's X server must stay apart from the host's, whose abstract sockets it shares."""
 
+import asyncio
 import contextlib
 import os
 import re
@@ -7,6 +8,8 @@ from pathlib import Path
 
 # The numbers that Hyprland and labwc try, from the lowest.
 DISPLAYS = range(33)
+# An app that has not run for this long has read its keys. One that keeps running gets so many such pauses.
+CATCH_UP, LONGEST_CATCH_UP = 0.15, 10
 
 
 def free_display() -> int:
@@ -38,3 +41,21 @@ def _lock(display: int) -> Path:
 
 def _claim() -> str:
     return f"{os.getpid():10}\n"
+
+
+async def caught_up(pid: int) -> None:
+    """An X11 app reads its keys by the keymap of the moment, and gives no sign of having read them."""
+    for _ in range(LONGEST_CATCH_UP):
+        before = _activity(pid)
+        await asyncio.sleep(CATCH_UP)
+        if _activity(pid) == before and before[:1] != ["R"]:
+            return
+
+
+def _activity(pid: int) -> list[str]:
+    """A process's state, and how often it has run."""
+    try:
+        status = Path(f"/proc/{pid}/status").read_text(errors="replace")
+    except OSError:
+        return []
+    return re.findall(r"^(?:State|\w*ctxt_switches):\s*(\w+)", status, re.MULTILINE)

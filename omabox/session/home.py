@@ -22,6 +22,7 @@ def write_files(folder: Path, files: Mapping[str, bytes], mode: int = 0o600) -> 
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
+            os.fchmod(file.fileno(), mode)
             file.write(content)
 
 
@@ -40,4 +41,5 @@ def furnish(plan: Start, env: Mapping[str, str]) -> None:
         (home / place).symlink_to(home / target)
     helpers = {name: f'exec {shlex.join(argv)} "$@"' for name, argv in plan.hyprland.helpers.items()}
     shims = {"pkexec": NO_PKEXEC} | helpers | desktop.shims
-    write_files(Path(inside.SHIMS), {name: f"#!/bin/sh\n{body}\n".encode() for name, body in shims.items()}, 0o700)
+    # Hyprland takes Xwayland for missing unless anyone may run it.
+    write_files(Path(inside.SHIMS), {name: f"#!/bin/sh\n{body}\n".encode() for name, body in shims.items()}, 0o755)

@@ -95,7 +95,7 @@ async def stop_programs(session: Session, programs: list[Program]) -> None:
             pids.add(daemon.child.pid)
             daemon.child.signal(signal.SIGKILL)
         for name in program.bus_names:
-            with contextlib.suppress(OmaboxError):
+            with contextlib.suppress(OmaboxError, OSError):
                 [owner] = await session.bus.ask_daemon("GetConnectionUnixProcessID", "s", name)
                 with open(f"/proc/{owner}/comm") as file:
                     pids |= {owner} if file.read().strip() == program.argv[0] else set()

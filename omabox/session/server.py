@@ -40,5 +40,5 @@ class Server:
         from omabox.session import handlers, startup  # noqa: F401
 
         self._session = await startup.bring_up(plan, launched, processes)
-        errors = "\n".join(await self._session.compositor.ipc.query("configerrors")).strip()
-        return [f"Hyprland's config has errors:\n{errors}"] if errors else []
+        notes, self._session.notices = self._session.notices, []
+        return notes

@@ -25,7 +25,12 @@ async def bring_up(plan: Start, launched: Launched, processes: Processes) -> Ses
     if dbus := launched.vital.get("dbus"):
         await dbus.reach(dbus.log.line_after(inside.BUS_ADDRESS.encode()), "it listened")
     bus, hyprland = await Bus.connect(), launched.vital["hyprland"]
-    compositor = await hyprland.reach(_prepare_hyprland(plan, launched), "it drew a screen")
+    instances = Path(inside.RUNTIME_DIR, "hypr")
+    attaching = Compositor.attach(launched.connection, instances, FRAMES, launched.config)
+    compositor = await hyprland.reach(attaching, "it answered")
+    # The next change to the config would clear these.
+    errors = "\n".join(await compositor.ipc.query("configerrors")).strip()
+    await hyprland.reach(_prepare_hyprland(compositor, plan, launched), "it drew a screen")
     env = launched.env | {"HYPRLAND_INSTANCE_SIGNATURE": compositor.ipc.signature}
     if plan.xwayland or plan.desktop.config_sets_env:
         env |= set_by_hyprland(await hyprland.reach(_child_env(compositor), "it ran a program"), launched.child_env)
@@ -35,13 +40,13 @@ async def bring_up(plan: Start, launched: Launched, processes: Processes) -> Ses
     if plan.systemd:
         await _tell_manager(bus, env)
     session = Session(plan, env, processes, compositor, bus, launched.vital, dict(launched.vital))
+    if errors:
+        session.notices.append(f"Hyprland's config has errors:\n{errors}")
     await hyprland.reach(_start_desktop(session), "the desktop was drawn")
     return session
 
 
-async def _prepare_hyprland(plan: Start, launched: Launched) -> Compositor:
-    instances = Path(inside.RUNTIME_DIR, "hypr")
-    compositor = await Compositor.attach(launched.connection, instances, FRAMES, launched.config)
+async def _prepare_hyprland(compositor: Compositor, plan: Start, launched: Launched) -> None:
     x11.unblock_displays()
     # A seat with no keyboard drops focus changes, so the keymap goes up before any window.
     await compositor.keyboard.layout()
@@ -55,7 +60,6 @@ async def _prepare_hyprland(plan: Start, launched: Launched) -> Compositor:
         await compositor.capture.screen(screens[0])
         # With its first frame, Hyprland 0.56 warns of a hyprlang config.
         await compositor.ipc.command("dismissnotify")
-    return compositor
 
 
 async def _child_env(compositor: Compositor) -> bytes:

@@ -66,19 +66,22 @@ def _changed(plan: ScreenPlan, action: AddScreen | SetScreen) -> ScreenPlan:
     return ScreenPlan(mode, scale, plan.rotate if action.rotate is None else action.rotate, action.at or plan.at)
 
 
-async def _arrange(session: Session, name: str, plan: ScreenPlan | None, command: str = "") -> list[ScreenInfo]:
+async def _arrange(session: Session, name: str, plan: ScreenPlan | None, *, new: bool = False) -> list[ScreenInfo]:
     """Give the screen `name` that plan, or with None drop it, and wait until it is so."""
-    compositor = session.compositor
+    compositor, config = session.compositor, session.compositor.config
     if plan:
-        _check_room(await list_screens(compositor.ipc), name, plan, compositor.config.screens)
-        compositor.config.screens[name] = plan
-        await compositor.apply(compositor.dialect.monitor(name, plan))
+        _check_room(await list_screens(compositor.ipc), name, plan, config.screens)
+        config.screens[name] = plan
     else:
-        compositor.config.screens.pop(name, None)
-    compositor.config.write()
-    if command:
-        await compositor.ipc.command(command)
-    await compositor.await_screens(changed=name)
+        config.screens.pop(name, None)
+        await compositor.ipc.command(f"output remove {name}")
+    config.write()
+    # In one request, or Hyprland would see screens overlap in between.
+    rules = (compositor.dialect.monitor(*screen) for screen in config.placed().items())
+    await compositor.ipc.batch([*map(compositor.dialect.live, rules)])
+    if new:
+        await compositor.ipc.command(f"output create headless {name}")
+    await compositor.await_screens(without=None if plan else name)
     # Bars and windows take a moment to follow.
     await settle(compositor)
     return _listing(await list_screens(compositor.ipc))
@@ -102,9 +105,9 @@ async def add_screen(session: Session, action: AddScreen) -> list[ScreenInfo]:
             raise OmaboxError(f"a box has at most {MOST_SCREENS} screens", hint="remove one first")
         first = (await session.compositor.screen(0)).plan
         # The first screen's scale may not divide another size.
-        plan = _changed(msgspec.structs.replace(first, scale=1) if action.size else first, action)
+        plan = _changed(ScreenPlan(first.mode, 1 if action.size else first.scale), action)
         name = config.next_name()
-        return await _arrange(session, name, plan, f"output create headless {name}")
+        return await _arrange(session, name, plan, new=True)
 
 
 @handler
@@ -122,4 +125,4 @@ async def remove_screen(session: Session, action: RemoveScreen) -> list[ScreenIn
         screen = await session.compositor.screen(action.screen)
         if len(await list_screens(session.compositor.ipc)) == 1:
             raise OmaboxError("that is the box's only screen", hint="add another first")
-        return await _arrange(session, screen.name, None, f"output remove {screen.name}")
+        return await _arrange(session, screen.name, None)
