@@ -6,9 +6,15 @@ import sys
 from pathlib import Path
 
 import omabox
-from benchmarks import core
+from benchmarks import core, transfers
 
-BENCHMARKS = {"start": core.start, "shot": core.shot, "typing": core.typing}
+BENCHMARKS = {
+    "start": core.start,
+    "shot": core.shot,
+    "typing": core.typing,
+    "files": transfers.files,
+    "saving": transfers.saving,
+}
 
 
 def main() -> None:

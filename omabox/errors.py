@@ -1,5 +1,7 @@
 """Errors that name the problem and the next step. Code raises them; only a front end prints them."""
 
+import os
+
 
 class OmaboxError(Exception):
     """An action failed or was refused."""
@@ -33,8 +35,12 @@ class BoxDied(OmaboxError):
     """The box ended without being asked to."""
 
 
+class Refused(OmaboxError):
+    """A rule forbids it."""
+
+
 class DesktopFailed(OmaboxError):
-    """A theme or a plugin is at fault, so another renderer would not help."""
+    """A theme, a plugin or a save is at fault, so another renderer would not help."""
 
 
 class CannotStart(OmaboxError):
@@ -48,7 +54,7 @@ class CommandNotFound(CannotStart):
 
 
 def from_os_error(error: OSError) -> OmaboxError:
-    subject = f"{error.filename}: " if error.filename else ""
+    subject = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes | os.PathLike) else ""
     return OmaboxError(f"{subject}{error.strerror or error}", hint="correct that and try again")
 
 

@@ -18,6 +18,8 @@ from omabox.actions.values import (
     parse_region,
 )
 from omabox.actions.windows import Window
+from omabox.box.env_files import parse_env_file
+from omabox.box.network import parse_publish, parse_target
 from omabox.cli.batch import split_line
 from omabox.compositor import xkb
 from omabox.compositor.layout import Layout
@@ -35,6 +37,7 @@ def test_no_text_crashes_a_parser():
     rng, layout = random.Random(3), Layout(xkb.Names(layout="de"))
     windows = [Window("0x1", 1, 0, (0, 0), (1, 1), "app", "title", 1, True, True, False, False, False)]
     parsers = [parse_duration, parse_mode, parse_point, parse_region, split_line, layout.combo, layout.text]
+    parsers += [parse_target, parse_publish, lambda text: parse_env_file(text, "file")]
     for parse in [*parsers, lambda text: select_windows(windows, text)]:
         refused = 0
         for _ in range(3000):
@@ -87,5 +90,5 @@ def test_garbage_on_the_link_is_an_error_of_ours():
 def test_every_action_has_a_handler():
     from omabox.session.handlers import HANDLERS
 
-    answered_elsewhere = {"start", "await_ready"}
+    answered_elsewhere = {"start", "await_ready", "allow"}
     assert {action.action_name for action in HANDLERS} == DECLARED.keys() - answered_elsewhere

@@ -79,7 +79,10 @@ def encode(value: object) -> bytes:
     try:
         return msgspec.msgpack.encode(value)
     except UnicodeEncodeError as error:
-        raise UsageError(f"{error.object!r} is not valid UTF-8", hint="convert it first") from None
+        # The text may be a secret.
+        raise UsageError(
+            f"some text is not UTF-8, at its character {error.start + 1}", hint="convert it first"
+        ) from None
     except (OverflowError, TypeError) as error:
         raise UsageError(f"a value cannot be sent: {error}", hint="check the arguments") from None
 

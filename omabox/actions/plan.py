@@ -86,6 +86,8 @@ class Desktop(Struct):
     # Commands that tell toolkits of the theme, once there is a bus.
     setup: list[list[str]] = []
     theming: Theming | None = None
+    # Places under HOME that are always the desktop's, never a save's.
+    own_places: list[str] = []
     # Whether Hyprland's config sets variables that commands should have too.
     config_sets_env: bool = False
     env: dict[str, str] = {}
@@ -133,6 +135,10 @@ class Start(Action[list[str]]):
     shell: bool
     xwayland: bool
     systemd: bool
+    # For an isolated box, the ports that lead to the host.
+    isolated_ports: list[int] | None = None
+    # Whether a save's HOME streams in on this call.
+    from_save: bool = False
     shaders: ShaderCache = {}
 
     def deadline(self) -> float:

@@ -5,9 +5,10 @@ import socket
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Concatenate, ParamSpec, Self, Unpack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, Concatenate, ParamSpec, Self, Unpack
 
-from omabox.actions import commands
+from omabox.actions import commands, network, services, transfers
 from omabox.actions.base import DEFAULT_TIMEOUT, Action, R
 from omabox.actions.desktop import AddScreen, RemoveScreen, RestartShell, Screens, SetScreen, SetTheme
 from omabox.actions.input import Click, Combo, Drag, InputResult, Keys, Move, Scroll, Text
@@ -30,12 +31,23 @@ from omabox.box import names, registry
 from omabox.box.client import Call, Feed, Listener
 from omabox.box.registry import BoxInfo, Record
 from omabox.box.repo import current_folder
-from omabox.box.spec import Options, parse_options
+from omabox.box.spec import AnyPath, Options, parse_options
 from omabox.errors import NoSuchBox, OmaboxError, UsageError
+
+if TYPE_CHECKING:
+    from omabox.box.saves import SaveInfo
 
 P = ParamSpec("P")
 Notify = Callable[[str], None]
 Command = Sequence[str | os.PathLike[str]]
+
+
+# Hears the bytes done, and the bytes in all or 0.
+Progress = Callable[[int, int], None]
+
+
+def _unwatched(done: int, total: int) -> None:
+    pass
 
 
 def warn(note: str) -> None:
@@ -64,9 +76,11 @@ class Completed:
 
 
 def _coerced(name: str, value: Any) -> Any:
-    """Durations and regions may be written as on the command line."""
+    """Durations and regions may be written as on the command line, and bytes as text."""
     if isinstance(value, str) and name in ("timeout", "quiet", "region"):
         return parse_region(value) if name == "region" else parse_duration(value)
+    if isinstance(value, str) and name in ("data", "value"):
+        return value.encode()
     return Region(*value) if name == "region" and isinstance(value, tuple) else value
 
 
@@ -85,7 +99,7 @@ class Box:
 
     def __init__(self, record: Record, notify: Notify = warn) -> None:
         self._record = record
-        self._notify = notify
+        self.notify = notify
         self._tether: socket.socket | None = None
         self._ends_with_block = False
 
@@ -162,7 +176,7 @@ class Box:
 
         def hear(kind: Kind, payload: bytes) -> None:
             if kind is Kind.NOTE:
-                self._notify(payload.decode(errors="replace"))
+                self.notify(payload.decode(errors="replace"))
             elif listener:
                 listener(kind, payload)
 
@@ -261,6 +275,55 @@ class Box:
         """Send a command to the box's Hyprland, written as for `hyprctl`."""
         return self.call(Hyprctl(list(args))).text
 
+    def save(self, name: str, *, force: bool = False, progress: Progress = _unwatched) -> "SaveInfo":
+        """Keep the box's HOME and keyring, for `Box.up(from_save=name)`."""
+        from omabox.box import saves
+
+        def hear(_: Kind, data: bytes) -> None:
+            file.write(data)
+            progress(file.tell(), 0)
+
+        with saves.writing(name, self.info.desktop, force=force) as file:
+            self.call(transfers.PackHome(), hear)
+        return saves.describe(name)
+
+    def put(
+        self, source: AnyPath | bytes | BinaryIO, dest: str, *, progress: Progress = _unwatched
+    ) -> transfers.Transferred:
+        """Copy a file or a folder of the host, or some content, into the box. A relative `dest` starts at its HOME."""
+        from omabox.api.transfers import put
+
+        return put(self, Path(source) if isinstance(source, str | os.PathLike) else source, dest, progress)
+
+    def get_file(self, source: str, dest: AnyPath, *, progress: Progress = _unwatched) -> transfers.Transferred:
+        """Copy a file or a folder out of the box. Nothing lands outside `dest`."""
+        from omabox.api.transfers import get
+
+        return get(self, source, os.fspath(dest), progress)
+
+    def read_file(self, source: str) -> bytes:
+        """The content of a file in the box."""
+        from omabox.api.transfers import read
+
+        read(self, source, (content := bytearray()).extend)
+        return bytes(content)
+
+    list_files = _method(transfers.ListFiles)
+    get_clipboard = _method(transfers.GetClipboard)
+    set_clipboard = _method(transfers.SetClipboard)
+    clipboard_types = _method(transfers.ClipboardTypes)
+    allow = _method(network.Allow)
+    set_secret = _method(services.SetSecret)
+    get_secret = _method(services.GetSecret)
+    secrets = _method(services.Secrets)
+    notifications = _method(services.Notifications)
+    wait_notification = _method(services.WaitNotification)
+    invoke_notification = _method(services.InvokeNotification)
+    dismiss_notification = _method(services.DismissNotification)
+    tray = _method(services.Tray)
+    wait_tray = _method(services.WaitTray)
+    click_tray = _method(services.ClickTray)
+    tray_menu = _method(services.TrayMenu)
     click = _method(Click)
     move = _method(Move)
     drag = _method(Drag)

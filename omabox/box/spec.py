@@ -11,6 +11,8 @@ from msgspec import Struct
 
 from omabox.actions.desktop import MOST_SCREENS
 from omabox.actions.values import exact_scale, fitting_scales, format_duration, parse_duration, parse_mode
+from omabox.box import network
+from omabox.box.names import checked
 from omabox.errors import OmaboxError, UsageError
 
 AnyPath = str | os.PathLike[str]
@@ -41,6 +43,10 @@ class Options(TypedDict, total=False):
     no_shell: bool
     xwayland: bool
     systemd: bool
+    from_save: str | None
+    net: str | None
+    allow: Iterable[str | int] | str | int | None
+    publish: Iterable[str] | str | None
 
 
 class Spec(Struct, kw_only=True):
@@ -60,6 +66,10 @@ class Spec(Struct, kw_only=True):
     no_shell: bool = False
     xwayland: bool = False
     systemd: bool = False
+    from_save: str | None = None
+    net: str = "host"
+    allow: list[str] = []
+    publish: list[str] = []
 
 
 def _scale(value: float | str) -> float:
@@ -153,6 +163,10 @@ PARSERS: dict[str, Callable[[Any], Any]] = {
     "screens": _screens,
     "theme": lambda value: value.strip().lower().replace(" ", "-"),
     "plugin": _folders,
+    "from_save": lambda value: checked(value, "save"),
+    "net": _one_of("network", "host", "isolated"),
+    "allow": lambda values: network.parse_targets([values] if isinstance(values, str | int) else values),
+    "publish": lambda values: [network.parse_publish(value) for value in _each(values)],
     **dict.fromkeys(["stock_bar", "no_shell", "xwayland", "systemd"], _switch),
 }
 
@@ -178,6 +192,11 @@ def _with_host_size(options: dict[str, Any]) -> dict[str, Any]:
 
 def make_spec(settings: Mapping[str, Any], given: Mapping[str, Any]) -> Spec:
     spec = Spec(**_with_host_size({**settings, **given}))
+    if spec.allow:
+        if given.get("net") == "host":
+            raise UsageError("--allow is for --net isolated: the host's network has no fence", hint="drop one of them")
+        spec.net = "isolated"
+    network.check_no_loop(spec.allow, spec.publish)
     return msgspec.structs.replace(spec, scale=exact_scale(parse_mode(spec.size), spec.scale))
 
 
@@ -190,7 +209,7 @@ def disagreements(given: Mapping[str, Any], running: Mapping[str, Any]) -> list[
     """The options that a running box lacks, in words."""
     found = []
     for name, wanted in given.items():
-        flag, has = f"--{name.replace('_', '-')}", running.get(name)
+        flag, has = f"--{name.removesuffix('_save').replace('_', '-')}", running.get(name)
         if isinstance(wanted, dict):
             found += [f"no {flag} {key} of that value" for key in wanted if (has or {}).get(key) != wanted[key]]
         elif isinstance(wanted, list):

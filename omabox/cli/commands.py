@@ -5,6 +5,7 @@ import os
 import shlex
 import signal
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,6 +16,7 @@ from omabox.actions.wire import Kind
 from omabox.api.box import Box
 from omabox.box import names, registry
 from omabox.box.client import Feed
+from omabox.box.env_files import read_env_file
 from omabox.box.spec import Options, parse_options
 from omabox.cli.framework import Group, Json, command
 from omabox.cli.logs import Follow, print_log
@@ -46,6 +48,9 @@ def run(
     wait: Annotated[bool, typer.Option("--wait", help="With -d: return once it has drawn and settled.")] = False,
     timeout: Limit = None,
     pass_vars: Annotated[list[str] | None, typer.Option("--pass", metavar="VAR", help="Hand on this variable.")] = None,
+    env_file: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Hand on the NAME=VALUE lines of this.")
+    ] = None,
     out: Annotated[str | None, typer.Option(metavar="DIR", help="In a throwaway box, keep the writes to DIR.")] = None,
     as_json: Json = False,
 ) -> Report:
@@ -56,7 +61,8 @@ def run(
     if detach and limit and not wait:
         raise UsageError("with -d, --timeout limits only --wait", hint="use `omabox run -d -- timeout SECONDS CMD`")
     try:
-        env = {name: passed(name) for name in pass_vars or []}
+        env = {name: value for path in env_file or [] for name, value in read_env_file(path).items()}
+        env |= {name: passed(name) for name in pass_vars or []}
         with _box_for_run(chosen, options, out, lasting=detach) as box:
             if detach:
                 job = box.start(argv, env=env, wait=wait, timeout=limit or 30)

@@ -30,7 +30,8 @@ def log(
     source: Annotated[
         str | None,
         typer.Argument(
-            metavar="[SOURCE]", help="hyprland (the default), box, dbus, keyring, shell, waybar, mako or a job's id."
+            metavar="[SOURCE]",
+            help="hyprland (the default), box, net, dbus, keyring, shell, waybar, mako or a job's id.",
         ),
     ] = None,
     follow: Follow = False,

@@ -112,7 +112,37 @@ def _cmd(argv: Argv, timeout: Timeout, box: Attached) -> Report:
     return Report({})
 
 
+Pattern = Annotated[str, typer.Argument(metavar="REGEX")]
+
+
+@command()
+def _tray(pattern: Pattern, timeout: Timeout, box: Attached, gone: Gone = False) -> Report:
+    """Until a tray item's id, title or tooltip matches."""
+    found = box.wait_tray(pattern, gone, timeout)
+    return Report(found, "\n".join(item.id for item in found))
+
+
+@command()
+def _notification(
+    pattern: Pattern,
+    timeout: Timeout,
+    box: Attached,
+    after: Annotated[int, typer.Option(metavar="ID", help="Only one that is newer than this.")] = 0,
+) -> Report:
+    """Until a notification's app, summary or body matches. One that came earlier counts."""
+    found = box.wait_notification(pattern, after, timeout)
+    return Report(found, f"{found.id} {found.summary!r} {found.body!r}")
+
+
 wait = Group(
     "Wait for something to be so. Exits with 124 if it is not in time.",
-    {"still": _still, "change": _change, "window": _window, "layer": _layer, "cmd": _cmd},
+    {
+        "still": _still,
+        "change": _change,
+        "window": _window,
+        "layer": _layer,
+        "tray": _tray,
+        "notification": _notification,
+        "cmd": _cmd,
+    },
 )

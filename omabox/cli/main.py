@@ -22,6 +22,8 @@ COMMANDS = {
     "input": ["click", "move", "drag", "scroll", "keys"],
     "windows": ["windows", "layers", "window", "hyprctl"],
     "desktop": ["screen", "restart-shell", "theme"],
+    "transfers": ["save", "saves", "file", "clipboard", "net"],
+    "services": ["secret", "notifications", "tray"],
     "batch": ["batch"],
     "setup": ["config", "doctor"],
 }

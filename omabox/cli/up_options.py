@@ -30,6 +30,12 @@ def _gather(
     no_shell: Annotated[bool, typer.Option("--no-shell", help="Start no bar, background or notifications.")] = False,
     xwayland: Annotated[bool, typer.Option("--xwayland", help="Run an X server for X11 apps.")] = False,
     systemd: Annotated[bool, typer.Option("--systemd", help="Run `systemd --user`.")] = False,
+    from_save: Annotated[
+        str | None, typer.Option("--from", metavar="SAVE", help="Start with this save's HOME.")
+    ] = None,
+    net: Annotated[str | None, _option("host|isolated", "Share the host's network, or reach nothing.")] = None,
+    allow: Annotated[list[str] | None, _option("PORT|DOMAIN,...", "Isolate the box, but for these.")] = None,
+    publish: Annotated[list[str] | None, _option("HOST:BOX", "Bring a port of the box to the host's loopback.")] = None,
     render: Annotated[str | None, _option("auto|gpu|labwc|cpu", "What draws. auto takes the first that works.")] = None,
 ) -> Options:
     return cast(Options, locals())

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from omabox.actions.plan import START_DEADLINE
 from omabox.compositor.capture import Capture
+from omabox.compositor.clipboard import Clipboard
 from omabox.compositor.config import Config
 from omabox.compositor.dialects import Dialect
 from omabox.compositor.input_method import InputMethod
@@ -26,6 +27,7 @@ class Compositor:
     keyboard: Keyboard
     pointer: Pointer
     input_method: InputMethod
+    clipboard: Clipboard
 
     @classmethod
     async def attach(cls, connection: socket.socket, instances: Path, frames: Path, config: Config) -> "Compositor":
@@ -36,7 +38,16 @@ class Compositor:
         await ipc.listen()
         capture = Capture(wayland, frames)
         wayland.on_output_change = ipc.wake
-        return cls(config, wayland, ipc, capture, Keyboard(wayland, ipc), Pointer(wayland), InputMethod(wayland))
+        return cls(
+            config,
+            wayland,
+            ipc,
+            capture,
+            Keyboard(wayland, ipc),
+            Pointer(wayland),
+            InputMethod(wayland),
+            Clipboard(wayland),
+        )
 
     @property
     def dialect(self) -> Dialect:

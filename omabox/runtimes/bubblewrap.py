@@ -41,10 +41,13 @@ def find_bwrap() -> str:
 
 
 class Bubblewrap:
-    def __init__(self, private_under: Callable[[Path], list[Path]], render: str, *, systemd: bool) -> None:
+    def __init__(
+        self, private_under: Callable[[Path], list[Path]], render: str, *, systemd: bool, isolated: bool
+    ) -> None:
         """Checks that the host has what a box needs."""
         self._bwrap = find_bwrap()
         self._systemd = systemd
+        self._namespaces = [*NAMESPACES, *["--unshare-net"] * isolated]
         self.hyprland = find_hyprland()
         nodes = [] if render == "cpu" else render_nodes()
         self.ladder = Ladder(render, self.hyprland.fingerprint, nodes, has_labwc=bool(shutil.which("labwc")))
@@ -58,7 +61,7 @@ class Bubblewrap:
         hyprland_mounts, hyprland = self.hyprland.in_box(rung)
         descriptors: list[int] = []
         everything = [*self._mounts, *hyprland_mounts, Bind(str(home), inside.HOME, writable=True), *mounts]
-        arguments = [*NAMESPACES, *SCRATCH, *mount_arguments(everything, descriptors)]
+        arguments = [*self._namespaces, *SCRATCH, *mount_arguments(everything, descriptors)]
         command = [self._bwrap, "--args", _in_memory("\0".join(arguments) + "\0", descriptors)]
         if self._systemd:
             # The folder is systemd's sign that it is the system's manager too.

@@ -1,16 +1,20 @@
 """The server's connection to the box's session bus."""
 
 import asyncio
-from typing import Any
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
 
 from dbus_next.aio.message_bus import MessageBus
-from dbus_next.constants import MessageType
+from dbus_next.constants import MessageFlag, MessageType
 from dbus_next.message import Message
 
 from omabox import inside
 from omabox.errors import OmaboxError
 
+T = TypeVar("T")
+
 DAEMON = "org.freedesktop.DBus"
+DAEMON_PATH = "/org/freedesktop/DBus"
 PROPERTIES = "org.freedesktop.DBus.Properties"
 # dbus-next fails with many more calls in flight.
 MOST_CALLS = 16
@@ -38,26 +42,54 @@ class Bus:
         return reply.body
 
     async def ask_daemon(self, member: str, signature: str, *body: object) -> list[Any]:
-        return await self.call(DAEMON, "/org/freedesktop/DBus", f"{DAEMON}.{member}", signature, *body)
+        return await self.call(DAEMON, DAEMON_PATH, f"{DAEMON}.{member}", signature, *body)
 
     async def property(self, name: str, path: str, qualified: str) -> Any:
         interface, _, member = qualified.rpartition(".")
         return (await self.call(name, path, f"{PROPERTIES}.Get", "ss", interface, member))[0].value
 
-    async def owned(self, name: str) -> None:
-        """Return once some program owns `name`."""
-        appeared = asyncio.Event()
+    async def until(self, probe: Callable[[], Awaitable[T | None]], *rules: str) -> T:
+        """What `probe` finds, asking it again after each signal that the match rules let through."""
+        signalled = asyncio.Event()
 
         def notice(message: Message) -> None:
-            if message.member == "NameOwnerChanged" and message.body[0] == name and message.body[2]:
-                appeared.set()
+            if message.message_type is MessageType.SIGNAL:
+                signalled.set()
 
-        rule = f"type='signal',sender='{DAEMON}',member='NameOwnerChanged',arg0='{name}'"
         self._connection.add_message_handler(notice)
         try:
-            await self.ask_daemon("AddMatch", "s", rule)
-            if not (await self.ask_daemon("NameHasOwner", "s", name))[0]:
-                await appeared.wait()
-            await self.ask_daemon("RemoveMatch", "s", rule)
+            for rule in rules:
+                self._tell_daemon("AddMatch", rule)
+            while (found := await probe()) is None:
+                await signalled.wait()
+                signalled.clear()
+            return found
         finally:
             self._connection.remove_message_handler(notice)
+            for rule in rules:
+                self._tell_daemon("RemoveMatch", rule)
+
+    def _tell_daemon(self, member: str, rule: str) -> None:
+        flags = MessageFlag.NO_REPLY_EXPECTED
+        self._connection.send(
+            Message(DAEMON, DAEMON_PATH, DAEMON, member, flags=flags, signature="s", body=[f"type='signal',{rule}"])
+        )
+
+    async def owned(self, name: str) -> None:
+        """Return once some program owns `name`."""
+
+        async def has_owner() -> bool | None:
+            return (await self.ask_daemon("NameHasOwner", "s", name))[0] or None
+
+        await self.until(has_owner, f"member='NameOwnerChanged',arg0='{name}'")
+
+    async def become_monitor(self, rules: list[str], see: Callable[[Message], None]) -> None:
+        """From now on this connection only listens."""
+        await self.call(DAEMON, DAEMON_PATH, f"{DAEMON}.Monitoring.BecomeMonitor", "asu", rules, 0)
+
+        def handled(message: Message) -> bool:
+            see(message)
+            # Or dbus-next would answer a call that it overheard, and the bus would drop us.
+            return True
+
+        self._connection.add_message_handler(handled)

@@ -3,6 +3,7 @@
 import os
 
 from omabox import inside
+from omabox.actions.network import PROXY_PORT
 from omabox.actions.plan import Start
 
 BASE_ENV = {
@@ -26,6 +27,10 @@ BASE_ENV = {
     "QT_FORCE_STDERR_LOGGING": "1",
 }
 
+_PROXIES = dict.fromkeys(["http_proxy", "https_proxy"], f"http://127.0.0.1:{PROXY_PORT}")
+_PROXIES["no_proxy"] = "localhost,127.0.0.1,::1"
+PROXY_ENV = _PROXIES | {name.upper(): value for name, value in _PROXIES.items()} | {"NODE_USE_ENV_PROXY": "1"}
+
 # What the programs that Hyprland starts get in place of its private values.
 CHILD_DEFAULTS = {
     # Two versions of Mesa that share a cache crash each other.
@@ -42,7 +47,7 @@ PER_PROGRAM = ("HL_", "HYPRLAND_CMD", "PWD", "OLDPWD", "SHLVL", "_")
 
 
 def session_env(plan: Start) -> dict[str, str]:
-    env = BASE_ENV | plan.desktop.env | plan.env
+    env = BASE_ENV | ({} if plan.isolated_ports is None else PROXY_ENV) | plan.desktop.env | plan.env
     if plan.xwayland and "QT_QPA_PLATFORM" not in plan.env:
         env["QT_QPA_PLATFORM"] = "wayland;xcb"
     return env | {"PATH": f"{inside.SHIMS}:{env['PATH']}"}

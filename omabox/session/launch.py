@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from omabox import inside
+from omabox.actions.link import Channel
 from omabox.actions.plan import Start
 from omabox.compositor import x11
 from omabox.compositor.config import Config
@@ -31,11 +32,15 @@ class Launched:
     child_env: dict[str, str]
 
 
-async def launch(plan: Start, processes: Processes) -> Launched:
+async def launch(plan: Start, processes: Processes, channel: Channel) -> Launched:
     env = session_env(plan)
     FRAMES.mkdir(parents=True)
     os.mkfifo(FRAMES / ".ticks")
     furnish(plan, env)
+    if plan.from_save:
+        from omabox.session.saved_home import unpack_home
+
+        await unpack_home(plan.desktop, channel)
     write_files(SHADERS, plan.shaders)
     if (theming := plan.desktop.theming) and theming.first:
         # There is no bus yet for the script to wait on.

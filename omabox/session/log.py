@@ -3,22 +3,23 @@
 import asyncio
 import os
 
-from omabox.session.pipes import CHUNK, read_waiting
+from omabox.pipes import CHUNK, read_waiting
 
 LIMIT = 4 * 1024 * 1024
 
 
 class Log:
-    """Reads a pipe until its last writer closes it, and then closes it."""
+    """Reads a pipe, if given one, until its last writer closes it, and then closes it."""
 
-    def __init__(self, pipe: int, limit: int = LIMIT) -> None:
+    def __init__(self, pipe: int | None, limit: int = LIMIT) -> None:
         self._pipe: int | None = pipe
         self._limit = limit
         self._data = bytearray()
         self.dropped = 0
         self._grew = asyncio.Event()
-        os.set_blocking(pipe, False)
-        asyncio.get_running_loop().add_reader(pipe, self._read, pipe)
+        if pipe is not None:
+            os.set_blocking(pipe, False)
+            asyncio.get_running_loop().add_reader(pipe, self._read, pipe)
 
     @property
     def length(self) -> int:
@@ -26,7 +27,7 @@ class Log:
 
     def since(self, position: int) -> bytes:
         if self._pipe is not None:
-            self._append(read_waiting(self._pipe))
+            self.append(read_waiting(self._pipe))
         return bytes(self._data[max(position - self.dropped, 0) :])
 
     def tail(self, lines: int = 12) -> str:
@@ -50,13 +51,13 @@ class Log:
             data = os.read(pipe, CHUNK)
         except BlockingIOError:
             return
-        self._append(data)
+        self.append(data)
         if not data:
             asyncio.get_running_loop().remove_reader(pipe)
             os.close(pipe)
             self._pipe = None
 
-    def _append(self, data: bytes) -> None:
+    def append(self, data: bytes) -> None:
         self._data += data
         if (excess := len(self._data) - self._limit) > 0:
             del self._data[:excess]

@@ -10,8 +10,8 @@ from omabox.actions.plan import Program
 from omabox.actions.windows import Layer
 from omabox.compositor.compositor import Compositor
 from omabox.errors import CannotStart, DesktopFailed, OmaboxError, TimedOut
+from omabox.pipes import readable
 from omabox.session.motion import Watch
-from omabox.session.pipes import readable
 from omabox.session.processes import Daemon
 from omabox.session.session import Session
 
@@ -72,10 +72,13 @@ async def _passes(daemon: Daemon, prefix: str) -> None:
 async def _shown(compositor: Compositor, name: str, painted: bool) -> None:
     """With `painted`, wait too until the layer shows something: a bar maps before it paints."""
 
-    async def mapped() -> Layer | None:
-        return next((layer for layer in (await compositor.scene()).layers if layer.name == name), None)
+    async def mapped() -> list[Layer] | None:
+        scene = await compositor.scene()
+        covered = any(window.fullscreen and window.visible for window in scene.windows)
+        return [layer for layer in scene.layers if layer.name == name] or ([] if covered else None)
 
-    while (layer := await compositor.ipc.until(mapped)) and painted:
+    while (layers := await compositor.ipc.until(mapped)) and painted:
+        layer = layers[0]
         screen = await compositor.screen(layer.screen)
         serial = compositor.capture.serial(screen)
         frame = await compositor.capture.screen(screen)

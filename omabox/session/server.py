@@ -24,7 +24,7 @@ class Server:
 
     async def _perform(self, action: Action[Any], caller: Caller, channel: Channel) -> object:
         if isinstance(action, Start):
-            return await self._start(action)
+            return await self._start(action, channel)
         if not self._session:
             raise BrokenLink("the box has not started")
         from omabox.session.handlers import HANDLERS
@@ -33,12 +33,12 @@ class Server:
             await channel.send(Kind.NOTE, self._session.notices.pop(0).encode())
         return await HANDLERS[type(action)](self._session, action, channel)
 
-    async def _start(self, plan: Start) -> list[str]:
+    async def _start(self, plan: Start, channel: Channel) -> list[str]:
         processes = Processes()
-        launched = await launch(plan, processes)
+        launched = await launch(plan, processes, channel)
         # The heavy imports happen while Hyprland starts.
         from omabox.session import handlers, startup  # noqa: F401
 
-        self._session = await startup.bring_up(plan, launched, processes)
+        self._session = await startup.bring_up(plan, launched, processes, self._link)
         notes, self._session.notices = self._session.notices, []
         return notes

@@ -11,7 +11,9 @@ from omabox.actions.plan import Start
 from omabox.compositor.compositor import Compositor
 from omabox.errors import describe_exit
 from omabox.session.bus import Bus
+from omabox.session.fence import Fence
 from omabox.session.jobs import JobTable
+from omabox.session.notifications import NotificationRecord
 from omabox.session.processes import Daemon, Processes
 
 
@@ -26,6 +28,8 @@ class Session:
     vital: dict[str, Daemon]
     # Those and the desktop's programs, by lower-case name.
     daemons: dict[str, Daemon]
+    fence: Fence | None
+    notifications: NotificationRecord = field(default_factory=NotificationRecord)
     jobs: JobTable = field(default_factory=JobTable)
     # Things that happened unasked, for the next caller to hear.
     notices: list[str] = field(default_factory=list)

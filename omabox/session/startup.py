@@ -5,14 +5,16 @@ import os
 from pathlib import Path
 
 from omabox import inside
+from omabox.actions.link import Link
 from omabox.actions.plan import Program, Start
 from omabox.compositor import x11
 from omabox.compositor.compositor import Compositor
 from omabox.errors import OmaboxError
+from omabox.pipes import CHUNK, readable
 from omabox.session.bus import Bus
 from omabox.session.environment import set_by_hyprland
+from omabox.session.fence import Fence
 from omabox.session.launch import FRAMES, Launched
-from omabox.session.pipes import CHUNK, readable
 from omabox.session.processes import Processes
 from omabox.session.programs import run_best_effort, start_programs
 from omabox.session.session import Session
@@ -21,7 +23,8 @@ SECRETS = "org.freedesktop.secrets"
 KEYRING = Program("keyring", ["gnome-keyring-daemon", "--foreground", "--components=secrets"], [SECRETS])
 
 
-async def bring_up(plan: Start, launched: Launched, processes: Processes) -> Session:
+async def bring_up(plan: Start, launched: Launched, processes: Processes, link: Link) -> Session:
+    fence = None if plan.isolated_ports is None else Fence(link, plan.isolated_ports)
     if dbus := launched.vital.get("dbus"):
         await dbus.reach(dbus.log.line_after(inside.BUS_ADDRESS.encode()), "it listened")
     bus, hyprland = await Bus.connect(), launched.vital["hyprland"]
@@ -39,7 +42,8 @@ async def bring_up(plan: Start, launched: Launched, processes: Processes) -> Ses
     await bus.ask_daemon("UpdateActivationEnvironment", "a{ss}", env)
     if plan.systemd:
         await _tell_manager(bus, env)
-    session = Session(plan, env, processes, compositor, bus, launched.vital, dict(launched.vital))
+    session = Session(plan, env, processes, compositor, bus, launched.vital, dict(launched.vital), fence)
+    await session.notifications.watch()
     if errors:
         session.notices.append(f"Hyprland's config has errors:\n{errors}")
     await hyprland.reach(_start_desktop(session), "the desktop was drawn")

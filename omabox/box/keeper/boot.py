@@ -1,15 +1,19 @@
 """Starting the session, on the first renderer that draws it, and stopping it."""
 
 import asyncio
+import contextlib
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from omabox.actions.calls import call
+from omabox.actions.calls import answer, begin, call, outcome
 from omabox.actions.link import Channel, ChannelClosed, Link
 from omabox.actions.plan import START_DEADLINE, ReadShaders, Start
+from omabox.actions.wire import MAX_PAYLOAD, Kind
+from omabox.box import network, saves
 from omabox.box.blueprint import Blueprint
 from omabox.box.keeper import shaders
+from omabox.box.keeper.gateway import Gateway
 from omabox.box.spec import Spec
 from omabox.errors import DesktopFailed, OmaboxError, TimedOut
 from omabox.runtimes.instance import Instance
@@ -32,15 +36,17 @@ class Boot:
     ) -> None:
         self._spec, self._blueprint, self._ladder = spec, blueprint, ladder
         self._instance, self._start, self._log = first, start, log
+        self.gateway: Gateway | None = None
         self._how_it_stopped: str | None = None
 
     def connect(self) -> None:
-        self.link = Link(self._instance.read_fd, self._instance.write_fd, self._refuse, first_channel=1)
+        self.link = Link(self._instance.read_fd, self._instance.write_fd, self._serve, first_channel=1)
         self._how_it_stopped = None
 
     async def run(self) -> tuple[Rung, str, list[str]]:
         """The rung in use, why it is, and notes for the caller."""
         rung, *later = self._ladder.rungs
+        self.gateway = Gateway(self._spec)
         while True:
             try:
                 notes = await self._start_session()
@@ -55,6 +61,7 @@ class Boot:
                 self.connect()
             else:
                 self._blueprint.desktop.files.clear()
+                self.gateway.open(self.link)
                 return rung, self._ladder.worked(rung), [*self._blueprint.notes, *notes]
 
     async def _start_session(self) -> list[str]:
@@ -69,17 +76,29 @@ class Boot:
             shell=not spec.no_shell,
             xwayland=spec.xwayland,
             systemd=spec.systemd,
+            isolated_ports=network.ports_of(spec.allow) if spec.net == "isolated" else None,
+            from_save=bool(spec.from_save),
             shaders=shaders.load(key),
         )
         try:
             async with asyncio.timeout(START_DEADLINE + 5):
-                notes = await call(self.link, start)
+                notes = await self._send(start)
                 # Nothing of the caller's has run yet, so these are Hyprland's own work.
-                if not start.shaders and not spec.plugin and not spec.no_shell:
+                if not start.shaders and not (spec.plugin or spec.no_shell or spec.from_save):
                     shaders.store(key, await call(self.link, ReadShaders()))
         except TimeoutError:
             raise TimedOut(f"the box did not start in {START_DEADLINE:g}s", hint="see `omabox doctor`") from None
         return notes
+
+    async def _send(self, start: Start) -> list[str]:
+        with await begin(self.link, start) as channel:
+            if self._spec.from_save:
+                # If the server refuses the save part way, its answer says why.
+                with saves.reading(self._spec.from_save) as (_, file), contextlib.suppress(ChannelClosed):
+                    while piece := await asyncio.to_thread(file.read, MAX_PAYLOAD):
+                        await channel.send(Kind.DATA, piece)
+                    await channel.send(Kind.END)
+            return await outcome(channel, start)
 
     def stop(self) -> str:
         self.link.end()
@@ -97,5 +116,6 @@ class Boot:
         detail = "\n".join(f"  {line}" for line in log.splitlines()[-12:])
         return OmaboxError(self.link.ended.result() or stopped, hint="see `omabox doctor`", detail=detail)
 
-    async def _refuse(self, channel: Channel) -> None:
-        """The box has nothing to ask of the host."""
+    async def _serve(self, channel: Channel) -> None:
+        if self.gateway:
+            await answer(channel, self.gateway.perform)

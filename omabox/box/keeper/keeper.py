@@ -12,6 +12,7 @@ from omabox.actions.base import Action, Caller, Done
 from omabox.actions.calls import answer, begin, call, outcome
 from omabox.actions.desktop import AddScreen, RemoveScreen, ScreenInfo, SetScreen
 from omabox.actions.link import Channel, ChannelClosed, Link
+from omabox.actions.network import Allow
 from omabox.actions.plan import AwaitEnd, AwaitReady
 from omabox.actions.values import format_duration
 from omabox.actions.waiting import first_of
@@ -146,6 +147,10 @@ class Keeper:
             try:
                 if isinstance(action, AwaitReady) and not self._boot.link.ended.done():
                     return Done()
+                if isinstance(action, Allow) and self._boot.gateway:
+                    self._record.spec["allow"] = await self._boot.gateway.allow(self._boot.link, action.targets)
+                    registry.update(self._record)
+                    return self._record.spec["allow"]
                 result = await self._forward(action, client)
                 if isinstance(action, AddScreen | SetScreen | RemoveScreen) and result:
                     self._note_screens(result)

@@ -12,7 +12,7 @@ import msgspec
 
 from omabox import folders
 from omabox.actions.base import Failure
-from omabox.box import registry
+from omabox.box import registry, saves
 from omabox.box.blueprint import Blueprint, draw_up
 from omabox.box.caller import start_time
 from omabox.box.exposure import Exposure
@@ -38,8 +38,13 @@ def keep() -> None:
 
     order, record = msgspec.json.decode(line, type=Order), None
     try:
+        if order.spec.from_save:
+            with saves.reading(order.spec.from_save):
+                pass
         exposure = Exposure()
-        runtime = Bubblewrap(exposure.private_under, order.spec.render, systemd=order.spec.systemd)
+        runtime = Bubblewrap(
+            exposure.private_under, order.spec.render, systemd=order.spec.systemd, isolated=order.spec.net == "isolated"
+        )
         blueprint = draw_up(order, exposure, runtime.hyprland.version())
         record = _record(order, blueprint, identity := os.urandom(6).hex())
         if not (listener := registry.claim(record)):
@@ -70,6 +75,7 @@ def _record(order: Order, blueprint: Blueprint, identity: str) -> Record:
         created=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
         repo=blueprint.repo,
         desktop=blueprint.desktop.name,
+        net=order.spec.net,
         screens=order.spec.screens,
         pid=os.getpid(),
     )

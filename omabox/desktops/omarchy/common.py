@@ -9,6 +9,7 @@ from omabox.desktops import Design, Wishes
 from omabox.desktops.omarchy.look import COMMON, Look
 
 HERE = Path(__file__).parent
+CHECK = "omabox-check"
 DEFAULT_THEME = "tokyo-night"
 # Too large to copy. A link in them can lead only to what the box sees anyway.
 BOUND = (".local/share/fonts", ".config/omarchy/themes", ".config/omarchy/backgrounds")
@@ -30,6 +31,13 @@ def begin(version: int, root: Path, root_in_box: str, current: str, wishes: Wish
         programs=[],
         setup=[["omarchy-theme-set-gnome"]],
         env={"OMARCHY_PATH": root_in_box, "TERMINAL": "xdg-terminal-exec"},
+        own_places=[
+            current,
+            ".config/hypr",
+            ".config/default",
+            ".config/omarchy/shell.json",
+            f".config/omarchy/plugins/{CHECK}",
+        ],
         config_sets_env=True,
         shims=SILENCED | {name: (HERE / "shims" / name).read_text() for name in shims},
     )

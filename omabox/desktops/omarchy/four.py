@@ -10,7 +10,7 @@ from omabox import inside
 from omabox.actions.plan import Bind, Hidden, Program
 from omabox.desktops import Design, Wishes
 from omabox.desktops.omarchy import PACKAGED
-from omabox.desktops.omarchy.common import HERE, begin
+from omabox.desktops.omarchy.common import CHECK, HERE, begin
 from omabox.desktops.omarchy.look import SECRET_NAME, Look
 from omabox.desktops.omarchy.plugins import Plugin, read_plugin
 
@@ -21,7 +21,6 @@ SECTIONS = ("left", "center", "right")
 # ~/.config is searched before Omarchy's own modules, so an empty file there stands in for one of those.
 EMPTIED = ("default/hypr/autostart", "default/hypr/nvidia", "hypr/autostart", "hypr/monitors")
 NEVER_RUN = ("omarchy.idle", "omarchy.lock", "omarchy.polkit", "omarchy.system-update")
-CHECK = "omabox-check"
 
 
 def design(root: Path, wishes: Wishes) -> Design:

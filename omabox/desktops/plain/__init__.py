@@ -23,7 +23,7 @@ def design(wishes: Wishes) -> Design:
     files = {place: (HERE / name).read_bytes() for place, name in FILES.items()}
     files[".config/waybar/config"] = json.dumps(_bar(wishes.box_name), indent=2).encode()
     dark = ["gsettings", "set", "org.gnome.desktop.interface", "color-scheme", "prefer-dark"]
-    return Design(Desktop("plain", files, [WAYBAR, MAKO], setup=[dark]))
+    return Design(Desktop("plain", files, [WAYBAR, MAKO], setup=[dark], own_places=[".config/hypr", ".config/waybar"]))
 
 
 def _bar(box_name: str) -> dict[str, object]:

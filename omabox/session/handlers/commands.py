@@ -11,9 +11,9 @@ from omabox.actions.link import Channel, ChannelClosed
 from omabox.actions.waiting import first_of
 from omabox.actions.wire import Kind
 from omabox.errors import CannotStart, TimedOut
+from omabox.pipes import CHUNK, read_waiting, readable, write_all
 from omabox.session.handlers.registry import handler
 from omabox.session.log import Log
-from omabox.session.pipes import CHUNK, read_waiting, readable, write_all
 from omabox.session.processes import Child, Daemon
 from omabox.session.session import Session
 

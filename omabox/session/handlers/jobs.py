@@ -12,7 +12,7 @@ from omabox.actions.wire import Kind
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.handlers.registry import handler
 from omabox.session.jobs import RunningJob
-from omabox.session.log import LIMIT
+from omabox.session.log import LIMIT, Log
 from omabox.session.motion import Watch
 from omabox.session.session import Session
 
@@ -91,26 +91,32 @@ async def stop_job(session: Session, action: StopJob) -> Job:
     return job.report()
 
 
+def _source(session: Session, name: str) -> tuple[Log, asyncio.Future[int]]:
+    """A log, and what ends it."""
+    if name == "net":
+        if not session.fence:
+            raise OmaboxError("this box has the host's whole network, so nothing is refused", hint="use --net isolated")
+        return session.fence.log, asyncio.Future()
+    daemon = session.jobs.get(int(name)).daemon if name.isdecimal() else session.daemons.get(name)
+    if not daemon:
+        raise OmaboxError(
+            f"there is no log named {name!r}", hint=f"name box, net, {', '.join(session.daemons)} or a job's id"
+        )
+    return daemon.log, daemon.child.exited
+
+
 @handler
 async def read_log(session: Session, action: ReadLog, channel: Channel) -> Done:
-    if action.source.isdecimal():
-        daemon = session.jobs.get(int(action.source)).daemon
-    elif action.source.lower() in session.daemons:
-        daemon = session.daemons[action.source.lower()]
-    else:
-        raise OmaboxError(
-            f"there is no log named {action.source!r}",
-            hint=f"name box, {', '.join(session.daemons)} or a job's id",
-        )
+    log, ended = _source(session, action.source.lower())
     position = 0
     while True:
-        last = not action.follow or daemon.child.exited.done()
-        data = daemon.log.since(position)
-        skipped, position = daemon.log.dropped - position, daemon.log.length
+        last = not action.follow or ended.done()
+        data = log.since(position)
+        skipped, position = log.dropped - position, log.length
         if skipped > 0:
             note = f"{skipped} bytes are left out: a log keeps its last {LIMIT >> 20} MiB"
             await channel.send(Kind.NOTE, note.encode())
         await channel.send(Kind.DATA, data)
         if last:
             return Done()
-        await first_of(daemon.log.longer_than(position), daemon.child.exited)
+        await first_of(log.longer_than(position), ended)

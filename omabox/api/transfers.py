@@ -1,0 +1,80 @@
+"""The host's half of moving files. What a box sends is untrusted."""
+
+import io
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from omabox import archive
+from omabox.actions.transfers import GetFiles, PutFiles, Transferred
+from omabox.actions.wire import Kind
+from omabox.api.box import Box, Progress
+from omabox.errors import OmaboxError, UsageError
+
+
+def put(box: Box, source: Path | bytes | BinaryIO, dest: str, progress: Progress) -> Transferred:
+    if isinstance(source, Path):
+        root = os.fsencode(source)
+        total, name, records = archive.size_of(root), Path(os.path.abspath(source)).name, archive.pack(root, box.notify)
+    else:
+        total, name, records = 0, "", _pack_content(io.BytesIO(source) if isinstance(source, bytes) else source)
+
+    def counted() -> Iterator[bytes]:
+        done = 0
+        for piece in archive.gathered(records):
+            yield piece
+            progress(done := done + len(piece), total)
+
+    return box.call(PutFiles(dest, name), feed=counted())
+
+
+def _pack_content(content: BinaryIO) -> Iterator[bytes]:
+    yield from archive.pack_entry(archive.Entry(b"", "file", 0o644), content)
+    yield archive.pack_end()
+
+
+def get(box: Box, source: str, dest: str, progress: Progress) -> Transferred:
+    name = os.path.basename(os.path.normpath(source))
+    place = os.path.abspath(dest)
+    if (os.path.isdir(dest) or dest.endswith("/")) and name not in ("", ".", "..", "~"):
+        place = os.path.join(place, name)
+        # The user named the folder, not this, and a box may have made it earlier.
+        if os.path.islink(place):
+            raise OmaboxError(f"{place} is a link", hint="remove it, or name another destination")
+    if os.path.exists(place) and not (os.path.isfile(place) or os.path.isdir(place)):
+        raise UsageError(f"{place} is not a file or a folder", hint="use - to write to stdout")
+    total = 0
+
+    def admits(entry: archive.Entry) -> bool:
+        if entry.kind == "link" and not archive.stays_inside(entry):
+            box.notify(f"the link {os.fsdecode(entry.path)} is left out: it leads out of {place}")
+            return False
+        return True
+
+    def hear(kind: Kind, data: bytes) -> None:
+        nonlocal total
+        if kind is Kind.STARTED and data.isdigit():
+            total = int(data[:20])
+            os.makedirs(os.path.dirname(place), exist_ok=True)
+        elif kind is Kind.DATA:
+            unpacker.feed(data)
+            progress(unpacker.size, total)
+
+    with archive.Unpacker(os.fsencode(place), admits) as unpacker:
+        box.call(GetFiles(source), hear)
+    return Transferred(place, unpacker.files, unpacker.size)
+
+
+def read(box: Box, source: str, write: Callable[[bytes], object]) -> None:
+    """Pass one file's content to `write`."""
+    reader = archive.Reader()
+
+    def hear(kind: Kind, data: bytes) -> None:
+        for record in reader.feed(data) if kind is Kind.DATA else ():
+            if isinstance(record, bytes):
+                write(record)
+            elif record and record.kind != "file":
+                raise UsageError(f"{source} is a folder", hint="give it a destination")
+
+    box.call(GetFiles(source), hear)

@@ -1,0 +1,25 @@
+"""What the keeper asks of the box's network."""
+
+from omabox.actions import relay
+from omabox.actions.base import Done
+from omabox.actions.link import Channel
+from omabox.actions.network import Connect, Listen
+from omabox.errors import OmaboxError
+from omabox.session.handlers.registry import handler
+from omabox.session.session import Session
+
+
+@handler
+async def listen(session: Session, action: Listen) -> Done:
+    assert session.fence, "the keeper asks this only of an isolated box"
+    session.fence.listen(action.ports)
+    return Done()
+
+
+@handler
+async def connect(session: Session, action: Connect, channel: Channel) -> Done:
+    try:
+        connection = await relay.connect_to(relay.LOOPBACKS, action.port)
+    except OSError:
+        raise OmaboxError(f"nothing in the box listens on port {action.port}", hint="start its server") from None
+    return await relay.serve_connection(connection, channel)

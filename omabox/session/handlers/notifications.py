@@ -1,0 +1,74 @@
+"""Reading and using notifications."""
+
+import asyncio
+
+from omabox.actions.base import Done
+from omabox.actions.services import (
+    DismissNotification,
+    InvokeNotification,
+    Notification,
+    Notifications,
+    WaitNotification,
+)
+from omabox.compositor.scene import compile_pattern
+from omabox.errors import OmaboxError, TimedOut
+from omabox.session.handlers.registry import handler
+from omabox.session.notifications import NAME, PATH
+from omabox.session.session import Session
+
+
+async def _so_far(session: Session) -> list[Notification]:
+    # Once the bus has answered, it has also passed on all that came before.
+    await session.bus.ask_daemon("GetId", "")
+    return session.notifications.all
+
+
+@handler
+async def notifications(session: Session, action: Notifications) -> list[Notification]:
+    return await _so_far(session)
+
+
+@handler
+async def wait_notification(session: Session, action: WaitNotification) -> Notification:
+    search = compile_pattern(action.pattern).search
+    await _so_far(session)
+    try:
+        async with asyncio.timeout(action.timeout):
+            while True:
+                for seen in reversed(session.notifications.all):
+                    if seen.id > action.after and any(map(search, (seen.app, seen.summary, seen.body))):
+                        return seen
+                await session.notifications.changed()
+    except TimeoutError:
+        raise TimedOut(
+            f"no notification matched {action.pattern!r} in {action.timeout:g}s",
+            hint="see `omabox notifications`",
+        ) from None
+
+
+async def _open(session: Session, number: int) -> Notification:
+    for notification in await _so_far(session):
+        if notification.id == number and notification.open:
+            return notification
+    raise OmaboxError(f"no open notification has the id {number}", hint="see `omabox notifications`")
+
+
+@handler
+async def invoke_notification(session: Session, action: InvokeNotification) -> Done:
+    notification = await _open(session, action.id)
+    keys = [key for key, label in notification.actions.items() if action.action in (key, label)]
+    if not keys:
+        choices = ", ".join(map(repr, notification.actions.values())) or "none"
+        raise OmaboxError(f"notification {action.id} has no action {action.action!r}", hint=f"it has {choices}")
+    # Apps heed only the daemon's word on this, and the standard gives no way to ask for it.
+    if (await session.bus.call(NAME, PATH, f"{NAME}.GetServerInformation"))[0] != "mako":
+        raise OmaboxError("only mako can be told to choose an action", hint="click it: see `omabox shot`")
+    await session.bus.call(NAME, "/fr/emersion/Mako", "fr.emersion.Mako.InvokeAction", "us", action.id, keys[0])
+    return Done()
+
+
+@handler
+async def dismiss_notification(session: Session, action: DismissNotification) -> Done:
+    await _open(session, action.id)
+    await session.bus.call(NAME, PATH, f"{NAME}.CloseNotification", "u", action.id)
+    return Done()

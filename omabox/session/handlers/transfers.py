@@ -1,0 +1,154 @@
+"""Files, saves and the clipboard."""
+
+import asyncio
+import errno
+import os
+import stat
+import time
+from collections.abc import Iterator
+
+from omabox import archive, inside
+from omabox.actions.base import Done
+from omabox.actions.link import Channel
+from omabox.actions.transfers import (
+    ClipboardTypes,
+    Clipping,
+    FileInfo,
+    FileKind,
+    GetClipboard,
+    GetFiles,
+    ListFiles,
+    PackHome,
+    PutFiles,
+    SetClipboard,
+    Transferred,
+)
+from omabox.actions.wire import Kind
+from omabox.errors import OmaboxError, TimedOut
+from omabox.session import chromium_profiles
+from omabox.session.freezer import frozen
+from omabox.session.handlers.registry import handler
+from omabox.session.saved_home import pack_home
+from omabox.session.session import Session
+
+# The box's apps stand still during a save, and must not do so for good if the saver stops.
+SAVER_DEADLINE = 30.0
+KINDS: dict[int, FileKind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
+
+
+def _place(path: str) -> bytes:
+    if "\0" in path:
+        raise OmaboxError("a path cannot hold a NUL", hint="check it")
+    return os.fsencode(os.path.join(inside.HOME, "." + path[1:] if path == "~" or path[:2] == "~/" else path))
+
+
+def _printable(name: bytes | str) -> str:
+    return os.fsencode(name).decode(errors="replace")
+
+
+def _in_the_box(error: OSError) -> OmaboxError:
+    lost = error.errno in (errno.ENOENT, errno.EROFS)
+    hint = f"a relative path starts at the box's HOME, {inside.HOME}" if lost else "correct that and try again"
+    return OmaboxError(f"{_printable(error.filename or '')} in the box: {error.strerror}", hint=hint)
+
+
+@handler
+async def put_files(session: Session, action: PutFiles, channel: Channel) -> Transferred:
+    dest = _place(action.dest)
+    if action.name and (os.path.isdir(dest) or action.dest.endswith("/")):
+        dest = os.path.join(dest, os.fsencode(action.name))
+    dest = os.path.normpath(dest)
+    try:
+        os.makedirs(os.path.dirname(dest), exist_ok=True)
+        with archive.Unpacker(dest) as unpacker:
+            while (message := await channel.receive())[0] is Kind.DATA:
+                await asyncio.to_thread(unpacker.feed, message[1])
+    except OSError as error:
+        raise _in_the_box(error) from None
+    return Transferred(_printable(dest), unpacker.files, unpacker.size)
+
+
+async def _stream(pieces: Iterator[bytes], channel: Channel, deadline: float | None = None) -> None:
+    try:
+        while (piece := await asyncio.to_thread(next, pieces, None)) is not None:
+            async with asyncio.timeout(deadline):
+                await channel.send(Kind.DATA, piece)
+    except TimeoutError:
+        raise
+    except OSError as error:
+        raise _in_the_box(error) from None
+
+
+@handler
+async def get_files(session: Session, action: GetFiles, channel: Channel) -> Done:
+    source = _place(action.source)
+    try:
+        await channel.send(Kind.STARTED, b"%d" % await asyncio.to_thread(archive.size_of, source))
+    except OSError as error:
+        raise _in_the_box(error) from None
+    notes: list[str] = []
+    await _stream(archive.gathered(archive.pack(source, notes.append)), channel)
+    for note in notes:
+        await channel.send(Kind.NOTE, os.fsencode(note))
+    return Done()
+
+
+@handler
+async def list_files(session: Session, action: ListFiles) -> list[FileInfo]:
+    def describe(path: bytes, found: os.stat_result) -> FileInfo:
+        modified = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(found.st_mtime))
+        name = _printable(os.path.basename(path))
+        return FileInfo(name, KINDS.get(stat.S_IFMT(found.st_mode), "other"), found.st_size, modified)
+
+    def listing(place: bytes) -> list[FileInfo]:
+        if not os.path.isdir(place):
+            return [describe(place, os.lstat(place))]
+        with os.scandir(place) as entries:
+            return sorted(
+                (describe(entry.name, entry.stat(follow_symlinks=False)) for entry in entries),
+                key=lambda info: info.name,
+            )
+
+    try:
+        return await asyncio.to_thread(listing, _place(action.folder))
+    except OSError as error:
+        raise _in_the_box(error) from None
+
+
+@handler
+async def save(session: Session, action: PackHome, channel: Channel) -> Done:
+    if jars := await asyncio.to_thread(chromium_profiles.open_cookie_jars):
+        await channel.send(
+            Kind.NOTE, b"waiting up to 30s for the browser to write its cookies; close it first to skip this"
+        )
+        await chromium_profiles.cookies_written(jars)
+    # Hyprland and the bus keep nothing in HOME, and screenshots should go on working.
+    spared = [daemon.child.pid for daemon in session.vital.values()]
+    try:
+        async with session.desktop_lock, frozen(spared):
+            await _stream(pack_home(session.plan.desktop), channel, SAVER_DEADLINE)
+    except TimeoutError:
+        raise TimedOut("the save stalled, so the box's apps were let go on", hint="try again") from None
+    return Done()
+
+
+@handler
+async def clipboard_types(session: Session, action: ClipboardTypes) -> list[str]:
+    return await session.compositor.clipboard.types(primary=action.primary)
+
+
+@handler
+async def get_clipboard(session: Session, action: GetClipboard) -> Clipping:
+    try:
+        async with asyncio.timeout(action.timeout):
+            return await session.compositor.clipboard.get(action.type, primary=action.primary)
+    except TimeoutError:
+        raise TimedOut(
+            f"the app that owns the clipboard did not hand it over in {action.timeout:g}s", hint="see whether it hangs"
+        ) from None
+
+
+@handler
+async def set_clipboard(session: Session, action: SetClipboard) -> Done:
+    await session.compositor.clipboard.set(Clipping(action.type, action.data, action.sensitive), primary=action.primary)
+    return Done()

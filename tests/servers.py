@@ -1,0 +1,51 @@
+"""Servers on loopback, for a box to talk to."""
+
+import contextlib
+import socket
+import socketserver
+import threading
+from http.server import BaseHTTPRequestHandler
+
+
+@contextlib.contextmanager
+def serving(handler, address="127.0.0.1"):
+    class Server(socketserver.ThreadingTCPServer):
+        address_family = socket.AF_INET6 if ":" in address else socket.AF_INET
+        daemon_threads = True
+
+    with Server((address, 0), handler) as server:
+        server.port, server.seen = server.server_address[1], []
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Site(BaseHTTPRequestHandler):
+    """Says in its title who is signed in. /login sets a cookie that lasts a day."""
+
+    def do_GET(self):
+        self.server.seen.append(self.path)
+        self.send_response(200)
+        if self.path == "/login":
+            self.send_header("Set-Cookie", "user=tester; Max-Age=86400; HttpOnly")
+        self.send_header("Content-Type", "text/html")
+        self.end_headers()
+        self.wfile.write(f"<title>{self.path} as {self.headers.get('Cookie', 'nobody')}</title>".encode())
+
+    def log_message(self, *_):
+        pass
+
+
+class Counter(socketserver.StreamRequestHandler):
+    """Answers only after the client has closed its half."""
+
+    def handle(self):
+        self.wfile.write(b"%d bytes" % len(self.rfile.read()))
