@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from omabox.compositor import x11, xkb
 from omabox.compositor.ipc import Ipc
-from omabox.compositor.layout import MAIN_KEYS, US_POSITIONS, Layout, Stroke
+from omabox.compositor.layout import Layout, Stroke, with_spares
 from omabox.compositor.protocols import Remote, VirtualKeyboardManager
 from omabox.compositor.wayland import Wayland, timestamp
 from omabox.errors import OmaboxError
@@ -109,15 +109,15 @@ class Keyboard:
         self._device.send("key", timestamp(), code, state)
 
     async def _make_room(self, layout: Layout, coming: Sequence[Stroke]) -> None:
-        missing = list(dict.fromkeys(stroke.keysym for stroke in coming if stroke.code is None))[: len(MAIN_KEYS)]
-        spares = {keysym: US_POSITIONS[keysym] for keysym in missing if keysym in US_POSITIONS}
-        free = [code for code in MAIN_KEYS if code not in spares.values()]
-        spares |= zip((keysym for keysym in missing if keysym not in US_POSITIONS), free, strict=False)
         self._hold(layout, ())
-        if self._spares:
+        missing = list(dict.fromkeys(stroke.keysym for stroke in coming if stroke.code is None))
+        spares = with_spares(self._spares, missing)
+        if missing[0] not in spares:
+            # Keys that have been sent are about to change their meaning.
             await self._wayland.roundtrip()
             if (active := await self._ipc.query("activewindow")).get("xwayland"):
                 await x11.caught_up(active["pid"])
+            spares = with_spares({}, missing)
         self._upload(layout, spares)
 
     def _upload(self, layout: Layout, spares: dict[int, int]) -> None:

@@ -50,6 +50,17 @@ class Stroke(NamedTuple):
     held: tuple[int, ...] = ()
 
 
+def with_spares(spares: dict[int, int], keysyms: list[int]) -> dict[int, int]:
+    """Key codes by keysym: `spares`, and as many of `keysyms` as there is room for."""
+    spares = dict(spares)
+    for keysym in keysyms:
+        free = [code for code in MAIN_KEYS if code not in spares.values()]
+        code = US_POSITIONS.get(keysym, free[0] if free else None)
+        if keysym not in spares and code in free:
+            spares[keysym] = code
+    return spares
+
+
 class Layout:
     def __init__(self, names: xkb.Names) -> None:
         self.names = names

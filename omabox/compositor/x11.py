@@ -9,7 +9,7 @@ from pathlib import Path
 # The numbers that Hyprland and labwc try, from the lowest.
 DISPLAYS = range(33)
 # An app that has not run for this long has read its keys. One that keeps running gets so many such pauses.
-CATCH_UP, LONGEST_CATCH_UP = 0.15, 10
+CATCH_UP, LONGEST_CATCH_UP = 0.15, 60
 
 
 def free_display() -> int:
@@ -48,14 +48,16 @@ async def caught_up(pid: int) -> None:
     for _ in range(LONGEST_CATCH_UP):
         before = _activity(pid)
         await asyncio.sleep(CATCH_UP)
-        if _activity(pid) == before and before[:1] != ["R"]:
+        if _activity(pid) == before and "R" not in before:
             return
 
 
 def _activity(pid: int) -> list[str]:
-    """A process's state, and how often it has run."""
-    try:
-        status = Path(f"/proc/{pid}/status").read_text(errors="replace")
-    except OSError:
-        return []
-    return re.findall(r"^(?:State|\w*ctxt_switches):\s*(\w+)", status, re.MULTILINE)
+    """The state of an app and of the X server, and how often each has run."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if process.name == str(pid) or re.search(rb"Xwayland|xkbcomp", (process / "cmdline").read_bytes()):
+                status = (process / "status").read_text(errors="replace")
+                found += re.findall(r"^(?:State|\w*ctxt_switches):\s*(\w+)", status, re.MULTILINE)
+    return found
