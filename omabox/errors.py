@@ -27,6 +27,12 @@ class TimedOut(OmaboxError):
     exit_code = 124
 
 
+class PersonHasControl(OmaboxError):
+    """The box is a person's for now."""
+
+    exit_code = 75
+
+
 class NoSuchBox(OmaboxError):
     """No box has that name."""
 
@@ -51,6 +57,10 @@ class CannotStart(OmaboxError):
 
 class CommandNotFound(CannotStart):
     shell_status = 127
+
+
+def person_only(what: str) -> Refused:
+    return Refused(f"{what} is for a person, and this is an agent's shell", hint="ask the user to do it")
 
 
 def from_os_error(error: OSError) -> OmaboxError:

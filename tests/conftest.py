@@ -42,6 +42,23 @@ def host(base_env, monkeypatch):
 
 
 @pytest.fixture
+def desktop(host):
+    """The user's own desktop, played by a real Hyprland that belongs to nobody else in the test."""
+    (root := host.root / "desktop").mkdir()
+    desktop = Host(root, host.env)
+    desktop("up", "--size", "1280x800")
+    for name in ("wayland-1", "hypr", "bus"):
+        (host.runtime / name).symlink_to(desktop.runtime_of("default") / name)
+    host.env |= {
+        "WAYLAND_DISPLAY": "wayland-1",
+        "DBUS_SESSION_BUS_ADDRESS": f"unix:path={host.runtime}/bus",
+        "HYPRLAND_INSTANCE_SIGNATURE": desktop.sh("printenv HYPRLAND_INSTANCE_SIGNATURE").strip(),
+    }
+    yield desktop
+    desktop.close()
+
+
+@pytest.fixture
 def omabox(host):
     """The command line, with a 1280x800 box up."""
     host("up", "--size", "1280x800")

@@ -9,6 +9,7 @@ import select
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 from PIL import Image
@@ -188,3 +189,10 @@ class Exits:
         for handle in self._handles.values():
             os.close(handle)
         return alive
+
+
+def eventually(look, wanted=True):
+    """For what has no event to wait on, such as one desktop's picture of another."""
+    deadline = time.monotonic() + PATIENCE
+    while (seen := look()) != wanted:
+        assert time.monotonic() < deadline, f"{seen!r} never became {wanted!r}"

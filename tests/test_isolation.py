@@ -1,43 +1,25 @@
-"""The user's desktop is played by a box of its own, whose sockets the test's environment points at."""
-
 import os
 import socket
 import subprocess
 
-import pytest
 from harness import WAIT
 
 STORE = "printf %s {} | secret-tool store --label=test app {}"
 CONNECT = "import socket, sys; socket.socket(socket.AF_UNIX).connect('\\0' + sys.argv[1])"
 
 
-@pytest.fixture
-def desktop(host):
-    """A real Hyprland, bus, keyring and notification daemon, in the variables that a user's shell would have."""
-    host("up", "desktop")
-    runtime = host.runtime_of("desktop")
-    host.env["OMABOX"] = "desktop"
-    host.sh(STORE.format("host-secret", "host"))
-    app = host.app("gtk3")
-    host.env |= {
-        "WAYLAND_DISPLAY": str(runtime / "wayland-1"),
-        "DBUS_SESSION_BUS_ADDRESS": f"unix:path={runtime}/bus",
-        "HYPRLAND_INSTANCE_SIGNATURE": host.sh("printenv HYPRLAND_INSTANCE_SIGNATURE").strip(),
-        "DISPLAY": ":77",
-        "API_TOKEN": "host-token",
-        "OMABOX": "box",
-    }
-    return app
-
-
 def test_a_box_neither_sees_nor_changes_the_host(host, desktop):
+    desktop.sh(STORE.format("host-secret", "host"))
+    hosts_app = desktop.app("gtk3")
+    host.env |= {"DISPLAY": ":77", "API_TOKEN": "host-token"}
+
     def on_the_host(*argv):
         return subprocess.run(argv, env=host.env, capture_output=True, text=True, check=False).stdout
 
     assert on_the_host("secret-tool", "lookup", "app", "host") == "host-secret"
     (host.home / "secret.txt").write_text("host-secret")
     (host.runtime / "marker").touch()
-    before = host.json("-b", "desktop", "windows"), host.json("-b", "desktop", "hyprctl", "cursorpos")
+    before = desktop.json("windows"), desktop.json("hyprctl", "cursorpos")
 
     host.cwd = host.repo(host.home / "app")
     host("up")
@@ -54,17 +36,17 @@ def test_a_box_neither_sees_nor_changes_the_host(host, desktop):
     host.sh(f"test ! -e {host.home}/secret.txt && test ! -e {host.runtime} && test ! -e $XDG_RUNTIME_DIR/marker")
     environments = host.sh("cat /proc/[0-9]*/environ 2>/dev/null; true")
     assert "HOME=/home/box" in environments
-    for leak in ("host-token", ":77", host.env["WAYLAND_DISPLAY"], host.env["HYPRLAND_INSTANCE_SIGNATURE"]):
+    for leak in ("host-token", ":77", str(host.runtime), host.env["HYPRLAND_INSTANCE_SIGNATURE"]):
         assert leak not in environments
 
-    assert (host.json("-b", "desktop", "windows"), host.json("-b", "desktop", "hyprctl", "cursorpos")) == before
+    assert (desktop.json("windows"), desktop.json("hyprctl", "cursorpos")) == before
     assert on_the_host("secret-tool", "lookup", "app", "box") == ""
-    assert [layer["name"] for layer in host.json("-b", "desktop", "layers")] == ["waybar"]
+    assert [layer["name"] for layer in desktop.json("layers")] == ["waybar"]
     on_the_host("notify-send", "from-the-host")
-    host("-b", "desktop", "wait", "layer", "notifications", *WAIT)
-    host("-b", "desktop", "keys", "-t", "first", "Return")
-    assert desktop.expect("text") == ["first"]
-    assert desktop.all("press") == []
+    desktop("wait", "layer", "notifications", *WAIT)
+    desktop("keys", "-t", "first", "Return")
+    assert hosts_app.expect("text") == ["first"]
+    assert hosts_app.all("press") == []
 
 
 def test_the_hosts_abstract_sockets_are_out_of_reach(omabox):

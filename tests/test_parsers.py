@@ -9,6 +9,7 @@ import pytest
 from omabox.actions import wire
 from omabox.actions.base import DECLARED, Caller, decode_call, encode_call
 from omabox.actions.input import Click
+from omabox.actions.people import ControlAction
 from omabox.actions.values import (
     Region,
     format_duration,
@@ -90,5 +91,6 @@ def test_garbage_on_the_link_is_an_error_of_ours():
 def test_every_action_has_a_handler():
     from omabox.session.handlers import HANDLERS
 
-    answered_elsewhere = {"start", "await_ready", "allow"}
+    by_the_keeper = {name for name, action in DECLARED.items() if issubclass(action, ControlAction)}
+    answered_elsewhere = {"start", "await_ready", "allow", *by_the_keeper}
     assert {action.action_name for action in HANDLERS} == DECLARED.keys() - answered_elsewhere

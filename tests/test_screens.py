@@ -1,5 +1,3 @@
-import os
-
 import pytest
 from harness import WAIT
 
@@ -68,9 +66,8 @@ def test_a_bad_change_changes_nothing(omabox):
     assert "9" in omabox("up", "other", "--screens", 9, code=2).stderr
 
 
-def test_size_host_copies_the_users_screen(host):
-    assert "WxH" in host("up", "--size", "host", code=1).stderr
-    host("up", "desktop", "--size", "1200x900", "--scale", "1.3333")
-    os.symlink(host.runtime_of("desktop") / "hypr", host.runtime / "hypr")
+def test_size_host_copies_the_users_screen(host, desktop):
+    assert "WxH" in desktop("up", "other", "--size", "host", code=1).stderr
+    desktop("screen", "set", 0, "--size", "1200x900", "--scale", "1.3333")
     box = host.json("up", "copy", "--size", "host")
     assert (box["size"], box["scale"]) == ("1200x900", pytest.approx(4 / 3))

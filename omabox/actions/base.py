@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from typing import Annotated, Any, ClassVar, Generic, TypeVar, get_args
+from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -30,11 +30,19 @@ class Action(Struct, Generic[R], forbid_unknown_fields=True, omit_defaults=True)
     action_name: ClassVar[str]
     # Passes between keeper and server only.
     internal: ClassVar[bool] = False
+    person_only: ClassVar[bool] = False
+    # It only copies out for a person to see, and does not keep a box from going idle.
+    watches: ClassVar[bool] = False
+    # It does what a hand on the keyboard or mouse could.
+    drives: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         cls.action_name = re.sub(r"(?<=.)([A-Z])", r"_\1", cls.__name__).lower()
         DECLARED[cls.action_name] = cls
+
+    def is_input(self) -> bool:
+        return self.drives
 
     def deadline(self) -> float | None:
         """Seconds after which the action is stuck, or None if it may take any time."""
@@ -49,6 +57,8 @@ class Done(Struct):
 class Caller(Struct):
     # The agent process that the box should now live and die with.
     owner_pid: int | None = None
+    # `unmarked` is a shell with none of an agent's variables; `person` is omabox's own window, bar or panel.
+    role: Literal["agent", "unmarked", "person"] = "unmarked"
 
 
 class Envelope(Struct):

@@ -23,9 +23,9 @@ from omabox.errors import TimedOut, explained
 Performer = Callable[[Action[Any], Caller, Channel], Awaitable[object]]
 
 
-async def begin(link: Link, action: Action[Any]) -> Channel:
+async def begin(link: Link, action: Action[Any], caller: Caller | None = None) -> Channel:
     channel = link.open()
-    await channel.send(Kind.CALL, encode_call(action, Caller()))
+    await channel.send(Kind.CALL, encode_call(action, caller or Caller()))
     return channel
 
 

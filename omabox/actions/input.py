@@ -1,6 +1,6 @@
 """The pointer and the keyboard. Coordinates are pixels of a screen's full screenshot, or of a window's."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
@@ -42,6 +42,8 @@ class Combo(Struct, tag="combo"):
 class Click(Action[InputResult]):
     """Click at a pixel. `mods` are held meanwhile, as in `ctrl+shift`."""
 
+    drives: ClassVar[bool] = True
+
     x: int
     y: int
     button: Button = "left"
@@ -56,6 +58,8 @@ class Click(Action[InputResult]):
 class Move(Action[InputResult]):
     """Move the pointer to a pixel."""
 
+    drives: ClassVar[bool] = True
+
     x: int
     y: int
     screen: ScreenIndex = 0
@@ -66,6 +70,8 @@ class Move(Action[InputResult]):
 
 class Drag(Action[InputResult]):
     """Press at one pixel, move to another and release."""
+
+    drives: ClassVar[bool] = True
 
     x1: int
     y1: int
@@ -82,6 +88,8 @@ class Drag(Action[InputResult]):
 class Scroll(Action[InputResult]):
     """Turn the wheel by some notches: at a pixel, in the middle of a window, or where the pointer is."""
 
+    drives: ClassVar[bool] = True
+
     direction: Direction
     notches: Annotated[int, Meta(ge=1, le=1000)] = 3
     at: tuple[int, int] | None = None
@@ -94,6 +102,8 @@ class Scroll(Action[InputResult]):
 
 class Keys(Action[InputResult]):
     """Press combinations and type text, in order, after focusing `window` or `screen` if one is given."""
+
+    drives: ClassVar[bool] = True
 
     steps: Annotated[list[Text | Combo], Meta(min_length=1, max_length=MAX_TYPED)]
     screen: ScreenIndex | None = None

@@ -135,6 +135,7 @@ class Start(Action[list[str]]):
     shell: bool
     xwayland: bool
     systemd: bool
+    interactive: bool
     # For an isolated box, the ports that lead to the host.
     isolated_ports: list[int] | None = None
     # Whether a save's HOME streams in on this call.

@@ -1,6 +1,6 @@
 """What apps put on the session bus: secrets, notifications and tray items."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
@@ -62,12 +62,16 @@ class WaitNotification(Action[Notification]):
 class InvokeNotification(Action[Done]):
     """Choose one of a notification's actions, by key or label."""
 
+    drives: ClassVar[bool] = True
+
     id: int
     action: str = "default"
 
 
 class DismissNotification(Action[Done]):
     """Close a notification."""
+
+    drives: ClassVar[bool] = True
 
     id: int
 
@@ -107,6 +111,8 @@ class WaitTray(Action[list[TrayItem]]):
 class ClickTray(Action[Done]):
     """Click an item's icon."""
 
+    drives: ClassVar[bool] = True
+
     item: str
     button: Button = "left"
 
@@ -116,3 +122,6 @@ class TrayMenu(Action[list[MenuEntry]]):
 
     item: str
     path: list[str] = []
+
+    def is_input(self) -> bool:
+        return bool(self.path)

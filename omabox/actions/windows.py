@@ -1,6 +1,6 @@
 """Windows, layers and Hyprland's own commands. Positions are pixels of the screen's full screenshot."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct, field
 
@@ -61,11 +61,15 @@ class Layers(Action[list[Layer]]):
 class FocusWindow(Action[Window]):
     """Bring a window to the front and give it the keyboard."""
 
+    drives: ClassVar[bool] = True
+
     window: str
 
 
 class CloseWindow(Action[Done]):
     """Ask a window to close, and wait until it has."""
+
+    drives: ClassVar[bool] = True
 
     window: str
     timeout: Seconds = DEFAULT_TIMEOUT
@@ -74,6 +78,8 @@ class CloseWindow(Action[Done]):
 class MoveWindow(Action[Window]):
     """Float a window and put its top left corner at a pixel."""
 
+    drives: ClassVar[bool] = True
+
     window: str
     x: Position
     y: Position
@@ -81,6 +87,8 @@ class MoveWindow(Action[Window]):
 
 class ResizeWindow(Action[Window]):
     """Float a window and give it a size in pixels."""
+
+    drives: ClassVar[bool] = True
 
     window: str
     width: Length
@@ -107,3 +115,6 @@ class Hyprctl(Action[Reply]):
     """Send a command to the box's Hyprland, written as for `hyprctl`."""
 
     args: Annotated[list[str], Meta(min_length=1)]
+
+    def is_input(self) -> bool:
+        return bool({"dispatch", "eval", "repl", "keyword"} & set(" ".join(self.args).replace(";", " ").split()))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Concatenate, ParamSpec, Self, Unpack
 
-from omabox.actions import commands, network, services, transfers
+from omabox.actions import commands, network, people, services, transfers
 from omabox.actions.base import DEFAULT_TIMEOUT, Action, R
 from omabox.actions.desktop import AddScreen, RemoveScreen, RestartShell, Screens, SetScreen, SetTheme
 from omabox.actions.input import Click, Combo, Drag, InputResult, Keys, Move, Scroll, Text
@@ -97,8 +97,8 @@ def _method(action: Callable[P, Action[R]]) -> Callable[Concatenate["Box", P], R
 class Box:
     """A running box. Get one from `Box.up`, `Box.get` or `Box.throwaway`. Threads may share it."""
 
-    def __init__(self, record: Record, notify: Notify = warn) -> None:
-        self._record = record
+    def __init__(self, record: Record, notify: Notify = warn, *, person: bool = False) -> None:
+        self._record, self._person = record, person
         self.notify = notify
         self._tether: socket.socket | None = None
         self._ends_with_block = False
@@ -113,10 +113,11 @@ class Box:
         """
         from omabox.box import lifecycle
 
+        display = _display_for(options)
         record, started = lifecycle.up(name, parse_options(options), notify, new=new)
         box = cls(record, notify)
         box._ends_with_block = started
-        return box
+        return box._shown_on(display) if started else box
 
     @classmethod
     def throwaway(
@@ -125,10 +126,23 @@ class Box:
         """Start a box that ends with this process. It may write to the repo; only writes under `out` are kept."""
         from omabox.box import lifecycle
 
+        display = _display_for(options)
         record, tether = lifecycle.up_throwaway(parse_options(options), notify, os.fspath(out) if out else None)
         box = cls(record, notify)
         box._tether, box._ends_with_block = tether, True
-        return box
+        return box._shown_on(display)
+
+    def _shown_on(self, display: str | None) -> Self:
+        if display:
+            from omabox.api.people import open_window
+            from omabox.box.host_window import Errand
+
+            try:
+                open_window(self, Errand(self.name, display))
+            except BaseException:
+                self.down()
+                raise
+        return self
 
     @classmethod
     def get(cls, name: str | None = None, *, notify: Notify = warn) -> Self:
@@ -180,7 +194,7 @@ class Box:
             elif listener:
                 listener(kind, payload)
 
-        return Call(self._record, action, hear, feed).result()
+        return Call(self._record, action, hear, feed, person=self._person).result()
 
     def shared_folder(self) -> str | None:
         """The current folder, if the box has it too. Commands start there, and otherwise in the box's HOME."""
@@ -308,6 +322,23 @@ class Box:
         read(self, source, (content := bytearray()).extend)
         return bytes(content)
 
+    def handover(self, reason: str, *, timeout: float | str | None = None) -> people.Status:
+        """Ask for a person, and wait until they have released the box. After a time-out the request stands."""
+        from omabox.api.people import handover
+
+        return handover(self, reason, _coerced("timeout", timeout))
+
+    def peek(self, **options: Any) -> None:
+        """Open a live, view-only window of the box. It takes `screen`, `workspace` and `focus`."""
+        from omabox.api.people import peek
+
+        peek(self, **options)
+
+    cancel_handover = _method(people.CancelHandover)
+    wait_control = _method(people.WaitControl)
+    takeover = _method(people.Takeover)
+    release = _method(people.Release)
+    keys_to_box = _method(people.KeysToBox)
     list_files = _method(transfers.ListFiles)
     get_clipboard = _method(transfers.GetClipboard)
     set_clipboard = _method(transfers.SetClipboard)
@@ -347,6 +378,14 @@ class Box:
     remove_screen = _method(RemoveScreen)
     restart_shell = _method(RestartShell)
     set_theme = _method(SetTheme)
+
+
+def _display_for(options: Options) -> str | None:
+    if not options.get("interactive"):
+        return None
+    from omabox.box.host_window import host_display
+
+    return host_display()
 
 
 def _words(argv: Command) -> list[str]:

@@ -1,12 +1,14 @@
 """Screenshots as files, and finding the screen's pixel for a pixel of one."""
 
 import os
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 
+from omabox import folders
 from omabox.actions.screen import VIEW_KEY, ImageFormat, View
 from omabox.errors import OmaboxError
 
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
 # The note of what a picture shows lies within its first bytes.
 HEAD = 1024
+SHOTS_KEPT = 200
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,3 +77,15 @@ def read_view(path: Path) -> View:
         raise OmaboxError(
             f"{path} is not a shot that omabox took", hint="use the path that `omabox shot` printed"
         ) from None
+
+
+def fresh_path(box_name: str) -> Path:
+    folder = folders.state() / "shots"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # A name starts with its time, so the oldest sort first.
+    for name in sorted(os.listdir(folder))[: 1 - SHOTS_KEPT]:
+        (folder / name).unlink(missing_ok=True)
+    now = time.time_ns()
+    return (
+        folder / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(now // 10**9))}-{now // 1000 % 10**6:06}-{box_name}.png"
+    )

@@ -30,10 +30,14 @@ Feed = int | Iterator[bytes] | None
 
 
 class Call(Generic[R]):
-    def __init__(self, record: Record, action: Action[R], listener: Listener, feed: Feed = None) -> None:
+    def __init__(
+        self, record: Record, action: Action[R], listener: Listener, feed: Feed = None, *, person: bool = False
+    ) -> None:
         self._record, self._action, self._listener, self._feed = record, action, listener, feed
         adopts = record.owned and record.session == agent_session()
-        payload = encode_call(action, Caller(agent_pid() if adopts else None))
+        caller = Caller(agent_pid() if adopts else None)
+        caller.role = "agent" if agent_session() is not None else "person" if person else "unmarked"
+        payload = encode_call(action, caller)
         self._outbox = deque(wire.split(Kind.CALL, payload))
         self._may_send = wire.WINDOW
         self._parser, self._inbox = wire.Parser(), wire.Inbox()

@@ -4,25 +4,18 @@ import itertools
 import os
 import signal
 import socket
-import subprocess
-import sys
 from collections.abc import Callable, Mapping
-from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
-import msgspec
-
-import omabox
-from omabox.actions.base import encode
 from omabox.actions.plan import START_DEADLINE, AwaitReady
-from omabox.box import names, registry, settings
+from omabox.box import detach, names, registry, settings
 from omabox.box.caller import agent_pid, agent_session
 from omabox.box.client import Call
-from omabox.box.order import Order, Outcome
+from omabox.box.order import Order
 from omabox.box.registry import Record
 from omabox.box.repo import current_folder, find_worktree
 from omabox.box.spec import disagreements, make_spec
-from omabox.errors import BoxDied, NoSuchBox, OmaboxError, TimedOut
+from omabox.errors import BoxDied, NoSuchBox, OmaboxError, PersonHasControl
 
 Notify = Callable[[str], None]
 
@@ -98,63 +91,26 @@ def _order(name: str, given: Mapping[str, Any], *, owned: bool) -> Order:
 
 def _start_keeper(order: Order, notify: Notify) -> tuple[Record | None, socket.socket]:
     """The record is None if another box took the name first."""
-    encode(order)  # Refuses paths that are not UTF-8.
-    ours, theirs = socket.socketpair()
-    search_path = [str(Path(omabox.__file__).parent.parent), *filter(os.path.isabs, sys.path)]
-    bootstrap = "import sys; sys.path += sys.argv[1].split(':'); import omabox.box.keeper.main"
+    connection = detach.start("omabox.box.keeper.opening", ["omabox-keeper", order.name])
     try:
-        with theirs:
-            # This returns when the keeper has forked itself free of us.
-            starter = subprocess.run(
-                [
-                    sys.executable,
-                    "-I",
-                    "-S",
-                    "-c",
-                    bootstrap,
-                    ":".join(search_path),
-                    "omabox-keeper",
-                    order.name,
-                ],
-                stdin=theirs.fileno(),
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.PIPE,
-                cwd="/",
-                start_new_session=True,
-                check=False,
-            )
-        if starter.returncode:
-            detail = starter.stderr.decode(errors="replace")
-            raise OmaboxError("the box's keeper did not start", hint="run install.sh again", detail=detail)
-        outcome = _exchange(ours, order)
+        outcome = detach.exchange(connection, order, 8 * START_DEADLINE) or _keeper_was_killed(order.name)
         for note in outcome.notes:
             notify(note)
         if outcome.failure:
             raise outcome.failure.error()
-        return registry.running(order.name) if outcome.id else None, ours
+        return registry.running(order.name) if outcome.value else None, connection
     except BaseException:
         # The keeper takes this as an order to clear up.
-        ours.close()
+        connection.close()
         raise
 
 
-def _exchange(connection: socket.socket, order: Order) -> Outcome:
-    connection.settimeout(8 * START_DEADLINE)
-    try:
-        connection.sendall(msgspec.json.encode(order) + b"\n")
-        with connection.makefile("rb") as reader:
-            line = reader.readline()
-    except TimeoutError:
-        raise TimedOut(f"box {order.name!r} did not start in time", hint="see `omabox doctor`") from None
-    except ConnectionError:
-        line = b""
-    if line:
-        return msgspec.json.decode(line, type=Outcome)
-    if record := registry.find(order.name):
+def _keeper_was_killed(name: str) -> NoReturn:
+    if record := registry.find(name):
         registry.keeper_exits(record, 1)
-        if (record := registry.find(order.name)) and record.info.state == "dead":
+        if (record := registry.find(name)) and record.info.state == "dead":
             registry.remove(record)
-    raise BoxDied(f"the keeper of box {order.name!r} was killed while the box started", hint="try again")
+    raise BoxDied(f"the keeper of box {name!r} was killed while the box started", hint="try again")
 
 
 def belongs_to_caller(record: Record) -> bool:
@@ -168,6 +124,9 @@ def down(record: Record) -> None:
             f"box {record.info.name!r} belongs to another agent's session",
             hint="leave it, or ask the user to end it",
         )
+    now = registry.find(record.info.name)
+    if agent_session() is not None and now and now.info.state == "up" and now.info.control == "person":
+        raise PersonHasControl(f"a person has control of box {now.info.name!r}", hint="wait with `omabox wait control`")
     _end(record)
 
 

@@ -1,8 +1,7 @@
-"""What passes between `up` and the keeper that it starts: a line of JSON each way."""
+"""What `up` asks of the keeper that it starts."""
 
 from msgspec import Struct
 
-from omabox.actions.base import Failure
 from omabox.box.spec import Spec
 
 
@@ -18,10 +17,3 @@ class Order(Struct, kw_only=True):
     # It ends when the connection that brought this order closes.
     throwaway: bool
     out: str | None
-
-
-class Outcome(Struct):
-    # With no id and no failure, another box took the name first.
-    id: str | None = None
-    failure: Failure | None = None
-    notes: list[str] = []

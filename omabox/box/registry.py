@@ -18,6 +18,7 @@ import msgspec
 from msgspec import Struct
 
 from omabox import folders
+from omabox.actions.people import Control
 from omabox.box.caller import start_time
 from omabox.errors import BoxDied, NoSuchBox, OmaboxError
 
@@ -40,7 +41,10 @@ class BoxInfo(Struct, kw_only=True):
     runtime: str = "bubblewrap"
     renderer: str = ""
     renderer_reason: str = ""
-    control: str = "agent"
+    control: Control = "agent"
+    # Why the agent asked for a person.
+    request: str | None = None
+    keys_to_box: bool = False
     peeking: bool = False
     pid: int
     # Why it is dead.
@@ -70,7 +74,7 @@ class Record(Struct, kw_only=True):
         return f"{self.id}.sock"
 
 
-def _boxes() -> Path:
+def boxes_folder() -> Path:
     folder = folders.runtime() / "boxes"
     folder.mkdir(exist_ok=True)
     return folder
@@ -95,7 +99,7 @@ def _is_locked(descriptor: int) -> bool:
 
 def find(name: str) -> Record | None:
     try:
-        with _opened(_boxes() / name) as folder:
+        with _opened(boxes_folder() / name) as folder:
             # In this order, a keeper that ends meanwhile has already written why.
             alive = _is_locked(folder)
             with open(os.open(RECORD, os.O_RDONLY, dir_fd=folder), "rb") as file:
@@ -103,14 +107,16 @@ def find(name: str) -> Record | None:
     except FileNotFoundError:
         return None
     except msgspec.DecodeError as error:
-        raise OmaboxError(f"the record of box {name!r} is damaged: {error}", hint=f"remove {_boxes() / name}") from None
+        raise OmaboxError(
+            f"the record of box {name!r} is damaged: {error}", hint=f"remove {boxes_folder() / name}"
+        ) from None
     if not alive and record.info.state != "dead":
         record.info.state, record.info.reason = "dead", f"its keeper, process {record.info.pid}, was killed"
     return record
 
 
 def all_boxes() -> list[Record]:
-    names = sorted(name for name in os.listdir(_boxes()) if not name.startswith("."))
+    names = sorted(name for name in os.listdir(boxes_folder()) if not name.startswith("."))
     return [record for name in names if (record := find(name))]
 
 
@@ -136,7 +142,7 @@ def connect(record: Record) -> socket.socket:
         # A full queue is an error at once, not a wait without end.
         connection.setblocking(False)
         # Through the folder, since a socket's path may have only 108 bytes.
-        with _opened(_boxes() / record.info.name) as folder:
+        with _opened(boxes_folder() / record.info.name) as folder:
             connection.connect(f"/proc/self/fd/{folder}/{record.socket_name}")
     except OSError:
         connection.close()
@@ -146,7 +152,7 @@ def connect(record: Record) -> socket.socket:
 
 def claim(record: Record) -> socket.socket | None:
     """Make this process the keeper of the record's name, for life. None if the name is taken."""
-    draft = _boxes() / f".{record.id}"
+    draft = boxes_folder() / f".{record.id}"
     draft.mkdir(mode=0o700)
     try:
         lock = os.open(draft, os.O_RDONLY | os.O_DIRECTORY)
@@ -156,7 +162,7 @@ def claim(record: Record) -> socket.socket | None:
         (draft / record.socket_name).chmod(0o600)
         listener.listen(1024)
         (draft / RECORD).write_bytes(msgspec.json.encode(record))
-        draft.rename(_boxes() / record.info.name)
+        draft.rename(boxes_folder() / record.info.name)
     except OSError as error:
         folders.remove_tree(draft)
         if error.errno in (errno.ENOTEMPTY, errno.EEXIST):
@@ -164,12 +170,17 @@ def claim(record: Record) -> socket.socket | None:
         raise
     _epitaph(record.info.name).unlink(missing_ok=True)
     Path(record.folder).mkdir(mode=0o700, parents=True)
-    Path(record.folder, "record").symlink_to(_boxes() / record.info.name / record.socket_name)
+    Path(record.folder, "record").symlink_to(boxes_folder() / record.info.name / record.socket_name)
     return listener
 
 
 def update(record: Record) -> None:
-    folders.replace_file(_boxes() / record.info.name / RECORD, msgspec.json.encode(record))
+    """Does nothing once the box has been removed."""
+    folder = boxes_folder() / record.info.name
+    if (folder / record.socket_name).exists():
+        folders.replace_file(folder / RECORD, msgspec.json.encode(record))
+        # So that one watch on the folder of all boxes sees it.
+        os.utime(folder)
 
 
 def remove(record: Record) -> None:
@@ -179,8 +190,8 @@ def remove(record: Record) -> None:
     cgroups.release(Path(record.folder))
     folders.remove_tree(Path(record.folder, "home"))
     folders.remove_tree(Path(record.folder))
-    home, grave = _boxes() / record.info.name, _boxes() / f".{record.id}"
-    with _opened(_boxes()) as everyone:
+    home, grave = boxes_folder() / record.info.name, boxes_folder() / f".{record.id}"
+    with _opened(boxes_folder()) as everyone:
         fcntl.flock(everyone, fcntl.LOCK_EX)
         if not (home / record.socket_name).exists():
             return

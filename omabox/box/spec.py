@@ -43,6 +43,7 @@ class Options(TypedDict, total=False):
     no_shell: bool
     xwayland: bool
     systemd: bool
+    interactive: bool
     from_save: str | None
     net: str | None
     allow: Iterable[str | int] | str | int | None
@@ -66,6 +67,7 @@ class Spec(Struct, kw_only=True):
     no_shell: bool = False
     xwayland: bool = False
     systemd: bool = False
+    interactive: bool = False
     from_save: str | None = None
     net: str = "host"
     allow: list[str] = []
@@ -167,7 +169,7 @@ PARSERS: dict[str, Callable[[Any], Any]] = {
     "net": _one_of("network", "host", "isolated"),
     "allow": lambda values: network.parse_targets([values] if isinstance(values, str | int) else values),
     "publish": lambda values: [network.parse_publish(value) for value in _each(values)],
-    **dict.fromkeys(["stock_bar", "no_shell", "xwayland", "systemd"], _switch),
+    **dict.fromkeys(["stock_bar", "no_shell", "xwayland", "systemd", "interactive"], _switch),
 }
 
 

@@ -69,5 +69,8 @@ def ls(_: Name) -> Report:
             note(f"box {box.name!r} died: {box.reason.splitlines()[0]}")
     for renderer, reason in {(box.renderer, box.renderer_reason) for box in boxes if box.state == "up"}:
         note(f"renderer {renderer}: {reason}")
-    rows = ((box.name, box.state, box.size, box.desktop, box.renderer, box.created, box.repo or "") for box in boxes)
-    return Report(boxes, table(["NAME", "STATE", "SIZE", "DESKTOP", "RENDERER", "CREATED", "REPO"], rows))
+    rows = (
+        (box.name, box.state, box.control, box.size, box.desktop, box.renderer, box.created, box.repo or "")
+        for box in boxes
+    )
+    return Report(boxes, table(["NAME", "STATE", "CONTROL", "SIZE", "DESKTOP", "RENDERER", "CREATED", "REPO"], rows))

@@ -1,22 +1,18 @@
 """shot and wait."""
 
 import os
-import time
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from omabox import folders
 from omabox.actions.screen import Shot
 from omabox.actions.values import parse_duration
-from omabox.api.shots import format_for
+from omabox.api.shots import format_for, fresh_path
 from omabox.cli.framework import Group, Json, command
 from omabox.cli.options import Argv, Attached, Geometry, ScreenOption, Selector, Timeout, WindowOption
 from omabox.cli.output import Report, describe_change, note, write
 from omabox.errors import UsageError
-
-SHOTS_KEPT = 200
 
 
 @command()
@@ -36,7 +32,7 @@ def shot(
     """Take a screenshot, and print its path."""
     if file == "-" and as_json:
         raise UsageError("the picture and the JSON would share stdout", hint="give -o a file")
-    path = Path(os.path.abspath(file)) if file else _fresh_path(box.name)
+    path = Path(os.path.abspath(file)) if file else fresh_path(box.name)
     picture = box.call(Shot(screen, window, region, fit, changed, format_for(path)))
     if not (view := picture.view):
         note("nothing changed since the last shot")
@@ -50,18 +46,6 @@ def shot(
         note(f"it shows {view.region} at {view.width}x{view.height}; aim by its pixels with --in {path}")
     facts = {name: getattr(view, name) for name in view.__struct_fields__}
     return Report({"path": str(path), "changed": True if changed else None} | facts, str(path))
-
-
-def _fresh_path(box_name: str) -> Path:
-    folder = folders.state() / "shots"
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    # A name starts with its time, so the oldest sort first.
-    for name in sorted(os.listdir(folder))[: 1 - SHOTS_KEPT]:
-        (folder / name).unlink(missing_ok=True)
-    now = time.time_ns()
-    return (
-        folder / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(now // 10**9))}-{now // 1000 % 10**6:06}-{box_name}.png"
-    )
 
 
 Gone = Annotated[bool, typer.Option("--gone", help="Wait until there is none.")]
@@ -134,6 +118,12 @@ def _notification(
     return Report(found, f"{found.id} {found.summary!r} {found.body!r}")
 
 
+@command()
+def _control(timeout: Timeout, box: Attached) -> Report:
+    """Until the agent has the box again."""
+    return Report(box.wait_control(timeout))
+
+
 wait = Group(
     "Wait for something to be so. Exits with 124 if it is not in time.",
     {
@@ -143,6 +133,7 @@ wait = Group(
         "layer": _layer,
         "tray": _tray,
         "notification": _notification,
+        "control": _control,
         "cmd": _cmd,
     },
 )

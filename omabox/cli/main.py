@@ -24,8 +24,9 @@ COMMANDS = {
     "desktop": ["screen", "restart-shell", "theme"],
     "transfers": ["save", "saves", "file", "clipboard", "net"],
     "services": ["secret", "notifications", "tray"],
+    "people": ["peek", "handover", "takeover", "release", "keys-to-box", "clip", "bar", "panel"],
     "batch": ["batch"],
-    "setup": ["config", "doctor"],
+    "setup": ["config", "doctor", "setup"],
 }
 MODULES = {name: module for module, names in COMMANDS.items() for name in names}
 

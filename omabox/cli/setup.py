@@ -1,5 +1,6 @@
-"""config and doctor."""
+"""config, doctor and setup."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -7,7 +8,7 @@ import typer
 from omabox.box import settings
 from omabox.cli.framework import command
 from omabox.cli.options import Name
-from omabox.cli.output import Report
+from omabox.cli.output import Report, note
 from omabox.errors import UsageError
 
 
@@ -50,3 +51,26 @@ def doctor(_: Name) -> Report:
     ]
     healthy = all(finding.status != "fail" for finding in findings)
     return Report({"ok": healthy, "checks": findings}, "\n".join(lines), exit_code=int(not healthy))
+
+
+@command()
+def setup(
+    _: Name,
+    remove: Annotated[bool, typer.Option("--remove", help="Take out what setup added.")] = False,
+    yes: Annotated[bool, typer.Option("-y", "--yes", help="Accept each offer.")] = False,
+) -> Report:
+    """Offer to add the omabox widget to your bar."""
+    from omabox.bar import widgets
+
+    changed: list[widgets.Widget] = []
+    if remove:
+        everywhere: list[widgets.Widget] = [widgets.WaybarModule(), widgets.ShellPlugin()]
+        changed = [widget for widget in everywhere if widget.remove()]
+    elif not (widget := widgets.widget_for_this_desktop()):
+        note("found neither Omarchy 4 nor a Waybar config, so there is no bar to add the widget to")
+    elif not yes and not os.isatty(0):
+        note(f"to add the widget to {widget.name}, run `omabox setup --yes`")
+    elif yes or typer.confirm(f"Add the omabox widget to {widget.name}, in {widget.config}?", default=True, err=True):
+        changed = [widget] * widget.add()
+    lines = (f"{'Removed from' if remove else 'Added to'} {widget.config}; {widget.afterwards}" for widget in changed)
+    return Report({"changed": [str(widget.config) for widget in changed]}, "\n".join(lines))

@@ -23,6 +23,7 @@ def _gather(
     ro_bind: Annotated[list[str] | None, _option("DIR[:DEST]", "Also see this folder, read-only.")] = None,
     overlay: Annotated[list[str] | None, _option("DIR", "Also see this folder, and discard writes to it.")] = None,
     env: Annotated[list[str] | None, _option("K=V", "Set a variable for everything in the box.")] = None,
+    interactive: Annotated[bool, typer.Option("--interactive", help="Show it as a window that you drive.")] = False,
     desktop: Annotated[str | None, _option("auto|omarchy|plain", "auto is Omarchy, if installed.")] = None,
     theme: Annotated[str | None, _option("NAME", "An Omarchy theme in place of yours.")] = None,
     plugin: Annotated[list[str] | None, _option("PATH", "Bind and enable this plugin of Omarchy 4's shell.")] = None,

@@ -71,7 +71,7 @@ class Capture:
     def serial(self, screen: Screen) -> int | None:
         return self._published.serial(screen)
 
-    async def redrawn(self, screen: Screen, serial: int | None, timeout: float) -> None:
+    async def redrawn(self, screen: Screen, serial: int | None, timeout: float | None) -> None:
         """Return when the screen may have changed since `serial` was read, or after `timeout`."""
         with contextlib.suppress(TimeoutError):
             if serial is not None:
@@ -80,7 +80,7 @@ class Capture:
                 return
             output = await self._wayland.output(screen.name)
             request = self._screencopy.send("capture_output", 0, output)
-            await self._fill(request, min(timeout, MISSED_DAMAGE), 0, "copy_with_damage")
+            await self._fill(request, None if timeout is None else min(timeout, MISSED_DAMAGE), 0, "copy_with_damage")
 
     async def _copy(self, begin: Callable[[], Remote], what: str, transform: int, *options: int) -> Frame:
         try:
@@ -91,7 +91,9 @@ class Capture:
             raise TimedOut(f"Hyprland drew no frame of {what}", hint="see `omabox log`") from None
         raise OmaboxError(f"Hyprland could not capture {what}", hint="use `omabox wait still`, then try again")
 
-    async def _fill(self, request: Remote, timeout: float, transform: int, how: str, *options: int) -> Frame | None:
+    async def _fill(
+        self, request: Remote, timeout: float | None, transform: int, how: str, *options: int
+    ) -> Frame | None:
         seen: dict[str, tuple[int, ...]] = {}
         step = asyncio.Event()
 

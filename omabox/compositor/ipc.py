@@ -26,7 +26,7 @@ class Ipc:
     def __init__(self, folder: Path) -> None:
         self.signature = folder.name
         self._folder = folder
-        self._next_event = asyncio.Event()
+        self.next_event = asyncio.Event()
         self.listeners: list[Callable[[str], None]] = []
 
     async def listen(self) -> None:
@@ -41,13 +41,13 @@ class Ipc:
 
     def wake(self) -> None:
         """Have every `until` look again."""
-        self._next_event.set()
-        self._next_event = asyncio.Event()
+        self.next_event.set()
+        self.next_event = asyncio.Event()
 
     async def until(self, probe: Callable[[], Awaitable[T | None]]) -> T:
         """What `probe` finds, asking it again after each event. The caller sets the deadline."""
         while True:
-            event = self._next_event
+            event = self.next_event
             if (found := await probe()) is not None:
                 return found
             await event.wait()

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import os
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 from omabox.compositor import x11, xkb
 from omabox.compositor.ipc import Ipc
@@ -17,11 +18,23 @@ RELEASED, PRESSED = 0, 1
 BATCH = 24
 
 
+def create_keyboard(wayland: Wayland) -> Remote:
+    # The manager has no request to destroy it, and dropping our end is harmless.
+    return cast(Remote, wayland.bind(VirtualKeyboardManager).send("create_virtual_keyboard", wayland.seat))
+
+
+def upload_keymap(device: Remote, text: bytes) -> None:
+    with open(os.memfd_create("omabox-keymap"), "wb") as file:
+        file.write(text + b"\0")
+        file.flush()
+        device.send("keymap", xkb.TEXT_FORMAT, file.fileno(), len(text) + 1)
+
+
 class Keyboard:
     def __init__(self, wayland: Wayland, ipc: Ipc) -> None:
         self._wayland = wayland
         self._ipc = ipc
-        self._device: Remote = wayland.bind(VirtualKeyboardManager).send("create_virtual_keyboard", wayland.seat)
+        self._device = create_keyboard(wayland)
         self._layout: Layout | None = None
         self._reloaded = False
         # Key codes by keysym, for symbols that the layout lacks.
@@ -122,11 +135,7 @@ class Keyboard:
 
     def _upload(self, layout: Layout, spares: dict[int, int]) -> None:
         self._spares = spares
-        text = layout.keymap_with(spares).encode() + b"\0"
-        with open(os.memfd_create("omabox-keymap"), "wb") as file:
-            file.write(text)
-            file.flush()
-            self._device.send("keymap", xkb.TEXT_FORMAT, file.fileno(), len(text))
+        upload_keymap(self._device, layout.keymap_with(spares).encode())
         # A device's first event only activates it, so spend that on the modifiers.
         self._sent_modifiers = ()
         self._hold(layout, ())

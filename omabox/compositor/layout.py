@@ -56,7 +56,7 @@ def with_spares(spares: dict[int, int], keysyms: list[int]) -> dict[int, int]:
     for keysym in keysyms:
         free = [code for code in MAIN_KEYS if code not in spares.values()]
         code = US_POSITIONS.get(keysym, free[0] if free else None)
-        if keysym not in spares and code in free:
+        if code and keysym not in spares and code in free:
             spares[keysym] = code
     return spares
 

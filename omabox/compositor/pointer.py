@@ -13,7 +13,7 @@ Point = tuple[float, float]
 
 BUTTON_CODES = {"left": 0x110, "right": 0x111, "middle": 0x112}
 AXES = {"up": (0, -1), "down": (0, 1), "left": (1, -1), "right": (1, 1)}
-WHEEL = 0
+WHEEL, CONTINUOUS = 0, 2
 NOTCH_DISTANCE = 15.0
 # Steps to a logical pixel. A point goes one step further, so that rounding never leaves its pixel.
 PRECISION = 1024
@@ -30,14 +30,17 @@ class Pointer:
     def __init__(self, wayland: Wayland) -> None:
         self._wayland = wayland
         self._device: Remote = wayland.bind(VirtualPointerManager).send("create_virtual_pointer", wayland.seat)
+        self._point: Point | None = None
+        # Set, and replaced, at each move.
+        self.moved = asyncio.Event()
 
     async def move(self, screens: list[Screen], point: Point) -> None:
         # Hyprland tells apps nothing if the pointer stays in its logical pixel, even when a new window
         # is now under it. Coming from the next pixel also wakes a new device.
         x, y = point
         inward = 1 if any(screen.logical_region.holds(x + 1, y) for screen in screens) else -1
-        self._warp(screens, (x + inward, y))
-        self._warp(screens, point)
+        self.warp(screens, (x + inward, y))
+        self.warp(screens, point)
         await self._wayland.roundtrip()
 
     async def hover(self, screens: list[Screen], point: Point) -> None:
@@ -56,7 +59,7 @@ class Pointer:
             await asyncio.sleep(DRAG_PAUSE)
             for step in range(1, DRAG_STEPS + 1):
                 x, y = (a + (b - a) * step / DRAG_STEPS for a, b in zip(start, end, strict=True))
-                self._warp(screens, (x, y))
+                self.warp(screens, (x, y))
                 await self._wayland.roundtrip()
                 await asyncio.sleep(DRAG_STEP_PAUSE)
             # A target that the drag has just entered needs more motion, and time to accept the drop.
@@ -68,25 +71,39 @@ class Pointer:
     async def scroll(self, direction: Direction, notches: int) -> None:
         axis, sign = AXES[direction]
         for _ in range(notches):
-            self._device.send("axis_discrete", timestamp(), axis, sign * NOTCH_DISTANCE, sign)
-            self._device.send("axis_source", WHEEL)
-            self._device.send("frame")
+            self.axis(axis, sign * NOTCH_DISTANCE, sign)
             await self._wayland.roundtrip()
 
     @contextlib.contextmanager
     def _pressing(self, button: Button) -> Iterator[None]:
-        self._button(button, 1)
+        self.button(BUTTON_CODES[button], True)
         try:
             yield
         finally:
-            self._button(button, 0)
+            self.button(BUTTON_CODES[button], False)
             self._wayland.flush()
 
-    def _button(self, button: Button, state: int) -> None:
-        self._device.send("button", timestamp(), BUTTON_CODES[button], state)
+    def button(self, code: int, down: bool) -> None:
+        self._device.send("button", timestamp(), code, down)
         self._device.send("frame")
 
-    def _warp(self, screens: list[Screen], point: Point) -> None:
+    def axis(self, axis: int, distance: float, notches: int) -> None:
+        if notches:
+            self._device.send("axis_discrete", timestamp(), axis, distance, notches)
+        else:
+            self._device.send("axis", timestamp(), axis, distance)
+        self._device.send("axis_source", WHEEL if notches else CONTINUOUS)
+        self._device.send("frame")
+
+    def place_on(self, screen: Screen) -> tuple[int, int] | None:
+        if not self._point or not screen.logical_region.holds(*self._point):
+            return None
+        return screen.pixels(*self._point, 0, 0).corners[:2]
+
+    def warp(self, screens: list[Screen], point: Point) -> None:
+        self._point = point
+        self.moved.set()
+        self.moved = asyncio.Event()
         # An absolute position is a fraction of the box around all screens.
         lefts, tops, rights, bottoms = zip(*(screen.logical_region.corners for screen in screens), strict=True)
         left, top = min(lefts), min(tops)

@@ -1,4 +1,4 @@
-"""The server's one Wayland connection, driven by the event loop."""
+"""A Wayland connection, driven by the event loop."""
 
 import asyncio
 import errno
@@ -24,7 +24,8 @@ def timestamp() -> int:
 
 
 class Wayland:
-    def __init__(self, connection: socket.socket) -> None:
+    def __init__(self, connection: socket.socket, name: str = "this Hyprland") -> None:
+        self._name = name
         self._loop = asyncio.get_running_loop()
         self._fd = connection.detach()
         self._display = Display(self._fd)
@@ -40,13 +41,16 @@ class Wayland:
         self._registry.dispatcher["global_remove"] = self._remove_global
         self._loop.add_reader(self._fd, self._read)
 
-    async def connect(self, deadline: float) -> None:
+    async def connect(self, deadline: float, seat_version: int = 1) -> None:
         await self.roundtrip(deadline)
-        self.seat = self.bind(WlSeat, 1)
+        self.seat = self.bind(WlSeat, seat_version)
+
+    def offers(self, interface: type[Interface]) -> bool:
+        return interface.name in self._globals
 
     def bind(self, interface: type[Interface], version: int | None = None) -> Any:
-        if interface.name not in self._globals:
-            raise OmaboxError(f"this Hyprland lacks {interface.name}", hint="see `omabox doctor`")
+        if not self.offers(interface):
+            raise OmaboxError(f"{self._name} lacks the protocol {interface.name}", hint="upgrade it")
         return self._registry.bind(self._globals[interface.name], interface, version or interface.version)
 
     async def output(self, name: str) -> Any:
@@ -78,7 +82,7 @@ class Wayland:
         finally:
             callback._destroy()
 
-    async def wait(self, event: asyncio.Event, deadline: float = ANSWER_DEADLINE) -> None:
+    async def wait(self, event: asyncio.Event, deadline: float | None = ANSWER_DEADLINE) -> None:
         """Send what is queued and wait for a handler to set `event`. Raises TimeoutError."""
         self.flush()
 
@@ -104,7 +108,7 @@ class Wayland:
 
     def _add_global(self, registry: Any, number: int, interface: str, version: int) -> None:
         self._globals[interface] = number
-        if interface == WlOutput.name:
+        if interface == WlOutput.name and version >= OUTPUT_VERSION:
             output = self._output_proxies[number] = registry.bind(number, WlOutput, OUTPUT_VERSION)
             output.dispatcher["name"] = lambda _, name: self._output_names.update({number: name})
             output.dispatcher["done"] = lambda _: self.on_output_change()

@@ -76,6 +76,7 @@ class Boot:
             shell=not spec.no_shell,
             xwayland=spec.xwayland,
             systemd=spec.systemd,
+            interactive=spec.interactive,
             isolated_ports=network.ports_of(spec.allow) if spec.net == "isolated" else None,
             from_save=bool(spec.from_save),
             shaders=shaders.load(key),

@@ -5,7 +5,7 @@ import contextlib
 import signal
 import socket
 import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from omabox.actions.base import Action, Caller, Done
@@ -13,12 +13,14 @@ from omabox.actions.calls import answer, begin, call, outcome
 from omabox.actions.desktop import AddScreen, RemoveScreen, ScreenInfo, SetScreen
 from omabox.actions.link import Channel, ChannelClosed, Link
 from omabox.actions.network import Allow
+from omabox.actions.people import AwaitNoInput, ControlAction
 from omabox.actions.plan import AwaitEnd, AwaitReady
 from omabox.actions.values import format_duration
 from omabox.actions.waiting import first_of
 from omabox.box import registry
 from omabox.box.keeper import STOP_SIGNALS
 from omabox.box.keeper.boot import Boot
+from omabox.box.keeper.control import ControlLock
 from omabox.box.keeper.lifetime import IdleClock, Owner
 from omabox.box.order import Order
 from omabox.box.registry import Record
@@ -42,8 +44,9 @@ class Keeper:
         self._ready = asyncio.Event()
         # What callers are told once the box has ended and its record says so.
         self._farewell: asyncio.Future[OmaboxError] = self._loop.create_future()
-        self._owner = Owner(lambda: self._end("went down because its agent exited"))
+        self._owner = Owner(self._agent_exited)
         self._idle = IdleClock(order.spec.idle, self._end_idle)
+        self._control = ControlLock(record, self._idle, lambda: call(boot.link, AwaitNoInput()), self._end)
 
     @classmethod
     def run(
@@ -115,6 +118,16 @@ class Keeper:
         if not self._ending.done():
             self._ending.set_result(reason)
 
+    def _agent_exited(self) -> None:
+        async def end_once_released() -> None:
+            # A person who is in the middle of something keeps the box.
+            if self._record.info.control == "person":
+                await self._control.with_agent()
+            if not self._owner.is_alive:
+                self._end("went down because its agent exited")
+
+        self._leaving = asyncio.ensure_future(end_once_released())
+
     def _end_idle(self) -> None:
         reason = f"went down after {format_duration(self._order.spec.idle)} idle"
         with contextlib.suppress(OSError):
@@ -141,17 +154,20 @@ class Keeper:
         if action.internal:
             raise UsageError(f"{action.action_name} is not for callers", hint="use another action")
         self._owner.adopt(caller.owner_pid)
-        with self._idle.busy():
+        with contextlib.nullcontext() if action.watches else self._idle.busy():
             if not self._ready.is_set():
                 await first_of(self._ready.wait(), self._farewell)
             try:
                 if isinstance(action, AwaitReady) and not self._boot.link.ended.done():
                     return Done()
+                self._control.admit(action, caller)
+                if isinstance(action, ControlAction):
+                    return await self._until_the_end(self._control.perform(action, caller, client))
                 if isinstance(action, Allow) and self._boot.gateway:
                     self._record.spec["allow"] = await self._boot.gateway.allow(self._boot.link, action.targets)
                     registry.update(self._record)
                     return self._record.spec["allow"]
-                result = await self._forward(action, client)
+                result = await self._control.guarded(self._forward(action, client), action, caller)
                 if isinstance(action, AddScreen | SetScreen | RemoveScreen) and result:
                     self._note_screens(result)
                 return result
@@ -159,6 +175,16 @@ class Keeper:
                 if not client.closed.done() and await first_of(self._farewell, timeout=GRACE):
                     raise self._farewell.result() from None
                 raise
+
+    async def _until_the_end(self, work: Awaitable[object]) -> object:
+        task = asyncio.ensure_future(work)
+        try:
+            await first_of(task, self._boot.link.ended)
+            if not task.done():
+                raise ChannelClosed
+            return task.result()
+        finally:
+            task.cancel()
 
     async def _forward(self, action: Action[Any], client: Channel) -> Any:
         async def pass_input() -> None:

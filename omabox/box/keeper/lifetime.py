@@ -14,6 +14,10 @@ class Owner:
         self._pid: int | None = None
         self._handle: int | None = None
 
+    @property
+    def is_alive(self) -> bool:
+        return self._handle is not None
+
     def adopt(self, pid: int | None) -> None:
         if pid is None or pid == self._pid:
             return

@@ -1,9 +1,7 @@
 """A keeper's first and last steps: check the order, claim the name, start the runtime, and clear up."""
 
-import contextlib
 import os
 import signal
-import socket
 import time
 from functools import partial
 from pathlib import Path
@@ -15,28 +13,21 @@ from omabox.actions.base import Failure
 from omabox.box import registry, saves
 from omabox.box.blueprint import Blueprint, draw_up
 from omabox.box.caller import start_time
+from omabox.box.detach import Outcome, Starter
 from omabox.box.exposure import Exposure
 from omabox.box.keeper import STOP_SIGNALS
-from omabox.box.order import Order, Outcome
+from omabox.box.order import Order
 from omabox.box.registry import BoxInfo, Record
 from omabox.errors import explained
 from omabox.runtimes.bubblewrap import Bubblewrap
 
 
-def keep() -> None:
+def main() -> None:
     # A request to stop waits until there is an event loop to clear up.
     signal.pthread_sigmask(signal.SIG_SETMASK, STOP_SIGNALS)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    starter = socket.socket(fileno=0)
-    with starter.makefile("rb") as reader:
-        if not (line := reader.readline()):
-            return None
-
-    def report(outcome: Outcome) -> None:
-        with contextlib.suppress(OSError):
-            starter.sendall(msgspec.json.encode(outcome) + b"\n")
-
-    order, record = msgspec.json.decode(line, type=Order), None
+    starter = Starter(Order)
+    order, report, record = starter.order, starter.report, None
     try:
         if order.spec.from_save:
             with saves.reading(order.spec.from_save):
@@ -59,7 +50,7 @@ def keep() -> None:
         from omabox.box.keeper.keeper import Keeper
 
         boot = Boot(order.spec, blueprint, runtime.ladder, first, start, record.log)
-        Keeper.run(order, record, boot, listener, starter, lambda notes: report(Outcome(identity, notes=notes)))
+        Keeper.run(order, record, boot, listener, starter.socket, lambda notes: report(Outcome(identity, notes=notes)))
     except Exception as error:
         failure = explained(error)
         if record:
@@ -75,6 +66,7 @@ def _record(order: Order, blueprint: Blueprint, identity: str) -> Record:
         created=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
         repo=blueprint.repo,
         desktop=blueprint.desktop.name,
+        mode="interactive" if order.spec.interactive else "headless",
         net=order.spec.net,
         screens=order.spec.screens,
         pid=os.getpid(),

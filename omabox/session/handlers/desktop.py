@@ -82,8 +82,9 @@ async def _arrange(session: Session, name: str, plan: ScreenPlan | None, *, new:
     if new:
         await compositor.ipc.command(f"output create headless {name}")
     await compositor.await_screens(without=None if plan else name)
-    # Bars and windows take a moment to follow.
-    await settle(compositor)
+    # Bars and windows take a moment to follow. A person who drags a window's edge does not wait for that.
+    if not session.plan.interactive:
+        await settle(compositor)
     return _listing(await list_screens(compositor.ipc))
 
 

@@ -1,0 +1,35 @@
+"""What the buttons of the widgets and the panel do."""
+
+from omabox.api import people
+from omabox.api.box import Box
+from omabox.api.shots import fresh_path
+from omabox.box import lifecycle, names, registry
+from omabox.errors import UsageError
+
+NAMES = ("peek", "shot", "takeover", "release", "keys", "clip-in", "clip-out", "down")
+
+
+def perform(action: str, name: str | None) -> str:
+    """Returns what to tell the user, if anything."""
+    if action not in NAMES:
+        raise UsageError(f"{action!r} is not something that the bar does", hint=f"choose from {', '.join(NAMES)}")
+    people.require_person(action)
+    if action == "down" and (record := registry.find(names.chosen(name))):
+        lifecycle.down(record)
+        return ""
+    box = Box(registry.running(names.chosen(name)), lambda _: None, person=True)
+    match action:
+        case "peek":
+            people.peek(box, focus=True)
+        case "shot":
+            return f"Saved {box.shot().save(fresh_path(box.name))}"
+        case "takeover":
+            people.takeover(box)
+        case "release":
+            box.release()
+        case "keys":
+            box.keys_to_box(not box.info.keys_to_box)
+        case _:
+            people.clip(box, from_box=action == "clip-out")
+            return f"Copied {'from' if action == 'clip-out' else 'to'} {box.name}"
+    return ""

@@ -1,0 +1,20 @@
+"""The start of a process that outlives its command. Importing this forks, then runs `main` of the module in argv[2].
+
+Its stdin is a socket to the command, for one line of JSON each way.
+"""
+
+import importlib
+import os
+import sys
+
+# The command waits for this half, and so is left with no child to reap.
+if os.fork():
+    os._exit(0)
+os.dup2(1, 2)
+try:
+    importlib.import_module(sys.argv[2]).main()
+except BaseException:
+    import traceback
+
+    traceback.print_exc()
+os._exit(0)

@@ -1,0 +1,1 @@
+"""What omabox shows and does on the user's own desktop, as an ordinary Wayland client of it."""

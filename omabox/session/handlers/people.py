@@ -1,0 +1,129 @@
+"""Frames out to a person, and their keyboard and mouse in."""
+
+import asyncio
+import contextlib
+import math
+
+from isal import isal_zlib
+from PIL import Image
+
+from omabox.actions.base import Done, decode, encode
+from omabox.actions.desktop import SetScreen
+from omabox.actions.link import Channel
+from omabox.actions.people import AwaitNoInput, Band, Drive, InputEvent, SizeEvent, Update, Watch
+from omabox.actions.values import LARGEST_SIDE, SCALE_STEPS, SMALLEST_SIDE
+from omabox.actions.waiting import first_of
+from omabox.actions.wire import Kind
+from omabox.compositor.frame import RAW_MODES, SHM_FOURCC, Frame, fourcc
+from omabox.compositor.hands import Hands
+from omabox.errors import BoxDied, OmaboxError
+from omabox.session.handlers.desktop import set_screen
+from omabox.session.handlers.registry import handler
+from omabox.session.session import Session
+
+BAND_ROWS = 16
+XRGB = next(number for number, code in SHM_FOURCC.items() if code == b"XR24")
+
+
+def _plain(frame: Frame, within: tuple[int, int] | None) -> Frame:
+    """Upright XRGB, which most frames are already."""
+    if not within and not frame.transform and RAW_MODES.get(fourcc(frame.pixel_format)) == "BGRX":
+        return frame
+    image = frame.image
+    if within:
+        image = image.copy()
+        image.thumbnail(within, Image.Resampling.BOX)
+    return Frame(image.tobytes("raw", "BGRX"), *image.size, image.width * 4, XRGB)
+
+
+def changed_bands(before: Frame | None, after: Frame) -> list[Band]:
+    comparable = before and (before.width, before.height, before.stride) == (after.width, after.height, after.stride)
+    data, step = memoryview(after.data), BAND_ROWS * after.stride
+    runs: list[list[int]] = []
+    for start in range(0, len(data), step):
+        # This compares with no copy.
+        if before and comparable and before.data.startswith(data[start : start + step], start):
+            continue
+        if runs and runs[-1][1] == start:
+            runs[-1][1] += step
+        else:
+            runs.append([start, start + step])
+    return [Band(start // after.stride, isal_zlib.compress(data[start:end], 1)) for start, end in runs]
+
+
+@handler
+async def watch(session: Session, action: Watch, channel: Channel) -> Done:
+    compositor = session.compositor
+    sent: Frame | None = None
+    sent_pointer = None
+    while (await channel.receive())[0] is Kind.DATA:
+        looked_twice = False
+        while True:
+            moved, event = compositor.pointer.moved, compositor.ipc.next_event
+            screen = await compositor.screen(action.screen)
+            serial = compositor.capture.serial(screen)
+            try:
+                frame = await compositor.capture.screen(screen)
+            except BoxDied:
+                raise
+            except OmaboxError:
+                # It is off, or changing its size.
+                await first_of(event.wait(), timeout=1)
+                continue
+            frame = await asyncio.to_thread(_plain, frame, action.within)
+            bands = await asyncio.to_thread(changed_bands, sent, frame)
+            pointer = None if action.within else compositor.pointer.place_on(screen)
+            if bands or pointer != sent_pointer:
+                break
+            # Screencopy can miss what came just after a frame, so one more look follows before a long wait.
+            redrawn = compositor.capture.redrawn(screen, serial, None if looked_twice or serial else 1)
+            await first_of(moved.wait(), event.wait(), redrawn)
+            looked_twice = True
+        sent, sent_pointer = frame, pointer
+        await channel.send(Kind.DATA, encode(Update(frame.width, frame.height, frame.stride, bands, pointer)))
+    return Done()
+
+
+def fitted(size: SizeEvent, screen: int) -> SetScreen:
+    """The nearest size, no larger than the window, that its scale divides."""
+    steps = min(max(round(size.scale * SCALE_STEPS), SCALE_STEPS // 2), SCALE_STEPS * 4)
+    unit = steps // math.gcd(steps, SCALE_STEPS)
+    pixels = (min(side * steps // SCALE_STEPS, LARGEST_SIDE) for side in (size.width, size.height))
+    width, height = (max(side // unit, -(-SMALLEST_SIDE // unit)) * unit for side in pixels)
+    return SetScreen(screen, f"{width}x{height}", steps / SCALE_STEPS, 0)
+
+
+@handler
+async def drive(session: Session, action: Drive, channel: Channel) -> Done:
+    compositor = session.compositor
+    wanted: list[SetScreen] = []
+    resized = asyncio.Event()
+
+    async def follow_the_window() -> None:
+        # While a window is being dragged to a size, only the newest size counts.
+        while await resized.wait():
+            resized.clear()
+            with contextlib.suppress(OmaboxError):
+                await set_screen(session, wanted[0])
+
+    following = asyncio.ensure_future(follow_the_window())
+    hands = Hands(compositor, action.screen)
+    try:
+        while (message := await channel.receive())[0] is Kind.DATA:
+            event: InputEvent = decode(message[1], InputEvent)  # type: ignore[arg-type]
+            if isinstance(event, SizeEvent):
+                wanted[:] = [fitted(event, action.screen)]
+                resized.set()
+            else:
+                await hands.do(event)
+    finally:
+        following.cancel()
+        hands.let_go()
+    return Done()
+
+
+@handler
+async def await_no_input(session: Session, action: AwaitNoInput) -> Done:
+    async with session.input_lock:
+        await session.compositor.wayland.roundtrip()
+    return Done()
