@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import omabox
-from benchmarks import core, transfers
+from benchmarks import core, peek, transfers
 
 BENCHMARKS = {
     "start": core.start,
@@ -14,6 +14,7 @@ BENCHMARKS = {
     "typing": core.typing,
     "files": transfers.files,
     "saving": transfers.saving,
+    "peek": peek.peek,
 }
 
 

@@ -196,3 +196,7 @@ def eventually(look, wanted=True):
     deadline = time.monotonic() + PATIENCE
     while (seen := look()) != wanted:
         assert time.monotonic() < deadline, f"{seen!r} never became {wanted!r}"
+
+
+def colours(picture):
+    return {colour for _, colour in picture.getcolors(2**20)}

@@ -3,11 +3,10 @@ import json
 import os
 import random
 import signal
-import subprocess
 
 import pytest
 import small_omarchy as small
-from harness import WAIT, eventually
+from harness import WAIT, colours, eventually
 from textual.widgets import DataTable, Static
 
 from omabox import Box
@@ -24,10 +23,6 @@ WAYBAR = """\ufeff// My bar.\r
 }\r
 """
 STYLE = "window#waybar { background: black; color: white; }"
-
-
-def colours(picture):
-    return {colour for _, colour in picture.getcolors(2**20)}
 
 
 def test_the_feed_follows_every_change_and_ends_with_its_reader(host):
@@ -56,15 +51,16 @@ def test_the_feed_follows_every_change_and_ends_with_its_reader(host):
 
 
 def test_the_module_in_a_real_waybar_opens_the_panel(host, desktop):
-    config = host.write(".config/waybar/config", '{"layer": "top", "position": "bottom", "height": 30, "name": "mine"}')
+    config = host.write(".config/waybar/config", '{"layer": "top", "position": "bottom", "height": 30}')
     host.write(".config/waybar/style.css", STYLE)
     host("setup", "--yes")
-    host.spawn(["waybar", "-c", config], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    host.spawn(["waybar", "-c", config])
     host("up", "shop")
-    desktop("wait", "layer", "mine", *WAIT)
-    assert (0xF7, 0x76, 0x8E) not in colours(desktop.shot("--window", "layer:mine"))
+    eventually(lambda: len(desktop.json("layers")), 2)
+    bar = ("-g", "0,770 1280x30")
+    assert (0xF7, 0x76, 0x8E) not in colours(desktop.shot(*bar))
     host("handover", "Pay", "--timeout", "0", code=124)
-    eventually(lambda: (0xF7, 0x76, 0x8E) in colours(desktop.shot("--window", "layer:mine")))
+    eventually(lambda: (0xF7, 0x76, 0x8E) in colours(desktop.shot(*bar)))
     desktop("click", 1260, 785)
     desktop.window("foot")
 

@@ -3,7 +3,7 @@ import signal
 import subprocess
 
 import pytest
-from harness import WAIT, Exits, eventually
+from harness import WAIT, Exits, colours, eventually
 from PIL import ImageChops
 
 BLUE, RED = (0, 0, 255), (255, 0, 0)
@@ -48,8 +48,8 @@ def test_peek_shows_the_box_on_workspace_9_and_disturbs_nothing(host, desktop):
     host.app("gtk3")
     eventually(lambda: middle(desktop), RED)
     host("move", 400, 200)
-    eventually(lambda: (255, 255, 255) in desktop.shot("-g", "636,410 24x30").getdata())
-    assert (255, 255, 255) not in host.shot("-g", "390,190 40x40").getdata()
+    eventually(lambda: (255, 255, 255) in colours(desktop.shot("-g", "636,410 24x30")))
+    assert (255, 255, 255) not in colours(host.shot("-g", "390,190 40x40"))
     exits = Exits([window_pid(host, "default")])
     host("down")
     assert exits.survivors() == []

@@ -1,11 +1,14 @@
 """Collected only where OMABOX_TEST_OMARCHY names checkouts of basecamp/omarchy, separated by colons."""
 
+import json
 import os
 from pathlib import Path
 
 import pytest
 import small_omarchy as small
 from harness import WAIT
+
+from omabox.bar.widgets import share
 
 CHECKOUTS = [Path(path).resolve() for path in os.environ.get("OMABOX_TEST_OMARCHY", "").split(":") if path]
 FOURS = [path for path in CHECKOUTS if (path / "shell").is_dir()]
@@ -51,3 +54,20 @@ def test_menu_services_and_plugins(host, checkout):
     host("keys", "-t", "app", "--wait", *WAIT)
     small.plugin(host, folder, "my.widget", "bar-widget", "Missing {}")
     assert "Missing is not a type" in host("restart-shell", code=1).stderr
+
+
+@pytest.mark.parametrize("checkout", FOURS, ids=lambda path: path.name)
+def test_omaboxs_own_widget(host, checkout):
+    """A box cannot reach the user's boxes, so a script replays the real feed and records what the buttons run."""
+    host("up", "shop")
+    host("handover", "Pay <b>now", "--timeout", "0", code=124)
+    host.write(host.work / "feed", host("bar").stdout)
+    script = f'#!/bin/sh\n[ "$2" = --follow ] && exec tail -f {host.work}/feed\necho "$@" > /tmp/ran\n'
+    host.write(host.work / "omabox", script, 0o755)
+    host.env |= {"PATH": f"{host.work}:{host.env['PATH']}", "OMABOX": "desktop"}
+    up(host, checkout, "--plugin", share() / "omarchy", "--ro-bind", host.work)
+    [slot] = [slot for slot in json.loads(host.sh("omarchy-shell shell debugBarGeometry")) if slot["id"] == "omabox"]
+    card = host.json("click", slot["x"] + slot["width"] // 2, slot["y"] + 10, "--wait", *WAIT)["change"]["region"]
+    # The first button of the last row.
+    host("click", card["x"] + 35, card["y"] + card["height"] - 30)
+    host("wait", "cmd", *WAIT, "--", "grep", "-x", "bar --do peek -b shop", "/tmp/ran")

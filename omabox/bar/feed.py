@@ -76,8 +76,10 @@ def follow(hang_up: int) -> Iterator[list[BoxInfo]]:
             os.eventfd_write(woken, 1)
 
     observer = Observer()
-    kinds = [events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent, events.DirModifiedEvent]
-    observer.schedule(Waker(), str(registry.boxes_folder()), event_filter=[*kinds])
+    # A box comes and goes by a rename, and marks each change with a file. Our own reading must not count.
+    observer.schedule(
+        Waker(), str(registry.boxes_folder()), event_filter=[events.DirMovedEvent, events.FileCreatedEvent]
+    )
     observer.start()
     try:
         shown = None

@@ -19,21 +19,29 @@ def _sockets() -> list[Path]:
     return sorted(found, key=lambda path: (path.parent.name != named, -path.stat().st_mtime))
 
 
-def request(message: str) -> str:
+def connect(name: str) -> socket.socket:
+    """To `.socket.sock` for a request, or `.socket2.sock` for events."""
     for path in _sockets():
-        folder = os.open(path.parent, os.O_PATH)
+        folder, connection = os.open(path.parent, os.O_PATH), socket.socket(socket.AF_UNIX)
         try:
-            with socket.socket(socket.AF_UNIX) as connection:
-                connection.settimeout(DEADLINE)
-                connection.connect(f"/proc/self/fd/{folder}/{path.name}")
-                connection.sendall(message.encode())
-                connection.shutdown(socket.SHUT_WR)
-                return b"".join(iter(lambda: connection.recv(65536), b"")).decode(errors="replace")
+            connection.settimeout(DEADLINE)
+            connection.connect(f"/proc/self/fd/{folder}/{name}")
+            return connection
         except OSError:
-            continue
+            connection.close()
         finally:
             os.close(folder)
     raise OmaboxError("no Hyprland of yours answers", hint="run this in a Hyprland session")
+
+
+def request(message: str) -> str:
+    with connect(".socket.sock") as connection:
+        try:
+            connection.sendall(message.encode())
+            connection.shutdown(socket.SHUT_WR)
+            return b"".join(iter(lambda: connection.recv(65536), b"")).decode(errors="replace")
+        except OSError:
+            raise OmaboxError("your Hyprland does not answer", hint="try again") from None
 
 
 def query(command: str) -> Any:

@@ -180,7 +180,8 @@ def update(record: Record) -> None:
     if (folder / record.socket_name).exists():
         folders.replace_file(folder / RECORD, msgspec.json.encode(record))
         # So that one watch on the folder of all boxes sees it.
-        os.utime(folder)
+        (mark := folder.with_name(f".{record.id}.changed")).touch()
+        mark.unlink()
 
 
 def remove(record: Record) -> None:

@@ -40,7 +40,7 @@ def down(
         wanted = [record.info.name for record in registry.all_boxes() if lifecycle.belongs_to_caller(record)]
     else:
         wanted = [names.checked(name) for name in boxes] if boxes else [names.chosen(chosen)]
-    ended, failed = [], False
+    ended, status = [], 0
     for name in dict.fromkeys(wanted):
         try:
             if record := registry.find(name):
@@ -56,8 +56,8 @@ def down(
                 note(f"no box named {name!r} was up")
         except OmaboxError as error:
             note(str(error))
-            failed = True
-    return Report({"down": ended}, exit_code=int(failed))
+            status = error.exit_code
+    return Report({"down": ended}, exit_code=status)
 
 
 @command()

@@ -115,7 +115,7 @@ async def read_scene(ipc: Ipc) -> Scene:
             for level, members in layers.get(screen.name, {}).get("levels", {}).items()
             for layer in members
             # A closed menu lingers as a 1x1 layer, a fading one has no process, and one not yet mapped is clear.
-            if (layer["w"] > 1 or layer["h"] > 1) and layer["pid"] > 0 and layer.get("alpha", 1) > 0
+            if (layer["w"] > 1 or layer["h"] > 1) and layer["pid"] >= 0 and layer.get("alpha", 1) > 0
         ],
     )
 

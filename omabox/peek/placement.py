@@ -1,6 +1,8 @@
 """Asking the user's Hyprland to place and mark the window. On another compositor, each of these does nothing."""
 
+import asyncio
 import contextlib
+import os
 
 from omabox.box import host_desktop
 from omabox.compositor import lua
@@ -14,6 +16,9 @@ RED = "rgb(ff0000)"
 
 def _ask(in_lua: str, in_hyprlang: str) -> bool:
     """Hyprland takes commands in the language of its config, and refuses the other."""
+    # Without the signature, a Hyprland that answers may not be the compositor that shows the window.
+    if not os.environ.get("HYPRLAND_INSTANCE_SIGNATURE"):
+        return False
     with contextlib.suppress(OmaboxError):
         return any(host_desktop.request(f"/{command}").strip() == "ok" for command in (in_lua, in_hyprlang))
     return False
@@ -49,8 +54,19 @@ def focus(box: str) -> None:
         _ask(Lua().window("focus", address), Hyprlang().window("focus", address))
 
 
-def redden_on_capture() -> None:
-    """A rule on the title, so that the colour comes and goes with that. A reload of the user's config drops it."""
+async def keep_reddening() -> None:
+    """A reload of the user's config, as on any theme change, drops the rule."""
+    with contextlib.suppress(OmaboxError, OSError):
+        events, writer = await asyncio.open_unix_connection(sock=host_desktop.connect(".socket2.sock"), limit=2**24)
+        with contextlib.closing(writer):
+            _redden_on_capture()
+            async for line in events:
+                if line.startswith(b"configreloaded>>"):
+                    _redden_on_capture()
+
+
+def _redden_on_capture() -> None:
+    """A rule on the title, so that the colour comes and goes with that."""
     match = {"class": f"^({PEEK_CLASS}|{DRIVE_CLASS})$", "title": f".*{CAPTURED}.*"}
     rule = {"name": "omabox-keys", "match": match, "border_color": RED}
     older = f"match:class {match['class']}, match:title {match['title']}, border_color {RED}"

@@ -42,7 +42,7 @@ class Seat:
         self._focused = self._pointer_inside = self._always = False
         # SUPER+ALT+ESC turns things around: for one combination if keys stay out, or until the window is left.
         self._once = self._suspended = False
-        self._notches = 0
+        self._scrolling: dict[int, AxisEvent] = {}
         self._keyboard: Any = None
         self._pointer: Any = None
         self._inhibitor: Any = None
@@ -71,7 +71,7 @@ class Seat:
                 seat.get_keyboard(), "keyboard", "keymap", "enter", "leave", "key", "modifiers"
             )
         if capabilities & HAS_POINTER and not self._pointer:
-            events = ("enter", "leave", "motion", "button", "axis_discrete", "axis")
+            events = ("enter", "leave", "motion", "button", "axis_discrete", "axis", "frame")
             self._pointer = self._listen(seat.get_pointer(), "pointer", *events)
             self._cursor = self._shapes and self._shapes.get_pointer(self._pointer)
 
@@ -130,11 +130,18 @@ class Seat:
         self._emit(ButtonEvent(code, bool(down)))
 
     def _pointer_axis_discrete(self, _: object, axis: int, notches: int) -> None:
-        self._notches = notches
+        self._turned(axis).notches += notches
 
     def _pointer_axis(self, _: object, time: int, axis: int, distance: float) -> None:
-        self._emit(AxisEvent(1 if axis else 0, distance, self._notches))
-        self._notches = 0
+        self._turned(axis).distance += distance
+
+    def _turned(self, axis: int) -> AxisEvent:
+        return self._scrolling.setdefault(axis, AxisEvent(1 if axis else 0, 0, 0))
+
+    def _pointer_frame(self, _: object) -> None:
+        # Compositors differ on which of the two events above comes first.
+        while self._scrolling:
+            self._emit(self._scrolling.popitem()[1])
 
     def _update_capture(self) -> None:
         following = self._always and self._pointer_inside and not self._suspended

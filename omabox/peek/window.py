@@ -57,12 +57,13 @@ class Window:
                 self.attending.set()
 
     async def _drive(self) -> None:
+        reddening = asyncio.ensure_future(placement.keep_reddening())
         try:
             with (
                 contextlib.suppress(ChannelClosed),
                 await streams.as_person(self._link, Drive(self._errand.screen)) as channel,
             ):
-                self._events.clear()
+                self._events, self._size_told = [], None
                 self._seat.connect(self._queue)
                 self._tell_size()
                 while await self._have_events.wait():
@@ -70,6 +71,7 @@ class Window:
                     while self._events:
                         await channel.send(Kind.DATA, encode(self._events.pop(0)))
         finally:
+            reddening.cancel()
             self._seat.connect(None)
 
     def _queue(self, event: InputEvent) -> None:
@@ -88,8 +90,6 @@ class Window:
 
     def _captured(self, captured: bool) -> None:
         self._has_super_keys = captured
-        if captured:
-            placement.redden_on_capture()
         self._retitle()
 
     def _retitle(self) -> None:

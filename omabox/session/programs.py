@@ -91,7 +91,7 @@ async def _shown(compositor: Compositor, name: str, painted: bool) -> None:
 async def stop_programs(session: Session, programs: list[Program]) -> None:
     """Also ends a copy that Omarchy's own scripts have started in a program's place."""
     layers = (await session.compositor.scene()).layers
-    pids = {layer.pid for layer in layers if any(layer.name in program.layers for program in programs)}
+    pids = {layer.pid for layer in layers if layer.pid and any(layer.name in program.layers for program in programs)}
     for program in programs:
         # Unlisted, its end is no news.
         if (daemon := session.daemons.pop(program.name, None)) and not daemon.child.exited.done():

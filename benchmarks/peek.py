@@ -1,0 +1,77 @@
+"""How closely peek follows a moving screen, and what it costs on a still one."""
+
+import contextlib
+import os
+import re
+import subprocess
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.core import NAME, OMABOX, SCROLLING, fresh_box
+from benchmarks.measure import Result
+from benchmarks.transfers import own_processes
+from omabox import Box
+from omabox.box import registry
+
+STILL, MOVING = 20, 10
+# The number of frames that Hyprland has drawn, from the trailer of its newest buffer.
+FRAMES_DRAWN = "tail -c 24 $XDG_RUNTIME_DIR/omabox/frames/BOX-0 | od -An -N8 -tu8"
+
+
+def cpu_seconds(pids: list[int]) -> float:
+    threads = (thread for pid in pids for thread in Path(f"/proc/{pid}/task").iterdir())
+    return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9
+
+
+def frames_drawn(box: Box) -> int:
+    # It reads 0 while that buffer is being redrawn.
+    while not (serial := int(box.run(["sh", "-c", FRAMES_DRAWN], check=True).stdout)):
+        pass
+    return serial
+
+
+def window_of(log: Path) -> int:
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if b"omabox-window" in (process / "cmdline").read_bytes() and (process / "fd/2").readlink() == log:
+                return int(process.name)
+    raise SystemExit("peek's window is gone")
+
+
+def peek() -> Iterator[Result]:
+    # The stand-in for the user's desktop is small, since it too is drawn on the CPU.
+    with Box.up(f"{NAME}-desktop", size="480x300", desktop="plain", render="cpu") as desktop, fresh_box() as box:
+        runtime = f"/proc/{own_processes(desktop)[-1]}/root/run/box"
+        # With WAYLAND_DEBUG the window logs each frame that it hands over. With no signature it asks no Hyprland.
+        env = os.environ | {"WAYLAND_DISPLAY": f"{runtime}/wayland-1", "WAYLAND_DEBUG": "client"}
+        env.pop("HYPRLAND_INSTANCE_SIGNATURE", None)
+        subprocess.run([*OMABOX, "peek"], env=env, stderr=subprocess.DEVNULL, check=True)
+        log = registry.running(NAME).log
+        pids = [window_of(log), *own_processes(box)]
+        desktop.wait_still()
+        before = cpu_seconds(pids)
+        time.sleep(STILL)
+        share = (cpu_seconds(pids) - before) / STILL * 100
+        yield Result(
+            "peek of a still screen", "window, keeper, server", "", f"{share:.2f}% of a core", "under 0.5%", share < 0.5
+        )
+
+        box.start(["foot", "sh", "-c", SCROLLING])
+        box.wait_window("foot")
+
+        def counts() -> tuple[int, int]:
+            return len(re.findall(rb"\.attach\(", log.read_bytes())), frames_drawn(box)
+
+        first = counts()
+        time.sleep(MOVING)
+        shown, drawn = ((last - start) / MOVING for start, last in zip(first, counts(), strict=True))
+        figure, met = f"{shown / drawn:.2f}x the box's rate", shown >= min(30, 0.95 * drawn)
+        yield Result(
+            "peek of a scrolling terminal",
+            f"{shown:.1f} frames/s",
+            f"the box, {drawn:.1f}",
+            figure,
+            "30, or the box's",
+            met,
+        )
