@@ -113,5 +113,6 @@ if ! shot=$(try_a_box); then
   fail "omabox is installed, but a box did not work; fix what is marked above, and run this again"
 fi
 command -v omabox >/dev/null || echo "Put omabox on your PATH with: export PATH=\"$bin:\$PATH\""
+echo "To add a widget for your boxes to your bar, run: omabox setup"
 echo "omabox works. Its first screenshot:"
 echo "$shot"

@@ -145,15 +145,7 @@ class LiftEvent(Event):
     """Release every key."""
 
 
-class SizeEvent(Event):
-    """Make the screen fit a window of this logical size."""
-
-    width: Side
-    height: Side
-    scale: Annotated[float, Meta(ge=0.25, le=8)]
-
-
-InputEvent = KeymapEvent | KeyEvent | ModifiersEvent | MotionEvent | ButtonEvent | AxisEvent | LiftEvent | SizeEvent
+InputEvent = KeymapEvent | KeyEvent | ModifiersEvent | MotionEvent | ButtonEvent | AxisEvent | LiftEvent
 
 
 class Drive(Action[Done]):

@@ -62,11 +62,11 @@ class Picture:
 
 
 async def pictures(link: Link, watch: Watch) -> AsyncIterator[Picture]:
-    """Each is asked for only when the last has been dealt with, so the newest wins and a slow viewer costs nothing."""
+    """Only one is asked for ahead, so the newest wins and a viewer that pauses costs nothing."""
     picture = Picture()
     with await as_person(link, watch) as channel:
         await channel.send(Kind.DATA)
         async for payload in data_of(channel):
+            await channel.send(Kind.DATA)
             picture.apply(decode(payload, Update))
             yield picture
-            await channel.send(Kind.DATA)

@@ -35,13 +35,14 @@ class Capture:
         self._screencopy: Remote = wayland.bind(ScreencopyManager)
         self._toplevels: Remote = wayland.bind(ToplevelManager)
 
-    async def screen(self, screen: Screen) -> Frame:
+    async def screen(self, screen: Screen, *, await_due: bool = True) -> Frame:
+        """Without `await_due`, the newest finished frame will do though another is on its way."""
         if not screen.powered:
             raise OmaboxError(
                 f"screen {screen.index} is powered off",
                 hint="turn it on with Hyprland's dpms dispatcher, through `omabox hyprctl dispatch`",
             )
-        if screen.name not in self._outdated and (frame := await self._published.current(screen)):
+        if screen.name not in self._outdated and (frame := await self._published.current(screen, await_due)):
             return frame
         self._outdated.discard(screen.name)
         output = await self._wayland.output(screen.name)

@@ -34,14 +34,14 @@ class PublishedFrames:
         while self.serial(screen) == serial:
             await self._tick()
 
-    async def current(self, screen: Screen) -> Frame | None:
+    async def current(self, screen: Screen, await_due: bool) -> Frame | None:
         """A whole frame with all that Hyprland had been told by now, or None if there is none to be had."""
         if (serial := self.serial(screen)) is None:
             return None
         due = self._folder / f"{screen.name}.due"
         try:
             async with asyncio.timeout(DUE_DEADLINE):
-                while due.exists() and self.serial(screen) == serial:
+                while await_due and due.exists() and self.serial(screen) == serial:
                     await self._tick()
         except TimeoutError:
             return None

@@ -3,7 +3,6 @@
 import asyncio
 import mmap
 import os
-from collections.abc import Callable
 from typing import Any
 
 from pywayland.protocol.fractional_scale_v1 import WpFractionalScaleManagerV1
@@ -71,7 +70,7 @@ class Surface:
         self._buffers: list[Buffer] = []
         self._picture_size, self._pointer = FIRST_SIZE, (0, 0)
         self.size, self.scale = FIRST_SIZE, 1.0
-        self.on_resize: Callable[[], None] = lambda: None
+        self.resized = asyncio.Event()
         self.configured, self.closed = asyncio.Event(), asyncio.Event()
 
         self._shell = wayland.bind(XdgWmBase, 1)
@@ -109,7 +108,7 @@ class Surface:
         self.scale = steps / SCALE_STEPS
         if self.configured.is_set():
             self._lay_out()
-            self.on_resize()
+            self.resized.set()
 
     def _configure(self, role: Any, serial: int) -> None:
         role.ack_configure(serial)
@@ -117,7 +116,7 @@ class Surface:
         self.backdrop.surface.damage_buffer(0, 0, 1, 1)
         self._lay_out()
         self.configured.set()
-        self.on_resize()
+        self.resized.set()
 
     def _lay_out(self) -> None:
         frame = self.frame

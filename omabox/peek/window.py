@@ -3,13 +3,16 @@
 import asyncio
 import contextlib
 import fcntl
+import math
 import os
 from collections.abc import Callable
 
 from omabox.actions.base import decode, encode
+from omabox.actions.calls import outcome
+from omabox.actions.desktop import SetScreen
 from omabox.actions.link import ChannelClosed, Link
-from omabox.actions.people import Attend, Drive, InputEvent, MotionEvent, SizeEvent, Status, Watch
-from omabox.actions.values import LARGEST_SIDE
+from omabox.actions.people import Attend, Drive, InputEvent, MotionEvent, Status, Watch
+from omabox.actions.values import LARGEST_SIDE, SCALE_STEPS, SMALLEST_SIDE
 from omabox.actions.waiting import first_of
 from omabox.actions.wire import Kind
 from omabox.api import streams
@@ -17,9 +20,19 @@ from omabox.box.detach import Outcome
 from omabox.box.host_window import Errand
 from omabox.box.registry import Record
 from omabox.compositor.wayland import Wayland
+from omabox.errors import OmaboxError
 from omabox.peek import errands, placement
 from omabox.peek.seat import Seat
 from omabox.peek.surface import Surface
+
+
+def fitted(size: tuple[int, int], scale: float, screen: int) -> SetScreen:
+    """The nearest size, no larger than the window, that its scale divides."""
+    steps = min(max(round(scale * SCALE_STEPS), SCALE_STEPS // 2), SCALE_STEPS * 4)
+    unit = steps // math.gcd(steps, SCALE_STEPS)
+    pixels = (min(side * steps // SCALE_STEPS, LARGEST_SIDE) for side in size)
+    width, height = (max(side // unit, -(-SMALLEST_SIDE // unit)) * unit for side in pixels)
+    return SetScreen(screen, f"{width}x{height}", steps / SCALE_STEPS, 0)
 
 
 class Window:
@@ -27,14 +40,12 @@ class Window:
         self._errand, self._link, self._wayland = errand, link, wayland
         app_id = placement.PEEK_CLASS if errand.workspace else placement.DRIVE_CLASS
         self.surface = Surface(wayland, app_id, placement.title(errand.box))
-        self.surface.on_resize = self._tell_size
         self._seat = Seat(wayland, self.surface, self._captured)
         self._status = Status("agent", None, False, False)
         self._driving: asyncio.Future[None] | None = None
         self._events: list[InputEvent] = []
         self._have_events = asyncio.Event()
         self._has_super_keys = False
-        self._size_told: SizeEvent | None = None
         self.attending, self.drawn = asyncio.Event(), asyncio.Event()
 
     async def show_frames(self) -> None:
@@ -63,9 +74,8 @@ class Window:
                 contextlib.suppress(ChannelClosed),
                 await streams.as_person(self._link, Drive(self._errand.screen)) as channel,
             ):
-                self._events, self._size_told = [], None
+                self._events.clear()
                 self._seat.connect(self._queue)
-                self._tell_size()
                 while await self._have_events.wait():
                     self._have_events.clear()
                     while self._events:
@@ -81,12 +91,16 @@ class Window:
         self._events.append(event)
         self._have_events.set()
 
-    def _tell_size(self) -> None:
-        width, height = (min(side, LARGEST_SIDE) for side in self.surface.size)
-        size = SizeEvent(width, height, self.surface.scale)
-        if self._status.interactive and self._driving and self.surface.configured.is_set() and size != self._size_told:
-            self._size_told = size
-            self._queue(size)
+    async def fit_screen(self) -> None:
+        """Keep an interactive box's screen the size of the window. While that is dragged, the newest size wins."""
+        await self.attending.wait()
+        told = None
+        while await self.surface.resized.wait():
+            self.surface.resized.clear()
+            wanted = fitted(self.surface.size, self.surface.scale, self._errand.screen)
+            if self._status.interactive and wanted != told:
+                with contextlib.suppress(OmaboxError), await streams.as_person(self._link, wanted) as channel:
+                    await outcome(channel, told := wanted)
 
     def _captured(self, captured: bool) -> None:
         self._has_super_keys = captured
@@ -111,7 +125,9 @@ async def _show(errand: Errand, record: Record, wayland: Wayland, report: Callab
         return report(Outcome(notes=[] if errand.focus else ["its window is already open"]))
     placed = not errand.workspace or placement.send_next_to(errand.workspace, focus=errand.focus)
     window = Window(errand, streams.connect(record), wayland)
-    tasks = [asyncio.ensure_future(work) for work in (window.follow_status(), window.show_frames())]
+    tasks = [
+        asyncio.ensure_future(work) for work in (window.follow_status(), window.show_frames(), window.fit_screen())
+    ]
 
     async def opened() -> None:
         await window.attending.wait()

@@ -1,23 +1,18 @@
 """Frames out to a person, and their keyboard and mouse in."""
 
 import asyncio
-import contextlib
-import math
 
 from isal import isal_zlib
 from PIL import Image
 
 from omabox.actions.base import Done, decode, encode
-from omabox.actions.desktop import SetScreen
 from omabox.actions.link import Channel
-from omabox.actions.people import AwaitNoInput, Band, Drive, InputEvent, SizeEvent, Update, Watch
-from omabox.actions.values import LARGEST_SIDE, SCALE_STEPS, SMALLEST_SIDE
+from omabox.actions.people import AwaitNoInput, Band, Drive, InputEvent, Update, Watch
 from omabox.actions.waiting import first_of
 from omabox.actions.wire import Kind
 from omabox.compositor.frame import RAW_MODES, SHM_FOURCC, Frame, fourcc
 from omabox.compositor.hands import Hands
 from omabox.errors import BoxDied, OmaboxError
-from omabox.session.handlers.desktop import set_screen
 from omabox.session.handlers.registry import handler
 from omabox.session.session import Session
 
@@ -56,14 +51,16 @@ async def watch(session: Session, action: Watch, channel: Channel) -> Done:
     compositor = session.compositor
     sent: Frame | None = None
     sent_pointer = None
+    event, screen = compositor.ipc.next_event, await compositor.screen(action.screen)
     while (await channel.receive())[0] is Kind.DATA:
         looked_twice = False
         while True:
-            moved, event = compositor.pointer.moved, compositor.ipc.next_event
-            screen = await compositor.screen(action.screen)
-            serial = compositor.capture.serial(screen)
+            # Hyprland answers only between frames, so it is asked only when something has happened.
+            if event.is_set() or not screen.powered:
+                event, screen = compositor.ipc.next_event, await compositor.screen(action.screen)
+            moved, serial = compositor.pointer.moved, compositor.capture.serial(screen)
             try:
-                frame = await compositor.capture.screen(screen)
+                frame = await compositor.capture.screen(screen, await_due=False)
             except BoxDied:
                 raise
             except OmaboxError:
@@ -84,40 +81,13 @@ async def watch(session: Session, action: Watch, channel: Channel) -> Done:
     return Done()
 
 
-def fitted(size: SizeEvent, screen: int) -> SetScreen:
-    """The nearest size, no larger than the window, that its scale divides."""
-    steps = min(max(round(size.scale * SCALE_STEPS), SCALE_STEPS // 2), SCALE_STEPS * 4)
-    unit = steps // math.gcd(steps, SCALE_STEPS)
-    pixels = (min(side * steps // SCALE_STEPS, LARGEST_SIDE) for side in (size.width, size.height))
-    width, height = (max(side // unit, -(-SMALLEST_SIDE // unit)) * unit for side in pixels)
-    return SetScreen(screen, f"{width}x{height}", steps / SCALE_STEPS, 0)
-
-
 @handler
 async def drive(session: Session, action: Drive, channel: Channel) -> Done:
-    compositor = session.compositor
-    wanted: list[SetScreen] = []
-    resized = asyncio.Event()
-
-    async def follow_the_window() -> None:
-        # While a window is being dragged to a size, only the newest size counts.
-        while await resized.wait():
-            resized.clear()
-            with contextlib.suppress(OmaboxError):
-                await set_screen(session, wanted[0])
-
-    following = asyncio.ensure_future(follow_the_window())
-    hands = Hands(compositor, action.screen)
+    hands = Hands(session.compositor, action.screen)
     try:
         while (message := await channel.receive())[0] is Kind.DATA:
-            event: InputEvent = decode(message[1], InputEvent)  # type: ignore[arg-type]
-            if isinstance(event, SizeEvent):
-                wanted[:] = [fitted(event, action.screen)]
-                resized.set()
-            else:
-                await hands.do(event)
+            await hands.do(decode(message[1], InputEvent))  # type: ignore[arg-type]
     finally:
-        following.cancel()
         hands.let_go()
     return Done()
 
