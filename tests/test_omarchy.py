@@ -167,3 +167,10 @@ def test_without_omarchy_auto_is_plain_and_its_options_are_refused(host):
     assert [layer["name"] for layer in host.json("layers")] == ["waybar"]
     for options in (["--theme", "rose"], ["--plugin", host.work]):
         assert "needs Omarchy" in host("up", "other", *options, code=1).stderr
+
+
+def test_auto_falls_back_to_plain_if_omarchys_folder_may_not_be_shown(host):
+    small.four(host)
+    host.env["SSH_AUTH_SOCK"] = f"{host.env['OMARCHY_PATH']}/agent"
+    assert "the box has the plain desktop" in host("up").stderr
+    assert "needs Omarchy" in host("up", "other", "--desktop", "omarchy", code=1).stderr

@@ -55,6 +55,8 @@ def test_errors_have_kinds(omabox):
             call()
     with pytest.raises(UsageError, match="colour"):
         Box.up(colour="red")
+    with pytest.raises(UsageError, match="size"):
+        Box.up(size=(800, 600))
 
 
 def test_threads_share_a_box(omabox):

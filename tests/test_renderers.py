@@ -39,7 +39,7 @@ def test_a_failing_gpu_is_tried_once(host):
         assert box["renderer"] == "cpu"
         assert "gpu on /dev/zero (false) failed: Hyprland" in box["renderer_reason"]
         assert ("gpu on" in host("log", "box", "-b", name).stdout) == tried
-    assert "gpu on /dev/zero (false) failed" in host("ls").stderr
+    assert "gpu on /dev/zero (false) failed" in host("ls").stdout
     assert "gpu on /dev/zero (false) failed" in host("doctor").stdout
     assert "Hyprland" in host("up", "third", "--render", "gpu", code=1).stderr
     assert len(host.leftovers()) == 4

@@ -57,6 +57,11 @@ class Program(Struct):
     argv: list[str]
     bus_names: list[str] = []
     layers: list[str] = []
+    # It may name its layer otherwise.
+    any_layer: bool = False
+    # Its settings may leave these out, so they are awaited only for a while.
+    usual_bus_names: list[str] = []
+    usual_layers: list[str] = []
     # It prints this, then a JSON string: "ok", or what went wrong.
     verdict: str | None = None
     # It draws bit by bit, so the screen must come to rest too.

@@ -19,7 +19,6 @@ from omabox.runtimes.bubblewrap import NAMESPACES, find_bwrap
 from omabox.runtimes.hyprland import build_library, find_hyprland
 from omabox.runtimes.renderers import forget_failures
 
-PROGRAMS = {4: ["quickshell"], 3: ["waybar", "mako", "swaybg"], None: ["waybar", "mako"]}
 FONTS = {"text": ["JetBrains Mono", "JetBrainsMono Nerd Font"], "emoji": [":charset=1f642:color=true"]}
 REINSTALL = "run install.sh again"
 
@@ -82,7 +81,7 @@ def _hyprland() -> str:
 
 def _programs() -> str:
     omarchy = find_omarchy()
-    needed = ["dbus-daemon", "gnome-keyring-daemon", *PROGRAMS[omarchy.version if omarchy else None]]
+    needed = ["dbus-daemon", "gnome-keyring-daemon", *(omarchy.shell_programs if omarchy else ["waybar", "mako"])]
     if missing := [program for program in needed if not shutil.which(program)]:
         raise OmaboxError(f"missing: {', '.join(missing)}", hint=REINSTALL)
     return ", ".join(needed) + (f"; Omarchy {omarchy.version} at {omarchy.root}" if omarchy else "")

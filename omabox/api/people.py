@@ -7,7 +7,7 @@ from omabox.actions.people import Handover, Status
 from omabox.api.box import Box
 from omabox.box.caller import agent_session
 from omabox.box.host_window import Errand, checked_workspace, host_display, run_errand
-from omabox.errors import person_only
+from omabox.errors import OmaboxError, person_only
 
 PEEK_WORKSPACE = "9"
 NOTIFY_DEADLINE = 5
@@ -32,7 +32,11 @@ def takeover(box: Box, *, window: bool = True, screen: int = 0) -> Status:
     display = host_display() if window else None
     status = box.takeover()
     if display:
-        open_window(box, Errand(box.name, display, screen, focus=True))
+        try:
+            open_window(box, Errand(box.name, display, screen, focus=True))
+        except OmaboxError as error:
+            hint = f"{error.hint}; the box is yours until `omabox release`"
+            raise OmaboxError(f"the window did not open: {error.problem}", hint=hint) from None
     return status
 
 

@@ -1,5 +1,6 @@
 """Which desktop a box gets."""
 
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 
@@ -20,7 +21,9 @@ def choose_design(order: Order, exposure: Exposure, hyprland: tuple[int, ...], n
         order.name, spec.theme, spec.plugin, spec.stock_bar, spec.systemd, lambda path: not exposure.objection(path)
     )
     omarchy = None if spec.desktop == "plain" else find_omarchy()
-    obstacle = _obstacle(omarchy, exposure, hyprland) if omarchy else "Omarchy is not installed"
+    obstacle = (
+        _obstacle(omarchy, exposure, hyprland, shell=not spec.no_shell) if omarchy else "Omarchy is not installed"
+    )
     if omarchy and not obstacle:
         if spec.plugin and omarchy.version != 4:
             raise OmaboxError("--plugin is for Omarchy 4's shell, and this is Omarchy 3", hint="leave it out")
@@ -36,9 +39,11 @@ def choose_design(order: Order, exposure: Exposure, hyprland: tuple[int, ...], n
     return plain.design(wishes)
 
 
-def _obstacle(omarchy: Installed, exposure: Exposure, hyprland: tuple[int, ...]) -> str | None:
+def _obstacle(omarchy: Installed, exposure: Exposure, hyprland: tuple[int, ...], *, shell: bool) -> str | None:
     if objection := exposure.objection(omarchy.root):
         return f"{omarchy.root} is left out because {objection}"
     if omarchy.version == 3 and hyprland >= FIRST_WITHOUT_HYPRLANG:
         return "Hyprland 0.57 and later cannot read Omarchy 3's config"
+    if shell and (missing := [program for program in omarchy.shell_programs if not shutil.which(program)]):
+        return f"Omarchy {omarchy.version}'s shell needs {' and '.join(missing)}, which is not installed"
     return None

@@ -178,7 +178,14 @@ def parse_options(options: Mapping[str, Any]) -> dict[str, Any]:
     for name in options.keys() - PARSERS.keys():
         raise UsageError(f"{name!r} is not an option of a box", hint=f"choose from {', '.join(PARSERS)}")
     given = {name: value for name, value in options.items() if value is not False and value not in (None, [], (), {})}
-    return _with_host_size({name: PARSERS[name](value) for name, value in given.items()})
+    return _with_host_size({name: _parse_option(name, value) for name, value in given.items()})
+
+
+def _parse_option(name: str, value: Any) -> Any:
+    try:
+        return PARSERS[name](value)
+    except (TypeError, AttributeError):
+        raise UsageError(f"{name} cannot be a {type(value).__name__}", hint="write it as for `omabox up`") from None
 
 
 def _with_host_size(options: dict[str, Any]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import typer
 
 from omabox.api.box import Box
 from omabox.box import lifecycle, names, registry
+from omabox.box.registry import BoxInfo
 from omabox.cli.framework import command
 from omabox.cli.options import Name
 from omabox.cli.output import Report, note, table
@@ -60,6 +61,10 @@ def down(
     return Report({"down": ended}, exit_code=status)
 
 
+def _renderer(box: BoxInfo) -> str:
+    return box.renderer and f"{box.renderer}: {box.renderer_reason}"
+
+
 @command()
 def ls(_: Name) -> Report:
     """List the boxes."""
@@ -67,10 +72,8 @@ def ls(_: Name) -> Report:
     for box in boxes:
         if box.reason:
             note(f"box {box.name!r} died: {box.reason.splitlines()[0]}")
-    for renderer, reason in {(box.renderer, box.renderer_reason) for box in boxes if box.state == "up"}:
-        note(f"renderer {renderer}: {reason}")
     rows = (
-        (box.name, box.state, box.control, box.size, box.desktop, box.renderer, box.created, box.repo or "")
+        (box.name, box.state, box.control, box.size, box.desktop, box.created, box.repo or "", _renderer(box))
         for box in boxes
     )
-    return Report(boxes, table(["NAME", "STATE", "CONTROL", "SIZE", "DESKTOP", "RENDERER", "CREATED", "REPO"], rows))
+    return Report(boxes, table(["NAME", "STATE", "CONTROL", "SIZE", "DESKTOP", "CREATED", "REPO", "RENDERER"], rows))

@@ -18,6 +18,7 @@ from omabox.session.session import Session
 PROGRAM_DEADLINE = 90.0
 # A bar with a moving widget never settles, and is up all the same.
 SETTLING = 4.0
+USUAL = 10.0
 BEST_EFFORT = 20.0
 
 
@@ -56,11 +57,18 @@ async def _start(session: Session, program: Program) -> None:
             for name in program.bus_names:
                 await daemon.reach(session.bus.owned(name), awaited := f"it took the bus name {name}")
             for name in program.layers:
-                painted = not program.settles
-                await daemon.reach(_shown(session.compositor, name, painted), awaited := f"it drew the layer {name}")
+                pid = daemon.child.pid if program.any_layer else None
+                shown = _shown(session.compositor, name, pid, painted=not program.settles)
+                await daemon.reach(shown, awaited := f"it drew the layer {name}")
     except TimeoutError:
         problem = f"{program.name} used up {PROGRAM_DEADLINE:g}s before {awaited}"
         raise TimedOut(problem, hint="see `omabox doctor`", detail=daemon.log.tail()) from None
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(USUAL):
+            for name in program.usual_bus_names:
+                await daemon.reach(session.bus.owned(name), "it was ready")
+            for name in program.usual_layers:
+                await daemon.reach(_shown(session.compositor, name), "it was ready")
 
 
 async def _passes(daemon: Daemon, prefix: str) -> None:
@@ -69,13 +77,13 @@ async def _passes(daemon: Daemon, prefix: str) -> None:
         raise DesktopFailed("a plugin failed to load", hint="correct it", detail=verdict)
 
 
-async def _shown(compositor: Compositor, name: str, painted: bool) -> None:
+async def _shown(compositor: Compositor, name: str, pid: int | None = None, *, painted: bool = False) -> None:
     """With `painted`, wait too until the layer shows something: a bar maps before it paints."""
 
     async def mapped() -> list[Layer] | None:
         scene = await compositor.scene()
         covered = any(window.fullscreen and window.visible for window in scene.windows)
-        return [layer for layer in scene.layers if layer.name == name] or ([] if covered else None)
+        return [layer for layer in scene.layers if layer.name == name or layer.pid == pid] or ([] if covered else None)
 
     while (layers := await compositor.ipc.until(mapped)) and painted:
         layer = layers[0]
@@ -97,7 +105,7 @@ async def stop_programs(session: Session, programs: list[Program]) -> None:
         if (daemon := session.daemons.pop(program.name, None)) and not daemon.child.exited.done():
             pids.add(daemon.child.pid)
             daemon.child.signal(signal.SIGKILL)
-        for name in program.bus_names:
+        for name in (*program.bus_names, *program.usual_bus_names):
             with contextlib.suppress(OmaboxError, OSError):
                 [owner] = await session.bus.ask_daemon("GetConnectionUnixProcessID", "s", name)
                 with open(f"/proc/{owner}/comm") as file:

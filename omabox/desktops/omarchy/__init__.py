@@ -14,6 +14,10 @@ class Installed(NamedTuple):
     version: int
     root: Path
 
+    @property
+    def shell_programs(self) -> list[str]:
+        return ["quickshell"] if self.version == 4 else ["waybar", "mako", "swaybg"]
+
     def design(self, wishes: Wishes) -> Design:
         from omabox.desktops.omarchy import four, three
 

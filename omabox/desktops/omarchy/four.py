@@ -45,17 +45,20 @@ def design(root: Path, wishes: Wishes) -> Design:
         look.own(f"{PLUGINS}/{name}")
     for plugin in plugins:
         _enable(config, plugin)
-    config["plugins"].append({"id": CHECK})
+    if plugins:
+        config["plugins"].append({"id": CHECK})
+        desktop.files |= _check_plugin(plugins)
     desktop.files[SHELL_CONFIG] = json.dumps(config, indent=2).encode()
-    desktop.files |= _check_plugin(plugins)
 
     own_bar = config["bar"].get("id") not in (None, "", "omarchy.bar")
     shell = Program(
         "shell",
         ["quickshell", "--no-color", "-n", "-p", f"{root}/shell"],
-        bus_names=["org.freedesktop.Notifications"],
-        layers=["omarchy-background", *([] if own_bar else ["omarchy-bar"])],
-        verdict=f"{CHECK}: ",
+        layers=["omarchy-bar"],
+        any_layer=own_bar,
+        usual_bus_names=["org.freedesktop.Notifications"],
+        usual_layers=["omarchy-background"],
+        verdict=f"{CHECK}: " if plugins else None,
         settles=True,
     )
     desktop.programs = [shell]
@@ -123,7 +126,7 @@ def _enable(config: dict[str, Any], plugin: Plugin) -> None:
 
 
 def _check_plugin(plugins: list[Plugin]) -> dict[str, bytes]:
-    """A plugin of ours that says when the shell has loaded, and whether the caller's plugins compile."""
+    """A plugin of ours that says whether the caller's plugins compile."""
     manifest = {"schemaVersion": 1, "id": CHECK, "name": "omabox check", "version": "1", "kinds": ["service"]}
     return {
         f"{PLUGINS}/{CHECK}/manifest.json": json.dumps(manifest | {"entryPoints": {"service": "Check.qml"}}).encode(),

@@ -7,7 +7,7 @@ from omabox import inside
 from omabox.actions.plan import Program
 from omabox.desktops import Design, Wishes
 from omabox.desktops.omarchy.common import begin
-from omabox.desktops.plain import MAKO
+from omabox.desktops.plain import MAKO, WAYBAR
 
 ROOT = ".local/share/omarchy"
 CURRENT = ".config/omarchy/current"
@@ -37,11 +37,10 @@ def design(root: Path, wishes: Wishes) -> Design:
         desktop.links[".fonts/omarchy.ttf"] = f"{ROOT}/config/omarchy.ttf"
 
     bar = b"".join(content for place, content in desktop.files.items() if place.startswith(".config/waybar/config"))
-    has_tray = re.search(rb'"tray"\s*[,\]]', re.sub(rb"(?m)^\s*//.*", b"", bar))
-    layer = found[1].decode() if (found := re.search(rb'"name"\s*:\s*"([\w-]+)"', bar)) else "waybar"
+    tray = WAYBAR.bus_names if re.search(rb'"tray"\s*[,\]]', re.sub(rb"(?m)^\s*//.*", b"", bar)) else []
     background = ["swaybg", "-i", f"{inside.HOME}/{CURRENT}/background", "-m", "fill"]
     desktop.programs = [
-        Program("waybar", ["waybar"], ["org.kde.StatusNotifierWatcher"] if has_tray else [], [layer], settles=True),
+        Program("waybar", ["waybar"], layers=["waybar"], any_layer=True, usual_bus_names=tray, settles=True),
         MAKO,
         Program("swaybg", background, layers=["wallpaper"], settles=True),
     ]
