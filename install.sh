@@ -9,10 +9,11 @@ source "$here/installer/packages.sh"
 
 usage() {
   cat <<USAGE
-Usage: ./install.sh [--yes] [--bin DIR]
+Usage: ./install.sh [--yes] [--no-setup] [--bin DIR]
 
-  --yes      ask nothing
-  --bin DIR  where to link omabox; by default ~/.local/bin, or /usr/local/bin for root
+  --yes       ask nothing
+  --no-setup  leave out \`omabox setup\`, which gives your agents the skill
+  --bin DIR   where to link omabox; by default ~/.local/bin, or /usr/local/bin for root
 
 omabox and its private Hyprland go in $data.
 USAGE
@@ -21,6 +22,7 @@ USAGE
 while (($#)); do
   case $1 in
     -y | --yes) assume_yes=1 ;;
+    --no-setup) no_setup=1 ;;
     --bin) bin=${2:?--bin needs a folder} && shift ;;
     -h | --help) usage && exit ;;
     *) echo "install.sh: unknown option $1" >&2 && usage >&2 && exit 2 ;;
@@ -100,19 +102,27 @@ BATCH
   "$omabox" shot
 )
 
-step "1/4 System packages"
+step "1/5 System packages"
 install_packages "${DEBIAN_PACKAGES[*]}" "${ARCH_PACKAGES[*]}"
-step "2/4 omabox, in $data/venv"
+step "2/5 omabox, in $data/venv"
 install_omabox
 link_omabox
-step "3/4 Hyprland"
+step "3/5 Hyprland"
 install_hyprland
-step "4/4 Typing into a terminal in a box"
+step "4/5 The skill for your agents"
+if [[ ${no_setup:-} ]]; then
+  echo "Left out."
+elif [[ ${assume_yes:-} ]]; then
+  # With no terminal it only tells of the bar's widget: --yes is no leave to change a bar.
+  "$data/venv/bin/omabox" setup </dev/null
+else
+  "$data/venv/bin/omabox" setup
+fi
+step "5/5 Typing into a terminal in a box"
 if ! shot=$(try_a_box); then
   "$data/venv/bin/omabox" doctor || true
   fail "omabox is installed, but a box did not work; fix what is marked above, and run this again"
 fi
 command -v omabox >/dev/null || echo "Put omabox on your PATH with: export PATH=\"$bin:\$PATH\""
-echo "To add a widget for your boxes to your bar, run: omabox setup"
 echo "omabox works. Its first screenshot:"
 echo "$shot"

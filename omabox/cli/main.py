@@ -26,7 +26,7 @@ COMMANDS = {
     "services": ["secret", "notifications", "tray"],
     "people": ["peek", "handover", "takeover", "release", "keys-to-box", "clip", "bar", "panel"],
     "batch": ["batch"],
-    "setup": ["config", "doctor", "setup"],
+    "setup": ["config", "doctor", "setup", "skill"],
 }
 MODULES = {name: module for module, names in COMMANDS.items() for name in names}
 

@@ -1,10 +1,11 @@
-"""config, doctor and setup."""
+"""config, doctor, setup and skill."""
 
 import os
 from typing import Annotated
 
 import typer
 
+from omabox.bar import widgets
 from omabox.box import settings
 from omabox.cli.framework import command
 from omabox.cli.options import Name
@@ -59,18 +60,37 @@ def setup(
     remove: Annotated[bool, typer.Option("--remove", help="Take out what setup added.")] = False,
     yes: Annotated[bool, typer.Option("-y", "--yes", help="Accept each offer.")] = False,
 ) -> Report:
-    """Offer to add the omabox widget to your bar."""
-    from omabox.bar import widgets
+    """Give your agents the omabox skill, and offer to add the widget to your bar."""
+    from omabox import skill as guide
 
-    changed: list[widgets.Widget] = []
-    if remove:
-        everywhere: list[widgets.Widget] = [widgets.WaybarModule(), widgets.ShellPlugin()]
-        changed = [widget for widget in everywhere if widget.remove()]
-    elif not (widget := widgets.widget_for_this_desktop()):
+    links = guide.remove() if remove else guide.install(note)
+    bars = _remove_widgets() if remove else _offer_widget(accepted=yes)
+    done = "Removed" if remove else "Added"
+    lines = [f"{done} the skill: {link}" for link in links]
+    lines += [f"{done} the widget: {widget.config}; {widget.afterwards}" for widget in bars]
+    return Report({"changed": [*map(str, links), *(str(widget.config) for widget in bars)]}, "\n".join(lines))
+
+
+def _remove_widgets() -> list[widgets.Widget]:
+    everywhere: list[widgets.Widget] = [widgets.WaybarModule(), widgets.ShellPlugin()]
+    return [widget for widget in everywhere if widget.remove()]
+
+
+def _offer_widget(*, accepted: bool) -> list[widgets.Widget]:
+    if not (widget := widgets.widget_for_this_desktop()):
         note("found neither Omarchy 4 nor a Waybar config, so there is no bar to add the widget to")
-    elif not yes and not os.isatty(0):
+    elif not accepted and not os.isatty(0):
         note(f"to add the widget to {widget.name}, run `omabox setup --yes`")
-    elif yes or typer.confirm(f"Add the omabox widget to {widget.name}, in {widget.config}?", default=True, err=True):
-        changed = [widget] * widget.add()
-    lines = (f"{'Removed from' if remove else 'Added to'} {widget.config}; {widget.afterwards}" for widget in changed)
-    return Report({"changed": [str(widget.config) for widget in changed]}, "\n".join(lines))
+    elif accepted or typer.confirm(
+        f"Add the omabox widget to {widget.name}, in {widget.config}?", default=True, err=True
+    ):
+        return [widget] if widget.add() else []
+    return []
+
+
+@command()
+def skill(_: Name) -> Report:
+    """Print the guide for agents."""
+    from omabox.skill import text
+
+    return Report({"text": text()}, text())
