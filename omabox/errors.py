@@ -45,6 +45,14 @@ class Refused(OmaboxError):
     """A rule forbids it."""
 
 
+class Denied(Refused):
+    """A held command was not approved."""
+
+
+class Stopped(OmaboxError):
+    """Someone used `omabox stop`."""
+
+
 class DesktopFailed(OmaboxError):
     """A theme, a plugin or a save is at fault, so another renderer would not help."""
 
@@ -61,6 +69,10 @@ class CommandNotFound(CannotStart):
 
 def person_only(what: str) -> Refused:
     return Refused(f"{what} is for a person, and this is an agent's shell", hint="ask the user to do it")
+
+
+def stopped() -> Stopped:
+    return Stopped("halted by `omabox stop`", hint="ask the user before you go on")
 
 
 def from_os_error(error: OSError) -> OmaboxError:

@@ -133,6 +133,11 @@ class Host:
         server = next(pid for pid, line in lines if "omabox-server" in line and "bwrap" not in line)
         return Path(f"/proc/{server}/root/run/box")
 
+    def held(self):
+        """The one command that waits for approval, once there is one."""
+        eventually(lambda: len(self.json("approvals")), 1)
+        return self.json("approvals")[0]
+
     def leftovers(self):
         """What omabox still holds for boxes, on disk and in the runtime folder."""
         return [*(self.runtime / "omabox/boxes").glob("*"), *(self.home / ".local/state/omabox/boxes").glob("*")]

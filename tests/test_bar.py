@@ -9,8 +9,7 @@ import small_omarchy as small
 from harness import WAIT, colours, eventually
 from textual.widgets import DataTable, Static
 
-from omabox import Box
-from omabox.bar import jsonc
+from omabox import Box, jsonc
 from omabox.bar.panel import Panel
 
 WAYBAR = """\ufeff// My bar.\r
@@ -105,6 +104,25 @@ def test_the_panel_by_keyboard_and_mouse(host):
 
     asyncio.run(use())
     assert [box.name for box in Box.ls()] == ["a"]
+
+
+def test_the_panel_answers_what_is_held_and_stops_on_two_escapes(host):
+    async def use():
+        async with (panel := Panel()).run_test(size=(100, 24)) as pilot:
+
+            async def outcome(line, *keys):
+                process = host.start("guard", "run", line)
+                while getattr(panel.chosen, "command", None) != line:
+                    await pilot.pause(0.05)
+                assert "not an allowed command" in str(panel.query_one("#preview", Static).content)
+                await pilot.press(*keys)
+                return "".join(await asyncio.to_thread(process.communicate))
+
+            assert "\nomabox: denied" not in await outcome("echo one", "escape", "a")
+            assert "the user said no" in await outcome("echo two", "n")
+            assert "omabox stop" in await outcome("echo three", "escape", "escape")
+
+    asyncio.run(use())
 
 
 def test_setup_adds_the_module_once_and_removes_it_exactly(host):

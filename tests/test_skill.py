@@ -36,7 +36,7 @@ def test_every_command_in_the_skill_works(host):
     lines = [line for block in re.findall(r"```sh\n(.*?)```", guide, re.DOTALL) for line in block.splitlines()]
     assert len(lines) > 10
     for line in lines:
-        host(*shlex.split(line.replace("/tmp/", f"{host.work}/"))[1:])
+        host(*shlex.split(line)[1:])
     # Those in the prose have placeholders, so only their names and options can be checked.
     for mention in re.findall(r"`omabox ([a-z][^`]*)`", guide):
         words = [word for word in mention.split()[:2] if re.fullmatch("[a-z][a-z-]*", word)]

@@ -10,6 +10,9 @@ Port = Annotated[int, Meta(ge=1, le=65535)]
 
 # In the box. Apps are unlikely to want it, and the kernel hands out no port so low.
 PROXY_PORT = 31280
+_PROXIES = dict.fromkeys(["http_proxy", "https_proxy"], f"http://127.0.0.1:{PROXY_PORT}")
+_PROXIES["no_proxy"] = "localhost,127.0.0.1,::1"
+PROXY_ENV = _PROXIES | {name.upper(): value for name, value in _PROXIES.items()} | {"NODE_USE_ENV_PROXY": "1"}
 
 
 class Allow(Action[list[str]]):

@@ -56,6 +56,12 @@ class Release(ControlAction):
     person_only: ClassVar[bool] = True
 
 
+class Halt(ControlAction):
+    """Cut short all that agents are doing in the box."""
+
+    watches: ClassVar[bool] = True
+
+
 class KeysToBox(ControlAction):
     """Whether SUPER keys follow the focus and the pointer into the box's window. None only asks."""
 

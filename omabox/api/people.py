@@ -5,17 +5,12 @@ import subprocess
 
 from omabox.actions.people import Handover, Status
 from omabox.api.box import Box
-from omabox.box.caller import agent_session
+from omabox.box.caller import require_person
 from omabox.box.host_window import Errand, checked_workspace, host_display, run_errand
-from omabox.errors import OmaboxError, person_only
+from omabox.errors import OmaboxError
 
 PEEK_WORKSPACE = "9"
 NOTIFY_DEADLINE = 5
-
-
-def require_person(what: str) -> None:
-    if agent_session() is not None:
-        raise person_only(what)
 
 
 def open_window(box: Box, errand: Errand) -> None:

@@ -10,12 +10,13 @@ from omabox import archive
 from omabox.actions.transfers import GetFiles, PutFiles, Transferred
 from omabox.actions.wire import Kind
 from omabox.api.box import Box, Progress
+from omabox.box import bounds
 from omabox.errors import OmaboxError, UsageError
 
 
 def put(box: Box, source: Path | bytes | BinaryIO, dest: str, progress: Progress) -> Transferred:
     if isinstance(source, Path):
-        root = os.fsencode(source)
+        root = os.fsencode(bounds.readable(source))
         total, name, records = archive.size_of(root), Path(os.path.abspath(source)).name, archive.pack(root, box.notify)
     else:
         total, name, records = 0, "", _pack_content(io.BytesIO(source) if isinstance(source, bytes) else source)
@@ -44,9 +45,11 @@ def get(box: Box, source: str, dest: str, progress: Progress) -> Transferred:
             raise OmaboxError(f"{place} is a link", hint="remove it, or name another destination")
     if os.path.exists(place) and not (os.path.isfile(place) or os.path.isdir(place)):
         raise UsageError(f"{place} is not a file or a folder", hint="use - to write to stdout")
+    (limits := bounds.current()).check(place, writes=True)
     total = 0
 
     def admits(entry: archive.Entry) -> bool:
+        limits.check(os.path.join(place, os.fsdecode(entry.path)), writes=True)
         if entry.kind == "link" and not archive.stays_inside(entry):
             box.notify(f"the link {os.fsdecode(entry.path)} is left out: it leads out of {place}")
             return False

@@ -1,19 +1,24 @@
 """What the buttons of the widgets and the panel do."""
 
+from omabox import guard
 from omabox.api import people
 from omabox.api.box import Box
 from omabox.api.shots import fresh_path
 from omabox.box import lifecycle, names, registry
+from omabox.box.caller import require_person
 from omabox.errors import UsageError
 
-NAMES = ("peek", "shot", "takeover", "release", "keys", "clip-in", "clip-out", "down")
+NAMES = ("peek", "shot", "takeover", "release", "keys", "clip-in", "clip-out", "down", "approve", "always", "deny")
 
 
 def perform(action: str, name: str | None) -> str:
-    """Returns what to tell the user, if anything."""
+    """`name` is a box's, or a held command's id. Returns what to tell the user, if anything."""
     if action not in NAMES:
         raise UsageError(f"{action!r} is not something that the bar does", hint=f"choose from {', '.join(NAMES)}")
-    people.require_person(action)
+    require_person(action)
+    if action in ("approve", "always", "deny"):
+        guard.deny(name or "") if action == "deny" else guard.approve(name or "", always=action == "always")
+        return ""
     if action == "down" and (record := registry.find(names.chosen(name))):
         lifecycle.down(record)
         return ""

@@ -5,12 +5,18 @@ import html
 import os
 import select
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from omabox.box import registry
 from omabox.box.registry import BoxInfo
+from omabox.guard import Guarded, approvals
 
 MARK = "▣"
+
+
+class Overview(NamedTuple):
+    boxes: list[BoxInfo]
+    held: list[Guarded]
 
 
 def state_of(box: BoxInfo) -> str:
@@ -39,11 +45,17 @@ def actions_for(box: BoxInfo) -> dict[str, str]:
     return actions | {"down": "Down"}
 
 
-def status(boxes: list[BoxInfo]) -> dict[str, Any]:
-    """In the form of a Waybar module, with `boxes` for other bars."""
-    controls = {box.control for box in boxes if box.state == "up"}
+def answers_for(held: Guarded) -> dict[str, str]:
+    return {"approve": "Approve", **({"always": "Always"} if held.always else {}), "deny": "Deny"}
+
+
+def status(overview: Overview) -> dict[str, Any]:
+    """In the form of a Waybar module, with `boxes` and `held` for other bars."""
+    boxes, held = overview
+    controls = {box.control for box in boxes if box.state == "up"} | ({"requested"} if held else set())
     kind = next((control for control in ("requested", "person", "agent") if control in controls), "idle")
-    lines = (f"{box.name}: {' '.join(state_of(box).split())}" for box in boxes)
+    lines = [f"{entry.id} waits for approval: {entry.command[:200]} ({entry.reason[:200]})" for entry in held]
+    lines += [f"{box.name}: {' '.join(state_of(box).split())}" for box in boxes]
     return {
         "text": MARK + (f" {len(boxes)}" if boxes else "") + " !" * (kind == "requested"),
         "tooltip": html.escape("\n".join(lines), quote=False) or "No boxes",
@@ -57,15 +69,19 @@ def status(boxes: list[BoxInfo]) -> dict[str, Any]:
             }
             for box in boxes
         ],
+        "held": [
+            {"id": e.id, "command": e.command, "reason": e.reason, "actions": list(answers_for(e).items())}
+            for e in held
+        ],
     }
 
 
-def current() -> list[BoxInfo]:
-    return [record.info for record in registry.all_boxes()]
+def current() -> Overview:
+    return Overview([record.info for record in registry.all_boxes()], approvals())
 
 
-def follow(hang_up: int) -> Iterator[list[BoxInfo]]:
-    """The boxes, now and after each change, until the other end of the descriptor `hang_up` is closed."""
+def follow(hang_up: int) -> Iterator[Overview]:
+    """All that a bar shows, now and after each change, until the other end of the descriptor `hang_up` is closed."""
     from watchdog import events
     from watchdog.observers import Observer
 
@@ -84,28 +100,27 @@ def follow(hang_up: int) -> Iterator[list[BoxInfo]]:
     try:
         shown = None
         while True:
-            if (boxes := current()) != shown:
-                yield (shown := boxes)
-            if not _await_change(boxes, woken, hang_up):
+            if (overview := current()) != shown:
+                yield (shown := overview)
+            if not _await_change(overview, woken, hang_up):
                 return
     finally:
         observer.stop()
 
 
-def _await_change(boxes: list[BoxInfo], woken: int, hang_up: int) -> bool:
+def _await_change(overview: Overview, woken: int, hang_up: int) -> bool:
     poll = select.poll()
     poll.register(woken, select.POLLIN)
     poll.register(hang_up, 0)
     with contextlib.ExitStack() as handles:
-        # A keeper that is killed changes no file.
-        for box in boxes:
-            if box.state != "dead":
-                try:
-                    handles.callback(os.close, handle := os.pidfd_open(box.pid))
-                    poll.register(handle, select.POLLIN)
-                except ProcessLookupError:
-                    if current() != boxes:
-                        return True
+        # A process that is killed changes no file.
+        for pid in [*(box.pid for box in overview.boxes if box.state != "dead"), *(e.pid for e in overview.held)]:
+            try:
+                handles.callback(os.close, handle := os.pidfd_open(pid))
+                poll.register(handle, select.POLLIN)
+            except ProcessLookupError:
+                if current() != overview:
+                    return True
         ready = dict(poll.poll())
     if woken in ready:
         os.eventfd_read(woken)

@@ -4,6 +4,9 @@ import asyncio
 import contextlib
 import os
 import threading
+import time
+from collections.abc import Callable
+from functools import partial
 from typing import ClassVar
 
 from rich.color import Color
@@ -15,6 +18,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup
 from textual.widgets import Button, DataTable, Footer, Static
 
+from omabox import guard
 from omabox.actions.link import ChannelClosed
 from omabox.actions.people import Watch
 from omabox.api import streams
@@ -23,8 +27,11 @@ from omabox.bar import actions, feed
 from omabox.box import registry
 from omabox.box.registry import BoxInfo
 from omabox.errors import OmaboxError, explained
+from omabox.guard import Guarded
 
-KEYS = dict(zip(actions.NAMES, "pstrkiod", strict=True))
+KEYS = dict(zip(actions.NAMES, "pstrkiodaAn", strict=True))
+# Seconds within which the second Esc must come.
+DOUBLE_PRESS = 1.0
 # A terminal redraws slowly, and a preview needs no more.
 PREVIEW_INTERVAL = 0.3
 
@@ -43,6 +50,24 @@ def half_blocks(picture: Picture) -> Text:
     return Text("\n", no_wrap=True).join(lines)
 
 
+def _name(row: BoxInfo | Guarded) -> str:
+    return row.id if isinstance(row, Guarded) else row.name
+
+
+def _needs_person(row: BoxInfo | Guarded) -> bool:
+    return isinstance(row, Guarded) or row.control == "requested"
+
+
+def _labels(row: BoxInfo | Guarded | None) -> dict[str, str]:
+    return feed.answers_for(row) if isinstance(row, Guarded) else feed.actions_for(row) if row else {}
+
+
+def _description(row: BoxInfo | Guarded | None) -> Text:
+    if isinstance(row, Guarded):
+        return Text.assemble((row.command, "bold white"), f"\n\nin {row.cwd}\nheld since {row.reason}")
+    return Text(row.reason or "" if row else "No boxes. Start one with `omabox up`.")
+
+
 class Panel(App[None]):
     ENABLE_COMMAND_PALETTE = False
     CSS = """
@@ -54,12 +79,14 @@ class Panel(App[None]):
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(key, f"do('{name}')", name.replace("-", " ")) for name, key in KEYS.items()),
+        Binding("escape", "stop", "stop all (twice)"),
         Binding("q", "quit", "quit"),
     ]
 
     def __init__(self) -> None:
         super().__init__()
-        self._boxes: list[BoxInfo] = []
+        self._rows: list[BoxInfo | Guarded] = []
+        self._escaped_at = -DOUBLE_PRESS
         self._previewed: object = None
 
     def compose(self) -> ComposeResult:
@@ -72,13 +99,13 @@ class Panel(App[None]):
 
     def on_mount(self) -> None:
         self.theme = "tokyo-night"
-        self.query_one(DataTable).add_columns("Box", "State", "Size", "Repo")
+        self.query_one(DataTable).add_columns("Name", "State", "Size", "Repo")
         ended, self._running_marker = os.pipe()
 
         def follow() -> None:
             with contextlib.suppress(RuntimeError):  # The panel has closed.
-                for boxes in feed.follow(ended):
-                    self.call_from_thread(self._list, boxes)
+                for overview in feed.follow(ended):
+                    self.call_from_thread(self._list, overview)
 
         threading.Thread(target=follow, daemon=True).start()
 
@@ -86,25 +113,22 @@ class Panel(App[None]):
         os.close(self._running_marker)
 
     @property
-    def chosen(self) -> BoxInfo | None:
+    def chosen(self) -> BoxInfo | Guarded | None:
         row = self.query_one(DataTable).cursor_row
-        return self._boxes[row] if 0 <= row < len(self._boxes) else None
+        return self._rows[row] if 0 <= row < len(self._rows) else None
 
-    def _list(self, boxes: list[BoxInfo]) -> None:
+    def _list(self, overview: feed.Overview) -> None:
         table, before = self.query_one(DataTable), self.chosen
-        self._boxes = boxes
+        self._rows = [*overview.held, *overview.boxes]
         table.clear()
-        for box in boxes:
-            state = Text(
-                " ".join(filter(str.isprintable, feed.state_of(box).split()))[:70],
-                "bold red" * (box.control == "requested"),
-            )
-            table.add_row(Text(box.name), state, box.size, Text(box.repo or ""))
-        # At first, the box that needs a person.
-        rows = (
-            row for row, box in enumerate(boxes) if (box.name == before.name if before else box.control == "requested")
-        )
-        table.move_cursor(row=next(rows, 0))
+        for held in overview.held:
+            table.add_row(Text(held.id), Text(f"waits: {held.command}"[:70], "bold red"), "", Text(held.cwd))
+        for box in overview.boxes:
+            state = " ".join(filter(str.isprintable, feed.state_of(box).split()))[:70]
+            table.add_row(Text(box.name), Text(state, "bold red" * _needs_person(box)), box.size, Text(box.repo or ""))
+        # A new row never moves the cursor, so that a key press cannot approve what nobody has read.
+        same = (at for at, row in enumerate(self._rows) if before and _name(row) == _name(before))
+        table.move_cursor(row=next(same, next((at for at, row in enumerate(self._rows) if _needs_person(row)), 0)))
         self._show_chosen()
 
     def on_data_table_row_highlighted(self) -> None:
@@ -114,15 +138,15 @@ class Panel(App[None]):
         self.call_after_refresh(self._show_chosen)
 
     def _show_chosen(self) -> None:
-        box, preview = self.chosen, self.query_one("#preview", Static)
-        labels = feed.actions_for(box) if box else {}
+        row, preview = self.chosen, self.query_one("#preview", Static)
+        box, labels = row if isinstance(row, BoxInfo) else None, _labels(row)
         for button in self.query(Button):
             button.display, button.label = button.id in labels, labels.get(button.id or "", "")
         self.refresh_bindings()
         wanted = box and box.state == "up" and (box.name, box.pid, preview.size)
         if wanted != self._previewed or not wanted:
             self._previewed = wanted
-            preview.update(Text(box.reason or "" if box else "No boxes. Start one with `omabox up`."))
+            preview.update(_description(row))
             self._preview(
                 box.name if box and wanted else None, (max(preview.size.width, 1), max(preview.size.height * 2, 1))
             )
@@ -137,7 +161,7 @@ class Panel(App[None]):
                     await asyncio.sleep(PREVIEW_INTERVAL)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "do" or bool(self.chosen and parameters[0] in feed.actions_for(self.chosen))
+        return action != "do" or parameters[0] in _labels(self.chosen)
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         self.action_do(event.button.id or "")
@@ -145,12 +169,20 @@ class Panel(App[None]):
 
     def action_do(self, action: str) -> None:
         if self.chosen:
-            self._do(action, self.chosen.name)
+            self._do(partial(actions.perform, action, _name(self.chosen)))
+
+    def action_stop(self) -> None:
+        if time.monotonic() - self._escaped_at > DOUBLE_PRESS:
+            self._escaped_at = time.monotonic()
+            self.notify("Esc again stops every agent", timeout=DOUBLE_PRESS)
+        else:
+            self._escaped_at = -DOUBLE_PRESS
+            self._do(lambda: "; ".join(guard.stop().failed) or "Stopped")
 
     @work
-    async def _do(self, action: str, name: str) -> None:
+    async def _do(self, deed: Callable[[], str]) -> None:
         try:
-            if said := await asyncio.to_thread(actions.perform, action, name):
+            if said := await asyncio.to_thread(deed):
                 self.notify(said, markup=False)
         except (OmaboxError, OSError) as error:
             self.notify(str(explained(error)), severity="error", markup=False)

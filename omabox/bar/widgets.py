@@ -4,13 +4,12 @@ import json
 import re
 import shlex
 import shutil
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
 import omabox
-from omabox import folders
-from omabox.bar import jsonc
+from omabox import folders, jsonc
+from omabox.box.detach import own_command
 from omabox.desktops.omarchy import find_omarchy
 from omabox.errors import OmaboxError
 
@@ -24,12 +23,6 @@ def share() -> Path:
     return package / "share" if (package / "share").is_dir() else package.parent / "share"
 
 
-def own_command() -> list[str]:
-    """A bar's PATH may not have omabox."""
-    script = Path(sys.executable).with_name("omabox")
-    return [str(script)] if script.exists() else [sys.executable, "-m", "omabox"]
-
-
 def _edit(path: Path, change: Callable[[str], str], start: str = "") -> bool:
     # As bytes, so that line endings and any byte order mark stay.
     before = path.read_bytes().decode(errors="surrogateescape") if path.exists() else start
@@ -40,29 +33,6 @@ def _edit(path: Path, change: Callable[[str], str], start: str = "") -> bool:
     if after != before:
         folders.replace_file(path, after.encode(errors="surrogateescape"), 0o644)
     return after != before
-
-
-def _remove_all(text: str, matches: Callable[[jsonc.Node], bool]) -> str:
-    pending = [jsonc.parse(text)]
-    while pending:
-        for child in (container := pending.pop()).children:
-            if matches(child):
-                return _remove_all(jsonc.remove(text, container, child), matches)
-            pending.append(child)
-    return text
-
-
-def _within(text: str, root: Callable[[str], jsonc.Node], keys: list[str], member: str) -> str:
-    """Put `member` first in the array that `keys` lead to, making what is missing on the way."""
-    node = root(text)
-    for depth, key in enumerate(keys):
-        kind = "[" if depth == len(keys) - 1 else "{"
-        if node.kind != "{" or ((child := node.get(key)) and child.kind != kind):
-            raise jsonc.Malformed(text, node.opens)
-        if not child:
-            return _within(jsonc.insert_first(text, node, f'"{key}": {kind}{jsonc.CLOSERS[kind]}'), root, keys, member)
-        node = child
-    return jsonc.insert_first(text, node, member)
 
 
 class WaybarModule:
@@ -89,7 +59,7 @@ class WaybarModule:
         def change(text: str) -> str:
             if self._first_bar(text).get(MODULE):
                 return text
-            text = _within(text, self._first_bar, ["modules-right"], f'"{MODULE}"')
+            text = jsonc.insert_within(text, self._first_bar, ["modules-right"], f'"{MODULE}"')
             return jsonc.insert_first(text, self._first_bar(text), f'"{MODULE}": {json.dumps(definition)}')
 
         block = f"\n/* omabox */\n{(share() / 'waybar/style.css').read_text()}/* end of omabox */\n"
@@ -102,7 +72,7 @@ class WaybarModule:
     def remove(self) -> bool:
         def change(text: str) -> str:
             return (
-                _remove_all(text, lambda node: node.key == MODULE or node.kind == f'"{MODULE}"')
+                jsonc.remove_all(text, lambda node: node.key == MODULE or node.kind == f'"{MODULE}"')
                 if MODULE in text
                 else text
             )
@@ -123,7 +93,7 @@ class ShellPlugin:
     def _without(text: str) -> str:
         if PLUGIN not in text:
             return text
-        return _remove_all(
+        return jsonc.remove_all(
             text, lambda node: not node.key and bool((name := node.get("id")) and name.kind == f'"{PLUGIN}"')
         )
 
@@ -132,7 +102,7 @@ class ShellPlugin:
 
         def change(text: str) -> str:
             present = self._without(text) != text
-            return text if present else _within(text, jsonc.parse, ["bar", "layout", "right"], entry)
+            return text if present else jsonc.insert_within(text, jsonc.parse, ["bar", "layout", "right"], entry)
 
         # The user's file wholly replaces Omarchy's, so a new one starts as a copy of that.
         stock = (self._root / "config/omarchy/shell.json").read_text() if self._root else ""

@@ -6,7 +6,7 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from omabox.actions.plan import Bind, Desktop, Mount, Overlay, ScreenPlan
+from omabox.actions.plan import Bind, Desktop, Hidden, Mount, Overlay, ScreenPlan
 from omabox.actions.values import parse_mode
 from omabox.box import toolchains
 from omabox.box.desktop_choice import choose_design
@@ -56,6 +56,7 @@ def draw_up(order: Order, exposure: Exposure, hyprland_version: tuple[int, ...])
     path = ":".join([*design.path, _path(order.started_in, blueprint.mounts)])
     # Omarchy's folder may be the repo too.
     blueprint.mounts += [mount for mount in design.mounts if mount.dest not in {own.dest for own in blueprint.mounts}]
+    blueprint.mounts += _hiding(spec.hidden, blueprint.mounts)
     blueprint.env = {"PATH": path} | _locale() | spec.env
     blueprint.desktop.files[".gitconfig"] = _git_identity()
     return blueprint
@@ -77,6 +78,16 @@ def _add_repo(blueprint: Blueprint, worktree: Path, exposure: Exposure, *, writa
             blueprint.notes.append(f"git will not work in the box: {folder} is left out because {objection}")
         else:
             blueprint.mounts.append(Bind(str(folder), str(folder)))
+
+
+def _hiding(places: list[str], mounts: list[Mount]) -> list[Hidden]:
+    shown = [(os.path.realpath(getattr(m, "source", m.dest)), m.dest) for m in mounts if isinstance(m, Bind | Overlay)]
+    return [
+        Hidden(str(dest / place.relative_to(source)), place.is_dir())
+        for place in map(Path, filter(os.path.exists, places))
+        for source, dest in shown
+        if place.is_relative_to(source)
+    ]
 
 
 def _check_out(out: Path, worktree: str | None) -> None:

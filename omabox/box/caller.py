@@ -2,16 +2,27 @@
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
+
+from omabox.errors import person_only
 
 SESSION_VARIABLES = ("OMABOX_SESSION", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
 PID_VARIABLES = ("OMABOX_AGENT_PID", "CLAUDE_PID")
+# Set in a shell that a guard is on.
+GUARD_MARKER = "OMABOX_GUARD"
 SUFFIX_LENGTH = 8
 
 
 def agent_session() -> str | None:
     """The agent's session id, which may be empty, or None for a person."""
-    return next((os.environ[name] for name in SESSION_VARIABLES if name in os.environ), None)
+    unnamed = "" if GUARD_MARKER in os.environ else None
+    return next((os.environ[name] for name in SESSION_VARIABLES if name in os.environ), unnamed)
+
+
+def require_person(what: str) -> None:
+    if agent_session() is not None:
+        raise person_only(what)
 
 
 def session_suffix() -> str:
@@ -22,7 +33,7 @@ def agent_pid() -> int | None:
     for name in PID_VARIABLES:
         if re.fullmatch("[1-9][0-9]{0,8}", value := os.environ.get(name, "").strip()):
             return int(value)
-    return _ancestor_named("codex") if "CODEX_THREAD_ID" in os.environ else None
+    return codex_pid() if "CODEX_THREAD_ID" in os.environ else None
 
 
 def process_fields(pid: int) -> tuple[str, list[str]] | None:
@@ -41,12 +52,15 @@ def start_time(pid: int) -> int | None:
     return int(found[1][19]) if found else None
 
 
-def _ancestor_named(prefix: str) -> int | None:
+def ancestors() -> Iterator[tuple[int, str]]:
+    """The pid and name of each, from the parent up."""
     pid = os.getppid()
     while found := process_fields(pid):
-        name, fields = found
-        # Codex runs each command under a short-lived helper of its own.
-        if name.startswith(prefix) and not name.startswith(f"{prefix}-linux-s"):
-            return pid
-        pid = int(fields[1])
-    return None
+        yield pid, found[0]
+        pid = int(found[1][1])
+
+
+def codex_pid() -> int | None:
+    # Codex runs each command under a short-lived helper of its own.
+    found = (pid for pid, name in ancestors() if name.startswith("codex") and not name.startswith("codex-linux-s"))
+    return next(found, None)

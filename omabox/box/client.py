@@ -11,8 +11,9 @@ from typing import Generic, cast
 from omabox.actions import wire
 from omabox.actions.base import Action, Caller, Failure, R, decode, encode_call, result_type
 from omabox.actions.wire import Kind, Message
-from omabox.box import registry
+from omabox.box import bounds, registry
 from omabox.box.caller import agent_pid, agent_session
+from omabox.box.confinement import unreachable
 from omabox.box.registry import Record
 from omabox.errors import OmaboxError, TimedOut
 
@@ -34,6 +35,8 @@ class Call(Generic[R]):
         self, record: Record, action: Action[R], listener: Listener, feed: Feed = None, *, person: bool = False
     ) -> None:
         self._record, self._action, self._listener, self._feed = record, action, listener, feed
+        if not action.watches and (limits := bounds.inherited()) and limits.fence:
+            limits.fence.check(record.spec, action)
         adopts = record.owned and record.session == agent_session()
         caller = Caller(agent_pid() if adopts else None)
         caller.role = "agent" if agent_session() is not None else "person" if person else "unmarked"
@@ -50,10 +53,7 @@ class Call(Generic[R]):
         except BlockingIOError:
             raise self._stuck() from None
         except PermissionError:
-            raise OmaboxError(
-                "this shell may not use Unix sockets, so it cannot reach the box",
-                hint="run omabox outside the agent's own sandbox",
-            ) from None
+            raise unreachable() from None
         with self._socket:
             self._socket.settimeout(GREETING_DEADLINE)
             self._send(wire.GREETING + wire.frame(CHANNEL, Kind.OPEN))

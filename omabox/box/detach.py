@@ -25,7 +25,13 @@ class Outcome(msgspec.Struct):
     notes: list[str] = []
 
 
-def start(module: str, label: list[str]) -> socket.socket:
+def own_command() -> list[str]:
+    """Runs this omabox, whatever the PATH and the current folder hold."""
+    script = Path(sys.executable).with_name("omabox")
+    return [str(script)] if script.exists() else [sys.executable, "-P", "-m", "omabox"]
+
+
+def start(module: str, label: list[str], env: dict[str, str] | None = None) -> socket.socket:
     """`label` is for people who read `ps`."""
     ours, theirs = socket.socketpair()
     search_path = [str(Path(omabox.__file__).parent.parent), *filter(os.path.isabs, sys.path)]
@@ -36,6 +42,7 @@ def start(module: str, label: list[str]) -> socket.socket:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             cwd="/",
+            env=os.environ | (env or {}),
             start_new_session=True,
             check=False,
         )

@@ -21,7 +21,19 @@ SOCKET_VARIABLES = (
 )
 
 HOME_SECRETS = (".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".password-store", ".mozilla", ".pki")
-CONFIG_SECRETS = ("gh", "gcloud", "op", "1Password", "chromium", "google-chrome", "BraveSoftware")
+CONFIG_SECRETS = (
+    "gh",
+    "glab-cli",
+    "github-copilot",
+    "gcloud",
+    "doctl",
+    "rclone",
+    "op",
+    "1Password",
+    "chromium",
+    "google-chrome",
+    "BraveSoftware",
+)
 DATA_SECRETS = ("keyrings", "kwalletd", "omabox/saves")
 # These count only if they exist, since the folders that hold them are worth binding.
 SECRET_FILES = (
@@ -34,9 +46,23 @@ SECRET_FILES = (
     ".claude.json",
     ".claude/.credentials.json",
     ".codex/auth.json",
+    ".gemini/oauth_creds.json",
+    ".pi/agent/auth.json",
+    ".local/share/opencode/auth.json",
+    ".cache/huggingface/token",
+    ".terraform.d/credentials.tfrc.json",
+    ".vault-token",
+    ".pgpass",
+    ".config/hub",
     ".config/omarchy/api-keys.env",
     ".local/state/omarchy/clipboard-history.json",
 )
+
+MOVED_SECRETS = {
+    "CLAUDE_CONFIG_DIR": (".claude.json", ".credentials.json"),
+    "CODEX_HOME": ("auth.json",),
+    **dict.fromkeys(["GNUPGHOME", "GH_CONFIG_DIR", "KUBECONFIG", "AWS_SHARED_CREDENTIALS_FILE"], ("",)),
+}
 
 BOX_SYSTEM = ("/usr", "/etc", "/bin", "/sbin", "/lib", "/lib64", "/proc", "/dev", "/sys")
 BOX_OWN = (inside.RUNTIME_DIR, inside.TOOLS)
@@ -62,12 +88,18 @@ def _private_places() -> Iterator[tuple[Path | str, str]]:
             yield found[1], "your desktop session"
     for folder in (folders.runtime(), folders.state(), folders.cache(), folders.config()):
         yield folder, "omabox's own state"
+    yield from ((place, "your secrets") for place in secret_places())
+
+
+def secret_places() -> Iterator[Path]:
     config_homes = {home / ".config" for home in homes()} | {folders.config().parent}
     data_homes = {home / ".local/share" for home in homes()} | {folders.data().parent}
     for bases, names in ((homes(), HOME_SECRETS), (config_homes, CONFIG_SECRETS), (data_homes, DATA_SECRETS)):
-        yield from ((base / name, "your secrets") for base in bases for name in names)
-    files = (home / name for home in homes() for name in SECRET_FILES)
-    yield from ((file, "your secrets") for file in files if os.path.exists(file))
+        yield from (base / name for base in bases for name in names)
+    files = [home / name for home in homes() for name in SECRET_FILES]
+    for variable, moved in MOVED_SECRETS.items():
+        files += [Path(base, name) for name in moved if os.path.isabs(base := os.environ.get(variable, ""))]
+    yield from filter(os.path.exists, files)
 
 
 class Exposure:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from omabox import folders
+from omabox.box.real_desktop import real_value
 from omabox.errors import OmaboxError
 
 DEADLINE = 5.0
@@ -14,7 +15,7 @@ DEADLINE = 5.0
 
 def _sockets() -> list[Path]:
     """The named instance first, then the others from the newest: an agent's shell may have lost the name."""
-    named = os.environ.get("HYPRLAND_INSTANCE_SIGNATURE")
+    named = real_value("HYPRLAND_INSTANCE_SIGNATURE")
     found = Path(os.environ.get("XDG_RUNTIME_DIR") or folders.runtime().parent, "hypr").glob("*/.socket.sock")
     return sorted(found, key=lambda path: (path.parent.name != named, -path.stat().st_mtime))
 

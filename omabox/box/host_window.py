@@ -8,9 +8,11 @@ from msgspec import Struct
 
 from omabox import folders
 from omabox.box import detach
+from omabox.box.real_desktop import real_value
 from omabox.errors import OmaboxError, UsageError
 
 DEADLINE = 60.0
+SIGNATURE = "HYPRLAND_INSTANCE_SIGNATURE"
 
 
 class Errand(Struct):
@@ -26,7 +28,7 @@ class Errand(Struct):
 
 def host_display() -> str:
     """The path of the user's compositor's socket, if it answers. There is no falling back to wayland-0."""
-    name = os.environ.get("WAYLAND_DISPLAY", "")
+    name = real_value("WAYLAND_DISPLAY")
     path = os.path.join(os.environ.get("XDG_RUNTIME_DIR") or folders.runtime().parent, name)
     try:
         with socket.socket(socket.AF_UNIX) as probe:
@@ -44,7 +46,9 @@ def checked_workspace(workspace: str) -> str:
 
 
 def run_errand(module: str, errand: Errand) -> detach.Outcome:
-    with detach.start(f"omabox.peek.{module}", [f"omabox-{module}", errand.box]) as connection:
+    # The window asks the user's Hyprland to place it, and may have no ancestor left to learn its name from.
+    signature = {SIGNATURE: real_value(SIGNATURE)}
+    with detach.start(f"omabox.peek.{module}", [f"omabox-{module}", errand.box], signature) as connection:
         outcome = detach.exchange(connection, errand, DEADLINE)
     if outcome is None:
         raise OmaboxError(f"omabox's {module} ended as it started", hint="see `omabox log box`")

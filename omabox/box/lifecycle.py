@@ -5,16 +5,19 @@ import os
 import signal
 import socket
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, NoReturn
 
+import msgspec
+
 from omabox.actions.plan import START_DEADLINE, AwaitReady
-from omabox.box import detach, names, registry, settings
+from omabox.box import bounds, detach, names, registry, settings
 from omabox.box.caller import agent_pid, agent_session
 from omabox.box.client import Call
 from omabox.box.order import Order
 from omabox.box.registry import Record
 from omabox.box.repo import current_folder, find_worktree
-from omabox.box.spec import disagreements, make_spec
+from omabox.box.spec import Spec, disagreements, make_spec
 from omabox.errors import BoxDied, NoSuchBox, OmaboxError, PersonHasControl
 
 Notify = Callable[[str], None]
@@ -50,7 +53,7 @@ def up(name: str | None, given: Mapping[str, Any], notify: Notify, *, new: bool 
 def up_throwaway(given: Mapping[str, Any], notify: Notify, out: str | None) -> tuple[Record, socket.socket]:
     """Start a box that ends when the returned socket closes, as it does if this process dies."""
     order = _order(f"run-{os.urandom(4).hex()}", given, owned=False)
-    order.throwaway, order.out = True, out and os.path.abspath(out)
+    order.throwaway, order.out = True, out and os.path.abspath(bounds.writable(Path(out)))
     record, tether = _start_keeper(order, notify)
     return (record, tether) if record else up_throwaway(given, notify, out)
 
@@ -74,11 +77,20 @@ def _joins(record: Record, given: Mapping[str, Any]) -> bool:
     return True
 
 
+def _spec(given: Mapping[str, Any]) -> Spec:
+    spec = make_spec(settings.load(), given)
+    if fence := (limits := bounds.current()).fence:
+        spec.net, spec.deny, spec.hidden = given.get("net", "isolated"), fence.deny, limits.hidden
+        fence.check(msgspec.to_builtins(spec))
+        spec.allow = list(dict.fromkeys([*fence.allow, *spec.allow]))
+    return spec
+
+
 def _order(name: str, given: Mapping[str, Any], *, owned: bool) -> Order:
     worktree = find_worktree()
     return Order(
         name=name,
-        spec=make_spec(settings.load(), given),
+        spec=_spec(given),
         started_in=str(current_folder()),
         worktree=str(worktree) if worktree else None,
         session=agent_session(),

@@ -71,7 +71,13 @@ def check_no_loop(targets: Iterable[str], published: Iterable[str]) -> None:
 
 def allows(targets: Iterable[str], host: str, port: int) -> bool:
     return any(
-        allowed_port in ("", str(port)) and (host == pattern or (pattern[:2] == "*." and host.endswith(pattern[1:])))
+        allowed_port in ("", str(port)) and (host == pattern or (pattern[0] == "*" and host.endswith(pattern[1:])))
         for pattern, allowed_port in map(_split, targets)
         if pattern
     )
+
+
+def covers(targets: list[str], target: str) -> bool:
+    """Whether `targets` reach all that `target` does."""
+    host, port = _split(target)
+    return target in targets or bool(host and allows(targets, host, int(port or 0)))

@@ -20,6 +20,7 @@ from msgspec import Struct
 from omabox import folders
 from omabox.actions.people import Control
 from omabox.box.caller import start_time
+from omabox.box.confinement import check_reach
 from omabox.errors import BoxDied, NoSuchBox, OmaboxError
 
 RECORD = "box.json"
@@ -75,13 +76,14 @@ class Record(Struct, kw_only=True):
 
 
 def boxes_folder() -> Path:
+    check_reach()
     folder = folders.runtime() / "boxes"
     folder.mkdir(exist_ok=True)
     return folder
 
 
 @contextlib.contextmanager
-def _opened(folder: Path) -> Iterator[int]:
+def opened(folder: Path) -> Iterator[int]:
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
         yield descriptor
@@ -89,7 +91,7 @@ def _opened(folder: Path) -> Iterator[int]:
         os.close(descriptor)
 
 
-def _is_locked(descriptor: int) -> bool:
+def is_locked(descriptor: int) -> bool:
     try:
         fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -99,9 +101,9 @@ def _is_locked(descriptor: int) -> bool:
 
 def find(name: str) -> Record | None:
     try:
-        with _opened(boxes_folder() / name) as folder:
+        with opened(boxes_folder() / name) as folder:
             # In this order, a keeper that ends meanwhile has already written why.
-            alive = _is_locked(folder)
+            alive = is_locked(folder)
             with open(os.open(RECORD, os.O_RDONLY, dir_fd=folder), "rb") as file:
                 record = msgspec.json.decode(file.read(), type=Record)
     except FileNotFoundError:
@@ -142,7 +144,7 @@ def connect(record: Record) -> socket.socket:
         # A full queue is an error at once, not a wait without end.
         connection.setblocking(False)
         # Through the folder, since a socket's path may have only 108 bytes.
-        with _opened(boxes_folder() / record.info.name) as folder:
+        with opened(boxes_folder() / record.info.name) as folder:
             connection.connect(f"/proc/self/fd/{folder}/{record.socket_name}")
     except OSError:
         connection.close()
@@ -179,9 +181,13 @@ def update(record: Record) -> None:
     folder = boxes_folder() / record.info.name
     if (folder / record.socket_name).exists():
         folders.replace_file(folder / RECORD, msgspec.json.encode(record))
-        # So that one watch on the folder of all boxes sees it.
-        (mark := folder.with_name(f".{record.id}.changed")).touch()
-        mark.unlink()
+        announce_change()
+
+
+def announce_change() -> None:
+    """So that one watch on the folder of all boxes sees it."""
+    (mark := boxes_folder() / f".{os.urandom(6).hex()}.changed").touch()
+    mark.unlink()
 
 
 def remove(record: Record) -> None:
@@ -192,7 +198,7 @@ def remove(record: Record) -> None:
     folders.remove_tree(Path(record.folder, "home"))
     folders.remove_tree(Path(record.folder))
     home, grave = boxes_folder() / record.info.name, boxes_folder() / f".{record.id}"
-    with _opened(boxes_folder()) as everyone:
+    with opened(boxes_folder()) as everyone:
         fcntl.flock(everyone, fcntl.LOCK_EX)
         if not (home / record.socket_name).exists():
             return

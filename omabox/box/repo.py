@@ -11,19 +11,22 @@ def current_folder() -> Path:
         return Path("/")
 
 
-def find_worktree() -> Path | None:
-    folder = current_folder()
+def find_worktree(folder: Path | None = None) -> Path | None:
+    folder = folder or current_folder()
     return next((parent for parent in (folder, *folder.parents) if _git_folder(parent)), None)
 
 
 def outside_git_folders(worktree: Path) -> list[Path]:
     """What git needs beyond a linked worktree's or a submodule's own folder."""
+    return [folder for folder in git_folders(worktree) if not folder.is_relative_to(worktree)]
+
+
+def git_folders(worktree: Path) -> list[Path]:
     own = _git_folder(worktree)
     if own is None:
         return []
     common = _pointer(own / "commondir", "") or own
-    folders = [common] if own.is_relative_to(common) else [common, own]
-    return [folder for folder in folders if not folder.is_relative_to(worktree) and _is_git_folder(folder)]
+    return list(filter(_is_git_folder, [common] if own.is_relative_to(common) else [common, own]))
 
 
 def _git_folder(worktree: Path) -> Path | None:

@@ -72,6 +72,9 @@ class Spec(Struct, kw_only=True):
     net: str = "host"
     allow: list[str] = []
     publish: list[str] = []
+    # From the command sandbox's rules, if the box was started there.
+    deny: list[str] = []
+    hidden: list[str] = []
 
 
 def _scale(value: float | str) -> float:

@@ -7,12 +7,14 @@ from typing import Annotated
 
 import typer
 
+from omabox.box import bounds
+from omabox.box.caller import agent_session
 from omabox.box.typed_files import decode_typed, read_typed
 from omabox.cli.framework import Batch, Json, command
 from omabox.cli.main import execute
 from omabox.cli.options import Name
 from omabox.cli.output import Report, note
-from omabox.errors import OmaboxError, UsageError
+from omabox.errors import OmaboxError, Refused, UsageError
 
 
 def split_line(line: str) -> list[str]:
@@ -28,6 +30,17 @@ def split_line(line: str) -> list[str]:
     except ValueError as error:
         raise UsageError(str(error).lower(), hint="quote words as in a shell, one command a line") from None
     return words[1:] if words[:1] == ["omabox"] else words
+
+
+def _check_allowed(words: list[str]) -> None:
+    """A guard, or Codex's rules, see only `omabox batch`, and not what is in it."""
+    if words and agent_session() is not None:
+        from omabox.cli.judge import objections
+
+        limits = bounds.current()
+        for why in objections(words, limits).values():
+            if limits.workspace or "--pass" not in why:
+                raise Refused(f"an agent's batch may not hold a line that {why}", hint="run it as a command of its own")
 
 
 @command()
@@ -48,6 +61,7 @@ def batch(
         for number, line in enumerate(text.split("\n"), 1):
             try:
                 words = split_line(line.strip())
+                _check_allowed(words)
                 status = execute(context.find_root().command, words, state) if words else 0
             except OmaboxError as error:
                 note(f"{name}, line {number}: {error}")

@@ -9,6 +9,7 @@ import typer
 from omabox.actions.screen import Shot
 from omabox.actions.values import parse_duration
 from omabox.api.shots import format_for, fresh_path
+from omabox.box.bounds import writable_picture
 from omabox.cli.framework import Group, Json, command
 from omabox.cli.options import Argv, Attached, Geometry, ScreenOption, Selector, Timeout, WindowOption
 from omabox.cli.output import Report, describe_change, note, write
@@ -32,7 +33,7 @@ def shot(
     """Take a screenshot, and print its path."""
     if file == "-" and as_json:
         raise UsageError("the picture and the JSON would share stdout", hint="give -o a file")
-    path = Path(os.path.abspath(file)) if file else fresh_path(box.name)
+    path = writable_picture(Path(os.path.abspath(file))) if file and file != "-" else fresh_path(box.name)
     picture = box.call(Shot(screen, window, region, fit, changed, format_for(path)))
     if not (view := picture.view):
         note("nothing changed since the last shot")

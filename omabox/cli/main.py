@@ -25,6 +25,7 @@ COMMANDS = {
     "transfers": ["save", "saves", "file", "clipboard", "net"],
     "services": ["secret", "notifications", "tray"],
     "people": ["peek", "handover", "takeover", "release", "keys-to-box", "clip", "bar", "panel"],
+    "guards": ["guard", "host", "approvals", "approve", "deny", "stop"],
     "batch": ["batch"],
     "setup": ["config", "doctor", "setup", "skill"],
 }

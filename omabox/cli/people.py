@@ -10,6 +10,7 @@ import typer
 from omabox.actions.values import parse_duration
 from omabox.api import people
 from omabox.bar import actions, feed
+from omabox.box.caller import require_person
 from omabox.cli.framework import From, command
 from omabox.cli.options import Attached, Name, ScreenOption
 from omabox.cli.output import Report, write
@@ -26,7 +27,7 @@ TERMINALS = (
 
 
 def _not_an_agent(context: typer.Context) -> None:
-    people.require_person(context.info_name or "")
+    require_person(context.info_name or "")
 
 
 # Listed first, this refuses an agent before anything else is looked at.
@@ -103,12 +104,13 @@ def bar(
     do: Annotated[
         str | None, typer.Option(metavar="ACTION", help=f"A widget's button: {', '.join(actions.NAMES)}.")
     ] = None,
+    held: Annotated[str | None, typer.Option(metavar="ID", help="The held command that the button answers.")] = None,
 ) -> Report:
-    """Print the boxes as a line of JSON for a bar."""
+    """Print the boxes and held commands as a line of JSON for a bar."""
     if do:
         # A bar has no terminal to tell.
         try:
-            if said := actions.perform(do, name):
+            if said := actions.perform(do, held or name):
                 people.notify_user("omabox", said)
         except OmaboxError as error:
             people.notify_user("omabox", str(error))
@@ -116,8 +118,8 @@ def bar(
         return Report({"said": said}, said)
     if not follow:
         return Report(status := feed.status(feed.current()), msgspec.json.encode(status).decode())
-    for boxes in feed.follow(hang_up=1):
-        write(1, msgspec.json.encode(feed.status(boxes)) + b"\n")
+    for overview in feed.follow(hang_up=1):
+        write(1, msgspec.json.encode(feed.status(overview)) + b"\n")
     return Report(None)
 
 
@@ -125,7 +127,7 @@ def bar(
 def panel(_: Person, name: Name) -> Report:
     """List the boxes, with a preview and what you can do to each. With no terminal, it opens one."""
     if not (os.isatty(0) and os.isatty(1)):
-        from omabox.bar.widgets import own_command
+        from omabox.box.detach import own_command
 
         for terminal in filter(lambda terminal: shutil.which(terminal[0]), TERMINALS):
             os.execvp(terminal[0], [*terminal, *own_command(), "panel"])

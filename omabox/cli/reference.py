@@ -19,7 +19,7 @@ Durations are written `500ms`, `10s`, `30m`, `2h` or `0`.
 | 0 | done |
 | 1 | failed or refused |
 | 2 | wrong usage, or an ambiguous target |
-| 75 | a person has control of the box |
+| 75 | a person has control of the box, or a command would wait for approval |
 | 124 | timed out |
 | 125 | `run` itself failed; otherwise `run` gives the command's status, with 126, 127 and 128+N as a shell does |
 """

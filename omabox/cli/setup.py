@@ -1,12 +1,14 @@
 """config, doctor, setup and skill."""
 
 import os
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from omabox.bar import widgets
 from omabox.box import settings
+from omabox.box.caller import require_person
 from omabox.cli.framework import command
 from omabox.cli.options import Name
 from omabox.cli.output import Report, note
@@ -57,18 +59,43 @@ def doctor(_: Name) -> Report:
 @command()
 def setup(
     _: Name,
-    remove: Annotated[bool, typer.Option("--remove", help="Take out what setup added.")] = False,
+    remove: Annotated[
+        bool, typer.Option("--remove", help="Take out what setup added, and turn the guards off.")
+    ] = False,
     yes: Annotated[bool, typer.Option("-y", "--yes", help="Accept each offer.")] = False,
 ) -> Report:
-    """Give your agents the omabox skill, and offer to add the widget to your bar."""
+    """Give your agents the omabox skill, and offer rules for Codex and the widget for your bar."""
     from omabox import skill as guide
+    from omabox.guard import agents
+    from omabox.guard.agents import codex
 
-    links = guide.remove() if remove else guide.install(note)
-    bars = _remove_widgets() if remove else _offer_widget(accepted=yes)
+    changed: dict[Path, str] = {}
+    if remove:
+        if any(guards != agents.Guards() for guards in agents.status().values()):
+            require_person("removing the guards")
+        changed |= {path: f"Removed the guards: {path}" for path in agents.turn_off(None)}
     done = "Removed" if remove else "Added"
-    lines = [f"{done} the skill: {link}" for link in links]
-    lines += [f"{done} the widget: {widget.config}; {widget.afterwards}" for widget in bars]
-    return Report({"changed": [*map(str, links), *(str(widget.config) for widget in bars)]}, "\n".join(lines))
+    if codex.remove_rules() if remove else _offer_rules(accepted=yes):
+        changed[codex.rules_path()] = f"{done} the rules for Codex: {codex.rules_path()}"
+    changed |= {link: f"{done} the skill: {link}" for link in (guide.remove() if remove else guide.install(note))}
+    for widget in _remove_widgets() if remove else _offer_widget(accepted=yes):
+        changed[widget.config] = f"{done} the widget: {widget.config}; {widget.afterwards}"
+    return Report({"changed": list(map(str, changed))}, "\n".join(changed.values()))
+
+
+def _agreed(deed: str, *, accepted: bool) -> bool:
+    if not accepted and not os.isatty(0):
+        note(f"to {deed}, run `omabox setup --yes`")
+        return False
+    return accepted or typer.confirm(f"{deed[0].upper()}{deed[1:]}?", default=True, err=True)
+
+
+def _offer_rules(*, accepted: bool) -> bool:
+    from omabox.cli.judge import BOX_COMMANDS
+    from omabox.guard.agents import codex
+
+    deed = "let Codex run omabox's box commands, but not `host`, outside its sandbox and unasked"
+    return _agreed(deed, accepted=accepted or codex.has_rules()) and codex.add_rules(BOX_COMMANDS)
 
 
 def _remove_widgets() -> list[widgets.Widget]:
@@ -79,11 +106,7 @@ def _remove_widgets() -> list[widgets.Widget]:
 def _offer_widget(*, accepted: bool) -> list[widgets.Widget]:
     if not (widget := widgets.widget_for_this_desktop()):
         note("found neither Omarchy 4 nor a Waybar config, so there is no bar to add the widget to")
-    elif not accepted and not os.isatty(0):
-        note(f"to add the widget to {widget.name}, run `omabox setup --yes`")
-    elif accepted or typer.confirm(
-        f"Add the omabox widget to {widget.name}, in {widget.config}?", default=True, err=True
-    ):
+    elif _agreed(f"add the omabox widget to {widget.name}, in {widget.config}", accepted=accepted):
         return [widget] if widget.add() else []
     return []
 

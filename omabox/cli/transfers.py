@@ -11,6 +11,7 @@ import typer
 
 from omabox.actions.transfers import LARGEST_CLIPBOARD, TEXT
 from omabox.api import transfers
+from omabox.box import bounds
 from omabox.box import saves as stored
 from omabox.cli.framework import Group, Json, command
 from omabox.cli.options import Attached, Name, Timeout, passed
@@ -105,7 +106,7 @@ def _get_clipboard(
     is_text = clipping.type.startswith("text/")
     facts = {"type": clipping.type, "size": len(clipping.data), "sensitive": clipping.sensitive}
     if output:
-        output.write_bytes(clipping.data)
+        bounds.writable(output).write_bytes(clipping.data)
         return Report(facts | {"path": os.path.abspath(output)})
     if as_json:
         content = (
@@ -137,7 +138,7 @@ def _set_clipboard(
     if variable is not None or text is not None:
         data = os.fsencode(passed(variable) if variable is not None else text or "")
     else:
-        with path.open("rb") if path else sys.stdin.buffer as source:
+        with bounds.readable(path).open("rb") if path else sys.stdin.buffer as source:
             data = source.read(LARGEST_CLIPBOARD + 1)
     guess = next((kind for start, kind in IMAGE_STARTS.items() if data.startswith(start) and not text), TEXT)
     return Report(box.set_clipboard(data, mime_type or guess, primary, variable is not None))

@@ -3,7 +3,7 @@
 import os
 
 from omabox import inside
-from omabox.actions.network import PROXY_PORT
+from omabox.actions.network import PROXY_ENV
 from omabox.actions.plan import Start
 
 BASE_ENV = {
@@ -26,10 +26,6 @@ BASE_ENV = {
     # Qt would write to a journal that a box lacks.
     "QT_FORCE_STDERR_LOGGING": "1",
 }
-
-_PROXIES = dict.fromkeys(["http_proxy", "https_proxy"], f"http://127.0.0.1:{PROXY_PORT}")
-_PROXIES["no_proxy"] = "localhost,127.0.0.1,::1"
-PROXY_ENV = _PROXIES | {name.upper(): value for name, value in _PROXIES.items()} | {"NODE_USE_ENV_PROXY": "1"}
 
 # What the programs that Hyprland starts get in place of its private values.
 CHILD_DEFAULTS = {

@@ -1,118 +1,20 @@
-"""The box's side of an isolated network: its ports that lead to the host, and an HTTP proxy. The keeper decides."""
+"""An isolated box's fence, with the log of what did not get through."""
 
-import asyncio
-import re
-import socket
 import time
-from functools import partial
-from urllib.parse import urlsplit
 
-from omabox.actions import relay
-from omabox.actions.link import Channel, Link
-from omabox.actions.network import PROXY_PORT, Connect
-from omabox.actions.wire import Kind
+from omabox.actions.link import Link
+from omabox.actions.network import PROXY_PORT
 from omabox.errors import OmaboxError, Refused
+from omabox.fence import Fence
 from omabox.session.log import Log
 
-LONGEST_HEAD = 64 * 1024
-HEAD_DEADLINE = 60.0
-FOR_THE_PROXY = re.compile(rb"(proxy-connection|proxy-authorization|connection|keep-alive)\s*:", re.IGNORECASE)
 
-
-class Fence:
+class LoggedFence(Fence):
     def __init__(self, link: Link, ports: list[int]) -> None:
-        self._link = link
-        self._acceptor = relay.Acceptor()
+        super().__init__(link, self._note)
         self.log = Log(None)
-        self._acceptor.add(relay.listen_on_loopback(PROXY_PORT), self._proxy)
-        self.listen(ports)
+        self.listen([PROXY_PORT, *ports])
 
-    def listen(self, ports: list[int]) -> None:
-        """All of the ports, or none."""
-        listeners: dict[int, list[socket.socket]] = {}
-        for port in ports:
-            try:
-                listeners[port] = relay.listen_on_loopback(port)
-            except OSError as error:
-                for listener in (listener for group in listeners.values() for listener in group):
-                    listener.close()
-                raise OmaboxError(f"port {port} in the box: {error.strerror}", hint="stop what listens there") from None
-        for port, group in listeners.items():
-            self._acceptor.add(group, partial(self._pass_out, port))
-
-    async def _dial(self, target: Connect) -> Channel:
-        try:
-            return await relay.dial(self._link, target)
-        except OmaboxError as error:
-            verdict = "refused" if isinstance(error, Refused) else "failed"
-            self.log.append(f"{time.strftime('%H:%M:%S')} {verdict}: {error}\n".encode(errors="replace"))
-            raise
-
-    async def _pass_out(self, port: int, connection: socket.socket) -> None:
-        await relay.carry(connection, await self._dial(Connect(port)))
-
-    async def _proxy(self, connection: socket.socket) -> None:
-        reply = partial(asyncio.get_running_loop().sock_sendall, connection)
-        head, rest = await _read_head(connection)
-        try:
-            target, forwarded = parse_request(head)
-        except ValueError:
-            return await _turn_away(
-                connection, "400 Bad Request", "this is a proxy, and that was not a request for one"
-            )
-        try:
-            channel = await self._dial(target)
-        except OmaboxError as error:
-            return await _turn_away(
-                connection, "403 Forbidden" if isinstance(error, Refused) else "502 Bad Gateway", str(error)
-            )
-        with channel:
-            if not forwarded:
-                await reply(b"HTTP/1.1 200 Connection established\r\n\r\n")
-            if forwarded + rest:
-                await channel.send(Kind.DATA, forwarded + rest)
-            await relay.carry(connection, channel)
-        return None
-
-
-async def _read_head(connection: socket.socket) -> tuple[bytes, bytes]:
-    received = b""
-    async with asyncio.timeout(HEAD_DEADLINE):
-        while b"\r\n\r\n" not in received and len(received) < LONGEST_HEAD:
-            if not (piece := await asyncio.get_running_loop().sock_recv(connection, 16384)):
-                break
-            received += piece
-    head, whole, rest = received.partition(b"\r\n\r\n")
-    return (head, rest) if whole else (b"", b"")
-
-
-async def _turn_away(connection: socket.socket, status: str, reason: str) -> None:
-    body = f"omabox: {reason}\n".encode(errors="replace")
-    head = f"HTTP/1.1 {status}\r\nContent-Type: text/plain; charset=utf-8\r\nContent-Length: {len(body)}\r\n"
-    loop = asyncio.get_running_loop()
-    await loop.sock_sendall(connection, f"{head}Connection: close\r\n\r\n".encode() + body)
-    connection.shutdown(socket.SHUT_WR)
-    # Closing on an unread request would reset the connection, and lose the answer.
-    async with asyncio.timeout(HEAD_DEADLINE):
-        while await loop.sock_recv(connection, 65536):
-            pass
-
-
-def parse_request(head: bytes) -> tuple[Connect, bytes]:
-    """Where it is going, and the head to send there, which is empty for a tunnel. Raises ValueError."""
-    first, *headers = head.split(b"\r\n")
-    method, address, version = first.decode("latin-1").split(" ")
-    url = urlsplit(f"//{address}" if method == "CONNECT" else address)
-    if not url.hostname or not url.hostname.isprintable() or url.scheme not in ("", "http", "ws"):
-        raise ValueError(address)
-    if method == "CONNECT":
-        return Connect(url.port or 443, url.hostname), b""
-    path = address[address.index(url.netloc) + len(url.netloc) :]
-    # A later request on this connection might be for another host, so there must be none.
-    upgrading = any(header.lower().startswith(b"upgrade:") for header in headers)
-    lines = [
-        f"{method} {'' if path.startswith('/') else '/'}{path} {version}".encode("latin-1"),
-        *(header for header in headers if not FOR_THE_PROXY.match(header)),
-        b"Connection: Upgrade" if upgrading else b"Connection: close",
-    ]
-    return Connect(url.port or 80, url.hostname), b"\r\n".join(lines) + b"\r\n\r\n"
+    def _note(self, error: OmaboxError) -> None:
+        verdict = "refused" if isinstance(error, Refused) else "failed"
+        self.log.append(f"{time.strftime('%H:%M:%S')} {verdict}: {error}\n".encode(errors="replace"))

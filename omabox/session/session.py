@@ -11,7 +11,7 @@ from omabox.actions.plan import Start
 from omabox.compositor.compositor import Compositor
 from omabox.errors import describe_exit
 from omabox.session.bus import Bus
-from omabox.session.fence import Fence
+from omabox.session.fence import LoggedFence
 from omabox.session.jobs import JobTable
 from omabox.session.notifications import NotificationRecord
 from omabox.session.processes import Daemon, Processes
@@ -28,7 +28,7 @@ class Session:
     vital: dict[str, Daemon]
     # Those and the desktop's programs, by lower-case name.
     daemons: dict[str, Daemon]
-    fence: Fence | None
+    fence: LoggedFence | None
     notifications: NotificationRecord = field(default_factory=NotificationRecord)
     jobs: JobTable = field(default_factory=JobTable)
     # Things that happened unasked, for the next caller to hear.

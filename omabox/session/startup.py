@@ -13,7 +13,7 @@ from omabox.errors import OmaboxError
 from omabox.pipes import CHUNK, readable
 from omabox.session.bus import Bus
 from omabox.session.environment import set_by_hyprland
-from omabox.session.fence import Fence
+from omabox.session.fence import LoggedFence
 from omabox.session.launch import FRAMES, Launched
 from omabox.session.processes import Processes
 from omabox.session.programs import run_best_effort, start_programs
@@ -24,7 +24,7 @@ KEYRING = Program("keyring", ["gnome-keyring-daemon", "--foreground", "--compone
 
 
 async def bring_up(plan: Start, launched: Launched, processes: Processes, link: Link) -> Session:
-    fence = None if plan.isolated_ports is None else Fence(link, plan.isolated_ports)
+    fence = None if plan.isolated_ports is None else LoggedFence(link, plan.isolated_ports)
     if dbus := launched.vital.get("dbus"):
         await dbus.reach(dbus.log.line_after(inside.BUS_ADDRESS.encode()), "it listened")
     bus, hyprland = await Bus.connect(), launched.vital["hyprland"]

@@ -7,7 +7,12 @@ import qs.Ui
 BarWidget {
   id: root
 
-  property var status: ({ text: "▣", class: "idle", boxes: [] })
+  property var status: ({ text: "▣", class: "idle", boxes: [], held: [] })
+  property var entries: [
+    ...(status.held || []).map(held => ({ name: held.command, state: held.reason, control: "requested",
+                                          actions: held.actions, target: ["--held", held.id] })),
+    ...status.boxes.map(box => Object.assign({ target: ["-b", box.name] }, box))
+  ]
   property bool listOpen: false
 
   // The command is the user's own setting. All else is passed as arguments, never as shell text.
@@ -80,12 +85,12 @@ BarWidget {
         spacing: Style.space(14)
 
         Label {
-          visible: root.status.boxes.length === 0
+          visible: root.entries.length === 0
           text: "No boxes"
         }
 
         Repeater {
-          model: root.status.boxes
+          model: root.entries
 
           Column {
             id: entry
@@ -114,7 +119,7 @@ BarWidget {
                   text: modelData[1]
                   bordered: true
                   onClicked: {
-                    Quickshell.execDetached(root.omabox(["bar", "--do", modelData[0], "-b", entry.modelData.name]))
+                    Quickshell.execDetached(root.omabox(["bar", "--do", modelData[0], ...entry.modelData.target]))
                     root.close()
                   }
                 }

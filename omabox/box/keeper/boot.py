@@ -119,4 +119,4 @@ class Boot:
 
     async def _serve(self, channel: Channel) -> None:
         if self.gateway:
-            await answer(channel, self.gateway.perform)
+            await answer(channel, self.gateway.egress.perform)

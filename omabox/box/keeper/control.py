@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
 
 from omabox.actions.base import Action, Caller, encode
@@ -13,6 +13,7 @@ from omabox.actions.people import (
     Control,
     ControlAction,
     Drive,
+    Halt,
     Handover,
     KeysToBox,
     Release,
@@ -25,9 +26,12 @@ from omabox.actions.wire import Kind
 from omabox.box import registry
 from omabox.box.keeper.lifetime import IdleClock
 from omabox.box.registry import Record
-from omabox.errors import OmaboxError, PersonHasControl, Refused, TimedOut, person_only
+from omabox.errors import OmaboxError, PersonHasControl, Refused, TimedOut, person_only, stopped
 
 T = TypeVar("T")
+
+# A halt lasts this long, to catch a script that is between two of its actions.
+HALT_LENGTH = 0.5
 
 
 class ControlLock:
@@ -42,7 +46,8 @@ class ControlLock:
         self._idle, self._input_stopped, self._end = idle, input_stopped, end
         self._changed = asyncio.Event()
         self._not_idle = contextlib.ExitStack()
-        self._windows = self._cancellations = 0
+        self._windows = self._cancellations = self._halts_under_way = 0
+        self._halted: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         # Until an agent has shown itself, a caller with no mark of one may be the agent.
         self._agent_is_marked = record.session is not None
 
@@ -73,6 +78,31 @@ class ControlLock:
             hint = "wait with `omabox wait control`, or use `omabox handover --cancel`"
             return PersonHasControl("the box is waiting for a person", hint=hint)
         return None
+
+    async def unless_halted(self, work: Coroutine[Any, Any, T], action: Action[Any], caller: Caller) -> T:
+        # With no mark, it may be an agent's script or REST call all the same.
+        if caller.role == "person" or action.watches:
+            return await work
+        if self._halts_under_way:
+            work.close()
+            raise stopped()
+        task = asyncio.ensure_future(work)
+        try:
+            await first_of(task, self._halted)
+            if not task.done():
+                raise stopped()
+            return task.result()
+        finally:
+            task.cancel()
+
+    async def _halt(self) -> None:
+        self._halted.set_result(None)
+        self._halted = asyncio.get_running_loop().create_future()
+        self._halts_under_way += 1
+        try:
+            await asyncio.sleep(HALT_LENGTH)
+        finally:
+            self._halts_under_way -= 1
 
     async def guarded(self, work: Awaitable[T], action: Action[Any], caller: Caller) -> T:
         """Input is cut off as soon as it would be refused."""
@@ -115,6 +145,8 @@ class ControlLock:
             case Takeover():
                 self._set("person", self._info.request)
                 await self._input_stopped()
+            case Halt():
+                await self._halt()
             case KeysToBox(on) if on is not None:
                 self._info.keys_to_box = on
                 self._publish()

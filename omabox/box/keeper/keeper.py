@@ -161,20 +161,23 @@ class Keeper:
                 if isinstance(action, AwaitReady) and not self._boot.link.ended.done():
                     return Done()
                 self._control.admit(action, caller)
-                if isinstance(action, ControlAction):
-                    return await self._until_the_end(self._control.perform(action, caller, client))
-                if isinstance(action, Allow) and self._boot.gateway:
-                    self._record.spec["allow"] = await self._boot.gateway.allow(self._boot.link, action.targets)
-                    registry.update(self._record)
-                    return self._record.spec["allow"]
-                result = await self._control.guarded(self._forward(action, client), action, caller)
-                if isinstance(action, AddScreen | SetScreen | RemoveScreen) and result:
-                    self._note_screens(result)
-                return result
+                return await self._control.unless_halted(self._carry_out(action, caller, client), action, caller)
             except (ChannelClosed, BoxDied):
                 if not client.closed.done() and await first_of(self._farewell, timeout=GRACE):
                     raise self._farewell.result() from None
                 raise
+
+    async def _carry_out(self, action: Action[Any], caller: Caller, client: Channel) -> object:
+        if isinstance(action, ControlAction):
+            return await self._until_the_end(self._control.perform(action, caller, client))
+        if isinstance(action, Allow) and self._boot.gateway:
+            self._record.spec["allow"] = await self._boot.gateway.allow(self._boot.link, action.targets)
+            registry.update(self._record)
+            return self._record.spec["allow"]
+        result = await self._control.guarded(self._forward(action, client), action, caller)
+        if isinstance(action, AddScreen | SetScreen | RemoveScreen) and result:
+            self._note_screens(result)
+        return result
 
     async def _until_the_end(self, work: Awaitable[object]) -> object:
         task = asyncio.ensure_future(work)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 TOKEN = re.compile(
@@ -11,9 +11,13 @@ TOKEN = re.compile(
 CLOSERS = {"{": "}", "[": "]"}
 
 
+def _line(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
+
+
 class Malformed(ValueError):
-    def __init__(self, text: str, position: int) -> None:
-        super().__init__(f"line {text.count(chr(10), 0, position) + 1} is not valid JSON")
+    def __init__(self, text: str, position: int, fault: str = "is not valid JSON") -> None:
+        super().__init__(f"line {_line(text, position)} {fault}")
 
 
 @dataclass
@@ -101,3 +105,36 @@ def remove(text: str, container: Node, child: Node) -> str:
         return text[:start] + text[child.end : child.comma] + text[child.comma + 1 :]
     comma = None if alone else container.children[-2].comma
     return (text[:start] if comma is None else text[:comma] + text[comma + 1 : start]) + text[child.end :]
+
+
+def remove_all(text: str, matches: Callable[[Node], bool]) -> str:
+    pending = [parse(text)]
+    while pending:
+        for child in (container := pending.pop()).children:
+            if matches(child):
+                return remove_all(remove(text, container, child), matches)
+            pending.append(child)
+    return text
+
+
+def insert_within(text: str, root: Callable[[str], Node], keys: list[str], member: str) -> str:
+    """Put `member` first in the array that `keys` lead to, making what is missing on the way."""
+    node = root(text)
+    for depth, key in enumerate(keys):
+        kind = "[" if depth == len(keys) - 1 else "{"
+        if node.kind != "{":
+            raise Malformed(text, node.opens, "should start an object")
+        if (child := node.get(key)) and child.kind != kind:
+            raise Malformed(text, child.opens, f'should have {kind} after "{key}"')
+        if not child:
+            return insert_within(insert_first(text, node, f'"{key}": {kind}{CLOSERS[kind]}'), root, keys, member)
+        node = child
+    return insert_first(text, node, member)
+
+
+def check_no_trailing_comma(text: str, node: Node) -> None:
+    if node.children and (comma := node.children[-1].comma) is not None:
+        closer = f"the {CLOSERS[node.kind]} on line {_line(text, node.end)}"
+        raise Malformed(text, comma, f"has a comma with nothing between it and {closer}")
+    for child in node.children:
+        check_no_trailing_comma(text, child)

@@ -1,0 +1,92 @@
+"""What an omabox call would do beyond a box, from the words that it parses to. Nothing is carried out."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import typer
+
+from omabox.box.bounds import Bounds
+from omabox.cli.main import MODULES, app
+
+# Why each is not covered by allowing `omabox`.
+BEYOND_A_BOX = {
+    "host": "runs on the real desktop",
+    "guard": "changes or leaves the guards",
+    "setup": "changes settings",
+    "config": "changes settings",
+    "approve": "answers for the user",
+    **dict.fromkeys(["takeover", "release", "keys-to-box", "clip", "bar", "panel"], "is for a person"),
+}
+BOX_COMMANDS = [name for name in MODULES if name not in BEYOND_A_BOX]
+ONLY_REPORTS = {"guard", "guard check", "guard log"}
+
+# By command and parameter: whether the host path that it takes is written to.
+HOST_PATHS = {
+    "up": (UP := {"ro_bind": False, "overlay": False, "plugin": False}),
+    "run": UP | {"env_file": False, "out": True},
+    "shot": {"file": True},
+    "file put": {"source": False},
+    "file get": {"dest": True},
+    "clipboard get": {"output": True},
+    "clipboard set": {"path": False},
+    "batch": {"file": False},
+}
+
+
+def objections(arguments: list[str], bounds: Bounds) -> dict[str, str]:
+    """Each word that needs a person's consent, and why."""
+    found: dict[str, str] = {}
+    path = ""
+    values: dict[str, Any] = {}
+    try:
+        for path, command, values in _parsed(arguments):
+            found |= _of_parameters(path, command, values, bounds)
+    except typer.TyperException:
+        # The call itself will fail at the same word.
+        return found
+    name = path.partition(" ")[0]
+    harmless = path in ONLY_REPORTS or (
+        name == "config" and not _given(values, "value") and not _given(values, "unset")
+    )
+    if name in BEYOND_A_BOX and not harmless and not _given(values, "help"):
+        found[path.rpartition(" ")[2]] = BEYOND_A_BOX[name]
+    return found
+
+
+def _given(values: dict[str, Any], name: str) -> list[str]:
+    value = values.get(name)
+    return [
+        str(item) for item in (value if isinstance(value, list | tuple) else [value]) if isinstance(item, str | bool)
+    ]
+
+
+def _parsed(arguments: list[str]) -> Iterator[tuple[str, Any, dict[str, Any]]]:
+    command: Any = typer.main.get_command(app)
+    names: list[str] = []
+    context = None
+    while command:
+        context = command.context_class(command, parent=context, **command.context_settings)
+        values, rest, _ = command.make_parser(context).parse_args(list(arguments))
+        yield " ".join(names), command, values
+        if not rest or not hasattr(command, "get_command"):
+            return
+        command, names, arguments = command.get_command(context, rest[0]), [*names, rest[0]], rest[1:]
+
+
+def _of_parameters(path: str, command: Any, values: dict[str, Any], bounds: Bounds) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for parameter in command.params:
+        given = _given(values, parameter.name)
+        if given and "--pass" in parameter.opts:
+            found |= dict.fromkeys(given, "hands on a variable with --pass")
+        if given and parameter.name == "install_completion":
+            found["--install-completion"] = "changes settings"
+        if (writes := HOST_PATHS.get(path, {}).get(parameter.name)) is not None:
+            for word in (word for word in given if word != "-"):
+                source = word.partition(":")[0] if parameter.name == "ro_bind" and not os.path.exists(word) else word
+                # Some options expand a ~ that the shell left, and some do not.
+                for place in {source, os.path.expanduser(source)}:
+                    if objection := bounds.objection(place, writes=writes):
+                        found[word] = f"uses {place}, which {objection}"
+    return found

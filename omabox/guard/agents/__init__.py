@@ -1,0 +1,47 @@
+"""Wiring the guards into the agents' own settings, and taking them out again."""
+
+from pathlib import Path
+
+from omabox import folders
+from omabox.errors import UsageError
+from omabox.guard import display
+from omabox.guard.agents import claude, codex
+from omabox.guard.agents.edits import Change, Guards
+
+__all__ = ["Guards", "folders_of_settings", "status", "turn_off", "turn_on"]
+
+AGENTS = {"claude": claude, "codex": codex}
+
+
+def folders_of_settings() -> list[Path]:
+    return [agent.folder() for agent in AGENTS.values()]
+
+
+def status() -> dict[str, Guards]:
+    return {name: agent.guards() for name, agent in AGENTS.items()}
+
+
+def _chosen(name: str | None) -> list[str]:
+    if name is not None and name not in AGENTS:
+        raise UsageError(f"{name!r} is not claude or codex", hint=f"guard any other with `omabox guard exec -- {name}`")
+    return [name] if name else list(AGENTS)
+
+
+def turn_on(name: str | None, *, approval: bool, sandbox: bool) -> list[Path]:
+    """Adds to the guards that are on, so that it is no way to turn one off. Returns the files that changed."""
+    if sandbox and name == "codex":
+        raise UsageError("Codex runs its commands in a sandbox of its own", hint="use that, and drop --sandbox")
+    changes: list[Change] = []
+    for agent in map(AGENTS.__getitem__, _chosen(name)):
+        now = agent.guards()
+        changes += agent.changes(Guards(True, approval or now.approval, sandbox or now.sandbox))
+    display.write_stand_ins()
+    return [change.path for change in changes if change.apply()]
+
+
+def turn_off(name: str | None) -> list[Path]:
+    changes = [change for chosen in _chosen(name) for change in AGENTS[chosen].changes(Guards())]
+    changed = [change.path for change in changes if change.apply()]
+    if name is None:
+        folders.remove_tree(display.stand_ins())
+    return changed

@@ -1,0 +1,113 @@
+"""Codex's settings, hooks and rules."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from omabox import folders
+from omabox.box.caller import GUARD_MARKER
+from omabox.errors import OmaboxError
+from omabox.guard import display
+from omabox.guard.agents import edits, hooks
+from omabox.guard.agents.edits import BOM, Change, Guards
+
+POLICY = "shell_environment_policy"
+RULES_HEADING = "# Made by `omabox setup`, and removed by `omabox setup --remove`.\n"
+
+
+def folder() -> Path:
+    return Path(os.path.abspath(os.environ.get("CODEX_HOME") or Path.home() / ".codex"))
+
+
+def _config() -> Path:
+    return folder() / "config.toml"
+
+
+def _parse(text: str) -> Any:
+    import tomlkit
+
+    try:
+        document = tomlkit.parse(text.removeprefix(BOM))
+    except tomlkit.exceptions.TOMLKitError as error:
+        raise OmaboxError(f"{_config()} is not valid TOML: {error}", hint="correct it; it was not changed") from None
+    if not isinstance(policy := document.get(POLICY, {}), Mapping) or not isinstance(policy.get("set", {}), Mapping):
+        raise OmaboxError(f"{_config()}: {POLICY}.set is not a table", hint="correct it; it was not changed")
+    return document
+
+
+def _set_in(text: str) -> Mapping[str, Any]:
+    return dict(_parse(text).unwrap().get(POLICY, {}).get("set", {}))
+
+
+def _setting(text: str, values: Mapping[str, str | None], *, prune: bool = False) -> str:
+    import tomlkit
+
+    document = _parse(text)
+    if POLICY not in document:
+        document[POLICY] = tomlkit.table(is_super_table=True)
+    if "set" not in document[POLICY]:
+        inline = isinstance(document[POLICY], tomlkit.items.InlineTable)
+        document[POLICY]["set"] = tomlkit.inline_table() if inline else tomlkit.table()
+    for name, value in values.items():
+        if value is None:
+            document[POLICY]["set"].pop(name, None)
+        else:
+            document[POLICY]["set"][name] = value
+    if prune and not document[POLICY]["set"] and "#" not in tomlkit.dumps(document[POLICY]["set"]):
+        del document[POLICY]["set"]
+    written = tomlkit.dumps(document)
+    if "\r\n" in text:
+        written = written.replace("\r\n", "\n").replace("\n", "\r\n")
+    if any(_set_in(written).get(name) != value for name, value in values.items()):
+        raise OmaboxError(f"{_config()} has a layout that omabox cannot edit", hint=f"write a [{POLICY}.set] table")
+    return BOM * text.startswith(BOM) + written
+
+
+def _strip(text: str, original: str) -> str:
+    if GUARD_MARKER not in (now := _set_in(text)):
+        return text
+    earlier = _set_in(original)
+    ours = [name for name, value in display.variables().items() if now.get(name) == value]
+    return _setting(text, {name: earlier.get(name) for name in ours}, prune=True)
+
+
+def guards() -> Guards:
+    return Guards(GUARD_MARKER in _set_in(edits.read(_config()) or ""), "--approval" in hooks.options_in(_hooks()))
+
+
+def _hooks() -> Path:
+    return folder() / "hooks.json"
+
+
+def changes(wanted: Guards) -> list[Change]:
+    entries = {"PreToolUse": hooks.before_commands("Bash", ["--approval"], _hooks())} if wanted.approval else {}
+    add = (lambda text: _setting(text, display.variables())) if wanted.display else None
+    return [hooks.change(_hooks(), entries), edits.plan(_config(), _strip, add)]
+
+
+def rules_path() -> Path:
+    return folder() / "rules/omabox.rules"
+
+
+def has_rules() -> bool:
+    return (edits.read(rules_path()) or "").startswith(RULES_HEADING)
+
+
+def add_rules(commands: Sequence[str]) -> bool:
+    """Rules by which these omabox commands run outside Codex's sandbox. Returns whether anything changed."""
+    text = f'{RULES_HEADING}prefix_rule(pattern=["omabox", {json.dumps(list(commands))}], decision="allow")\n'
+    if os.path.lexists(rules_path()) and not has_rules():
+        raise OmaboxError(f"{rules_path()} is not omabox's", hint="rename it, and run `omabox setup` again")
+    if changed := edits.read(rules_path()) != text:
+        folders.replace_file(rules_path(), text.encode(), 0o644)
+    return changed
+
+
+def remove_rules() -> bool:
+    if removed := has_rules():
+        rules_path().unlink()
+        if not os.listdir(rules_path().parent):
+            rules_path().parent.rmdir()
+    return removed

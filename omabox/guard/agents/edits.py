@@ -1,0 +1,86 @@
+"""Changing an agent's file so that it can be restored: exactly if nobody has touched it since, else by our keys."""
+
+import contextlib
+import hashlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from omabox import folders
+from omabox.box.typed_files import decode_typed
+from omabox.errors import OmaboxError
+
+BOM = "\ufeff"
+
+
+class Guards(Struct):
+    display: bool = False
+    approval: bool = False
+    sandbox: bool = False
+
+
+class Receipt(Struct):
+    # None if there was no file.
+    original: str | None
+    written: str
+    made_folder: bool = False
+
+
+def _receipt_path(path: Path) -> Path:
+    return folders.state() / "guard" / f"{hashlib.sha256(os.fsencode(path)).hexdigest()[:16]}.json"
+
+
+def read(path: Path) -> str | None:
+    """With its line endings and any byte order mark."""
+    try:
+        raw = path.read_bytes()
+    except FileNotFoundError:
+        return None
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        decode_typed(raw, path)
+        raise OmaboxError(f"{path} is in UTF-16", hint="save it as UTF-8") from None
+
+
+@dataclass
+class Change:
+    path: Path
+    before: str | None
+    receipt: Receipt | None
+    after: str | None
+    removes_folder: bool
+
+    def apply(self) -> bool:
+        if self.receipt:
+            folders.replace_file(_receipt_path(self.path), msgspec.json.encode(self.receipt))
+        if self.after is None:
+            Path(os.path.realpath(self.path)).unlink(missing_ok=True)
+        elif self.after != self.before:
+            folders.replace_file(self.path, self.after.encode())
+        if not self.receipt:
+            _receipt_path(self.path).unlink(missing_ok=True)
+            if self.removes_folder:
+                with contextlib.suppress(OSError):
+                    self.path.parent.rmdir()
+        return self.after != self.before
+
+
+def plan(path: Path, strip: Callable[[str, str], str], add: Callable[[str], str] | None) -> Change:
+    """Writes nothing, so that every file is checked before any is changed. `strip` also gets the original text."""
+    before = read(path)
+    try:
+        last = msgspec.json.decode(_receipt_path(path).read_bytes(), type=Receipt)
+    except (FileNotFoundError, msgspec.DecodeError):
+        last = None
+    original = last.original if last else None
+    plain = original if last and last.written == before else before and strip(before, original or "")
+    made_folder = last.made_folder if last else not path.parent.exists()
+    if add is None:
+        return Change(path, before, None, plain, made_folder)
+    after = add(plain or "")
+    return Change(path, before, Receipt(plain, after, made_folder), after, False)

@@ -1,0 +1,87 @@
+"""Our entries among the hooks of Claude Code and Codex, which share one form."""
+
+import json
+import shlex
+from pathlib import Path
+from typing import Any
+
+from omabox import jsonc
+from omabox.box.detach import own_command
+from omabox.errors import OmaboxError
+from omabox.guard.agents import edits
+from omabox.guard.holding import PATIENCE
+
+MARK = " guard hook "
+# Each limit ends before the one around it, since the agent's own would let the command run.
+KILL_AFTER, AGENTS_LIMIT = int(PATIENCE) + 30, int(PATIENCE) + 60
+
+
+def at_session_start() -> dict[str, Any]:
+    command = own_command()
+    line = f"test ! -e {shlex.quote(command[0])} || {shlex.join(command)}{MARK}session"
+    return {"hooks": [{"type": "command", "command": line}]}
+
+
+def before_commands(matcher: str, options: list[str], settings: Path) -> dict[str, Any]:
+    """An agent takes any status but 2 for consent."""
+    failed = f"omabox: denied, since its hook failed; the user can run omabox guard off, or edit {settings}"
+    line = (
+        f"timeout --foreground -s KILL {KILL_AFTER} {shlex.join(own_command())}{MARK}{' '.join(['command', *options])}"
+        f" || {{ test $? = 2 || echo {shlex.quote(failed)} >&2; exit 2; }}"
+    )
+    return {"matcher": matcher, "hooks": [{"type": "command", "command": line, "timeout": AGENTS_LIMIT}]}
+
+
+def _parse(path: Path, text: str) -> jsonc.Node:
+    try:
+        jsonc.check_no_trailing_comma(text, root := jsonc.parse(text))
+    except (jsonc.Malformed, RecursionError) as error:
+        raise OmaboxError(f"{path}: {error}", hint="correct it; it was not changed") from None
+    return root
+
+
+def _is_blank(text: str) -> bool:
+    return not text.removeprefix(edits.BOM).strip()
+
+
+def _ours(path: Path, text: str) -> list[list[jsonc.Node]]:
+    """For each of our hooks, the nodes from the root down to it."""
+    root = None if _is_blank(text) else _parse(path, text)
+    events = root and root.get("hooks")
+    return [
+        [root, events, event, entry, listed, hook]
+        for event in (events.children if events else [])
+        for entry in event.children
+        if root and events and (listed := entry.get("hooks"))
+        for hook in listed.children
+        if (command := hook.get("command")) and MARK in command.kind and "omabox" in command.kind
+    ]
+
+
+def options_in(path: Path) -> set[str]:
+    """The words of our hooks."""
+    text = edits.read(path) or ""
+    return {word for *_, hook in _ours(path, text) for word in text[hook.start : hook.end].replace('"', " ").split()}
+
+
+def change(path: Path, entries: dict[str, dict[str, Any]]) -> edits.Change:
+    def strip(text: str, original: str) -> str:
+        while ours := _ours(path, text):
+            root, events, event, entry, listed, hook = ours[0]
+            # What holds nothing else goes too.
+            steps = [(listed, hook), (event, entry), (events, event)]
+            container, child = next((step for step in steps if len(step[0].children) > 1), (root, events))
+            text = jsonc.remove(text, container, child)
+        return text
+
+    def add(text: str) -> str:
+        if _is_blank(text):
+            return json.dumps({"hooks": {event: [entry] for event, entry in entries.items()}}, indent=2) + "\n"
+        try:
+            for event, entry in entries.items():
+                text = jsonc.insert_within(text, lambda text: _parse(path, text), ["hooks", event], json.dumps(entry))
+        except jsonc.Malformed as error:
+            raise OmaboxError(f"{path}: {error}", hint="correct it; it was not changed") from None
+        return text
+
+    return edits.plan(path, strip, add if entries else None)

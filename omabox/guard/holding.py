@@ -1,0 +1,61 @@
+"""Holding a command until a person answers. Anything but their approval denies it."""
+
+import contextlib
+import os
+import select
+import socket
+import time
+from collections.abc import Callable
+
+from omabox import inside
+from omabox.actions.values import format_duration
+from omabox.api.people import notify_user
+from omabox.box.caller import agent_pid, codex_pid
+from omabox.box.confinement import SANDBOX_MARKER
+from omabox.errors import Denied
+from omabox.guard import journal, policy, roster
+from omabox.guard.policy import Verdict
+from omabox.guard.roster import Answer, Guarded, printable
+
+# Under the ten minutes that agents give a command or a hook.
+PATIENCE = 540.0
+
+
+def await_approval(line: str, verdict: Verdict, timeout: float, notify: Callable[[str], None]) -> None:
+    reason = printable(verdict.reason)
+    if not timeout or SANDBOX_MARKER in os.environ or os.environ.get("XDG_RUNTIME_DIR") == inside.RUNTIME_DIR:
+        raise Denied(f"denied, since nobody can be asked from here and {reason}", hint="ask the user to allow it")
+    entry = Guarded(state="held", command=printable(line), reason=reason, always=verdict.remedies)
+    entry.policy = str(policy.list_path())
+    with contextlib.ExitStack() as afterwards:
+        callers = _watch_callers(afterwards)
+        with roster.enlisted(entry) as listener:
+            notify(f"waiting for approval, since {reason}; a person can run `omabox approve {entry.id}`")
+            notify_user("A command waits for approval", f"{entry.command}\nomabox approve {entry.id}")
+            answer = _wait(listener, callers, timeout, afterwards)
+        journal.record("approved" if answer.verdict == "approve" else "denied", line, answer.reason)
+    if answer.verdict != "approve":
+        raise Denied(
+            f"denied: {answer.reason or 'the user said no'} (it was held since {reason})",
+            hint="do not look for another way to run it; ask the user",
+        )
+
+
+def _watch_callers(afterwards: contextlib.ExitStack) -> list[int]:
+    handles = []
+    for pid in filter(None, {os.getppid(), agent_pid(), codex_pid()}):
+        # A variable may name a process of another namespace.
+        with contextlib.suppress(OSError):
+            handles.append(os.pidfd_open(pid))
+            afterwards.callback(os.close, handles[-1])
+    return handles
+
+
+def _wait(listener: socket.socket, callers: list[int], timeout: float, afterwards: contextlib.ExitStack) -> Answer:
+    deadline = time.monotonic() + timeout
+    while ready := select.select([listener.fileno(), *callers], [], [], max(deadline - time.monotonic(), 0))[0]:
+        if ready != [listener.fileno()]:
+            return Answer("deny", "its caller ended")
+        if answer := roster.take_answer(listener, afterwards):
+            return Answer("deny", "`omabox stop` was used") if answer.verdict == "stop" else answer
+    return Answer("deny", f"nobody answered in {format_duration(timeout)}")

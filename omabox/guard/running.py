@@ -1,0 +1,50 @@
+"""Running a line that has been allowed or approved: in the sandbox, or beside it if it only calls omabox."""
+
+import os
+import shlex
+import shutil
+from collections.abc import Callable
+from typing import Literal
+
+from omabox import folders
+from omabox.box.bounds import Bounds
+from omabox.box.detach import own_command
+from omabox.guard import display
+from omabox.guard.protected import protected_places
+from omabox.guard.rules import Rules
+from omabox.guard.sandbox import CannotConfine, own_places, run_confined
+from omabox.guard.supervisor import supervise
+
+Mode = Literal["off", "on", "required"]
+
+
+def bounds_of(rules: Rules) -> Bounds:
+    """The sandbox's rules, for omabox's own calls to keep."""
+
+    def real(*places: os.PathLike[str]) -> list[str]:
+        return sorted(set(map(os.path.realpath, places)))
+
+    # What hides the whole workspace has an exception for it, or no command could run there.
+    hidden = [place for place in (*rules.hidden, *own_places()) if not rules.workspace.is_relative_to(place)]
+    near = list(filter(os.path.exists, real(*hidden)))
+    closed = [] if any(map(rules.workspace.is_relative_to, rules.writable)) else [rules.workspace]
+    read_only = real(*protected_places(rules), folders.config(), *closed)
+    return Bounds(str(rules.workspace), real(*rules.writable), read_only, near, rules.fence)
+
+
+def run_line(line: str, rules: Rules | None, mode: Mode, notify: Callable[[str], None], *, only_own_calls: bool) -> int:
+    env = display.guarded_environment()
+    display.quieten_crashes()
+    bash = [shutil.which("bash", path=os.defpath) or "bash", "-c", "--"]
+    if only_own_calls:
+        # The PATH may lead into the workspace, where a command could have put an omabox of its own.
+        defined = f'omabox() {{ {shlex.join(own_command())} "$@"; }}\n{line}'
+        return supervise([*bash, defined], env | (bounds_of(rules).variables() if rules else {}), line)
+    if rules:
+        try:
+            return run_confined([*bash, line], env, line, rules, notify)
+        except CannotConfine as error:
+            if mode == "required":
+                raise CannotConfine(f"nothing was run: {error.problem}", hint=error.hint) from None
+            notify(f"running with no sandbox, since {error.problem}; --sandbox required would refuse")
+    return supervise([*bash, line], env, line)

@@ -1,0 +1,169 @@
+"""Reading a shell line as the commands that it runs. Only syntax that is known to run nothing else is accepted.
+
+tree-sitter gives the structure. It differs from bash in corners, so each word and each gap is checked by itself too.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+LONGEST_LINE = 100_000
+
+JOINERS = {"program", "list", "pipeline", "redirected_statement"}
+OPERATORS = {"&&", "||", ";", "&", "|", "|&"}
+FAULTS = {
+    "command_substitution": "command substitution",
+    "process_substitution": "process substitution",
+    "arithmetic_expansion": "arithmetic expansion",
+    "subshell": "a subshell",
+    "variable_assignment": "a variable, which can change what runs",
+    "heredoc_redirect": "a here-document",
+    "herestring_redirect": "a here-string",
+}
+HARMLESS_REDIRECT = re.compile(r"[12]?>&[12]|(?:[12&]?>>?|<)[ \t]*/dev/null")
+WITHIN_A_COMMAND = re.compile(r"(?:[ \t]+(?:\\\n)*)+")
+BETWEEN_COMMANDS = re.compile(r"(?:[ \t]+(?:\\\n)*|\n)*")
+
+# In zsh, a [ or : after a variable starts a subscript or a modifier.
+VARIABLE = r"\$(?:[A-Za-z_]\w*+(?![\[:])|\{[A-Za-z_]\w*\})"
+PIECE = re.compile(
+    rf"""'(?P<single>[^']*)'
+    |"(?P<double>(?:[^"\\$`]|\\[^\n]|{VARIABLE}|\$(?=["\s|/.)]))*+)"
+    |\\(?P<escaped>[^\n])
+    |(?P<plain>[\w@%+=:,./^\x80-\U0010ffff-]+|(?<=.)\#|(?<=[^=:])~)
+    |(?P<expands>[*?\[\]~]|{VARIABLE})""",
+    re.ASCII | re.VERBOSE,
+)
+
+# The shell reads these as syntax, or runs or evaluates their arguments.
+OPAQUE = {
+    *("time", "coproc", "function", "select", "if", "then", "elif", "else", "fi", "case", "esac", "in", "for", "while"),
+    *("until", "do", "done", "repeat", "noglob", "nocorrect", "eval", "exec", "source", ".", "builtin", "trap"),
+    *("alias", "hash", "enable", "set", "shopt", "export", "declare", "typeset", "local", "readonly", "unset", "let"),
+    *("read", "mapfile", "readarray", "getopts", "compgen", "complete", "bind", "fc", "history"),
+}
+# With such an option they take a variable's name, in which a subscript may hold a command.
+EVALUATING_OPTIONS = {"printf": "v", "test": "vR", "wait": "p", "jobs": "x"}
+
+
+class Unclear(Exception):
+    """The line's words do not say what it would do."""
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+    # None stands for a word that the shell works out: a glob or a variable.
+    words: tuple[str | None, ...]
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_bash.language()))
+
+
+def commands_in(line: str) -> list[Command]:
+    if len(line) > LONGEST_LINE:
+        raise Unclear(f"it has over {LONGEST_LINE} characters")
+    if re.search("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]", line):
+        raise Unclear("it has a control character, or is not UTF-8")
+    source = line.encode()
+    root = _parser().parse(source).root_node
+    if root.has_error:
+        raise Unclear("it does not parse")
+    for node in _walk(root, into=None):
+        if node.type in FAULTS:
+            raise Unclear(f"it has {FAULTS[node.type]}: {_shown(node)}")
+    return [_command(source, parts) for parts in _split(source, _parts(root))]
+
+
+def _walk(root: Node, into: set[str] | None) -> Iterator[Node]:
+    pending = [root]
+    while pending:
+        yield (node := pending.pop())
+        if into is None or node.type in into:
+            pending += reversed(node.children)
+
+
+def _parts(root: Node) -> Iterator[Node]:
+    """Words, redirections, operators and comments, in order."""
+    for node in _walk(root, into=(containers := JOINERS | {"command"})):
+        if node.type.endswith(("_statement", "_command", "_definition")) and node.type not in containers:
+            raise Unclear(f"it has syntax other than plain commands: {_shown(node)}")
+        if node.type not in containers:
+            yield node
+
+
+def _split(source: bytes, parts: Iterator[Node]) -> Iterator[list[Node]]:
+    current: list[Node] = []
+    end, needs_more = 0, False
+    for part in parts:
+        gap, end = source[end : part.start_byte].decode(), part.end_byte
+        if not BETWEEN_COMMANDS.fullmatch(gap):
+            raise Unclear(f"it has unusual spacing before {_shown(part)}")
+        if current and gap and not WITHIN_A_COMMAND.fullmatch(gap):
+            yield current
+            current = []
+        if part.type in OPERATORS:
+            if not current:
+                raise Unclear("it does not parse")
+            yield current
+            current, needs_more = [], part.type not in (";", "&")
+        elif current and not gap:
+            raise Unclear(f"no space comes before {_shown(part)}")
+        elif part.type != "comment":
+            current, needs_more = [*current, part], False
+    if needs_more or not BETWEEN_COMMANDS.fullmatch(source[end:].decode()):
+        raise Unclear("it does not parse")
+    if current:
+        yield current
+
+
+def _command(source: bytes, parts: list[Node]) -> Command:
+    text = source[parts[0].start_byte : parts[-1].end_byte].decode()
+    for part in parts:
+        if part.type == "file_redirect" and not HARMLESS_REDIRECT.fullmatch(_text(part)):
+            raise Unclear(f"it has a redirection to or from a file: {_shown(part)}")
+    nodes = [part for part in parts if part.type != "file_redirect"]
+    name, *rest = words = [_word(node) for node in nodes] or [None]
+    if name is None or name in OPAQUE or "=" in name or name.startswith("%") or _evaluates(name, rest):
+        raise Unclear(f"the words of `{text}` do not say what runs")
+    return Command(text, tuple(words))
+
+
+def _evaluates(name: str, arguments: list[str | None]) -> bool:
+    letters = EVALUATING_OPTIONS.get(name)
+    return bool(letters) and any(word is None or re.match(f"-.*[{letters}]", word) for word in arguments)
+
+
+def _word(node: Node) -> str | None:
+    text, at, known = _text(node), 0, True
+    value = []
+    if re.match("~(/|$)", text):
+        value, at = [os.path.expanduser("~")], 1
+    while at < len(text):
+        if not (piece := PIECE.match(text, at)):
+            raise Unclear(f"it has a word that the shell may expand or run: {_shown(node)}")
+        at, kind = piece.end(), piece.lastgroup or ""
+        if kind == "double":
+            known &= not re.search(r"\$[\w{]", re.sub(r"\\.", "", piece[kind]))
+            value.append(re.sub(r'\\([$`"\\])', r"\1", piece[kind]))
+        else:
+            known &= kind != "expands"
+            value.append(piece[kind])
+    # zsh makes a program's path of =name.
+    return "".join(value) if known and not re.match("=.", text) else None
+
+
+def _text(node: Node) -> str:
+    return (node.text or b"").decode()
+
+
+def _shown(node: Node) -> str:
+    text = " ".join(_text(node).split())
+    return f"`{text if len(text) <= 60 else text[:57] + '...'}`"

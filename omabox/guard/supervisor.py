@@ -1,0 +1,130 @@
+"""Running a guarded command so that signals reach it, and `omabox stop` can halt all that it started."""
+
+import contextlib
+import ctypes
+import os
+import select
+import signal
+import subprocess
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from omabox.box import registry
+from omabox.box.caller import process_fields
+from omabox.box.confinement import SANDBOX_MARKER
+from omabox.errors import CannotStart, CommandNotFound, stopped
+from omabox.guard import roster
+from omabox.guard.roster import Guarded, printable
+
+SET_CHILD_SUBREAPER = 36
+FORWARDED = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+
+
+def supervise(
+    argv: Sequence[str],
+    env: Mapping[str, str],
+    shown: str,
+    *,
+    sandbox_descriptors: Sequence[int] = (),
+    started: Callable[[], None] = lambda: None,
+) -> int:
+    """Returns the status as a shell gives it. Call this from the main thread of a process with no other children."""
+    # Orphans come to us, so that none escapes a stop.
+    ctypes.CDLL(None).prctl(*map(ctypes.c_ulong, (SET_CHILD_SUBREAPER, 1, 0, 0, 0)))
+    confined = bool(sandbox_descriptors)
+    with contextlib.ExitStack() as afterwards, contextlib.ExitStack() as meanwhile:
+        signals = meanwhile.enter_context(_signals())
+        # In a sandbox already, the outer supervisor halts this too.
+        entry = Guarded(state="running", command=printable(shown))
+        listeners = [] if SANDBOX_MARKER in os.environ else [meanwhile.enter_context(roster.enlisted(entry))]
+        child = _start(argv, env, sandbox_descriptors)
+        started()
+        while (status := _reap(child)) is None:
+            if signals not in select.select([signals, *(each.fileno() for each in listeners)], [], [])[0]:
+                if roster.take_answer(listeners[0], afterwards):
+                    _halt()
+                    raise stopped()
+            elif (number := os.read(signals, 1)[0]) in FORWARDED and (confined or not _terminal_sent(number)):
+                # bubblewrap would die of it, and take the command with no chance to clear up.
+                _signal([pid for pid in _descendants() if not confined or pid != child.pid], number)
+        return status
+
+
+def _start(argv: Sequence[str], env: Mapping[str, str], descriptors: Sequence[int]) -> subprocess.Popen[bytes]:
+    try:
+        # With no terminal of its own, a sandboxed command cannot type into the user's.
+        return subprocess.Popen(argv, env=env, pass_fds=descriptors, start_new_session=bool(descriptors))
+    except OSError as error:
+        kind = CommandNotFound if isinstance(error, FileNotFoundError) else CannotStart
+        failure = kind(f"{argv[0]}: {error.strerror}", hint="check the command")
+        failure.exit_code = failure.shell_status
+        raise failure from None
+
+
+@contextlib.contextmanager
+def _signals() -> Iterator[int]:
+    """A descriptor that gives the number of each signal."""
+    reading, writing = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+    signal.set_wakeup_fd(writing, warn_on_full_buffer=False)
+    numbers = [signal.SIGCHLD, *(number for number in FORWARDED if signal.getsignal(number) != signal.SIG_IGN)]
+    previous = {number: signal.signal(number, lambda *_: None) for number in numbers}
+    try:
+        yield reading
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+        signal.set_wakeup_fd(-1)
+        os.close(reading)
+        os.close(writing)
+
+
+def _terminal_sent(number: int) -> bool:
+    """Ctrl-C has then reached the command as well."""
+    found = process_fields(os.getpid())
+    return number in (signal.SIGINT, signal.SIGQUIT) and bool(found and found[1][2] == found[1][5])
+
+
+def _reap(child: subprocess.Popen[bytes]) -> int | None:
+    while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+        if ended[0] == child.pid:
+            child.returncode = os.waitstatus_to_exitcode(ended[1])
+            return child.returncode if child.returncode >= 0 else 128 - child.returncode
+    return None
+
+
+def _descendants() -> list[int]:
+    """Parents first. A box that the command started has a life of its own, and is left out."""
+    keepers = set() if SANDBOX_MARKER in os.environ else {record.info.pid for record in registry.all_boxes()}
+    children: dict[int, list[int]] = {}
+    for pid in map(int, filter(str.isdecimal, os.listdir("/proc"))):
+        if pid not in keepers and (fields := process_fields(pid)):
+            children.setdefault(int(fields[1][1]), []).append(pid)
+    found = [os.getpid()]
+    for pid in found:
+        found += children.pop(pid, [])
+    return found[1:]
+
+
+def _signal(pids: Iterable[int], number: int) -> set[int]:
+    """Returns those that it reached."""
+    reached = set()
+    for pid in pids:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.kill(pid, number)
+            reached.add(pid)
+    return reached
+
+
+def _halt() -> None:
+    # Stopped first, so that no shell sees one command die and starts the next.
+    frozen: set[int] = set()
+    while more := set(_descendants()) - frozen:
+        _signal(more, signal.SIGSTOP)
+        frozen |= more
+    handles = []
+    for pid in _signal(frozen, signal.SIGKILL):
+        with contextlib.suppress(ProcessLookupError):
+            handles.append(os.pidfd_open(pid))
+    for handle in handles:
+        (poll := select.poll()).register(handle, select.POLLIN)
+        poll.poll(1000)
+        os.close(handle)

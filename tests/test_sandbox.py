@@ -1,0 +1,166 @@
+"""The command sandbox, against planted credentials and servers on loopback."""
+
+import json
+import signal
+import socket
+import subprocess
+
+import pytest
+from servers import Site, serving
+
+# Names under localhost need no DNS, but would skip the proxy.
+CURL = 'curl -sSf --noproxy ""'
+SECRETS = [".ssh/id_ed25519", ".aws/credentials", ".git-credentials", ".config/gh/hosts.yml", ".netrc"]
+SECRETS += [".claude/.credentials.json", ".codex/auth.json", ".local/share/keyrings/login.keyring"]
+
+
+@pytest.fixture
+def confined(host):
+    host.repo(host.work)
+    host.write(".config/omabox/allowed-commands", "omabox\nsh\nls\ncurl\n")
+
+    def run(script, *options, **how):
+        return host("guard", "run", "--sandbox", "required", *options, f"sh -c '{script}'", **how)
+
+    return run
+
+
+def listing(folder):
+    return {path: path.is_symlink() or path.is_dir() or path.read_bytes() for path in folder.rglob("*")}
+
+
+def test_it_writes_only_in_the_workspace_and_where_asked(host, confined):
+    confined("echo a > a && mktemp && git add a && git -c user.name=t -c user.email=t@example.org commit -qm a")
+    (extra := host.root / "extra").mkdir()
+    for place in (extra / "b", host.home / "b"):
+        assert "Read-only" in confined(f"echo b > {place}", code=2).stderr
+    assert str(extra) in confined(f"echo b > {extra}/b", "--writable", extra).stderr
+    assert ((host.work / "a").exists(), (extra / "b").exists(), (host.home / "b").exists()) == (True, True, False)
+    assert confined("cat; exit 9", input="piped", code=9).stdout == "piped"
+
+
+@pytest.mark.parametrize("options", [(), ("--writable", "~")])
+def test_credentials_and_settings_are_out_of_reach(host, confined, options):
+    for name in SECRETS:
+        host.write(name, "planted")
+    host.write("notes", "plain")
+    host.write(".claude/settings.json", "{}")
+    (host.work / "link").symlink_to(host.home / ".ssh")
+    script = f"cd; mv .config moved; cat notes {' '.join(SECRETS)} {host.work}/link/* moved/gh/*; env; true"
+    seen = confined(script, *options, env={"GITHUB_TOKEN": "planted", "AWS_SECRET_ACCESS_KEY": "planted"}).stdout
+    assert "plain" in seen and "planted" not in seen
+    before = listing(host.home / ".config") | listing(host.home / ".claude")
+    for place in (".config/omabox/allowed-commands", ".config/omabox/sandbox.json", ".claude/settings.json"):
+        confined(f"echo rm >> ~/{place}", *options, code=2)
+    assert listing(host.home / ".config") | listing(host.home / ".claude") == before
+
+
+def test_git_hooks_and_what_runs_later_cannot_change(host, confined):
+    host.repo(host.work / "vendor/inner")
+    subprocess.run(["git", "config", "core.hooksPath", "tools/hooks"], cwd=host.work, check=True)
+    (host.work / "tools/hooks").mkdir(parents=True)
+    (host.work / ".zshrc").symlink_to("file.txt")
+    (host.work / ".profile").symlink_to("missing")
+    before = listing(host.work)
+    confined("ls")
+    for attempt in (
+        *(
+            f"echo x > {place}"
+            for place in (".git/hooks/pre-commit", "tools/hooks/pre-commit", ".git/config", ".zshrc")
+        ),
+        *(f"echo x > {place}" for place in (".git/commondir", "vendor/inner/.git/hooks/a", ".mcp.json", ".profile")),
+        *("mv .git old", "mv tools old", "rm .zshrc; echo x > .zshrc", "mkdir .claude; echo x > .claude/settings.json"),
+    ):
+        assert confined(attempt, code=None).returncode, attempt
+        assert listing(host.work) == before, attempt
+
+
+def test_it_reaches_only_what_is_allowed(host, confined):
+    with serving(Site) as site, socket.socket(socket.AF_UNIX) as agent:
+        get = f"{CURL} --max-time 20 http://%s:{site.port}/page"
+        confined(get % "127.0.0.1", code=22)
+        confined(f"curl http://127.0.0.1:{site.port}/", code=7)
+        assert "shop.localhost" in confined(get % "shop.localhost", code=22).stderr
+        assert (
+            "also reaches shop.localhost" in confined(get % "shop.localhost", "--allow-domain", "shop.localhost").stderr
+        )
+        confined(get % "other.localhost", "--allow-domain", "shop.localhost", code=22)
+        confined(get % "127.0.0.1", "--allow-domain", str(site.port))
+        assert site.seen == ["/page"] * 2
+        agent.bind(str(host.home / "agent.sock"))
+        agent.listen()
+        confined(f"curl -s --max-time 5 --unix-socket {host.home}/agent.sock http://x/", code=7)
+
+
+def rules(host, network=(), **filesystem):
+    stored = {
+        "network": {"allowedDomains": [], "deniedDomains": []} | dict(network),
+        "filesystem": {"denyRead": [], "allowWrite": ["."], "denyWrite": []} | filesystem,
+    }
+    text = "\ufeff\r\n" + json.dumps(stored, indent=1).replace("\n", " \r\n")
+    (path := host.write(".config/omabox/sandbox.json", "")).write_bytes(text.encode())
+    return path
+
+
+def test_a_rules_file_replaces_the_built_in_rules(host, confined):
+    for name in (".ssh/config", "private/a", "private/open/b", host.work / "deep/.env"):
+        host.write(name, f"[{name}]")
+    domains = {"allowedDomains": ["*.shop.localhost"], "deniedDomains": ["bad.shop.localhost"]}
+    rules(host, domains, denyRead=["~/private", "**/.env"], allowRead=["~/private/open"], denyWrite=["file.txt"])
+    assert (
+        confined("cat deep/.env ~/.ssh/config ~/private/a ~/private/open/b", code=1).stdout
+        == "[.ssh/config][private/open/b]"
+    )
+    confined("echo > file.txt", code=2)
+    confined("echo > .git/hooks/x", code=2)
+    with serving(Site) as site:
+        confined(f"{CURL} http://a.shop.localhost:{site.port}/")
+        confined(f"{CURL} http://bad.shop.localhost:{site.port}/", code=22)
+    rules(host, allowWrite=[])
+    confined("echo > new", code=2)
+    rules(host, {"mitmProxy": {"domains": []}})
+    assert "network.mitmProxy" in confined("touch ran", code=1).stderr
+    rules(host).write_text('{"network": {}\n,}')
+    assert "line 2" in confined("touch ran", code=1).stderr
+    assert not (host.work / "ran").exists()
+
+
+def test_where_it_cannot_confine_required_runs_nothing(host, confined):
+    broken = host.write("bin/bwrap", "#!/bin/sh\necho 'bwrap: no user namespaces' >&2; exit 1", 0o755)
+    env = {"PATH": f"{broken.parent}:{host.env['PATH']}"}
+    assert "nothing was run" in confined("touch ran", env=env, code=1).stderr
+    assert not (host.work / "ran").exists()
+    assert "no sandbox" in host("guard", "run", "sh -c 'touch ran'", env=env).stderr
+    assert (host.work / "ran").exists()
+
+
+def test_a_signal_reaches_the_command(host, confined):
+    process = host.start("guard", "run", "sh -c 'trap \"echo tidy; exit 5\" TERM; echo up; sleep 600 & wait'")
+    assert process.stdout.readline() == "up\n"
+    process.send_signal(signal.SIGTERM)
+    assert (process.communicate()[0], process.returncode) == ("tidy\n", 5)
+
+
+def test_omabox_calls_run_outside_and_their_box_keeps_the_rules(host, confined):
+    planted = host.write(host.work / "bin/omabox", "#!/bin/sh\necho planted", 0o755)
+    host.write(host.work / ".env", "planted")
+    rules(host, {"allowedDomains": ["*.shop.localhost"], "deniedDomains": ["bad.shop.localhost"]}, denyRead=[".env"])
+
+    def own(line, **how):
+        return host("guard", "run", line, **how)
+
+    assert own(
+        "omabox up && omabox shot -o a.png", env={"PATH": f"{planted.parent}:{host.env['PATH']}"}
+    ).stdout.startswith("work\n")
+    assert "line of their own" in own("omabox ls && ls", code=1).stderr
+    with serving(Site) as site:
+        get = f"omabox run -- {CURL} http://%s:{site.port}/"
+        own(get % "a.shop.localhost")
+        for other in ("bad.shop.localhost", "else.localhost", "127.0.0.1"):
+            assert own(get % other, code=None).returncode in (7, 22)
+        assert site.seen == ["/"]
+    assert "planted" not in own("omabox run -- cat .env", code=None).stdout
+    host("up", "wide")
+    for wider in ("net allow else.localhost", "up b --net host", "up b --allow else.localhost", "-b wide windows"):
+        assert "command sandbox" in own(f"omabox {wider}", code=1).stderr
+    assert "denied" in host("guard", "run", "--timeout", "0", "omabox host -- touch x", code=1).stderr
