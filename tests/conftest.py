@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from harness import Host
+from servers import Pages, serving
 
 from omabox import folders
 from omabox.runtimes.hyprland import find_hyprland
@@ -63,3 +64,16 @@ def omabox(host):
     """The command line, with a 1280x800 box up."""
     host("up", "--size", "1280x800")
     return host
+
+
+@pytest.fixture
+def site():
+    """A web server on loopback. `site.page(HTML)` serves a page, and returns its URL."""
+    with serving(Pages) as server:
+
+        def page(html, path="/", host="127.0.0.1"):
+            server.pages[path] = f"<!doctype html><title>Test</title>{html}"
+            return f"http://{host}:{server.port}{path}"
+
+        server.pages, server.page = {}, page
+        yield server

@@ -113,6 +113,13 @@ class Host:
         self("wait", "still", *WAIT)
         return app
 
+    def form(self, toolkit, *arguments):
+        """Open a form of tests/apps, in `qt`, `gtk3` or `gtk4`."""
+        program = [self.put("qt_form.py")] if toolkit == "qt" else [self.put("gtk_form.py"), toolkit[-1]]
+        app = App(self.start("run", "--", "/usr/bin/python3", *program, *arguments, stderr=subprocess.STDOUT))
+        app.expect("ready")
+        return app
+
     def processes(self, name=None):
         """The keeper of a box and all below it, as {pid: command line}."""
         keeper = next(box["pid"] for box in self.json("ls") if name in (None, box["name"]))

@@ -49,3 +49,24 @@ class Counter(socketserver.StreamRequestHandler):
 
     def handle(self):
         self.wfile.write(b"%d bytes" % len(self.rfile.read()))
+
+
+class Pages(BaseHTTPRequestHandler):
+    """Serves the server's `pages`, by path, and keeps what is posted."""
+
+    def do_GET(self):
+        page = self.server.pages.get(self.path.partition("?")[0])
+        page = page() if callable(page) else page
+        self.send_response(404 if page is None else 200)
+        self.send_header("Content-Type", "text/html; charset=utf-8")
+        if self.path.endswith(".csv"):
+            self.send_header("Content-Disposition", "attachment")
+        self.end_headers()
+        self.wfile.write((page or "Not here").encode())
+
+    def do_POST(self):
+        self.server.seen.append((self.headers, self.rfile.read(int(self.headers["Content-Length"]))))
+        self.do_GET()
+
+    def log_message(self, *_):
+        pass

@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 from omabox.actions import wire
-from omabox.actions.base import DECLARED, Caller, decode_call, encode_call
+from omabox.actions.base import DECLARED, Caller, decode_call, encode_call, every_action
 from omabox.actions.input import Click
 from omabox.actions.people import ControlAction
 from omabox.actions.values import (
@@ -89,8 +89,8 @@ def test_garbage_on_the_link_is_an_error_of_ours():
 
 
 def test_every_action_has_a_handler():
-    from omabox.session.handlers import HANDLERS
+    from omabox.session.handlers import handler_for
 
-    by_the_keeper = {name for name, action in DECLARED.items() if issubclass(action, ControlAction)}
+    by_the_keeper = {name for name, action in every_action().items() if issubclass(action, ControlAction)}
     answered_elsewhere = {"start", "await_ready", "allow", *by_the_keeper}
-    assert {action.action_name for action in HANDLERS} == DECLARED.keys() - answered_elsewhere
+    assert all(handler_for(action) for name, action in DECLARED.items() if name not in answered_elsewhere)

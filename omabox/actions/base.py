@@ -1,5 +1,6 @@
 """What an action is, and how it, its result and its failure are encoded."""
 
+import importlib
 import re
 from functools import cache
 from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar, get_args
@@ -20,6 +21,10 @@ DEFAULT_TIMEOUT = 10.0
 # An action that waits for nothing is stuck if it takes this long.
 PROMPT_DEADLINE = 30.0
 
+MODULES = (
+    *("commands", "desktop", "input", "network", "people", "plan", "screen", "services", "transfers", "windows"),
+    *("browser", "widgets"),
+)
 DECLARED: dict[str, type["Action[Any]"]] = {}
 
 
@@ -28,6 +33,8 @@ class Action(Struct, Generic[R], forbid_unknown_fields=True, omit_defaults=True)
     """A typed request. `R` is the type of its result."""
 
     action_name: ClassVar[str]
+    # It only holds what other actions share.
+    abstract: ClassVar[bool] = False
     # Passes between keeper and server only.
     internal: ClassVar[bool] = False
     person_only: ClassVar[bool] = False
@@ -39,7 +46,8 @@ class Action(Struct, Generic[R], forbid_unknown_fields=True, omit_defaults=True)
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         cls.action_name = re.sub(r"(?<=.)([A-Z])", r"_\1", cls.__name__).lower()
-        DECLARED[cls.action_name] = cls
+        if not vars(cls).get("abstract"):
+            DECLARED[cls.action_name] = cls
 
     def is_input(self) -> bool:
         return self.drives
@@ -108,9 +116,16 @@ def encode_call(action: Action[Any], caller: Caller) -> bytes:
     return encode(Envelope(action.action_name, msgspec.Raw(encode(action)), caller))
 
 
+def every_action() -> dict[str, type[Action[Any]]]:
+    """Importing a module declares its actions. A command imports only those that it uses."""
+    for module in MODULES:
+        importlib.import_module(f"omabox.actions.{module}")
+    return DECLARED
+
+
 def decode_call(payload: bytes) -> tuple[Action[Any], Caller]:
     envelope = decode(payload, Envelope)
-    if envelope.name not in DECLARED:
+    if envelope.name not in DECLARED and envelope.name not in every_action():
         raise UsageError(
             f"this box does not know the action {envelope.name!r}",
             hint="if omabox was upgraded, take the box down and up again",
@@ -124,4 +139,5 @@ def decode_call(payload: bytes) -> tuple[Action[Any], Caller]:
 
 @cache
 def result_type(action: type[Action[Any]]) -> Any:
-    return get_args(action.__orig_bases__[0])[0]  # type: ignore[attr-defined]
+    given = (get_args(base) for parent in action.__mro__ for base in vars(parent).get("__orig_bases__", ()))
+    return next(filter(None, given))[0]

@@ -28,9 +28,10 @@ class InputResult(Struct):
 
 
 class Text(Struct, tag="text"):
-    """Text to type as it stands."""
+    """Text to type as it stands. With `secret`, a name for it, it is kept out of all that is reported."""
 
     text: str
+    secret: str = ""
 
 
 class Combo(Struct, tag="combo"):

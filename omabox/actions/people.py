@@ -26,6 +26,8 @@ class Status(Struct):
 class ControlAction(Action[Status]):
     """The keeper answers these itself, whoever has control."""
 
+    abstract: ClassVar[bool] = True
+
 
 class Handover(ControlAction):
     """Ask for a person, and wait until they have released the box. After a time-out the request stands."""

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from omabox.actions.base import DEFAULT_TIMEOUT, Action, ScreenIndex, Seconds
+from omabox.actions.elements import Element
 from omabox.actions.input import Change
 from omabox.actions.values import Region
 
@@ -32,10 +33,15 @@ class Picture(Struct):
     view: View | None
     format: ImageFormat
     image: bytes
+    # Those whose refs are drawn on it.
+    marks: list[Element] = []
 
 
 class Shot(Action[Picture]):
-    """Take a screenshot. `fit` caps its longer side; `changed` crops it to what is new since the last one."""
+    """Take a screenshot. `fit` caps its longer side; `changed` crops it to what is new since the last one.
+
+    `marks` draws the refs of pages and widgets on it.
+    """
 
     screen: ScreenIndex = 0
     window: str | None = None
@@ -43,6 +49,7 @@ class Shot(Action[Picture]):
     fit: Annotated[int, Meta(ge=1)] | None = None
     changed: bool = False
     format: ImageFormat = "png"
+    marks: bool = False
 
 
 class WaitStill(Action[Change]):

@@ -1,19 +1,20 @@
 """`omabox.Box`: a box, as Python sees it."""
 
+import contextlib
 import os
 import socket
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Concatenate, ParamSpec, Self, Unpack
+from typing import TYPE_CHECKING, Any, BinaryIO, Self, Unpack
 
 from omabox.actions import commands, network, people, services, transfers
 from omabox.actions.base import DEFAULT_TIMEOUT, Action, R
 from omabox.actions.desktop import AddScreen, RemoveScreen, RestartShell, Screens, SetScreen, SetTheme
 from omabox.actions.input import Click, Combo, Drag, InputResult, Keys, Move, Scroll, Text
 from omabox.actions.screen import ImageFormat, Shot, WaitChange, WaitStill
-from omabox.actions.values import Region, parse_duration, parse_region
+from omabox.actions.values import Region, parse_duration
 from omabox.actions.windows import (
     CloseWindow,
     FocusWindow,
@@ -26,6 +27,7 @@ from omabox.actions.windows import (
     Windows,
 )
 from omabox.actions.wire import Kind
+from omabox.api.methods import coerce, coerced, method_for
 from omabox.api.shots import Screenshot
 from omabox.box import names, registry
 from omabox.box.client import Call, Feed, Listener
@@ -35,9 +37,9 @@ from omabox.box.spec import AnyPath, Options, parse_options
 from omabox.errors import NoSuchBox, OmaboxError, UsageError
 
 if TYPE_CHECKING:
+    from omabox.api.by_name import Browser, Widgets
     from omabox.box.saves import SaveInfo
 
-P = ParamSpec("P")
 Notify = Callable[[str], None]
 Command = Sequence[str | os.PathLike[str]]
 
@@ -75,25 +77,6 @@ class Completed:
         return self.stderr_bytes.decode(errors="replace")
 
 
-def _coerced(name: str, value: Any) -> Any:
-    """Durations and regions may be written as on the command line, and bytes as text."""
-    if isinstance(value, str) and name in ("timeout", "quiet", "region"):
-        return parse_region(value) if name == "region" else parse_duration(value)
-    if isinstance(value, str) and name in ("data", "value"):
-        return value.encode()
-    return Region(*value) if name == "region" and isinstance(value, tuple) else value
-
-
-def _method(action: Callable[P, Action[R]]) -> Callable[Concatenate["Box", P], R]:
-    """A method with the action's own parameters, result and description."""
-
-    def method(box: "Box", /, *args: P.args, **kwargs: P.kwargs) -> R:
-        return box.call(action(*args, **kwargs))
-
-    method.__doc__ = action.__doc__
-    return method
-
-
 class Box:
     """A running box. Get one from `Box.up`, `Box.get` or `Box.throwaway`. Threads may share it."""
 
@@ -105,7 +88,13 @@ class Box:
 
     @classmethod
     def up(
-        cls, name: str | None = None, *, new: bool = False, notify: Notify = warn, **options: Unpack[Options]
+        cls,
+        name: str | None = None,
+        *,
+        new: bool = False,
+        url: str | None = None,
+        notify: Notify = warn,
+        **options: Unpack[Options],
     ) -> Self:
         """Start a box, or join the running one of that name. With `new`, take a free name instead.
 
@@ -117,7 +106,14 @@ class Box:
         record, started = lifecycle.up(name, parse_options(options), notify, new=new)
         box = cls(record, notify)
         box._ends_with_block = started
-        return box._shown_on(display) if started else box
+        box._shown_on(display if started else None)
+        if url is not None:
+            with contextlib.ExitStack() as unless_opened:
+                unless_opened.enter_context(box)
+                for line in box.browser.open(url).lines()[1:]:
+                    notify(line)
+                unless_opened.pop_all()
+        return box
 
     @classmethod
     def throwaway(
@@ -175,6 +171,18 @@ class Box:
             raise NoSuchBox(f"box {self.name!r} is down", hint="start another")
         return record.info
 
+    @property
+    def browser(self) -> "Browser":
+        from omabox.api.by_name import Browser
+
+        return Browser(self)
+
+    @property
+    def widget(self) -> "Widgets":
+        from omabox.api.by_name import Widgets
+
+        return Widgets(self)
+
     def down(self) -> None:
         """End the box and discard its HOME."""
         from omabox.box import lifecycle
@@ -185,8 +193,7 @@ class Box:
 
     def call(self, action: Action[R], listener: Listener | None = None, feed: Feed = None) -> R:
         """Carry out any declared action."""
-        for name in action.__struct_fields__:
-            setattr(action, name, _coerced(name, getattr(action, name)))
+        coerce(action)
 
         def hear(kind: Kind, payload: bytes) -> None:
             if kind is Kind.NOTE:
@@ -215,7 +222,7 @@ class Box:
     ) -> Completed:
         """Run a command to its end. With `check`, a status other than 0 is an error."""
         output = {Kind.DATA: bytearray(), Kind.STDERR: bytearray(), Kind.STARTED: bytearray()}
-        action = commands.Run(_words(argv), dict(env or {}), cwd or self.shared_folder(), _coerced("timeout", timeout))
+        action = commands.Run(_words(argv), dict(env or {}), cwd or self.shared_folder(), coerced("timeout", timeout))
         feed = iter([input.encode() if isinstance(input, str) else input])
         status = self.call(action, lambda kind, data: output[kind].extend(data), feed).exit_code
         completed = Completed(status, bytes(output[Kind.DATA]), bytes(output[Kind.STDERR]))
@@ -258,16 +265,15 @@ class Box:
         region: Region | str | tuple[int, int, int, int] | None = None,
         fit: int | None = None,
         format: ImageFormat = "png",
+        marks: bool = False,
     ) -> Screenshot:
-        """Take a screenshot. `fit` caps its longer side."""
-        picture = self.call(Shot(screen, window, _coerced("region", region), fit, False, format))
-        assert picture.view
-        return Screenshot(picture.image, picture.format, picture.view)
+        """Take a screenshot. `fit` caps its longer side, and `marks` draws refs on it."""
+        return Screenshot.of(self.call(Shot(screen, window, coerced("region", region), fit, False, format, marks)))
 
     def shot_changed(self, **options: Any) -> Screenshot | None:
         """As `shot`, but only of what changed since the last one. None if nothing did."""
         picture = self.call(Shot(changed=True, **options))
-        return Screenshot(picture.image, picture.format, picture.view) if picture.view else None
+        return Screenshot.of(picture) if picture.view else None
 
     def keys(
         self,
@@ -281,9 +287,9 @@ class Box:
         sequence = [Combo(step) if isinstance(step, str) else step for step in steps]
         return self.call(Keys(sequence, screen, window, wait, parse_duration(timeout)))
 
-    def type(self, text: str, **options: Any) -> InputResult:
+    def type(self, text: str, *, secret: str | bool = "", **options: Any) -> InputResult:
         """Type text as it stands. It takes the options of `keys`."""
-        return self.keys(Text(text), **options)
+        return self.keys(Text(text, coerced("secret", secret)), **options)
 
     def hyprctl(self, *args: str) -> str:
         """Send a command to the box's Hyprland, written as for `hyprctl`."""
@@ -326,7 +332,7 @@ class Box:
         """Ask for a person, and wait until they have released the box. After a time-out the request stands."""
         from omabox.api.people import handover
 
-        return handover(self, reason, _coerced("timeout", timeout))
+        return handover(self, reason, coerced("timeout", timeout))
 
     def peek(self, **options: Any) -> None:
         """Open a live, view-only window of the box. It takes `screen`, `workspace` and `focus`."""
@@ -334,50 +340,50 @@ class Box:
 
         peek(self, **options)
 
-    cancel_handover = _method(people.CancelHandover)
-    wait_control = _method(people.WaitControl)
-    takeover = _method(people.Takeover)
-    release = _method(people.Release)
-    keys_to_box = _method(people.KeysToBox)
-    list_files = _method(transfers.ListFiles)
-    get_clipboard = _method(transfers.GetClipboard)
-    set_clipboard = _method(transfers.SetClipboard)
-    clipboard_types = _method(transfers.ClipboardTypes)
-    allow = _method(network.Allow)
-    set_secret = _method(services.SetSecret)
-    get_secret = _method(services.GetSecret)
-    secrets = _method(services.Secrets)
-    notifications = _method(services.Notifications)
-    wait_notification = _method(services.WaitNotification)
-    invoke_notification = _method(services.InvokeNotification)
-    dismiss_notification = _method(services.DismissNotification)
-    tray = _method(services.Tray)
-    wait_tray = _method(services.WaitTray)
-    click_tray = _method(services.ClickTray)
-    tray_menu = _method(services.TrayMenu)
-    click = _method(Click)
-    move = _method(Move)
-    drag = _method(Drag)
-    scroll = _method(Scroll)
-    jobs = _method(commands.Jobs)
-    wait_job = _method(commands.WaitJob)
-    stop_job = _method(commands.StopJob)
-    wait_still = _method(WaitStill)
-    wait_change = _method(WaitChange)
-    wait_window = _method(WaitWindow)
-    wait_layer = _method(WaitLayer)
-    windows = _method(Windows)
-    layers = _method(Layers)
-    focus_window = _method(FocusWindow)
-    close_window = _method(CloseWindow)
-    move_window = _method(MoveWindow)
-    resize_window = _method(ResizeWindow)
-    screens = _method(Screens)
-    add_screen = _method(AddScreen)
-    set_screen = _method(SetScreen)
-    remove_screen = _method(RemoveScreen)
-    restart_shell = _method(RestartShell)
-    set_theme = _method(SetTheme)
+    cancel_handover = method_for(people.CancelHandover)
+    wait_control = method_for(people.WaitControl)
+    takeover = method_for(people.Takeover)
+    release = method_for(people.Release)
+    keys_to_box = method_for(people.KeysToBox)
+    list_files = method_for(transfers.ListFiles)
+    get_clipboard = method_for(transfers.GetClipboard)
+    set_clipboard = method_for(transfers.SetClipboard)
+    clipboard_types = method_for(transfers.ClipboardTypes)
+    allow = method_for(network.Allow)
+    set_secret = method_for(services.SetSecret)
+    get_secret = method_for(services.GetSecret)
+    secrets = method_for(services.Secrets)
+    notifications = method_for(services.Notifications)
+    wait_notification = method_for(services.WaitNotification)
+    invoke_notification = method_for(services.InvokeNotification)
+    dismiss_notification = method_for(services.DismissNotification)
+    tray = method_for(services.Tray)
+    wait_tray = method_for(services.WaitTray)
+    click_tray = method_for(services.ClickTray)
+    tray_menu = method_for(services.TrayMenu)
+    click = method_for(Click)
+    move = method_for(Move)
+    drag = method_for(Drag)
+    scroll = method_for(Scroll)
+    jobs = method_for(commands.Jobs)
+    wait_job = method_for(commands.WaitJob)
+    stop_job = method_for(commands.StopJob)
+    wait_still = method_for(WaitStill)
+    wait_change = method_for(WaitChange)
+    wait_window = method_for(WaitWindow)
+    wait_layer = method_for(WaitLayer)
+    windows = method_for(Windows)
+    layers = method_for(Layers)
+    focus_window = method_for(FocusWindow)
+    close_window = method_for(CloseWindow)
+    move_window = method_for(MoveWindow)
+    resize_window = method_for(ResizeWindow)
+    screens = method_for(Screens)
+    add_screen = method_for(AddScreen)
+    set_screen = method_for(SetScreen)
+    remove_screen = method_for(RemoveScreen)
+    restart_shell = method_for(RestartShell)
+    set_theme = method_for(SetTheme)
 
 
 def _display_for(options: Options) -> str | None:

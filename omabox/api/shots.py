@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +10,8 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from omabox import folders
-from omabox.actions.screen import VIEW_KEY, ImageFormat, View
+from omabox.actions.elements import Element
+from omabox.actions.screen import VIEW_KEY, ImageFormat, Picture, View
 from omabox.errors import OmaboxError
 
 if TYPE_CHECKING:
@@ -25,6 +27,12 @@ class Screenshot:
     data: bytes
     format: ImageFormat
     view: View
+    marks: Sequence[Element] = ()
+
+    @classmethod
+    def of(cls, picture: Picture) -> "Screenshot":
+        assert picture.view
+        return cls(picture.image, picture.format, picture.view, picture.marks)
 
     def __repr__(self) -> str:
         return f"<Screenshot {self.view.width}x{self.view.height} {self.format}>"

@@ -20,11 +20,12 @@ def up(
     options: UpOptions,
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Default: this session's box.")] = None,
     new: Annotated[bool, typer.Option("--new", help="If the name is in use, take a free one.")] = False,
+    url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Open this in the browser.")] = None,
 ) -> Report:
     """Start a box, and print its name when its bar is drawn."""
     if name is not None and chosen not in (None, name):
         raise UsageError(f"the box is named twice: {name!r} and -b {chosen!r}", hint="name it once")
-    box = Box.up(chosen if name is None else name, new=new, notify=note, **options)
+    box = Box.up(chosen if name is None else name, new=new, url=url, notify=note, **options)
     return Report(box.info, box.name)
 
 

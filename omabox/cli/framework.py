@@ -112,6 +112,11 @@ class Group:
     # Runs when no subcommand is named.
     default: Command | None = None
 
+    @classmethod
+    def of(cls, help: str, *commands: Command) -> "Group":
+        """Each is called what its function is."""
+        return cls(help, {each.function.__name__.lstrip("_"): each for each in commands})
+
     def add_to(self, app: typer.Typer, name: str) -> None:
         group = typer.Typer(help=self.help, rich_markup_mode=None)
         run_default = self.default and as_callback(self.default.function)

@@ -47,7 +47,7 @@ def _aim(
 Aimed = Annotated[Aim, From(_aim)]
 
 
-def _report(result: InputResult) -> Report:
+def report_input(result: InputResult) -> Report:
     return Report(result, describe_change(result.change))
 
 
@@ -66,7 +66,7 @@ def click(
     mods: Mods = None,
 ) -> Report:
     """Click at a pixel of the full screenshot."""
-    return _report(box.click(*aim.point(x, y), button, double, "+".join(mods or []), **aim.options))
+    return report_input(box.click(*aim.point(x, y), button, double, "+".join(mods or []), **aim.options))
 
 
 @command(**NUMBERS)
@@ -77,7 +77,7 @@ def move(
     box: Attached,
 ) -> Report:
     """Move the pointer."""
-    return _report(box.move(*aim.point(x, y), **aim.options))
+    return report_input(box.move(*aim.point(x, y), **aim.options))
 
 
 @command(**NUMBERS)
@@ -90,7 +90,7 @@ def drag(
 ) -> Report:
     """Press at one pixel, move to another and release."""
     start, end = aim.point(*points[:2]), aim.point(*points[2:])
-    return _report(box.drag(*start, *end, button, "+".join(mods or []), **aim.options))
+    return report_input(box.drag(*start, *end, button, "+".join(mods or []), **aim.options))
 
 
 @command()
@@ -104,7 +104,7 @@ def scroll(
 ) -> Report:
     """Turn the wheel."""
     point = None if at is None else aim.point(*parse_point(at))
-    return _report(box.scroll(direction, notches, point, "+".join(mods or []), **aim.options))
+    return report_input(box.scroll(direction, notches, point, "+".join(mods or []), **aim.options))
 
 
 class StepsInOrder(TyperCommand):
@@ -131,7 +131,7 @@ def _step(word: str) -> Text | Combo:
     if not word.startswith("\0"):
         return Combo(word)
     mark, _, value = word[1:].partition("\0")
-    return Text(passed(value) if mark == "pass" else value)
+    return Text(passed(value), value) if mark == "pass" else Text(value)
 
 
 @command(StepsInOrder)
@@ -148,4 +148,4 @@ def keys(
     wait: Wait = False,
 ) -> Report:
     """Press keys and type text, in the order given."""
-    return _report(box.keys(*map(_step, steps), screen=screen, window=window, wait=wait, timeout=timeout))
+    return report_input(box.keys(*map(_step, steps), screen=screen, window=window, wait=wait, timeout=timeout))

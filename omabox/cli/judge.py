@@ -26,6 +26,8 @@ HOST_PATHS = {
     "up": (UP := {"ro_bind": False, "overlay": False, "plugin": False}),
     "run": UP | {"env_file": False, "out": True},
     "shot": {"file": True},
+    "browser shot": {"file": True},
+    "browser upload": {"files": False},
     "file put": {"source": False},
     "file get": {"dest": True},
     "clipboard get": {"output": True},

@@ -28,13 +28,14 @@ def shot(
     window: WindowOption = None,
     fit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Shrink the longer side to N pixels.")] = None,
     changed: Annotated[bool, typer.Option("--changed", help="Only what changed since the last shot.")] = False,
+    marks: Annotated[bool, typer.Option("--marks", help="Draw the refs of pages and widgets on it.")] = False,
     as_json: Json = False,
 ) -> Report:
     """Take a screenshot, and print its path."""
     if file == "-" and as_json:
         raise UsageError("the picture and the JSON would share stdout", hint="give -o a file")
     path = writable_picture(Path(os.path.abspath(file))) if file and file != "-" else fresh_path(box.name)
-    picture = box.call(Shot(screen, window, region, fit, changed, format_for(path)))
+    picture = box.call(Shot(screen, window, region, fit, changed, format_for(path), marks))
     if not (view := picture.view):
         note("nothing changed since the last shot")
         return Report({"path": None, "changed": False})
@@ -45,7 +46,9 @@ def shot(
     path.write_bytes(picture.image)
     if changed or (view.width, view.height) != (view.region.width, view.region.height):
         note(f"it shows {view.region} at {view.width}x{view.height}; aim by its pixels with --in {path}")
-    facts = {name: getattr(view, name) for name in view.__struct_fields__}
+    facts = {name: getattr(view, name) for name in view.__struct_fields__} | {"marks": picture.marks}
+    if marks and not as_json:
+        note("\n  ".join(["marked:", *map(str, picture.marks)]) if picture.marks else "there is nothing to mark")
     return Report({"path": str(path), "changed": True if changed else None} | facts, str(path))
 
 

@@ -20,6 +20,8 @@ COMMANDS = {
     "commands": ["run", "jobs"],
     "looking": ["shot", "wait"],
     "input": ["click", "move", "drag", "scroll", "keys"],
+    "browser": ["browser"],
+    "widgets": ["widget"],
     "windows": ["windows", "layers", "window", "hyprctl"],
     "desktop": ["screen", "restart-shell", "theme"],
     "transfers": ["save", "saves", "file", "clipboard", "net"],

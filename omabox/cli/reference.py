@@ -36,7 +36,7 @@ def _section(command: Any, parent: Any, path: str, up_options: set[str]) -> Iter
     yield f"{'###' if ' ' in path else '##'} `{' '.join([path, *arguments])}`\n\n{command.help}\n"
     options = [param for param in command.params if param.param_type_name == "option" and param.name not in EVERYWHERE]
     if path == "up":
-        up_options.update(param.name for param in options if param.name != "new")
+        up_options.update(param.name for param in options if param.name not in ("new", "url"))
     elif up_options and up_options <= {param.name for param in options}:
         options = [param for param in options if param.name not in up_options]
         yield "It also takes the options of `up`.\n"

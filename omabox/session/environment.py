@@ -23,6 +23,9 @@ BASE_ENV = {
     "HYPRLAND_NO_SD_VARS": "1",
     "ELECTRON_OZONE_PLATFORM_HINT": "wayland",
     "QT_QPA_PLATFORM": "wayland",
+    # Or an app that starts before the first `widget` command would never join the accessibility bus.
+    "QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1",
+    "GNOME_ACCESSIBILITY": "1",
     # Qt would write to a journal that a box lacks.
     "QT_FORCE_STDERR_LOGGING": "1",
 }

@@ -5,8 +5,9 @@ import contextlib
 import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from typing import Protocol
 
-from omabox.actions.input import Change, Click, Drag, InputResult, Keys, Move, Scroll
+from omabox.actions.input import Change, InputResult
 from omabox.actions.screen import QUIET
 from omabox.actions.values import Region
 from omabox.actions.windows import Layer, Window
@@ -93,10 +94,13 @@ def _by_address(scene: Scene) -> dict[str, Window | Layer]:
     return {surface.address: surface for surface in surfaces}
 
 
+class Waits(Protocol):
+    wait: bool
+    timeout: float
+
+
 @contextlib.asynccontextmanager
-async def observed(
-    compositor: Compositor, action: Click | Move | Drag | Scroll | Keys, screen: int
-) -> AsyncIterator[InputResult]:
+async def observed(compositor: Compositor, action: Waits, screen: int) -> AsyncIterator[InputResult]:
     """Around the sending of input: with `wait`, fills in the result once the screen has settled."""
     result = InputResult()
     watch = await Watch.begin(compositor, screen) if action.wait else None

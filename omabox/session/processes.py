@@ -127,12 +127,14 @@ class Processes:
         env: Mapping[str, str],
         *,
         cwd: str | None = None,
+        stdin: int = subprocess.DEVNULL,
         pass_fds: Sequence[int] = (),
     ) -> Daemon:
         ours, theirs = os.pipe()
         log = Log(ours)
         try:
-            return Daemon(name, self.spawn(argv, env, cwd=cwd, stdout=theirs, stderr=theirs, pass_fds=pass_fds), log)
+            child = self.spawn(argv, env, cwd=cwd, stdin=stdin, stdout=theirs, stderr=theirs, pass_fds=pass_fds)
+            return Daemon(name, child, log)
         finally:
             os.close(theirs)
 

@@ -14,6 +14,11 @@ if TYPE_CHECKING:
     from omabox.session.session import Session
 
 
+async def _tell(notices: list[str], channel: Channel) -> None:
+    while notices:
+        await channel.send(Kind.NOTE, notices.pop(0).encode())
+
+
 class Server:
     def __init__(self) -> None:
         self._session: Session | None = None
@@ -27,17 +32,18 @@ class Server:
             return await self._start(action, channel)
         if not self._session:
             raise BrokenLink("the box has not started")
-        from omabox.session.handlers import HANDLERS
+        from omabox.session.handlers import handler_for
 
-        while self._session.notices and not action.internal:
-            await channel.send(Kind.NOTE, self._session.notices.pop(0).encode())
-        return await HANDLERS[type(action)](self._session, action, channel)
+        await _tell(notices := [] if action.internal or action.watches else self._session.notices, channel)
+        result = await handler_for(type(action))(self._session, action, channel)
+        await _tell(notices, channel)
+        return result
 
     async def _start(self, plan: Start, channel: Channel) -> list[str]:
         processes = Processes()
         launched = await launch(plan, processes, channel)
         # The heavy imports happen while Hyprland starts.
-        from omabox.session import handlers, startup  # noqa: F401
+        from omabox.session import startup
 
         self._session = await startup.bring_up(plan, launched, processes, self._link)
         notes, self._session.notices = self._session.notices, []

@@ -11,6 +11,7 @@ from omabox.actions.plan import Start
 from omabox.compositor.compositor import Compositor
 from omabox.errors import describe_exit
 from omabox.session.bus import Bus
+from omabox.session.by_name import ByName
 from omabox.session.fence import LoggedFence
 from omabox.session.jobs import JobTable
 from omabox.session.notifications import NotificationRecord
@@ -30,6 +31,7 @@ class Session:
     daemons: dict[str, Daemon]
     fence: LoggedFence | None
     notifications: NotificationRecord = field(default_factory=NotificationRecord)
+    by_name: ByName = field(default_factory=ByName)
     jobs: JobTable = field(default_factory=JobTable)
     # Things that happened unasked, for the next caller to hear.
     notices: list[str] = field(default_factory=list)

@@ -2,7 +2,7 @@
 
 import re
 
-from omabox.actions.input import MAX_TYPED, Combo, InputResult, Keys
+from omabox.actions.input import MAX_TYPED, Combo, InputResult, Keys, Text
 from omabox.actions.windows import Layer
 from omabox.compositor.compositor import Compositor
 from omabox.compositor.input_method import needs_input_method
@@ -26,13 +26,15 @@ async def keys(session: Session, action: Keys) -> InputResult:
         # Every step is checked before the first is sent.
         for step in action.steps:
             _ = layout.combo(step.combo) if isinstance(step, Combo) else layout.text(step.text)
+            if isinstance(step, Text) and step.secret:
+                session.by_name.discretion.keep(step.text)
         screen = await _focus(compositor, action)
         async with observed(compositor, action, screen) as result:
             for index, step in enumerate(action.steps):
                 if isinstance(step, Combo):
                     await compositor.keyboard.strike(layout, [layout.combo(step.combo)], as_text=False)
                 elif step.text:
-                    await _type(compositor, layout, step.text, index)
+                    await type_text(compositor, layout, step.text, index)
     return result
 
 
@@ -65,7 +67,7 @@ async def _focus(compositor: Compositor, action: Keys) -> int:
     return next((screen.index for screen in scene.screens if screen.focused), 0)
 
 
-async def _type(compositor: Compositor, layout: Layout, text: str, steps_sent: int) -> None:
+async def type_text(compositor: Compositor, layout: Layout, text: str, steps_sent: int = 0) -> None:
     active = await compositor.ipc.query("activewindow")
     if not active and not await _keyboard_layers(compositor):
         raise OmaboxError(

@@ -44,7 +44,7 @@ class Aim:
                 raise OmaboxError(f"at {x},{y} window {window} is covered by {other}", hint="move or close that")
 
 
-async def _aim(compositor: Compositor, screen: int, selector: str | None) -> Aim:
+async def aim_at(compositor: Compositor, screen: int, selector: str | None) -> Aim:
     scene = await compositor.scene()
     if selector is None:
         return Aim(scene, scene.screen(screen), None)
@@ -68,7 +68,7 @@ async def click(session: Session, action: Click) -> InputResult:
     compositor = session.compositor
     async with session.input_lock:
         held = await _modifiers(compositor, action.mods)
-        aim = await _aim(compositor, action.screen, action.window)
+        aim = await aim_at(compositor, action.screen, action.window)
         point = aim.point(action.x, action.y)
         async with observed(compositor, action, aim.screen.index) as result:
             await compositor.pointer.hover(aim.scene.screens, point)
@@ -81,7 +81,7 @@ async def click(session: Session, action: Click) -> InputResult:
 async def move(session: Session, action: Move) -> InputResult:
     compositor = session.compositor
     async with session.input_lock:
-        aim = await _aim(compositor, action.screen, action.window)
+        aim = await aim_at(compositor, action.screen, action.window)
         point = aim.point(action.x, action.y)
         async with observed(compositor, action, aim.screen.index) as result:
             await compositor.pointer.move(aim.scene.screens, point)
@@ -93,7 +93,7 @@ async def drag(session: Session, action: Drag) -> InputResult:
     compositor = session.compositor
     async with session.input_lock:
         held = await _modifiers(compositor, action.mods)
-        aim = await _aim(compositor, action.screen, action.window)
+        aim = await aim_at(compositor, action.screen, action.window)
         start, end = aim.point(action.x1, action.y1), aim.point(action.x2, action.y2, may_leave_window=True)
         async with observed(compositor, action, aim.screen.index) as result:
             await compositor.pointer.hover(aim.scene.screens, start)
@@ -107,7 +107,7 @@ async def scroll(session: Session, action: Scroll) -> InputResult:
     compositor = session.compositor
     async with session.input_lock:
         held = await _modifiers(compositor, action.mods)
-        aim = await _aim(compositor, action.screen, action.window)
+        aim = await aim_at(compositor, action.screen, action.window)
         if action.at:
             point = aim.point(*action.at)
         elif aim.surface:

@@ -21,3 +21,15 @@ def handler(function: F) -> F:
     else:
         HANDLERS[declared["action"]] = lambda session, action, _: function(session, action)
     return function
+
+
+def discreet_handler(function: F) -> F:
+    """For an action that reads a page or an app, which may show a secret that was typed into it."""
+
+    def handle(session: Session, action: Any, _: Channel) -> Awaitable[object]:
+        if getattr(action, "secret", ""):
+            session.by_name.discretion.keep(action.text)
+        return session.by_name.discretion.over(function(session, action))
+
+    HANDLERS[function.__annotations__["action"]] = handle
+    return function

@@ -1,6 +1,7 @@
 """Screenshots, and waiting for a screen to change or be still."""
 
 import asyncio
+from collections.abc import Callable
 
 import msgspec
 from PIL import Image
@@ -67,15 +68,23 @@ async def shot(session: Session, action: Shot) -> Picture:
     shrink = min(action.fit / max(region.width, region.height), 1) if action.fit else 1
     width, height = (max(round(side * shrink), 1) for side in (region.width, region.height))
     view = View(screen, address, region, width, height)
-    return Picture(view, action.format, await asyncio.to_thread(_render, image, view, action))
+    if not action.marks:
+        return Picture(view, action.format, await asyncio.to_thread(_render, image, view, action))
+    from omabox.session.handlers import marks
+
+    found = [mark for mark in await marks.find_marks(session, screen, address) if mark[1].overlap(region)]
+    encoded = await asyncio.to_thread(_render, image, view, action, lambda shrunk: marks.draw(shrunk, region, found))
+    return Picture(view, action.format, encoded, session.by_name.discretion.masked([element for element, _ in found]))
 
 
-def _render(image: Image.Image, view: View, action: Shot) -> bytes:
+def _render(
+    image: Image.Image, view: View, action: Shot, finish: Callable[[Image.Image], Image.Image] = lambda image: image
+) -> bytes:
     if (view.region.width, view.region.height) != image.size:
         image = image.crop(view.region.corners)
     if (view.width, view.height) != image.size:
         image = image.resize((view.width, view.height), Image.Resampling.HAMMING)
-    return encode_image(image, action.format, msgspec.json.encode(view))
+    return encode_image(finish(image), action.format, msgspec.json.encode(view))
 
 
 async def _watch(compositor: Compositor, action: WaitStill | WaitChange) -> Watch:

@@ -24,6 +24,7 @@ from omabox.actions.transfers import (
     Transferred,
 )
 from omabox.actions.wire import Kind
+from omabox.elements.browser import profile
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session import chromium_profiles
 from omabox.session.freezer import frozen
@@ -36,7 +37,7 @@ SAVER_DEADLINE = 30.0
 KINDS: dict[int, FileKind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
 
 
-def _place(path: str) -> bytes:
+def place_in_box(path: str) -> bytes:
     if "\0" in path:
         raise OmaboxError("a path cannot hold a NUL", hint="check it")
     return os.fsencode(os.path.join(inside.HOME, "." + path[1:] if path == "~" or path[:2] == "~/" else path))
@@ -54,7 +55,7 @@ def _in_the_box(error: OSError) -> OmaboxError:
 
 @handler
 async def put_files(session: Session, action: PutFiles, channel: Channel) -> Transferred:
-    dest = _place(action.dest)
+    dest = place_in_box(action.dest)
     if action.name and (os.path.isdir(dest) or action.dest.endswith("/")):
         dest = os.path.join(dest, os.fsencode(action.name))
     dest = os.path.normpath(dest)
@@ -81,7 +82,7 @@ async def _stream(pieces: Iterator[bytes], channel: Channel, deadline: float | N
 
 @handler
 async def get_files(session: Session, action: GetFiles, channel: Channel) -> Done:
-    source = _place(action.source)
+    source = place_in_box(action.source)
     try:
         await channel.send(Kind.STARTED, b"%d" % await asyncio.to_thread(archive.size_of, source))
     except OSError as error:
@@ -110,14 +111,17 @@ async def list_files(session: Session, action: ListFiles) -> list[FileInfo]:
             )
 
     try:
-        return await asyncio.to_thread(listing, _place(action.folder))
+        return await asyncio.to_thread(listing, place_in_box(action.folder))
     except OSError as error:
         raise _in_the_box(error) from None
 
 
 @handler
 async def save(session: Session, action: PackHome, channel: Channel) -> Done:
-    if jars := await asyncio.to_thread(chromium_profiles.open_cookie_jars):
+    browser, open_jars = session.by_name.running_browser, await asyncio.to_thread(chromium_profiles.open_cookie_jars)
+    if browser:
+        await asyncio.sleep(profile.STORAGE_DELAY)
+    if jars := {jar for jar in open_jars if not (browser and jar.is_relative_to(profile.PROFILE))}:
         await channel.send(
             Kind.NOTE, b"waiting up to 30s for the browser to write its cookies; close it first to skip this"
         )
@@ -125,10 +129,15 @@ async def save(session: Session, action: PackHome, channel: Channel) -> Done:
     # Hyprland and the bus keep nothing in HOME, and screenshots should go on working.
     spared = [daemon.child.pid for daemon in session.vital.values()]
     try:
+        if browser:
+            await asyncio.wait_for(profile.store_cookies(browser.cdp), SAVER_DEADLINE)
         async with session.desktop_lock, frozen(spared):
             await _stream(pack_home(session.plan.desktop), channel, SAVER_DEADLINE)
     except TimeoutError:
         raise TimedOut("the save stalled, so the box's apps were let go on", hint="try again") from None
+    finally:
+        if browser:
+            profile.SAVED_COOKIES.unlink(missing_ok=True)
     return Done()
 
 

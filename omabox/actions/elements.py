@@ -1,0 +1,55 @@
+"""What pages and native apps share: the snapshot, and how a target is named."""
+
+import json
+import re
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+# How long an action waits for its target to be able to take it.
+PATIENCE = 5.0
+DEFAULT_LINES, MOST_LINES = 1000, 50_000
+LONGEST_FILL = 1_000_000
+
+# A ref such as @e12, or an accessible name.
+Target = Annotated[str, Meta(min_length=1, max_length=2000)]
+Lines = Annotated[int, Meta(ge=1, le=MOST_LINES)]
+
+# These could end a line, or reorder it on a terminal.
+UNSEEN = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def quoted(text: str) -> str:
+    """So that a page's or an app's text cannot pass for anything else."""
+    if text.isprintable() and '"' not in text and "\\" not in text:
+        return f'"{text}"'
+    return UNSEEN.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
+
+
+class Element(Struct, frozen=True):
+    depth: int
+    role: str
+    name: str
+    value: str | None = None
+    states: tuple[str, ...] = ()
+    ref: str | None = None
+    # In a snapshot of changes.
+    change: Literal["added", "removed"] | None = None
+
+    def __str__(self) -> str:
+        line = f"{self.role} {quoted(self.name)}" if self.name else self.role
+        if self.value:
+            line += f" value={quoted(self.value)}"
+        for state in self.states:
+            line += f" [{state}]"
+        return f"{line} {self.ref}" if self.ref else line
+
+
+class Snapshot(Struct):
+    # One element a line, indented by depth.
+    text: str
+    elements: list[Element]
+    truncated: bool = False
+
+    def __str__(self) -> str:
+        return self.text

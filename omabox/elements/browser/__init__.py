@@ -1,0 +1,1 @@
+"""The box's Chromium, over a CDP pipe."""

@@ -1,0 +1,162 @@
+"""A running Chromium: its tabs and its downloads."""
+
+import asyncio
+import contextlib
+import itertools
+import os
+import socket
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import msgspec
+from msgspec import Raw
+
+from omabox import inside
+from omabox.actions.browser import Download, Tab
+from omabox.actions.waiting import first_of
+from omabox.elements.browser.cdp import Connection, Params, Refusal
+from omabox.elements.browser.page import EVENTS, Page, Place
+from omabox.elements.tree import Refs
+from omabox.errors import OmaboxError
+
+DOWNLOADS = Path(inside.HOME, "Downloads")
+# A new page is held until it is listened to, so that not even its first dialog is missed.
+ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
+
+
+class Browser:
+    def __init__(self, refs: Refs, tab_numbers: Iterator[int]) -> None:
+        self.refs, self._tab_numbers = refs, tab_numbers
+        self.cdp = Connection(self._hear)
+        # The current one is last.
+        self.pages: list[Page] = []
+        self.downloads: dict[str, Download] = {}
+        # What no report has told of yet.
+        self.new_pages: list[Page] = []
+        self.new_downloads: list[Download] = []
+        self._by_session: dict[str, Page] = {}
+        self._changed = asyncio.Event()
+
+    async def attach(self, end: socket.socket) -> None:
+        await self.cdp.open(end)
+        await self.cdp.call("", "Target.setAutoAttach", **ATTACH, filter=[{"type": "page"}])
+        behaviour = {"behavior": "allowAndName", "downloadPath": str(DOWNLOADS), "eventsEnabled": True}
+        await self.cdp.call("", "Browser.setDownloadBehavior", **behaviour)
+        await self.until(lambda: bool(self.pages), None)
+        self.new_pages.clear()
+
+    async def until(self, fact: Callable[[], object], timeout: float | None) -> bool:
+        """Whether it came to be so in time."""
+        end = None if timeout is None else time.monotonic() + timeout
+        while not fact():
+            left = None if end is None else end - time.monotonic()
+            if self.cdp.closed.done() or (left is not None and left <= 0):
+                return False
+            await first_of(self._changed.wait(), self.cdp.closed, timeout=left)
+        return True
+
+    def page(self, number: int | None) -> Page:
+        if found := [page for page in self.pages if number in (None, page.number)]:
+            return found[-1]
+        raise OmaboxError(f"there is no tab{f' {number}' if number else ''}", hint="see `omabox browser tabs`")
+
+    async def show(self, page: Page) -> None:
+        if page is not self.pages[-1]:
+            self.pages.sort(key=lambda other: other is page)
+            await self.cdp.call("", "Target.activateTarget", targetId=page.target)
+
+    async def new_page(self) -> Page:
+        target = (await self.cdp.call("", "Target.createTarget", url="about:blank"))["targetId"]
+        await self.until(lambda: any(page.target == target for page in self.pages), None)
+        self.new_pages = [page for page in self.new_pages if page.target != target]
+        return next((page for page in self.pages if page.target == target), None) or self.page(-1)
+
+    async def tabs(self) -> list[Tab]:
+        infos = {info["targetId"]: info for info in (await self.cdp.call("", "Target.getTargets"))["targetInfos"]}
+        return [
+            Tab(page.number, page.url or info["url"], info["title"][:500], page is self.pages[-1])
+            for page in sorted(self.pages, key=lambda page: page.number)
+            if (info := infos.get(page.target))
+        ]
+
+    def _hear(self, session: str, method: str, raw: Raw) -> None:
+        own = OWN_EVENTS.get(method)
+        page, theirs = self._by_session.get(session), EVENTS.get(method)
+        if not own and not (page and theirs):
+            return
+        event = msgspec.json.decode(raw, type=Params)
+        # One event of a form that we did not foresee must not end the connection.
+        with contextlib.suppress(KeyError, TypeError):
+            if own:
+                own(self, session, event)
+            elif page and theirs:
+                theirs(page, session, event)
+                if method == "Page.frameNavigated":
+                    self._forget_refs(page)
+        self._changed.set()
+        self._changed = asyncio.Event()
+
+    def _forget_refs(self, page: Page) -> None:
+        self.refs.forget(lambda key: isinstance(key, Place) and key.page is page and not page.frame_of(key))
+
+    def _attached(self, parent: str, event: Params) -> None:
+        info, session = event["targetInfo"], event["sessionId"]
+        page = self._by_session.get(parent)
+        if info["type"] == "page" and not info.get("subtype") and not info["url"].startswith("devtools:"):
+            self.pages.append(page := Page(self.cdp, next(self._tab_numbers), info["targetId"], session))
+            self.new_pages.append(page)
+            # It then behaves the same whether or not another window has the focus, or covers it.
+            page.send("Emulation.setFocusEmulationEnabled", enabled=True)
+        elif info["type"] != "iframe":
+            page = None
+        if page:
+            self._by_session[session] = page
+            self._listen(page, session)
+        self.cdp.send(session, "Runtime.runIfWaitingForDebugger")
+
+    def _listen(self, page: Page, session: str) -> None:
+        def learn(reply: asyncio.Future[Raw]) -> None:
+            with contextlib.suppress(OmaboxError):
+                page.learn_frames(session, msgspec.json.decode(reply.result())["frameTree"])
+
+        page.send("Page.enable", session, enableFileChooserOpenedEvent=True)
+        page.send("Page.getFrameTree", session).add_done_callback(learn)
+        page.send("Network.enable", session, maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=0)
+        for domain in ("Runtime", "Log", "Inspector"):
+            page.send(f"{domain}.enable", session)
+        page.send("Target.setAutoAttach", session, **ATTACH)
+
+    def _detached(self, _: str, event: Params) -> None:
+        self.cdp.abandon(session := event["sessionId"], Refusal("the page has gone", hint="see `omabox browser tabs`"))
+        if (page := self._by_session.pop(session, None)) and page.session == session:
+            page.closed, page.dialog = True, None
+            self.pages.remove(page)
+            self._forget_refs(page)
+
+    def _download_began(self, _: str, event: Params) -> None:
+        name = Path(event["suggestedFilename"].replace("/", "_").lstrip(".") or "download")
+        taken = {download.path for download in self.downloads.values() if download.state == "running"}
+        paths = (str(DOWNLOADS / (f"{name.stem}-{n}{name.suffix}" if n > 1 else name)) for n in itertools.count(1))
+        path = next(path for path in paths if path not in taken and not os.path.lexists(path))
+        self.new_downloads.append(download := Download(event["url"][:500], path, "running"))
+        self.downloads[event["guid"]] = download
+        for page in self.pages:
+            page.stirred.requested.pop(event["frameId"], None)
+
+    def _download_moved(self, _: str, event: Params) -> None:
+        download = self.downloads[event["guid"]]
+        if event["state"] != "inProgress" and download.state == "running":
+            download.state = "failed"
+            with contextlib.suppress(OSError):
+                if event["state"] == "completed":
+                    (DOWNLOADS / event["guid"]).rename(download.path)
+                    download.state = "done"
+
+
+OWN_EVENTS: dict[str, Callable[[Browser, str, Params], None]] = {
+    "Target.attachedToTarget": Browser._attached,
+    "Target.detachedFromTarget": Browser._detached,
+    "Browser.downloadWillBegin": Browser._download_began,
+    "Browser.downloadProgress": Browser._download_moved,
+}

@@ -1,0 +1,108 @@
+"""Input to a page. It goes through Chromium's own input pipeline, so the page gets trusted events."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterable
+
+from msgspec import Raw
+
+from omabox.actions.input import Button
+from omabox.elements.browser.browser import Browser
+from omabox.elements.browser.cdp import Params, Refusal
+from omabox.elements.browser.following import unless_it_leaves
+from omabox.elements.browser.handles import Handle
+from omabox.elements.browser.page import DialogOpen, Page
+from omabox.elements.targets import NotYet
+
+BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
+DRAG_STEPS = 6
+KEYS_AT_ONCE = 64
+
+
+def _mouse(page: Page, kind: str, spot: Params, **more: object) -> asyncio.Future[Raw]:
+    return page.send("Input.dispatchMouseEvent", type=f"mouse{kind}", x=spot["x"], y=spot["y"], **more)  # type: ignore[arg-type]
+
+
+async def _taken(page: Page, replies: Iterable[asyncio.Future[Raw]]) -> None:
+    """Input that opens a dialog, or closes its page, has been taken all the same."""
+    with contextlib.suppress(DialogOpen, Refusal):
+        for reply in list(replies):
+            await page.answer_to(reply)
+
+
+async def hover(handle: Handle, *, enabled: bool = False) -> Params:
+    spot = await handle.spot(enabled=enabled)
+    await _taken(handle.page, [_mouse(handle.page, "Moved", spot)])
+    # Chromium learns where a frame is only once it has drawn it there.
+    if handle.frame.parent and not await handle.run("isHovered"):
+        raise NotYet(f"the pointer does not reach {handle.what}", hint="look with `omabox shot`")
+    return spot
+
+
+async def click(browser: Browser, handle: Handle, button: Button = "left", count: int = 1, modifiers: int = 0) -> None:
+    page = handle.page
+    if handle.frame.parent:
+        await hover(handle, enabled=True)
+    spot = await handle.spot(press=True)
+    # Sent together: by itself, the motion would wait for the next frame.
+    replies = [_mouse(page, "Moved", spot, modifiers=modifiers)]
+    for number in range(1, count + 1):
+        common = {"button": button, "clickCount": number, "modifiers": modifiers}
+        replies += [
+            _mouse(page, "Pressed", spot, buttons=BUTTON_BITS[button], **common),
+            _mouse(page, "Released", spot, **common),
+        ]
+    await _taken(page, replies)
+    if await unless_it_leaves(browser, page, handle.run("pressVerdict")) == "missed":
+        raise NotYet(f"{handle.what} moves away, or is covered, when the pointer comes", hint="look with `omabox shot`")
+
+
+async def wheel(page: Page, spot: Params, across: float, down: float) -> None:
+    await _taken(page, [_mouse(page, "Moved", spot), _mouse(page, "Wheel", spot, deltaX=across, deltaY=down)])
+    # The compositor scrolls first, and the page hears of it with a later frame.
+    frames = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+    await _taken(page, [page.send("Runtime.evaluate", expression=frames, awaitPromise=True)])
+
+
+async def strike(page: Page, events: list[Params]) -> None:
+    for start in range(0, len(events), KEYS_AT_ONCE):
+        page.check_answers()
+        await _taken(
+            page, (page.send("Input.dispatchKeyEvent", **event) for event in events[start : start + KEYS_AT_ONCE])
+        )
+
+
+async def insert(page: Page, text: str) -> None:
+    await _taken(page, [page.send("Input.insertText", text=text)])
+
+
+async def drag(source: Handle, destination: Handle) -> None:
+    page, held = source.page, {"button": "left", "buttons": 1}
+    await destination.spot(enabled=False)
+    at = start = await hover(source, enabled=True)
+    # Or a drag of the page's own would go to the compositor, whose pointer is elsewhere.
+    await page.call("Input.setInterceptDrags", enabled=True)
+
+    async def move(spot: Params, kind: str = "dragOver") -> Params:
+        if data := page.stirred.drag:
+            await _taken(page, [page.send("Input.dispatchDragEvent", type=kind, x=spot["x"], y=spot["y"], data=data)])
+        else:
+            await _taken(page, [_mouse(page, "Moved", spot, **held)])
+        return spot
+
+    try:
+        await _taken(page, [_mouse(page, "Pressed", start, clickCount=1, **held)])
+        for nudge in (6, 12):
+            at = await move({"x": start["x"] + nudge, "y": start["y"]})
+        end = await destination.spot(enabled=False)
+        await move(at, "dragEnter")
+        for step in range(1, DRAG_STEPS + 1):
+            at = await move({axis: start[axis] + (end[axis] - start[axis]) * step / DRAG_STEPS for axis in "xy"})
+        await move(await move(end), "drop")
+        page.stirred.drag = None
+    finally:
+        if data := page.stirred.drag:
+            page.send("Input.dispatchDragEvent", type="dragCancel", x=0, y=0, data=data)
+        released = _mouse(page, "Released", at, button="left", clickCount=1)
+        page.send("Input.setInterceptDrags", enabled=False)
+    await _taken(page, [released])

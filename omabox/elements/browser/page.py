@@ -1,0 +1,270 @@
+"""One tab: its frames, and what its events have told of it."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec import Raw
+
+from omabox.actions.browser import ConsoleMessage, Dialog, Request
+from omabox.actions.waiting import first_of
+from omabox.elements.browser.cdp import Connection, Params
+from omabox.elements.tree import Node
+from omabox.errors import OmaboxError
+
+KEPT = 1000
+LONGEST_MESSAGE = 2000
+
+
+class DialogOpen(OmaboxError):
+    """The page stands still until its dialog is answered."""
+
+
+@dataclass(eq=False)
+class Frame:
+    id: str
+    parent: str | None
+    # Each process that has frames of the tab has its own.
+    session: str
+    # Changes with each document.
+    loader: str = ""
+    # The context in which our own scripts run, where the page cannot alter them.
+    world: int | None = None
+
+
+class Place(NamedTuple):
+    """The key of a page's element."""
+
+    page: "Page"
+    frame: str
+    loader: str
+    node: int
+
+
+@dataclass
+class News:
+    """What the next report must tell."""
+
+    navigated: bool = False
+    status: int | None = None
+    # The frame and the node of the field whose chooser opened.
+    chooser: tuple[str, int | None] | None = None
+
+
+@dataclass
+class Stirred:
+    """What the latest action has set going."""
+
+    # By frame: when its navigation was asked for, until it starts.
+    requested: dict[str, float] = field(default_factory=dict)
+    loading: set[str] = field(default_factory=set)
+    fetches: set[str] = field(default_factory=set)
+    windows: int = 0
+    failure: str | None = None
+    drag: Params | None = None
+
+
+class Page:
+    def __init__(self, cdp: Connection, number: int, target: str, session: str) -> None:
+        self.cdp, self.number, self.target, self.session = cdp, number, target, session
+        self.url = ""
+        self.frames = {target: Frame(target, None, session)}
+        self.dialog: Dialog | None = None
+        self.closed = self.crashed = False
+        # When the main frame's document was parsed, if that is the one that is loading.
+        self.parsed: float | None = None
+        self.news, self.stirred = News(), Stirred()
+        self.console: deque[ConsoleMessage] = deque(maxlen=KEPT)
+        self.requests: dict[str, Request] = {}
+        self.last_tree: list[Node] | None = None
+        self._dialog_opened: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+
+    def check_answers(self) -> None:
+        if self.dialog:
+            problem, _, hint = str(self.dialog).rpartition("; ")
+            raise DialogOpen(f"the page waits on its {problem}", hint=hint)
+        if self.closed or self.crashed:
+            hint = "see `omabox browser tabs`" if self.closed else "use `omabox browser reload`"
+            raise OmaboxError(f"tab {self.number} has {'closed' if self.closed else 'crashed'}", hint=hint)
+
+    def send(self, method: str, session: str = "", **params: Any) -> asyncio.Future[Raw]:
+        return self.cdp.send(session or self.session, method, **params)
+
+    async def answer_to(self, reply: asyncio.Future[Raw]) -> Raw:
+        try:
+            if not self.dialog:
+                await first_of(reply, self._dialog_opened)
+            if not reply.done():
+                self.check_answers()
+            return await reply
+        finally:
+            reply.cancel()
+
+    async def call(self, method: str, session: str = "", **params: Any) -> Params:
+        self.check_answers()
+        return msgspec.json.decode(await self.answer_to(self.send(method, session, **params)), type=Params)
+
+    def frame_of(self, place: Place) -> Frame | None:
+        frame = self.frames.get(place.frame)
+        return frame if frame and frame.loader == place.loader and not self.closed else None
+
+    def learn_frames(self, session: str, tree: Params) -> None:
+        found = tree["frame"]
+        self._note_frame(session, found)
+        for child in tree.get("childFrames", []):
+            self.learn_frames(session, child)
+
+    def _note_frame(self, session: str, found: Params) -> None:
+        earlier = self.frames.get(found["id"])
+        if not earlier or (earlier.session, earlier.loader) != (session, found["loaderId"]):
+            parent = found.get("parentId") or (earlier and earlier.parent)
+            self.frames[found["id"]] = Frame(found["id"], parent or None, session, found["loaderId"])
+        if found["id"] == self.target:
+            self.url = found.get("unreachableUrl") or found["url"] + found.get("urlFragment", "")
+
+    def _drop_frames_under(self, parent: str) -> None:
+        for frame in [frame for frame in self.frames.values() if frame.parent == parent]:
+            self._drop_frames_under(frame.id)
+            self.frames.pop(frame.id, None)
+
+    def on_frame_attached(self, session: str, event: Params) -> None:
+        self.frames.setdefault(event["frameId"], Frame(event["frameId"], event["parentFrameId"], session))
+
+    def on_frame_detached(self, session: str, event: Params) -> None:
+        self.on_stopped(session, event)
+        if event.get("reason") != "swap":
+            self._drop_frames_under(event["frameId"])
+            self.frames.pop(event["frameId"], None)
+
+    def on_navigated(self, session: str, event: Params) -> None:
+        self._drop_frames_under((frame := event["frame"])["id"])
+        self._note_frame(session, frame)
+        self.frames[frame["id"]].world = None
+        if frame["id"] == self.target:
+            self.news.navigated, self.crashed, self.last_tree = True, False, None
+            self.stirred.fetches.clear()
+
+    def on_moved_within(self, session: str, event: Params) -> None:
+        self.stirred.requested.pop(event["frameId"], None)
+        if event["frameId"] == self.target and event["url"] != self.url:
+            self.url, self.news.navigated = event["url"], True
+
+    def on_requested(self, session: str, event: Params) -> None:
+        if event["disposition"] == "currentTab":
+            self.stirred.requested[event["frameId"]] = time.monotonic()
+        else:
+            self.stirred.windows += event["disposition"] != "download"
+
+    def on_started(self, session: str, event: Params) -> None:
+        self.stirred.requested.pop(event["frameId"], None)
+        self.stirred.loading.add(event["frameId"])
+        if event["frameId"] == self.target:
+            self.parsed = None
+
+    def on_stopped(self, session: str, event: Params) -> None:
+        self.stirred.loading.discard(event["frameId"])
+
+    def on_parsed(self, session: str, event: Params) -> None:
+        if session == self.session:
+            self.parsed = time.monotonic()
+
+    def on_window(self, session: str, event: Params) -> None:
+        self.stirred.windows += 1
+
+    def on_dialog(self, session: str, event: Params) -> None:
+        self.dialog = Dialog(event["type"], event["message"][:LONGEST_MESSAGE])
+        self._dialog_opened.set_result(None)
+        self._dialog_opened = asyncio.get_running_loop().create_future()
+
+    def on_dialog_closed(self, session: str, event: Params) -> None:
+        self.dialog = None
+
+    def on_chooser(self, session: str, event: Params) -> None:
+        self.news.chooser = event["frameId"], event.get("backendNodeId")
+
+    def on_drag(self, session: str, event: Params) -> None:
+        self.stirred.drag = event["data"]
+
+    def on_crash(self, session: str, event: Params) -> None:
+        self.crashed |= session == self.session
+        self.cdp.abandon(session, OmaboxError("the page crashed", hint="use `omabox browser reload`"))
+
+    def on_request(self, session: str, event: Params) -> None:
+        request = event["request"]
+        self.requests[event["requestId"]] = Request(request["method"], request["url"][:LONGEST_MESSAGE])
+        if len(self.requests) > KEPT:
+            del self.requests[next(iter(self.requests))]
+        if event.get("type") in ("XHR", "Fetch", "Script"):
+            self.stirred.fetches.add(event["requestId"])
+
+    def on_response(self, session: str, event: Params) -> None:
+        if request := self.requests.get(event["requestId"]):
+            request.status = event["response"]["status"]
+        if event["type"] == "Document" and event.get("frameId") == self.target:
+            self.news.status = event["response"]["status"]
+
+    def on_request_ended(self, session: str, event: Params) -> None:
+        self.stirred.fetches.discard(event["requestId"])
+        if (request := self.requests.get(event["requestId"])) and not event.get("canceled"):
+            request.error = event.get("errorText")
+            if request.error and event.get("type") == "Document" and not request.status:
+                self.stirred.failure = request.error
+
+    def on_console(self, session: str, event: Params) -> None:
+        frames = event.get("stackTrace", {}).get("callFrames") or [{}]
+        self._log(event["type"], " ".join(map(_shown, event["args"])), frames[0])
+
+    def on_exception(self, session: str, event: Params) -> None:
+        self._log("error", describe_exception(event["exceptionDetails"]), event["exceptionDetails"])
+
+    def on_log(self, session: str, event: Params) -> None:
+        self._log(event["entry"]["level"], event["entry"]["text"], event["entry"])
+
+    def _log(self, level: str, text: str, where: Params) -> None:
+        line = f":{where['lineNumber'] + 1}" if "lineNumber" in where else ""
+        source = f"{where['url'][:200]}{line}" if where.get("url") else ""
+        self.console.append(ConsoleMessage(level, text[:LONGEST_MESSAGE], source))
+
+
+def _shown(value: Params) -> str:
+    if "value" in value:
+        return value["value"] if isinstance(value["value"], str) else msgspec.json.encode(value["value"]).decode()
+    if (preview := value.get("preview")) and value.get("subtype") in (None, "array"):
+        listed = value.get("subtype") == "array"
+        parts = (("" if listed else f"{p['name']}: ") + p.get("value", "") for p in preview["properties"])
+        return ("[{}]" if listed else "{{{}}}").format(", ".join(parts))
+    return str(value.get("description", value["type"]))
+
+
+def describe_exception(details: Params) -> str:
+    return _shown(details["exception"]) if "exception" in details else str(details["text"])
+
+
+EVENTS: dict[str, Callable[[Page, str, Params], None]] = {
+    "Page.frameAttached": Page.on_frame_attached,
+    "Page.frameDetached": Page.on_frame_detached,
+    "Page.frameNavigated": Page.on_navigated,
+    "Page.navigatedWithinDocument": Page.on_moved_within,
+    "Page.frameRequestedNavigation": Page.on_requested,
+    "Page.frameStartedNavigating": Page.on_started,
+    "Page.frameStartedLoading": Page.on_started,
+    "Page.frameStoppedLoading": Page.on_stopped,
+    "Page.domContentEventFired": Page.on_parsed,
+    "Page.windowOpen": Page.on_window,
+    "Page.javascriptDialogOpening": Page.on_dialog,
+    "Page.javascriptDialogClosed": Page.on_dialog_closed,
+    "Page.fileChooserOpened": Page.on_chooser,
+    "Input.dragIntercepted": Page.on_drag,
+    "Inspector.targetCrashed": Page.on_crash,
+    "Network.requestWillBeSent": Page.on_request,
+    "Network.responseReceived": Page.on_response,
+    "Network.loadingFinished": Page.on_request_ended,
+    "Network.loadingFailed": Page.on_request_ended,
+    "Runtime.consoleAPICalled": Page.on_console,
+    "Runtime.exceptionThrown": Page.on_exception,
+    "Log.entryAdded": Page.on_log,
+}

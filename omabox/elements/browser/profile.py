@@ -1,0 +1,65 @@
+"""How Chromium is started, and what a save needs of its profile."""
+
+import json
+import shutil
+from pathlib import Path
+
+from omabox import inside
+from omabox.actions.network import PROXY_ENV
+from omabox.elements.browser.cdp import Connection
+from omabox.errors import OmaboxError
+
+PROFILE = Path(inside.HOME, ".config/omabox-browser")
+# Chromium writes its cookies up to 30 s late, and those of a session never, so a save carries them in this.
+SAVED_COOKIES = PROFILE / "saved-cookies.json"
+# With the flag below, local storage is written a second after it changes.
+STORAGE_DELAY = 1.5
+
+PROGRAMS = ("chromium", "chromium-browser", "google-chrome-stable", "google-chrome")
+FLAGS = [
+    *("--ozone-platform=wayland", "--remote-debugging-pipe", f"--user-data-dir={PROFILE}", "--password-store=basic"),
+    *("--no-first-run", "--no-default-browser-check", "--disable-search-engine-choice-screen", "--disable-infobars"),
+    *("--hide-crash-restore-bubble", "--disable-background-networking", "--disable-component-update", "--disable-sync"),
+    *("--disable-smooth-scrolling", "--disable-back-forward-cache", "--disable-prompt-on-repost"),
+    *("--enable-aggressive-domstorage-flushing", "--disable-hang-monitor", "--allow-pre-commit-input"),
+    "--disable-features=Translate,MediaRouter,OptimizationHints,PaintHolding,AutofillServerCommunication,Prerender2",
+]
+# Each of these would put a bubble over the page.
+PREFERENCES = {
+    "credentials_enable_service": False,
+    "profile": {"password_manager_leak_detection": False},
+    "autofill": {"credit_card_enabled": False, "profile_enabled": False},
+    "download_bubble": {"partial_view_enabled": False},
+}
+
+
+def command(path: str, *, has_gpu: bool, isolated: bool) -> list[str]:
+    """Its stdin and stdout must be the CDP socket, which Chromium wants as descriptors 3 and 4."""
+    program = next(filter(None, (shutil.which(name, path=path) for name in PROGRAMS)), None)
+    if not program:
+        raise OmaboxError("Chromium is not installed", hint="install the package chromium")
+    if not (preferences := PROFILE / "Default/Preferences").exists():
+        preferences.parent.mkdir(parents=True, exist_ok=True)
+        preferences.write_text(json.dumps(PREFERENCES))
+    flags = [*FLAGS, *([] if has_gpu else ["--disable-gpu", "--enable-unsafe-swiftshader"])]
+    flags += [f"--proxy-server={PROXY_ENV['http_proxy']}"] * isolated
+    return ["sh", "-c", 'exec "$@" 3<&0 4>&0 </dev/null', "sh", program, *flags, "about:blank"]
+
+
+async def store_cookies(cdp: Connection) -> None:
+    SAVED_COOKIES.write_text(json.dumps((await cdp.call("", "Storage.getCookies"))["cookies"]))
+
+
+async def restore_cookies(cdp: Connection) -> None:
+    if not SAVED_COOKIES.exists():
+        return
+    try:
+        cookies = [c if c["expires"] > 0 else c | {"expires": None} for c in json.loads(SAVED_COOKIES.read_text())]
+    except (ValueError, KeyError, TypeError):
+        raise OmaboxError("the saved cookies are damaged", hint=f"remove {SAVED_COOKIES} in the box") from None
+    await cdp.call("", "Storage.clearCookies")
+    # One by one, since a single cookie that has become invalid would fail them all.
+    for cookie in cookies:
+        cdp.send("", "Storage.setCookies", cookies=[{key: value for key, value in cookie.items() if value is not None}])
+    await cdp.call("", "Storage.getCookies")
+    SAVED_COOKIES.unlink()

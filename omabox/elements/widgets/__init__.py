@@ -1,0 +1,1 @@
+"""Native apps, over AT-SPI."""

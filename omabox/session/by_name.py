@@ -1,0 +1,76 @@
+"""What the handlers for pages and widgets share in a session, and starting the browser."""
+
+import asyncio
+import itertools
+import socket
+from typing import TYPE_CHECKING
+
+from omabox.elements.browser import profile
+from omabox.elements.browser.browser import Browser
+from omabox.elements.tree import Refs
+from omabox.errors import OmaboxError, TimedOut
+from omabox.session.discretion import Discretion
+
+if TYPE_CHECKING:
+    from omabox.elements.widgets.desktop import Desktop
+    from omabox.session.session import Session
+
+START_DEADLINE = 60.0
+
+
+class ByName:
+    def __init__(self) -> None:
+        self.refs = Refs()
+        self.discretion = Discretion()
+        self.desktop: Desktop | None = None
+        self.browser_pid: int | None = None
+        # Where and when a widget was last clicked.
+        self.last_click: tuple[tuple[float, float], float] = (0, 0), 0
+        self._browser: Browser | None = None
+        self._tab_numbers = itertools.count(1)
+        self._starting = asyncio.Lock()
+
+    @property
+    def running_browser(self) -> Browser | None:
+        browser = self._browser
+        return browser if browser and browser.pages and not browser.cdp.closed.done() else None
+
+    def open_browser(self) -> Browser:
+        if not self.running_browser:
+            raise OmaboxError("no page is open", hint="use `omabox browser open URL`")
+        return self.running_browser
+
+    async def browser(self, session: "Session") -> Browser:
+        async with self._starting:
+            self._browser = self.running_browser or await self._start(session)
+            return self._browser
+
+    async def _start(self, session: "Session") -> Browser:
+        # It holds the profile until it has gone.
+        if earlier := session.daemons.pop("browser", None):
+            earlier.child.terminate()
+            await earlier.child.wait()
+        plan = session.plan
+        argv = profile.command(
+            session.env["PATH"], has_gpu=plan.hyprland.renderer != "cpu", isolated=bool(session.fence)
+        )
+        ours, theirs = socket.socketpair()
+        with theirs:
+            daemon = session.processes.start_daemon("Chromium", argv, session.env, stdin=theirs.fileno())
+        session.daemons["browser"], self.browser_pid = daemon, daemon.child.pid
+        browser = Browser(self.refs, self._tab_numbers)
+
+        async def shown() -> bool | None:
+            return any(window.pid == daemon.child.pid for window in (await session.compositor.scene()).windows) or None
+
+        async def ready() -> None:
+            await browser.attach(ours)
+            await profile.restore_cookies(browser.cdp)
+            await session.compositor.ipc.until(shown)
+
+        try:
+            async with asyncio.timeout(START_DEADLINE):
+                await daemon.reach(ready(), "it showed a window")
+        except TimeoutError:
+            raise TimedOut(f"Chromium did not start in {START_DEADLINE:g}s", hint="see `omabox log browser`") from None
+        return browser

@@ -1,0 +1,166 @@
+"""Reading the windows that an action is about, and finding its widget there."""
+
+import asyncio
+from collections.abc import Awaitable, Collection
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from dbus_next.signature import Variant
+
+from omabox.actions.widgets import OnWidgets
+from omabox.actions.windows import Window
+from omabox.elements import targets
+from omabox.elements.targets import NotYet
+from omabox.elements.tree import REF, Node
+from omabox.elements.widgets.atspi import AtSpi, State, Widget
+from omabox.elements.widgets.desktop import PASS_OVER, Desktop, Frame, Surface, hung
+from omabox.elements.widgets.reading import Reader
+from omabox.errors import OmaboxError, TimedOut
+from omabox.session.bus import PROPERTIES
+from omabox.session.session import Session
+
+T = TypeVar("T")
+
+LAUNCHER = ("org.a11y.Bus", "/org/a11y/bus")
+
+
+async def desktop_of(session: Session) -> Desktop:
+    if not session.by_name.desktop:
+        try:
+            (address,) = await session.bus.call(*LAUNCHER, "org.a11y.Bus.GetAddress")
+        except OmaboxError as error:
+            raise OmaboxError(f"there is no accessibility bus: {error.problem}", hint="install at-spi2-core") from None
+        await session.bus.call(
+            *LAUNCHER, f"{PROPERTIES}.Set", "ssv", "org.a11y.Status", "IsEnabled", Variant("b", True)
+        )
+        bus = await AtSpi.connect(address)
+        session.by_name.desktop = session.by_name.desktop or Desktop(bus, session.by_name.refs)
+    return session.by_name.desktop
+
+
+@dataclass(frozen=True)
+class Found:
+    node: Node
+    widget: Widget
+    ref: str | None = None
+
+    def __str__(self) -> str:
+        return targets.describe(self.node)
+
+
+@dataclass(frozen=True)
+class Search:
+    session: Session
+    desktop: Desktop
+    action: OnWidgets[Any]
+
+    @classmethod
+    async def of(cls, session: Session, action: OnWidgets[Any]) -> "Search":
+        return cls(session, await desktop_of(session), action)
+
+    async def surfaces(self) -> list[Surface]:
+        scene = await self.session.compositor.scene()
+        return [*scene.windows, *scene.layers]
+
+    async def windows(self, reader: Reader) -> list[Node]:
+        """Every window, or the one that the action names."""
+        scene, apps = await asyncio.gather(self.session.compositor.scene(), self.desktop.apps())
+        chosen: list[Surface] = [*scene.windows]
+        if selector := self.action.window:
+            if not scene.matches(selector):
+                raise NotYet(f"no window matches {selector!r}", hint=scene.describe(selector))
+            chosen = [scene.find(selector)]
+        roots: list[Node] = []
+        for pid in dict.fromkeys(surface.pid for surface in chosen):
+            own = [surface for surface in chosen if surface.pid == pid]
+            found = [] if pid == self.session.by_name.browser_pid else [app for app in apps if apps[app] == pid]
+            nodes = [
+                node for app in found for node in await self._of_app(app, own, [*scene.windows, *scene.layers], reader)
+            ]
+            if selector and not nodes:
+                hint = "use `omabox browser` for pages, and otherwise `omabox shot` and `click`"
+                raise NotYet(f"{own[0]} shows no widgets", hint=hint)
+            roots += nodes or [_bare(surface, "no widgets") for surface in own]
+        return roots
+
+    async def _of_app(self, app: str, own: list[Surface], surfaces: list[Surface], reader: Reader) -> list[Node]:
+        async def read() -> list[Node]:
+            frames = await self.desktop.frames(app, own[0].pid, surfaces)
+            modal = any(State.MODAL in frame.state for frame in frames)
+            roots = []
+            for frame in frames:
+                if frame.surface in own or (
+                    not frame.surface and (not self.action.window or State.MODAL not in frame.state)
+                ):
+                    nodes = await reader.read(frame.widget)
+                    for node in nodes:
+                        node.states += ("blocked",) * (modal and State.MODAL not in frame.state and bool(frame.surface))
+                    roots += nodes
+            return roots
+
+        patience = self.action.timeout if self.action.window else None
+        try:
+            if not await self.desktop.answers(app, patience and max(patience, PASS_OVER)):
+                raise hung(f"the app of {own[0]}")
+            return await self.desktop.from_app(app, f"the app of {own[0]}", read(), self.action.timeout)
+        except TimedOut:
+            if self.action.window:
+                raise
+            return [_bare(surface, "not answering") for surface in own]
+
+    async def find(self, target: str, suited: Collection[str] = ()) -> Found:
+        refs = self.session.by_name.refs
+        if REF.fullmatch(target):
+            if not isinstance(widget := targets.known(refs, target).key, Widget):
+                raise OmaboxError(f"{target} is an element of a page", hint="use `omabox browser`")
+            return await self.again(Found(targets.known(refs, target), widget, target))
+        roots = await self.windows(Reader(wanted=targets.loosely(target)))
+        # A dialog's button is meant, and not one of that name in the window that it blocks.
+        free = [root for root in roots if "blocked" not in root.states]
+        try:
+            node = targets.pick(
+                free if targets.matches(free, target, self.action.role) else roots,
+                refs,
+                target,
+                self.action.role,
+                suited,
+            )
+        except NotYet as error:
+            silent = [targets.describe(root) for root in roots if "not answering" in root.states]
+            note = f" ({', '.join(silent)} does not answer)" if silent else ""
+            raise NotYet(error.problem + note, hint=error.hint, detail=error.detail) from None
+        if not isinstance(node.key, Widget):
+            raise NotYet(f"{targets.describe(node)} shows no widgets", hint="use `omabox shot` and `click`")
+        return Found(node, node.key)
+
+    async def again(self, found: Found, most_rows: int | None = 1) -> Found:
+        """The same widget as it is now."""
+        if nodes := await self.ask(found, Reader(most_rows).read(found.widget)):
+            return Found(
+                nodes[0] if nodes[0].key == found.widget else Node("group", key=found.widget, children=nodes),
+                found.widget,
+                found.ref,
+            )
+        if found.ref and State.DEFUNCT in await self.ask(found, found.widget.state()):
+            raise targets.stale(found.ref)
+        raise NotYet(f"{found} is hidden or gone", hint="take a new snapshot")
+
+    async def ask(self, found: Found, work: Awaitable[T]) -> T:
+        return await self.desktop.from_app(found.widget.app, f"the app of {found}", work, self.action.timeout)
+
+    async def frames_around(self, found: Found) -> tuple[Frame, list[Frame]]:
+        """The frame that holds a widget, and all of its app's."""
+        pid = (await self.desktop.apps()).get(found.widget.app, 0)
+        frames = await self.ask(found, self.desktop.frames(found.widget.app, pid, await self.surfaces()))
+        top = [found.widget, *found.widget.ancestors()][-1]
+        if not (frame := next((frame for frame in frames if frame.widget == top), None)):
+            raise (
+                targets.stale(found.ref)
+                if found.ref
+                else NotYet(f"the window of {found} has closed", hint="take a new snapshot")
+            )
+        return frame, frames
+
+
+def _bare(surface: Surface, why: str) -> Node:
+    return Node("window", surface.title if isinstance(surface, Window) else surface.name, states=(why,))
