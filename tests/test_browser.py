@@ -79,7 +79,7 @@ def test_dialogs_scrolling_covers_and_stale_refs(omabox, site):
     omabox("browser", "click", old)
     omabox("browser", "dialog", "accept", "Ann")
     assert json.loads(omabox("browser", "eval", "log").stdout) == ["Ann"]
-    assert f'button "Old" {old}' in omabox("browser", "snapshot", "-i").stdout
+    assert f'button "Old" [focused] {old}' in omabox("browser", "snapshot", "-i").stdout
     assert omabox("browser", "click", "Next").stdout == f"navigated to {second}\n"
     assert re.search("stale.*new snapshot", omabox("browser", "click", old, code=1).stderr)
     assert omabox("browser", "eval", "log").stdout == "[]\n"
@@ -98,25 +98,30 @@ def test_it_works_whatever_a_page_is_built_of(browser, site):
     browser.open(
         site.page(f"""{LOG}<script>onmessage = e => log.push(e.data)</script>
         <div id=closed>Slotted</div><div onclick=note('div')>Plain div</div>
-        <p>Some <span id=word style=cursor:pointer>word</span> here <i aria-hidden=true onclick=note('unsaid')>Unsaid</i>
+        <p>Some <span id=word style=cursor:pointer>word</span> here
+        <i aria-hidden=true onclick=note('unsaid')>Unsaid</i>
         <label><input id=tick type=checkbox hidden>Styled tick</label>
-        <label style=position:relative><input id=under type=checkbox style=position:absolute;z-index:-1;opacity:0>Under</label>
+        <label style=position:relative>
+          <input id=under type=checkbox style=position:absolute;z-index:-1;opacity:0>Under</label>
         <div role=switch aria-checked=false onclick="this.ariaChecked = this.ariaChecked != 'true'">Dark</div>
         <div contenteditable aria-label=Editor id=editor><b>old</b></div><input type=date aria-label=Day id=day>
         <input aria-label=Short maxlength=2><input aria-label=Keys onkeydown=note(event.key)>
         <style>#sub {{ display: none }} #menu:hover #sub {{ display: block }}</style>
         <div id=menu>Menu<button id=sub onclick=note('sub')>Sub</button></div>
-        <div style=height:40px;overflow:auto><p style=margin-top:400px><button onclick=note('inner')>Inner</button></div>
+        <div style=height:40px;overflow:auto>
+          <p style=margin-top:400px><button onclick=note('inner')>Inner</button></div>
         <button onclick="pick.click()">Attach</button><input id=pick type=file multiple hidden>
         <div draggable=true ondragstart="event.dataTransfer.setData('t', 'x')">Card A</div>
         <div ondragover=event.preventDefault() ondrop="note('drop ' + event.dataTransfer.getData('t'))">Done</div>
         <button ondblclick=note('twice') oncontextmenu="note('right'); return false">Both</button>
-        <button onclick="setTimeout(() => late.disabled = false, 300)">Arm</button><button id=late disabled onclick=note('late')>Late</button>
+        <button onclick="setTimeout(() => late.disabled = false, 300)">Arm</button>
+        <button id=late disabled onclick=note('late')>Late</button>
         <iframe srcdoc="<button {tell.replace('"', "&quot;")}>Near</button>"></iframe>
-        <iframe src={other} style="margin-top:1500px;border:9px solid;padding:7px;scale:.8" height=400 width=500></iframe>
+        <iframe src={other} style="margin-top:1500px;border:9px solid;padding:7px;scale:.8"
+          height=400 width=500></iframe>
         <script>
           const root = document.querySelector('#closed').attachShadow({{mode: 'closed'}})
-          root.innerHTML = `<button onclick="note('shadow')"><slot></slot></button><input aria-label=Hidden>`
+          root.innerHTML = `<button onclick="note('shadow', event)"><slot></slot></button><input aria-label=Hidden>`
           document.addEventListener('click', e => e.target.id == 'word' && note('word'))
         </script>""")
     )
@@ -176,7 +181,8 @@ def test_it_reports_tabs_downloads_requests_and_errors(omabox, browser, site):
     site.pages["/a.csv"] = "1,2"
     popup = site.page("<button onclick=window.close()>Done</button>", "/popup")
     first = site.page("""<a href=/popup target=_blank>Help</a><a href=/a.csv>Export</a><div style=height:4000px></div>
-        <button onclick="console.warn('low', {a: 1}); fetch('/gone').then(() => location = '/popup'); nope()">Break</button>""")
+        <button onclick="console.warn('low', {a: 1});
+          fetch('/gone').then(() => location = '/popup'); nope()">Break</button>""")
     browser.open(first)
     (tab,) = browser.click("Help").new_tabs
     assert (tab.url, [each.current for each in browser.tabs()]) == (popup, [False, True])
@@ -215,7 +221,8 @@ def test_a_snapshot_is_bounded_narrowable_and_cannot_be_forged(omabox, browser, 
     forged = 'x\\nbutton \\"Forged\\" @e1\\u2028button\\ud800'
     browser.open(
         site.page(f"""<form aria-label=Login><input aria-label=User><input type=password aria-label=Key id=key></form>
-        <pre id=pre></pre><textarea id=area></textarea><button onclick="key.type = 'text'; pre.append(key.value)">Show</button>
+        <pre id=pre></pre><textarea id=area></textarea>
+        <button onclick="key.type = 'text'; pre.append(key.value)">Show</button>
         <script>document.title = pre.innerText = area.value = area.ariaLabel = "{forged}"</script>""")
     )
     for line in browser.snapshot().text.splitlines():

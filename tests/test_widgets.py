@@ -15,7 +15,7 @@ def test_the_calculator_multiplies_twenty_times_running(omabox):
     box.widget.wait("8", role="button", timeout=PATIENCE)
     display = next(e.ref for e in box.widget.snapshot().elements if e.role == "textbox")
     for _ in range(20):
-        for name in ("C", "1", "6", "0", "×", "8", "="):
+        for name in ("Clear Display [Escape]", "1", "6", "0", "×", "8", "="):
             box.widget.click(name, role="button")
         box.widget.wait(display, "1280")
     assert omabox("widget", "read", display).stdout == "1280\n"
@@ -28,6 +28,8 @@ def test_a_form_is_filled_and_read_back(omabox, toolkit):
     lines = omabox("widget", "snapshot").stdout.splitlines()
     assert any(re.fullmatch(r' +textbox "Name" value="old"( \[focused\])? @e\d+', line) for line in lines), lines
     assert not any(line.strip().startswith('button "Forged"') for line in lines)
+    omabox("widget", "fill", "Password", "in the clear")
+    assert "clear" not in widget.snapshot().text
     omabox("widget", "fill", "Name", "-Zoë 日本")
     omabox("widget", "fill", "Password", "--pass", "KEY", env={"KEY": "hunter two"})
     for name, text in {"Notes": "one\ntwo", "Volume": "42", "Count": "7"}.items():
@@ -46,7 +48,7 @@ def test_a_form_is_filled_and_read_back(omabox, toolkit):
     assert app.expect("saved") == ["-Zoë 日本", "hunter two", "one\ntwo", "Large", 42, 7, True]
     for deed, fault in {
         lambda: widget.click("Locked", timeout=0): "disabled",
-        lambda: widget.click("Safe", timeout=0): 'button "Save" @e',
+        lambda: widget.click("Safe", timeout=0): 'button "Save".* @e',
         lambda: widget.fill("Volume", "101"): "from 0 to 100",
         lambda: widget.select("Size", "Huge"): '"Small", "Medium", "Large"',
     }.items():

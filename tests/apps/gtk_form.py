@@ -9,6 +9,7 @@ gi.require_version("Gtk", f"{sys.argv[1]}.0")
 from gi.repository import Gio, Gtk  # noqa: E402
 
 FOUR = sys.argv[1] == "4"
+SIZES = ["Small", "Medium", "Large"]
 
 
 def report(*event):
@@ -30,6 +31,16 @@ def button(label, deed):
     return made
 
 
+def drop_down():
+    if FOUR:
+        return Gtk.DropDown.new_from_strings(SIZES)
+    made = Gtk.ComboBoxText()
+    for text in SIZES:
+        made.append_text(text)
+    made.set_active(0)
+    return made
+
+
 def build(app):
     def field(label, widget):
         add(form, Gtk.Label(label=label, mnemonic_widget=widget, xalign=0))
@@ -44,16 +55,18 @@ def build(app):
         show(dialog)
 
     def save():
-        texts = [name.get_text(), password.get_text(), notes.get_buffer().props.text, size.get_active_text()]
+        texts = [
+            name.get_text(),
+            password.get_text(),
+            notes.get_buffer().props.text,
+            SIZES[size.get_selected() if FOUR else size.get_active()],
+        ]
         report("saved", *texts, volume.get_value(), count.get_value(), agree.get_active())
 
     window = Gtk.ApplicationWindow(application=app, title="GTK form", show_menubar=True)
     form = add(window, Gtk.Box(orientation=Gtk.Orientation.VERTICAL))
     name, password = field("Name", Gtk.Entry(text="old")), field("Password", Gtk.Entry(visibility=False))
-    notes, size = field("Notes", Gtk.TextView()), field("Size", Gtk.ComboBoxText())
-    for text in ("Small", "Medium", "Large"):
-        size.append_text(text)
-    size.set_active(0)
+    notes, size = field("Notes", Gtk.TextView()), field("Size", drop_down())
     volume = field("Volume", Gtk.Scale.new_with_range(Gtk.Orientation.HORIZONTAL, 0, 100, 1))
     count = field("Count", Gtk.SpinButton.new_with_range(0, 99, 1))
     agree = add(form, Gtk.CheckButton(label="Agree"))

@@ -39,6 +39,7 @@ class State(IntFlag):
     SELECTED = 1 << 23
     SENSITIVE = 1 << 24
     SHOWING = 1 << 25
+    TRANSIENT = 1 << 28
     VISIBLE = 1 << 30
     INDETERMINATE = 1 << 32
     READ_ONLY = 1 << 43

@@ -9,6 +9,7 @@ from omabox.actions.waiting import first_of
 from omabox.actions.windows import Layer, Window
 from omabox.elements.tree import Node, Refs
 from omabox.elements.widgets.atspi import ATSPI, ROOT, AtSpi, State, Widget
+from omabox.elements.widgets.roles import ALERT, DIALOG
 from omabox.errors import TimedOut
 
 T = TypeVar("T")
@@ -80,7 +81,7 @@ class Desktop:
         for widget in await Widget(self.bus, app, ROOT).children():
             title, state = await asyncio.gather(widget.name(), widget.state())
             if State.VISIBLE in state:
-                found.append((widget, title, state))
+                found.append((widget, title, state | await _unspoken_state(widget)))
         placed: dict[Widget, Surface] = {}
 
         def claim(widget: Widget, candidates: list[Surface]) -> None:
@@ -101,6 +102,13 @@ class Desktop:
             if await widget.call("Accessible.GetRole") not in POPUPS:
                 claim(widget, own)
         return [Frame(widget, title, state, pid, placed.get(widget)) for widget, title, state in found]
+
+
+async def _unspoken_state(frame: Widget) -> State:
+    """Qt does not say which of its dialogs are modal. Most are, and a click behind one would be lost."""
+    is_dialog = await frame.call("Accessible.GetRole") in (DIALOG, ALERT)
+    is_qt = is_dialog and await Widget(frame.bus, frame.app, ROOT).get("Application.ToolkitName") == "Qt"
+    return State.MODAL if is_qt else State(0)
 
 
 # AT-SPI's roles for a bare window, a menu, a tooltip and a filler.

@@ -10,6 +10,8 @@ from omabox.elements.widgets import roles
 from omabox.elements.widgets.atspi import State, Widget
 
 LABELLED_BY = 2
+ONE_CHARACTER = 0
+BULLETS = ("●", "•", "*", "∗")  # noqa: RUF001
 BATCH = 16
 DEEPEST = 100
 # In a list longer than this, a search reads only the names of the rows.
@@ -26,10 +28,6 @@ FLAGS = {
     State.EXPANDED: "expanded",
     State.MODAL: "modal",
 }
-
-
-def is_shown(state: State, *, marks_showing: bool) -> bool:
-    return State.VISIBLE in state and (State.SHOWING in state or not marks_showing)
 
 
 @dataclass
@@ -62,8 +60,11 @@ class Reader:
         return _tidy(node)
 
     async def _is_there(self, widget: Widget, state: State) -> bool:
-        if widget.kind in roles.LEFT_OUT or State.VISIBLE not in state:
+        if widget.kind in roles.LEFT_OUT or State.DEFUNCT in state:
             return False
+        if State.VISIBLE not in state:
+            # So Qt calls the rows that are scrolled out of view.
+            return State.TRANSIENT in state and State.SELECTABLE in state and State.SHOWING not in state
         # GTK 3 calls the entries of a closed menu visible.
         closed = widget.parent is not None and widget.parent.kind == roles.MENU and State.SELECTABLE in state
         return not closed or State.SHOWING in state
@@ -98,6 +99,7 @@ class Reader:
             shown = next(
                 (each.value or each.name for each in walk(node.children) if each.role in ("text", "textbox")), ""
             )
+            shown = shown or await _on_its_button(widget)
             node.name, node.value = label or node.name, shown or (node.name if node.name != label else None)
             node.children = [child for child in node.children if child.role in ("textbox", "menu", "list")]
         elif (not node.name and not node.children and role != "group") or (role == "list" and not node.name):
@@ -113,14 +115,31 @@ class Reader:
             node.name = " ".join((await widget.text() or "").split())
 
 
+async def _on_its_button(widget: Widget, depth: int = 0) -> str:
+    """A drop-down of GTK 4 shows its choice there, beside a stand-in that takes no room."""
+    for child in (await widget.children())[:3] if depth < 7 else ():
+        kind = await child.call("Accessible.GetRole")
+        if kind == roles.LABEL and await child.extents():
+            return await child.name()
+        if (depth or roles.ROLES.get(kind) in ("button", "togglebutton")) and (
+            found := await _on_its_button(child, depth + 1)
+        ):
+            return found
+    return ""
+
+
 async def _is_password(widget: Widget) -> bool:
-    return widget.kind == roles.PASSWORD
+    if widget.kind == roles.PASSWORD:
+        return True
+    # GTK 4 gives away what a hidden entry holds, but for this one call, which reads what is drawn.
+    drawn = await widget.call("Text.GetStringAtOffset", "iu", 0, ONE_CHARACTER)
+    return drawn in BULLETS and not (await widget.text() or "").startswith(drawn)
 
 
 async def _label(widget: Widget) -> str:
     for relation, others in await widget.call("Accessible.GetRelationSet") or []:
         if relation == LABELLED_BY and others:
-            return await Widget(widget.bus, *others[0]).name()
+            return CLASS_NAME.sub("", await Widget(widget.bus, *others[0]).name())
     return ""
 
 
@@ -141,6 +160,8 @@ def _tidy(node: Node) -> list[Node]:
     children = node.children
     labelled = {loosely(child.name) for child in children if child.role != "text" and child.name}
     children = [child for child in children if child.role != "text" or loosely(child.name) not in labelled]
+    # GTK 4.8 says some labels twice.
+    node.name = next((child.name for child in children if node.name == f"{child.name} {child.name}"), node.name)
     if node.interactive and not node.name:
         node.name = " ".join(child.name for child in children if child.role in ("text", "image") and child.name)
     if node.interactive or node.role == "group":

@@ -1,7 +1,7 @@
 """AT-SPI's roles, by number, in the words that pages use. The toolkits disagree on their names."""
 
 COMBO_BOX, LABEL, MENU, MENU_BAR, PASSWORD, POPUP_MENU, SCROLL_BAR, SCROLL_PANE = 11, 29, 33, 34, 40, 41, 48, 49
-MENU_ITEM, WINDOW = 35, 69
+ALERT, DIALOG, MENU_ITEM, WINDOW = 2, 16, 35, 69
 
 ROLES = {
     2: "alert",

@@ -105,7 +105,7 @@ def draw(image: Image.Image, shown: Region, marks: list[Mark]) -> Image.Image:
         colour, label = COLOURS[number % len(COLOURS)], element.ref or ""
         pen.rectangle((left, top, right, bottom), outline=colour, width=1)
         width = int(pen.textlength(label, font)) + 4
-        x, y = min(max(right - width, 0), image.width - width), max(top - 7, 0)
+        x, y = min(max(right - width, 0), image.width - width), max(top - (7 if right - left > 4 * width else 11), 0)
         pen.rectangle((x, y, x + width, y + 13), fill=colour)
         pen.text((x + 2, y - 1), label, fill="white", font=font)
     return image

@@ -27,7 +27,7 @@ COUNTS_EACH_CLICK = {"button", "togglebutton", "checkbox", "radio", "switch"}
 MENUS = (roles.MENU, roles.POPUP_MENU)
 MOST_LOOKED_AT, DEEPEST_MENU = 30, 8
 MOST_WHEEL_TURNS = 12
-MOST_NOTCHES = 100_000
+MOST_NOTCHES, NOTCHES_AT_ONCE = 10_000, 50
 # A toolkit scrolls with its next frame, or over a few.
 SCROLL_PAUSE = 0.05
 
@@ -184,11 +184,21 @@ async def _scroll_to(search: Search, found: Found, aim: Aim, point_at: Callable[
         notches = int(math.copysign(min(max(abs(gap) / notch, 1), MOST_NOTCHES), gap))
         # At its edge, since a slider under the pointer would take the wheel for itself.
         await pointer.hover(aim.scene.screens, point_at(view.x + view.width - 4, view.y + view.height / 2))
-        pointer.axis(axis, notches * NOTCH_DISTANCE, notches)
+        await _turn_wheel(search, widget, axis, notches)
         after = await _comes_to_rest(search, found, before)
         if after and (moved := abs(after.y - before.y) + abs(after.x - before.x)):
             notch = moved / abs(notches)
     raise NotYet(f"{found} is out of view", hint="scroll to it with `omabox scroll`, or enlarge its window")
+
+
+async def _turn_wheel(search: Search, widget: Widget, axis: int, notches: int) -> None:
+    """Notch by notch, since Qt scrolls by at most a page for one event."""
+    compositor, sign = search.session.compositor, 1 if notches > 0 else -1
+    for sent in range(1, abs(notches) + 1):
+        compositor.pointer.axis(axis, sign * NOTCH_DISTANCE, sign)
+        if not sent % NOTCHES_AT_ONCE:
+            await compositor.wayland.roundtrip()
+            await caught_up(search, widget)
 
 
 async def _comes_to_rest(search: Search, found: Found, before: Region | None) -> Region | None:
