@@ -11,7 +11,7 @@ TOOLKITS = ["qt", "gtk3", "gtk4"]
 
 
 def test_the_calculator_multiplies_twenty_times_running(omabox):
-    (box := Box.get()).start(["gnome-calculator"])
+    (box := Box.get()).start(["gnome-calculator"], env={"GSK_RENDERER": "cairo"})
     box.widget.wait("8", role="button", timeout=PATIENCE)
     display = next(e.ref for e in box.widget.snapshot().elements if e.role == "textbox")
     for _ in range(20):

@@ -22,7 +22,9 @@ FLAGS = [
     *("--hide-crash-restore-bubble", "--disable-background-networking", "--disable-component-update", "--disable-sync"),
     *("--disable-smooth-scrolling", "--disable-back-forward-cache", "--disable-prompt-on-repost"),
     *("--enable-aggressive-domstorage-flushing", "--disable-hang-monitor", "--allow-pre-commit-input"),
-    "--disable-features=Translate,MediaRouter,OptimizationHints,PaintHolding,AutofillServerCommunication,Prerender2",
+    "--disable-features=Translate,MediaRouter,OptimizationHints,PaintHolding,AutofillServerCommunication,Prerender2,"
+    # With this on, what a click sets going waits for the next frame.
+    "DeferRendererTasksAfterInput",
 ]
 # Each of these would put a bubble over the page.
 PREFERENCES = {
