@@ -18,6 +18,8 @@ APPS = Path(__file__).parent / "apps"
 # Generous, since a busy CI machine is slow. Nothing that works waits this long.
 PATIENCE = int(os.environ.get("OMABOX_TEST_PATIENCE", "60"))
 RENDER = os.environ.get("OMABOX_TEST_RENDER", "cpu")
+# A folder for screenshots of our own pages, to look at.
+PICTURES = os.environ.get("OMABOX_TEST_PICTURES")
 WAIT = ("--timeout", f"{PATIENCE}s")
 OMABOX = [sys.executable, "-m", "omabox"]
 

@@ -63,7 +63,7 @@ def outputs(process, model):
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex"])
-def test_an_agent_has_the_skill_no_display_a_box_and_a_held_command(host, desktop, model, agent):
+def test_an_agent_has_the_skill_the_tools_no_display_a_box_and_a_held_command(host, desktop, model, agent):
     host("setup", "--yes")
     host("guard", "on", agent, "--approval")
     host.write(".config/omabox/allowed-commands", "omabox\nfoot\n")
@@ -73,7 +73,7 @@ def test_an_agent_has_the_skill_no_display_a_box_and_a_held_command(host, deskto
     assert [window["class"] for window in desktop.json("windows")] == ["omabox-peek"]
     host("deny", held["id"], "--reason", "not today")
     stray, up, _, denied = outputs(process, model)
-    assert "- omabox: " in json.dumps(model.seen[-1])
+    assert "- omabox: " in json.dumps(model.seen[-1]) and "mcp__omabox" in json.dumps(model.seen[-1])
     assert ("failed to connect to wayland" in stray, "work-" in up, "not today" in denied) == (True, True, True)
     assert not (host.work / "forbidden").exists()
     eventually(lambda: host.json("ls"), [])

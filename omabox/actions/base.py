@@ -17,13 +17,15 @@ T = TypeVar("T")
 Seconds = Annotated[float, Meta(ge=0, le=365 * 86400)]
 ScreenIndex = Annotated[int, Meta(ge=0)]
 
+Role = Literal["agent", "unmarked", "person"]
+
 DEFAULT_TIMEOUT = 10.0
 # An action that waits for nothing is stuck if it takes this long.
 PROMPT_DEADLINE = 30.0
 
 MODULES = (
     *("commands", "desktop", "input", "network", "people", "plan", "screen", "services", "transfers", "windows"),
-    *("browser", "widgets"),
+    *("browser", "widgets", "recording"),
 )
 DECLARED: dict[str, type["Action[Any]"]] = {}
 
@@ -42,6 +44,12 @@ class Action(Struct, Generic[R], forbid_unknown_fields=True, omit_defaults=True)
     watches: ClassVar[bool] = False
     # It does what a hand on the keyboard or mouse could.
     drives: ClassVar[bool] = False
+    # A fork does it again, as it does all input: it changes the box, or waits for a change.
+    replays: ClassVar[bool] = False
+    # It goes to whatever is on the screen, so a fork first waits for that.
+    blind: ClassVar[bool] = False
+    # What this field holds is secret if the field `secret` gives it a name. Each value of a dict is, by its key.
+    secret_field: ClassVar[str] = ""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -66,7 +74,7 @@ class Caller(Struct):
     # The agent process that the box should now live and die with.
     owner_pid: int | None = None
     # `unmarked` is a shell with none of an agent's variables; `person` is omabox's own window, bar or panel.
-    role: Literal["agent", "unmarked", "person"] = "unmarked"
+    role: Role = "unmarked"
 
 
 class Envelope(Struct):

@@ -174,6 +174,7 @@ class BrowserHover(OnTarget):
 class BrowserFill(OnTarget):
     """Replace what a field holds. With `secret`, a name for the text, it is kept out of all that is reported."""
 
+    secret_field: ClassVar[str] = "text"
     target: Target
     text: Annotated[str, Meta(max_length=LONGEST_FILL)]
     secret: str = ""
@@ -182,6 +183,7 @@ class BrowserFill(OnTarget):
 class BrowserType(OnTarget):
     """Type into a field key by key, for a page that listens to keys."""
 
+    secret_field: ClassVar[str] = "text"
     target: Target
     text: Annotated[str, Meta(max_length=MAX_TYPED)]
     secret: str = ""
@@ -243,6 +245,7 @@ class BrowserEval(OnTab[Evaluated]):
 class BrowserWait(OnTab[Outcome]):
     """Wait until the page shows `text`, its URL matches `url` and `script` is true; with `gone`, until none is."""
 
+    replays: ClassVar[bool] = True
     text: str | None = None
     url: str | None = None
     script: str | None = None
@@ -293,4 +296,5 @@ class BrowserClose(Action[list[Tab]]):
 class BrowserDownloads(Action[list[Download]]):
     """List the downloads, after waiting up to `timeout` for those under way."""
 
+    replays: ClassVar[bool] = True
     timeout: Seconds = 0.0

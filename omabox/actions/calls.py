@@ -20,6 +20,7 @@ from omabox.actions.waiting import first_of
 from omabox.actions.wire import BrokenLink, Kind
 from omabox.errors import TimedOut, explained
 
+Relay = Callable[[Kind, bytes], Awaitable[None]]
 Performer = Callable[[Action[Any], Caller, Channel], Awaitable[object]]
 
 
@@ -29,7 +30,7 @@ async def begin(link: Link, action: Action[Any], caller: Caller | None = None) -
     return channel
 
 
-async def outcome(channel: Channel, action: Action[R], relay: Channel | None = None) -> R:
+async def outcome(channel: Channel, action: Action[R], relay: Relay | None = None) -> R:
     """Wait for the result, passing all that comes before it on to `relay`."""
     while True:
         kind, payload = await channel.receive()
@@ -38,7 +39,7 @@ async def outcome(channel: Channel, action: Action[R], relay: Channel | None = N
         if kind is Kind.FAILURE:
             raise decode(payload, Failure).error()
         if relay:
-            await relay.send(kind, payload)
+            await relay(kind, payload)
 
 
 async def call(link: Link, action: Action[R]) -> R:

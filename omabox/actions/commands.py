@@ -1,6 +1,6 @@
 """Running commands in a box, and reading what they and the desktop wrote."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
@@ -28,6 +28,8 @@ class Job(Struct):
 class Run(Action[Exit]):
     """Run a command to its end. Its stdin, stdout and stderr stream on the call."""
 
+    replays: ClassVar[bool] = True
+    secret_field: ClassVar[str] = "env"
     argv: Argv
     env: dict[str, str] = {}
     # Without one, or if the box lacks it, the command starts in HOME.
@@ -42,6 +44,7 @@ class Run(Action[Exit]):
 class SendSignal(Action[Done]):
     """Signal the process group of a command that `run` started."""
 
+    replays: ClassVar[bool] = True
     pid: int
     signal: Annotated[int, Meta(ge=1, le=64)]
 
@@ -49,6 +52,8 @@ class SendSignal(Action[Done]):
 class StartJob(Action[Job]):
     """Start a command in the background. With `wait`, return once it has drawn and the screen has settled."""
 
+    replays: ClassVar[bool] = True
+    secret_field: ClassVar[str] = "env"
     argv: Argv
     env: dict[str, str] = {}
     cwd: str | None = None
@@ -63,6 +68,7 @@ class Jobs(Action[list[Job]]):
 class WaitJob(Action[Job]):
     """Wait for a background command to end."""
 
+    replays: ClassVar[bool] = True
     id: int
     timeout: Seconds | None = None
 
@@ -70,6 +76,7 @@ class WaitJob(Action[Job]):
 class StopJob(Action[Job]):
     """End a background command and its process group."""
 
+    replays: ClassVar[bool] = True
     id: int
 
 
@@ -86,6 +93,7 @@ class ReadLog(Action[Done]):
 class WaitCommand(Action[Done]):
     """Run a command again and again until it succeeds."""
 
+    replays: ClassVar[bool] = True
     argv: Argv
     cwd: str | None = None
     timeout: Seconds = DEFAULT_TIMEOUT

@@ -1,6 +1,6 @@
 """Working on the desktop itself: its screens, its shell and its theme."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from msgspec import Struct
 
@@ -32,6 +32,7 @@ class Screens(Action[list[ScreenInfo]]):
 class AddScreen(Action[list[ScreenInfo]]):
     """Add a screen, by default like the first and to the right of the others. Returns all screens."""
 
+    replays: ClassVar[bool] = True
     size: str | None = None
     scale: float | None = None
     rotate: Rotation = 0
@@ -41,6 +42,7 @@ class AddScreen(Action[list[ScreenInfo]]):
 class SetScreen(Action[list[ScreenInfo]]):
     """Change a screen. `size` is that before any rotation. Returns all screens."""
 
+    replays: ClassVar[bool] = True
     screen: ScreenIndex
     size: str | None = None
     scale: float | None = None
@@ -51,11 +53,14 @@ class SetScreen(Action[list[ScreenInfo]]):
 class RemoveScreen(Action[list[ScreenInfo]]):
     """Remove a screen. Its windows move to another, and later screens count one less. Returns the rest."""
 
+    replays: ClassVar[bool] = True
     screen: ScreenIndex
 
 
 class RestartShell(Action[Done]):
     """Start the bar and the rest of the shell afresh, and return when they are drawn."""
+
+    replays: ClassVar[bool] = True
 
     def deadline(self) -> float:
         return START_DEADLINE
@@ -64,6 +69,7 @@ class RestartShell(Action[Done]):
 class SetTheme(Action[Done]):
     """Switch an Omarchy box to one of Omarchy's or the user's themes."""
 
+    replays: ClassVar[bool] = True
     name: str
 
     def deadline(self) -> float:

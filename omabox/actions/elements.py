@@ -13,6 +13,7 @@ LONGEST_FILL = 1_000_000
 
 # A ref such as @e12, or an accessible name.
 Target = Annotated[str, Meta(min_length=1, max_length=2000)]
+TARGET_FIELDS = ("target", "onto")
 Lines = Annotated[int, Meta(ge=1, le=MOST_LINES)]
 
 # These could end a line, or reorder it on a terminal.

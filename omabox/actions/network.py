@@ -18,6 +18,7 @@ PROXY_ENV = _PROXIES | {name.upper(): value for name, value in _PROXIES.items()}
 class Allow(Action[list[str]]):
     """Let an isolated box reach more ports of the host's loopback, or domains. Returns all that it may reach."""
 
+    replays: ClassVar[bool] = True
     targets: list[str]
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Literal
 from msgspec import Meta, Struct
 
 from omabox.actions.base import DEFAULT_TIMEOUT, Action, Done, ScreenIndex, Seconds
+from omabox.actions.input import MAX_TYPED
 
 Control = Literal["agent", "requested", "person"]
 Side = Annotated[int, Meta(ge=1, le=8192)]
@@ -76,6 +77,8 @@ class Attend(ControlAction):
     """Held open by the box's window. It streams a Status at each change."""
 
     watches: ClassVar[bool] = True
+    # False for a page, which an interactive box outlasts.
+    window: bool = True
 
     def deadline(self) -> None:
         return None
@@ -153,7 +156,25 @@ class LiftEvent(Event):
     """Release every key."""
 
 
-InputEvent = KeymapEvent | KeyEvent | ModifiersEvent | MotionEvent | ButtonEvent | AxisEvent | LiftEvent
+class TypedEvent(Event):
+    """From a page, which knows what a key means and not the keymap. So are the next two."""
+
+    text: Annotated[str, Meta(max_length=MAX_TYPED)]
+
+
+class ComboEvent(Event):
+    combo: Annotated[str, Meta(max_length=100)]
+
+
+class HeldEvent(Event):
+    """The modifiers to hold while the pointer is used."""
+
+    mods: list[Literal["ctrl", "shift", "alt", "super"]]
+
+
+PointerEvent = MotionEvent | ButtonEvent | AxisEvent
+PageKeyEvent = TypedEvent | ComboEvent | HeldEvent
+InputEvent = KeymapEvent | KeyEvent | ModifiersEvent | LiftEvent | PointerEvent | PageKeyEvent
 
 
 class Drive(Action[Done]):

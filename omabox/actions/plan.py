@@ -171,3 +171,19 @@ class AwaitReady(Action[Done]):
 
     def deadline(self) -> float:
         return START_DEADLINE
+
+
+class Setting(Struct):
+    # The classes of the open windows.
+    windows: list[str]
+    # By ref or window address: a name that would find the same thing in another box.
+    stand_ins: dict[str, str]
+
+
+class DescribeSetting(Action[Setting]):
+    """What a fork needs to know of the moment before an action."""
+
+    internal: ClassVar[bool] = True
+    refs: list[str]
+    selector: str | None
+    with_windows: bool

@@ -1,6 +1,6 @@
 """Looking at a screen, and waiting for it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
@@ -55,6 +55,7 @@ class Shot(Action[Picture]):
 class WaitStill(Action[Change]):
     """Wait until the screen has not changed for `quiet` seconds. A caret does not count."""
 
+    replays: ClassVar[bool] = True
     region: Region | None = None
     screen: ScreenIndex = 0
     window: str | None = None

@@ -19,9 +19,13 @@ class SecretInfo(Struct):
 class SetSecret(Action[Done]):
     """Store a secret in the box's keyring, in place of one with the same attributes."""
 
+    replays: ClassVar[bool] = True
+    secret_field: ClassVar[str] = "value"
     attributes: Attributes
     value: Annotated[bytes, Meta(max_length=LARGEST_SECRET)]
     label: str | None = None
+    # What the trace calls it.
+    secret: Annotated[str, Meta(min_length=1)] = "SECRET"
 
 
 class GetSecret(Action[bytes]):
@@ -54,6 +58,7 @@ class Notifications(Action[list[Notification]]):
 class WaitNotification(Action[Notification]):
     """Wait for a notification whose app, summary or body matches. An earlier one counts, unless `after` is its id."""
 
+    replays: ClassVar[bool] = True
     pattern: str
     after: int = 0
     timeout: Seconds = DEFAULT_TIMEOUT
@@ -103,6 +108,7 @@ class Tray(Action[list[TrayItem]]):
 class WaitTray(Action[list[TrayItem]]):
     """Wait until an item's id, title or tooltip matches, or with `gone` until none does."""
 
+    replays: ClassVar[bool] = True
     pattern: str
     gone: bool = False
     timeout: Seconds = DEFAULT_TIMEOUT

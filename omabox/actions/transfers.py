@@ -1,6 +1,6 @@
 """Moving things in and out: files, saves and the clipboard. Paths are the box's, and relative to its HOME."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
@@ -31,6 +31,7 @@ class FileInfo(Struct):
 class PutFiles(Action[Transferred]):
     """Unpack the archive that streams in at `dest`, or at `name` in it if that is a folder."""
 
+    replays: ClassVar[bool] = True
     dest: str
     name: str
 
@@ -84,7 +85,15 @@ class GetClipboard(Action[Clipping]):
 class SetClipboard(Action[Done]):
     """Fill the clipboard."""
 
+    replays: ClassVar[bool] = True
+    secret_field: ClassVar[str] = "data"
     data: bytes
     type: MimeType = TEXT
     primary: bool = False
     sensitive: bool = False
+    # What the trace calls it. Content with a name is sensitive.
+    secret: str = ""
+
+    def __post_init__(self) -> None:
+        self.sensitive = self.sensitive or bool(self.secret)
+        self.secret = self.secret or "CLIPBOARD" * self.sensitive

@@ -52,6 +52,7 @@ class WidgetWaiting(OnWidgets[Done], kw_only=True):
 class WidgetWait(WidgetWaiting):
     """Wait until a widget is there, with `value` if one is given; or with `gone`, until none is."""
 
+    replays: ClassVar[bool] = True
     target: Target
     value: str | None = None
     gone: bool = False
@@ -68,6 +69,7 @@ class WidgetClick(WidgetInput):
 class WidgetFill(WidgetInput):
     """Type over what a field holds, or set a slider. With `secret`, a name for the text, it is never reported."""
 
+    secret_field: ClassVar[str] = "text"
     target: Target
     text: Annotated[str, Meta(max_length=MAX_TYPED)]
     secret: str = ""

@@ -98,6 +98,7 @@ class ResizeWindow(Action[Window]):
 class WaitWindow(Action[list[Window | Layer]]):
     """Wait until a window matches, or with `gone` until none does."""
 
+    replays: ClassVar[bool] = True
     window: str
     gone: bool = False
     timeout: Seconds = DEFAULT_TIMEOUT
@@ -106,6 +107,7 @@ class WaitWindow(Action[list[Window | Layer]]):
 class WaitLayer(Action[list[Layer]]):
     """Wait until a layer of that name is shown, or with `gone` until none is."""
 
+    replays: ClassVar[bool] = True
     name: str
     gone: bool = False
     timeout: Seconds = DEFAULT_TIMEOUT

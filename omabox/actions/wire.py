@@ -30,6 +30,7 @@ class Kind(IntEnum):
     RESULT = 10
     FAILURE = 11
     STARTED = 12
+    SECRET = 13  # The call's text went into a password field.
 
 
 Message = tuple[Kind, bytes]

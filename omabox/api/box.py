@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self, Unpack
 
 from omabox.actions import commands, people, transfers
-from omabox.actions.base import DEFAULT_TIMEOUT, Action, R
+from omabox.actions.base import DEFAULT_TIMEOUT, Action, R, Role
 from omabox.actions.input import Combo, InputResult, Keys, Text
+from omabox.actions.recording import Video
 from omabox.actions.screen import ImageFormat, Shot
 from omabox.actions.values import Region, parse_duration
 from omabox.actions.windows import (
@@ -30,7 +31,9 @@ from omabox.errors import NoSuchBox, OmaboxError, UsageError
 
 if TYPE_CHECKING:
     from omabox.api.by_name import Browser, Widgets
+    from omabox.api.computer import Computer
     from omabox.box.saves import SaveInfo
+    from omabox.trace.format import Step
 
 Notify = Callable[[str], None]
 Command = Sequence[str | os.PathLike[str]]
@@ -72,8 +75,8 @@ class Completed:
 class Box(DeclaredMethods):
     """A running box. Get one from `Box.up`, `Box.get` or `Box.throwaway`. Threads may share it."""
 
-    def __init__(self, record: Record, notify: Notify = warn, *, person: bool = False) -> None:
-        self._record, self._person = record, person
+    def __init__(self, record: Record, notify: Notify = warn, *, role: Role = "unmarked") -> None:
+        self._record, self.role = record, role
         self.notify = notify
         self._tether: socket.socket | None = None
         self._ends_with_block = False
@@ -120,6 +123,11 @@ class Box(DeclaredMethods):
         box._tether, box._ends_with_block = tether, True
         return box._shown_on(display)
 
+    def as_own(self) -> Self:
+        """Make a `with` block take it down."""
+        self._ends_with_block = True
+        return self
+
     def _shown_on(self, display: str | None) -> Self:
         if display:
             from omabox.api.people import open_window
@@ -157,6 +165,11 @@ class Box(DeclaredMethods):
         return self._record.info.name
 
     @property
+    def record(self) -> Record:
+        """What the front ends know it by. It is no part of the API."""
+        return self._record
+
+    @property
     def info(self) -> BoxInfo:
         record = registry.find(self.name)
         if not record or record.id != self._record.id:
@@ -175,11 +188,17 @@ class Box(DeclaredMethods):
 
         return Widgets(self)
 
+    def computer(self, *, screen: int = 0, fit: int = 1280) -> "Computer":
+        """For a model's computer tool, which sees the screen shrunk to `fit` on its longer side."""
+        from omabox.api.computer import Computer
+
+        return Computer(self, screen=screen, fit=fit)
+
     def down(self) -> None:
         """End the box and discard its HOME."""
         from omabox.box import lifecycle
 
-        lifecycle.down(self._record)
+        lifecycle.down(self._record, as_agent=self.role == "agent")
         if self._tether:
             self._tether.close()
 
@@ -193,7 +212,7 @@ class Box(DeclaredMethods):
             elif listener:
                 listener(kind, payload)
 
-        return Call(self._record, action, hear, feed, person=self._person).result()
+        return Call(self._record, action, hear, feed, role=self.role).result()
 
     def shared_folder(self) -> str | None:
         """The current folder, if the box has it too. Commands start there, and otherwise in the box's HOME."""
@@ -331,6 +350,33 @@ class Box(DeclaredMethods):
         from omabox.api.people import peek
 
         peek(self, **options)
+
+    def watch(self, *, screen: int = 0, control: bool = False, listen: str = "", hosts: Sequence[str] = ()) -> str:
+        """A link to a live page of the box. With `control`, which is for a person, the page can take over."""
+        from omabox.api.links import watch
+
+        return watch(self, screen, control, listen, list(hosts))
+
+    def stop_recording(self, dest: AnyPath | None = None) -> Video:
+        """Finish the video, an MP4 file, and move it to `dest` if one is given."""
+        from omabox.api.transfers import fetch_video
+
+        return fetch_video(self, dest)
+
+    def trace(self) -> "list[Step]":
+        """All that has been done to the box, even once it is down."""
+        from omabox.trace import store
+
+        return store.find(self._record.id).steps()
+
+    def fork(
+        self, *, up_to: int | None = None, name: str | None = None, secrets: Mapping[str, str] | None = None
+    ) -> "Box":
+        """A new box that has been through the same steps. If it cannot be, the error's `box` is as far as it got."""
+        from omabox.api.forks import fork
+        from omabox.trace import store
+
+        return fork(store.find(self._record.id), up_to, name, secrets or {}, self.notify, self.role)
 
 
 def _display_for(options: Options) -> str | None:

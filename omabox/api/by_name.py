@@ -20,6 +20,7 @@ class Part:
         self._box = box
 
     def call(self, action: Action[R]) -> R:
+        """Carry out any declared action."""
         return self._box.call(action)
 
 

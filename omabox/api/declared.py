@@ -2,7 +2,8 @@
 
 from omabox.actions import commands, network, people, services, transfers
 from omabox.actions.desktop import AddScreen, RemoveScreen, RestartShell, Screens, SetScreen, SetTheme
-from omabox.actions.input import Click, Drag, Move, Scroll
+from omabox.actions.input import Click, Drag, FindPointer, HoldButton, HoldKeys, Move, Scroll
+from omabox.actions.recording import StartRecording
 from omabox.actions.screen import WaitChange, WaitStill
 from omabox.actions.windows import (
     CloseWindow,
@@ -62,3 +63,9 @@ class DeclaredMethods:
     remove_screen = method_for(RemoveScreen)
     restart_shell = method_for(RestartShell)
     set_theme = method_for(SetTheme)
+    hold_button = method_for(HoldButton)
+    find_pointer = method_for(FindPointer)
+    hold_keys = method_for(HoldKeys)
+    send_signal = method_for(commands.SendSignal)
+    halt = method_for(people.Halt)
+    start_recording = method_for(StartRecording)

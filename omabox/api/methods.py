@@ -15,7 +15,7 @@ class Calls(Protocol):
 
 def coerced(name: str, value: Any) -> Any:
     """Durations and regions may be written as on the command line, bytes as text, and a list of one as that."""
-    if isinstance(value, str) and name in ("timeout", "quiet", "region"):
+    if isinstance(value, str) and name in ("timeout", "quiet", "seconds", "region"):
         return parse_region(value) if name == "region" else parse_duration(value)
     if isinstance(value, str) and name in ("options", "keys", "files", "path"):
         return [value]

@@ -5,6 +5,7 @@ import subprocess
 
 from omabox.actions.people import Handover, Status
 from omabox.api.box import Box
+from omabox.api.links import LinkOrder, link_for
 from omabox.box.caller import require_person
 from omabox.box.host_window import Errand, checked_workspace, host_display, run_errand
 from omabox.errors import OmaboxError
@@ -53,10 +54,20 @@ def notify_user(summary: str, body: str, *, urgent: bool = False) -> bool:
         return False
 
 
+def _control_link(box: Box) -> list[str]:
+    """For the notification alone: the agent is never told it."""
+    try:
+        return [link_for(LinkOrder(box.name, control=True, for_agent=False))]
+    except OmaboxError:
+        return []
+
+
 def handover(box: Box, reason: str, timeout: float | None) -> Status:
     def asked(*_: object) -> None:
         how = f"omabox takeover -b {box.name}"
-        told = notify_user(f"An agent needs you in {box.name}", f"{reason}\n{how}", urgent=True)
+        told = notify_user(
+            f"An agent needs you in {box.name}", "\n".join([reason, *_control_link(box), how]), urgent=True
+        )
         box.notify(
             "waiting for a person"
             + ("" if told else f"; no notification could be shown, so ask the user to run `{how}`")

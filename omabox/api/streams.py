@@ -3,14 +3,13 @@
 from collections.abc import AsyncIterator
 from typing import Any
 
-from isal import isal_zlib
-
 from omabox.actions.base import Action, Caller, Failure, decode
 from omabox.actions.calls import begin
 from omabox.actions.link import Channel, Link
 from omabox.actions.people import Update, Watch
-from omabox.actions.wire import BrokenLink, Kind
+from omabox.actions.wire import Kind
 from omabox.box import registry
+from omabox.box.pictures import Picture
 from omabox.box.registry import Record
 
 
@@ -33,32 +32,6 @@ async def data_of(channel: Channel) -> AsyncIterator[bytes]:
             raise decode(message[1], Failure).error()
         if message[0] is Kind.DATA:
             yield message[1]
-
-
-class Picture:
-    """A screen's XRGB pixels, kept up to date from the box's updates."""
-
-    def __init__(self) -> None:
-        self.width = self.height = self.stride = 0
-        self.pixels = bytearray()
-        self.pointer: tuple[int, int] | None = None
-        # The first row and the number of rows of each part that the last update changed.
-        self.damage: list[tuple[int, int]] = []
-
-    def apply(self, update: Update) -> None:
-        if update.stride < update.width * 4 or update.stride % 4:
-            raise BrokenLink("the box sent a malformed frame")
-        if (update.width, update.height, update.stride) != (self.width, self.height, self.stride):
-            self.width, self.height, self.stride = update.width, update.height, update.stride
-            self.pixels = bytearray(self.stride * self.height)
-        self.pointer, self.damage = update.pointer, []
-        for band in update.bands:
-            room = len(self.pixels) - (start := band.top * self.stride)
-            if room <= 0:
-                raise BrokenLink("the box sent rows outside its frame")
-            rows = isal_zlib.decompressobj().decompress(band.pixels, room)
-            self.pixels[start : start + len(rows)] = rows
-            self.damage.append((band.top, len(rows) // self.stride))
 
 
 async def pictures(link: Link, watch: Watch) -> AsyncIterator[Picture]:

@@ -2,15 +2,18 @@
 
 import io
 import os
+import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from omabox import archive
+from omabox.actions.recording import StopRecording, Video
 from omabox.actions.transfers import GetFiles, PutFiles, Transferred
 from omabox.actions.wire import Kind
 from omabox.api.box import Box, Progress
 from omabox.box import bounds
+from omabox.box.spec import AnyPath
 from omabox.errors import OmaboxError, UsageError
 
 
@@ -81,3 +84,17 @@ def read(box: Box, source: str, write: Callable[[bytes], object]) -> None:
                 raise UsageError(f"{source} is a folder", hint="give it a destination")
 
     box.call(GetFiles(source), hear)
+
+
+def fetch_video(box: Box, dest: AnyPath | None) -> Video:
+    place = None if dest is None else bounds.writable(Path(os.path.abspath(dest)))
+    if place and not (place.is_dir() or place.suffix.lower() == ".mp4"):
+        raise UsageError(f"{place} does not end in .mp4", hint="name an MP4 file or a folder")
+    video = box.call(StopRecording())
+    try:
+        if place:
+            place.parent.mkdir(parents=True, exist_ok=True)
+            video.path = os.fspath(shutil.move(video.path, place))
+    except OSError as error:
+        raise OmaboxError(f"cannot write {place}: {error.strerror}", hint=f"the video is at {video.path}") from None
+    return video

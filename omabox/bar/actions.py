@@ -22,7 +22,7 @@ def perform(action: str, name: str | None) -> str:
     if action == "down" and (record := registry.find(names.chosen(name))):
         lifecycle.down(record)
         return ""
-    box = Box(registry.running(names.chosen(name)), lambda _: None, person=True)
+    box = Box(registry.running(names.chosen(name)), lambda _: None, role="person")
     match action:
         case "peek":
             people.peek(box, focus=True)

@@ -22,9 +22,9 @@ from omabox import guard
 from omabox.actions.link import ChannelClosed
 from omabox.actions.people import Watch
 from omabox.api import streams
-from omabox.api.streams import Picture
 from omabox.bar import actions, feed
 from omabox.box import registry
+from omabox.box.pictures import Picture
 from omabox.box.registry import BoxInfo
 from omabox.errors import OmaboxError, explained
 from omabox.guard import Guarded

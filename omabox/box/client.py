@@ -6,10 +6,11 @@ import select
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from typing import Generic, cast
 
 from omabox.actions import wire
-from omabox.actions.base import Action, Caller, Failure, R, decode, encode_call, result_type
+from omabox.actions.base import Action, Caller, Failure, R, Role, decode, encode_call, result_type
 from omabox.actions.wire import Kind, Message
 from omabox.box import bounds, registry
 from omabox.box.caller import agent_pid, agent_session
@@ -29,17 +30,20 @@ Listener = Callable[[Kind, bytes], None]
 # What to stream to the action: a descriptor to read, or the pieces themselves.
 Feed = int | Iterator[bytes] | None
 
+# For a server, whose threads get no signals: calls end once this descriptor can be read.
+CANCEL: ContextVar[int | None] = ContextVar("cancel", default=None)
+
 
 class Call(Generic[R]):
     def __init__(
-        self, record: Record, action: Action[R], listener: Listener, feed: Feed = None, *, person: bool = False
+        self, record: Record, action: Action[R], listener: Listener, feed: Feed = None, *, role: Role = "unmarked"
     ) -> None:
         self._record, self._action, self._listener, self._feed = record, action, listener, feed
         if not action.watches and (limits := bounds.inherited()) and limits.fence:
             limits.fence.check(record.spec, action)
         adopts = record.owned and record.session == agent_session()
         caller = Caller(agent_pid() if adopts else None)
-        caller.role = "agent" if agent_session() is not None else "person" if person else "unmarked"
+        caller.role = "agent" if agent_session() is not None else role
         payload = encode_call(action, caller)
         self._outbox = deque(wire.split(Kind.CALL, payload))
         self._may_send = wire.WINDOW
@@ -73,9 +77,13 @@ class Call(Generic[R]):
             poll.register(self._socket, select.POLLIN)
             if isinstance(self._feed, int) and not self._outbox:
                 poll.register(self._feed, select.POLLIN)
+            if (cancel := CANCEL.get()) is not None:
+                poll.register(cancel, select.POLLIN)
             limit = (allowed and allowed + GRACE) if self._parser.greeted else GREETING_DEADLINE
             left = None if limit is None else max(began + limit - time.monotonic(), 0)
             ready = dict(poll.poll(None if left is None else min(left, 86400) * 1000))
+            if cancel in ready:
+                raise OmaboxError("the call was cancelled", hint="make it again")
             if not ready and left == 0:
                 raise self._stuck()
             if isinstance(self._feed, int) and self._feed in ready:

@@ -26,8 +26,13 @@ Notify = Callable[[str], None]
 DOWN_DEADLINE = 30.0
 
 
-def up(name: str | None, given: Mapping[str, Any], notify: Notify, *, new: bool = False) -> tuple[Record, bool]:
-    """Start a box, or join the running one of that name if it has the options given. Also says if it started one."""
+def up(
+    name: str | None, given: Mapping[str, Any], notify: Notify, *, new: bool = False, **changes: Any
+) -> tuple[Record, bool]:
+    """Start a box, or join the running one of that name if it has the options given. Also says if it started one.
+
+    `changes` are to the keeper's Order.
+    """
     explicit = names.given(name)
     first_choice = explicit or names.default()
     for attempt in itertools.count(1):
@@ -39,7 +44,7 @@ def up(name: str | None, given: Mapping[str, Any], notify: Notify, *, new: bool 
             if _joins(record, given):
                 return record, False
             continue
-        order = _order(name, given, owned=not explicit)
+        order = msgspec.structs.replace(_order(name, given, owned=not explicit), **changes)
         if record:
             notify(f"{registry.absence(name, record).problem}; starting a new one")
             _end(record)
@@ -130,14 +135,15 @@ def belongs_to_caller(record: Record) -> bool:
     return agent_session() is None or (record.session or "") == agent_session()
 
 
-def down(record: Record) -> None:
-    if record.session and not belongs_to_caller(record):
+def down(record: Record, *, as_agent: bool = False) -> None:
+    as_agent = as_agent or agent_session() is not None
+    if as_agent and record.session and record.session != agent_session():
         raise OmaboxError(
             f"box {record.info.name!r} belongs to another agent's session",
             hint="leave it, or ask the user to end it",
         )
     now = registry.find(record.info.name)
-    if agent_session() is not None and now and now.info.state == "up" and now.info.control == "person":
+    if as_agent and now and now.info.state == "up" and now.info.control == "person":
         raise PersonHasControl(f"a person has control of box {now.info.name!r}", hint="wait with `omabox wait control`")
     _end(record)
 

@@ -116,6 +116,14 @@ def describe(name: str) -> SaveInfo:
         return SaveInfo(name, size, "", "", None, error.problem)
 
 
+def mark(name: str) -> str:
+    """Differs once the save has been replaced."""
+    with reading(name) as (header, file):
+        size = os.fstat(file.fileno()).st_size
+        # A gzip stream ends with the checksum of what it holds.
+        return f"{header.created} {size} {os.pread(file.fileno(), 8, max(size - 8, 0)).hex()}"
+
+
 def listing() -> list[SaveInfo]:
     found = []
     for path in sorted(_folder().glob(f"*{SUFFIX}")):

@@ -1,4 +1,4 @@
-"""click, move, drag, scroll and keys."""
+"""click, move, drag, pointer, scroll, keys and hold."""
 
 import itertools
 from pathlib import Path
@@ -7,16 +7,17 @@ from typing import Annotated, Any, NamedTuple
 import typer
 from typer.core import TyperCommand
 
-from omabox.actions.input import Button, Combo, Direction, InputResult, Text
+from omabox.actions.input import Button, Combo, Direction, InputResult, PointerButton, Text
 from omabox.actions.screen import View
-from omabox.actions.values import parse_point
+from omabox.actions.values import parse_duration, parse_point
 from omabox.api.shots import locate, read_view
-from omabox.cli.framework import From, command
+from omabox.cli.framework import From, Group, command
 from omabox.cli.options import Attached, ScreenOption, Timeout, WindowOption, passed
 from omabox.cli.output import Report, describe_change
 from omabox.errors import UsageError
 
 Wait = Annotated[bool, typer.Option("--wait", help="Return once the screen has settled, and say what changed.")]
+AnyButton = Annotated[PointerButton, typer.Argument(metavar="[left|right|middle|back|forward]")]
 Mods = Annotated[list[str] | None, typer.Option("--mod", metavar="MODS", help="Hold these, as in ctrl+shift.")]
 
 
@@ -61,12 +62,13 @@ def click(
     y: Annotated[int, typer.Argument(metavar="Y")],
     aim: Aimed,
     box: Attached,
-    button: Annotated[Button, typer.Argument(metavar="[left|right|middle]")] = "left",
+    button: AnyButton = "left",
     double: Annotated[bool, typer.Option("--double", help="Click twice.")] = False,
+    triple: Annotated[bool, typer.Option("--triple", help="Click three times.")] = False,
     mods: Mods = None,
 ) -> Report:
     """Click at a pixel of the full screenshot."""
-    return report_input(box.click(*aim.point(x, y), button, double, "+".join(mods or []), **aim.options))
+    return report_input(box.click(*aim.point(x, y), button, double, "+".join(mods or []), triple=triple, **aim.options))
 
 
 @command(**NUMBERS)
@@ -87,10 +89,42 @@ def drag(
     box: Attached,
     button: Annotated[Button, typer.Option(metavar="left|right|middle", help="The button to hold.")] = "left",
     mods: Mods = None,
+    via: Annotated[list[str] | None, typer.Option(metavar="X,Y", help="Pass this pixel on the way.")] = None,
 ) -> Report:
     """Press at one pixel, move to another and release."""
     start, end = aim.point(*points[:2]), aim.point(*points[2:])
-    return report_input(box.drag(*start, *end, button, "+".join(mods or []), **aim.options))
+    stops = [aim.point(*parse_point(each)) for each in via or []]
+    return report_input(box.drag(*start, *end, button, "+".join(mods or []), via=stops, **aim.options))
+
+
+@command()
+def _down(box: Attached, button: AnyButton = "left") -> Report:
+    """Press a button where the pointer is, and keep it down."""
+    return report_input(box.hold_button(True, button))
+
+
+@command()
+def _up(box: Attached, button: AnyButton = "left") -> Report:
+    """Let a button go."""
+    return report_input(box.hold_button(False, button))
+
+
+@command()
+def _where(box: Attached) -> Report:
+    return Report(place := box.find_pointer(), f"{place.x},{place.y} on screen {place.screen}")
+
+
+pointer = Group("Print where the pointer is.", {"down": _down, "up": _up}, _where)
+
+
+@command()
+def hold(
+    combo: Annotated[str, typer.Argument(metavar="COMBO")],
+    duration: Annotated[str, typer.Argument(metavar="DUR", help="Up to 5m.")],
+    box: Attached,
+) -> Report:
+    """Keep a key or a combination down for a while."""
+    return report_input(box.hold_keys(combo, parse_duration(duration)))
 
 
 @command()

@@ -15,6 +15,7 @@ BEYOND_A_BOX = {
     "guard": "changes or leaves the guards",
     "setup": "changes settings",
     "config": "changes settings",
+    **dict.fromkeys(["serve", "mcp"], "takes orders that are not judged"),
     "approve": "answers for the user",
     **dict.fromkeys(["takeover", "release", "keys-to-box", "clip", "bar", "panel"], "is for a person"),
 }
@@ -33,6 +34,9 @@ HOST_PATHS = {
     "clipboard get": {"output": True},
     "clipboard set": {"path": False},
     "batch": {"file": False},
+    "trace": {"file": True, "output": True},
+    "fork": {"env_file": False},
+    "record stop": {"file": True},
 }
 
 

@@ -48,7 +48,7 @@ def _set(
         value = value.removesuffix(b"\r\n" if value.endswith(b"\r\n") else b"\n")
     if not value:
         raise UsageError("the secret is empty", hint="give its value on stdin or with --pass")
-    return Report(box.set_secret(attributes, value, label))
+    return Report(box.set_secret(attributes, value, label, variable or "SECRET"))
 
 
 @command()

@@ -64,10 +64,10 @@ def setup(
     ] = False,
     yes: Annotated[bool, typer.Option("-y", "--yes", help="Accept each offer.")] = False,
 ) -> Report:
-    """Give your agents the omabox skill, and offer rules for Codex and the widget for your bar."""
+    """Give your agents the omabox skill, and offer rules for Codex, the MCP server and the widget for your bar."""
     from omabox import skill as guide
     from omabox.guard import agents
-    from omabox.guard.agents import codex
+    from omabox.guard.agents import codex, servers
 
     changed: dict[Path, str] = {}
     if remove:
@@ -77,6 +77,9 @@ def setup(
     done = "Removed" if remove else "Added"
     if codex.remove_rules() if remove else _offer_rules(accepted=yes):
         changed[codex.rules_path()] = f"{done} the rules for Codex: {codex.rules_path()}"
+    names = " and ".join(servers.installed())
+    if remove or (names and _agreed(f"register omabox's MCP server with {names}", accepted=yes)):
+        changed |= {path: f"{done} the MCP server: {path}" for path in servers.register(wanted=not remove)}
     changed |= {link: f"{done} the skill: {link}" for link in (guide.remove() if remove else guide.install(note))}
     for widget in _remove_widgets() if remove else _offer_widget(accepted=yes):
         changed[widget.config] = f"{done} the widget: {widget.config}; {widget.afterwards}"

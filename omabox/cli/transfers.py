@@ -141,7 +141,7 @@ def _set_clipboard(
         with bounds.readable(path).open("rb") if path else sys.stdin.buffer as source:
             data = source.read(LARGEST_CLIPBOARD + 1)
     guess = next((kind for start, kind in IMAGE_STARTS.items() if data.startswith(start) and not text), TEXT)
-    return Report(box.set_clipboard(data, mime_type or guess, primary, variable is not None))
+    return Report(box.set_clipboard(data, mime_type or guess, primary, secret=variable or ""))
 
 
 @command()

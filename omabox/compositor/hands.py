@@ -20,9 +20,8 @@ class Hands:
     def __init__(self, compositor: Compositor, screen: int) -> None:
         self._compositor, self._screen = compositor, screen
         self._keyboard = create_keyboard(compositor.wayland)
-        self._keymap = b""
+        self._keymap, self._is_new = b"", True
         self._keys: set[int] = set()
-        self._buttons: set[int] = set()
         self._modifiers = ModifiersEvent(0, 0, 0, 0)
         compositor.ipc.listeners.append(self._notice)
 
@@ -47,9 +46,13 @@ class Hands:
             case MotionEvent(x, y):
                 screens = await list_screens(self._compositor.ipc)
                 screen = pick_screen(screens, self._screen)
-                pointer.warp(screens, screen.logical_point(x * screen.width, y * screen.height))
-            case ButtonEvent(code, down) if down != (code in self._buttons):
-                self._buttons ^= {code}
+                point = screen.logical_point(x * screen.width, y * screen.height)
+                # A tap brings only one motion, and a device's first is lost.
+                if self._is_new:
+                    await pointer.hover(screens, point)
+                pointer.warp(screens, point)
+                self._is_new = False
+            case ButtonEvent(code, down):
                 pointer.button(code, down)
             case AxisEvent(axis, distance, notches):
                 pointer.axis(axis, distance, notches)
@@ -58,8 +61,7 @@ class Hands:
     def let_go(self) -> None:
         self._compositor.ipc.listeners.remove(self._notice)
         self._lift_keys()
-        for code in self._buttons:
-            self._compositor.pointer.button(code, False)
+        self._compositor.pointer.lift_buttons()
         self._keyboard.destroy()
         self._compositor.wayland.flush()
 

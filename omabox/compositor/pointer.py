@@ -2,16 +2,17 @@
 
 import asyncio
 import contextlib
+import itertools
 from collections.abc import Iterator
 
-from omabox.actions.input import Button, Direction
+from omabox.actions.input import Direction, PointerButton
 from omabox.compositor.protocols import Remote, VirtualPointerManager
 from omabox.compositor.screens import Screen
 from omabox.compositor.wayland import Wayland, timestamp
 
 Point = tuple[float, float]
 
-BUTTON_CODES = {"left": 0x110, "right": 0x111, "middle": 0x112}
+BUTTON_CODES = {"left": 0x110, "right": 0x111, "middle": 0x112, "back": 0x113, "forward": 0x114}
 AXES = {"up": (0, -1), "down": (0, 1), "left": (1, -1), "right": (1, 1)}
 WHEEL, CONTINUOUS = 0, 2
 NOTCH_DISTANCE = 15.0
@@ -31,6 +32,7 @@ class Pointer:
         self._wayland = wayland
         self._device: Remote = wayland.bind(VirtualPointerManager).send("create_virtual_pointer", wayland.seat)
         self._point: Point | None = None
+        self._down: set[int] = set()
         # Set, and replaced, at each move.
         self.moved = asyncio.Event()
 
@@ -47,24 +49,25 @@ class Pointer:
         await self.move(screens, point)
         await asyncio.sleep(HOVER_PAUSE)
 
-    async def click(self, button: Button, count: int) -> None:
+    async def click(self, button: PointerButton, count: int) -> None:
         for _ in range(count):
             with self._pressing(button):
                 await self._wayland.roundtrip()
         await self._wayland.roundtrip()
 
-    async def drag(self, screens: list[Screen], start: Point, end: Point, button: Button) -> None:
+    async def drag(self, screens: list[Screen], path: list[Point], button: PointerButton) -> None:
+        steps = max(DRAG_STEPS // (len(path) - 1), 1)
         with self._pressing(button):
             await self._wayland.roundtrip()
             await asyncio.sleep(DRAG_PAUSE)
-            for step in range(1, DRAG_STEPS + 1):
-                x, y = (a + (b - a) * step / DRAG_STEPS for a, b in zip(start, end, strict=True))
+            for (start, end), step in itertools.product(itertools.pairwise(path), range(1, steps + 1)):
+                x, y = (a + (b - a) * step / steps for a, b in zip(start, end, strict=True))
                 self.warp(screens, (x, y))
                 await self._wayland.roundtrip()
                 await asyncio.sleep(DRAG_STEP_PAUSE)
             # A target that the drag has just entered needs more motion, and time to accept the drop.
             for _ in range(2):
-                await self.move(screens, end)
+                await self.move(screens, path[-1])
                 await asyncio.sleep(DRAG_PAUSE)
         await self._wayland.roundtrip()
 
@@ -75,7 +78,7 @@ class Pointer:
             await self._wayland.roundtrip()
 
     @contextlib.contextmanager
-    def _pressing(self, button: Button) -> Iterator[None]:
+    def _pressing(self, button: PointerButton) -> Iterator[None]:
         self.button(BUTTON_CODES[button], True)
         try:
             yield
@@ -84,8 +87,14 @@ class Pointer:
             self._wayland.flush()
 
     def button(self, code: int, down: bool) -> None:
-        self._device.send("button", timestamp(), code, down)
-        self._device.send("frame")
+        if down != (code in self._down):
+            self._down ^= {code}
+            self._device.send("button", timestamp(), code, down)
+            self._device.send("frame")
+
+    def lift_buttons(self) -> None:
+        for code in list(self._down):
+            self.button(code, False)
 
     def axis(self, axis: int, distance: float, notches: int) -> None:
         if notches:

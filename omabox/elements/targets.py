@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable, Collection, Iterable
 from typing import TypeVar
 
 from omabox.actions.elements import quoted
+from omabox.elements.stand_ins import StandIn
 from omabox.elements.tree import LANDMARKS, REF, Node, Refs, element_of, walk
 from omabox.errors import OmaboxError, UsageError
 
@@ -48,6 +49,8 @@ def loosely(name: str) -> str:
 
 def matches(roots: Iterable[Node], target: str, role: str | None, suited: Collection[str] = ()) -> list[Node]:
     """The best of those with that name: of a `suited` role, then interactive, then written exactly so."""
+    if stand_in := StandIn.parse(target):
+        return list(filter(stand_in.fits, walk(roots)))
     wanted, exact = loosely(target), " ".join(target.split())
     found = [node for node in walk(roots) if role in (None, node.role) and node.name and loosely(node.name) == wanted]
     # A window is often named after its one button.
@@ -79,7 +82,18 @@ def pick(roots: list[Node], refs: Refs, target: str, role: str | None, suited: C
             hint="these come near:" if near else "take a snapshot to see what there is",
             detail=near,
         )
+    if stand_in := StandIn.parse(target):
+        refs.inherited[stand_in.ref] = refs.of(found[0])
     return found[0]
+
+
+def name_in(target: str) -> str:
+    return loosely(stand_in.name if (stand_in := StandIn.parse(target)) else target)
+
+
+def as_known(refs: Refs, target: str) -> str:
+    """A stand-in that has been found once is that element from then on, as its ref was."""
+    return refs.inherited.get(stand_in.ref, target) if (stand_in := StandIn.parse(target)) else target
 
 
 def listing(nodes: list[Node], refs: Refs) -> str:
@@ -88,7 +102,7 @@ def listing(nodes: list[Node], refs: Refs) -> str:
 
 
 def _near(roots: list[Node], target: str) -> list[Node]:
-    wanted = loosely(target)[:80]
+    wanted = name_in(target)[:80]
     named = sorted((node for node in walk(roots) if node.name and node.role != "page"), key=lambda n: not n.interactive)
     holding = [node for node in named if wanted in node.name.casefold()]
     by_name = {loosely(node.name)[:80]: node for node in reversed(list(itertools.islice(named, MOST_COMPARED)))}

@@ -35,6 +35,8 @@ class Node:
     key: Hashable = None
     interactive: bool = False
     children: list["Node"] = field(default_factory=list)
+    # Its place among those of its role and name in a page or window, and their number.
+    twins: tuple[int, int] | None = None
 
 
 def walk(roots: Iterable[Node]) -> Iterator[Node]:
@@ -44,6 +46,17 @@ def walk(roots: Iterable[Node]) -> Iterator[Node]:
         pending += node.children[::-1]
 
 
+def numbered(roots: list[Node]) -> list[Node]:
+    for root in roots:
+        alike: dict[tuple[str, str], list[Node]] = {}
+        for node in walk([root]):
+            alike.setdefault((node.role, node.name), []).append(node)
+        for nodes in alike.values():
+            for place, node in enumerate(nodes, 1):
+                node.twins = place, len(nodes)
+    return roots
+
+
 class Refs:
     """A number is never given twice in a box, so an old ref cannot come to mean something else."""
 
@@ -51,6 +64,8 @@ class Refs:
         self._by_key: dict[Hashable, str] = {}
         self._nodes: dict[str, Node] = {}
         self.issued = 0
+        # In a fork: the ref here of each that the first box's steps used.
+        self.inherited: dict[str, str] = {}
 
     def of(self, node: Node) -> str:
         if not (ref := self._by_key.get(node.key)):
@@ -59,7 +74,8 @@ class Refs:
                 self.forget(oldest.__contains__)
             self.issued += 1
             ref = self._by_key[node.key] = f"@e{self.issued}"
-        self._nodes[ref] = Node(node.role, node.name, key=node.key, interactive=node.interactive)
+        twins = node.twins or (earlier.twins if (earlier := self._nodes.get(ref)) else None)
+        self._nodes[ref] = Node(node.role, node.name, key=node.key, interactive=node.interactive, twins=twins)
         return ref
 
     def node(self, ref: str) -> Node | None:

@@ -16,7 +16,7 @@ from omabox.peek import errands
 
 
 async def _carry(errand: Errand, record: Record, wayland: Wayland, report: Callable[[Outcome], None]) -> None:
-    box, clipboard = Box(record, person=True), Clipboard(wayland)
+    box, clipboard = Box(record, role="person"), Clipboard(wayland)
     if errand.from_box:
         await clipboard.set(clipping := box.get_clipboard())
         report(Outcome(clipping.type))

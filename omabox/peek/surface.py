@@ -11,7 +11,7 @@ from pywayland.protocol.wayland import WlCompositor, WlShm, WlSubcompositor
 from pywayland.protocol.xdg_shell import XdgWmBase
 
 from omabox.actions.values import SCALE_STEPS, Region
-from omabox.api.streams import Picture
+from omabox.box.pictures import Picture
 from omabox.compositor.wayland import Wayland
 
 ARGB, XRGB = 0, 1

@@ -5,11 +5,11 @@ import itertools
 import socket
 from typing import TYPE_CHECKING
 
+from omabox.actions.discretion import Discretion
 from omabox.elements.browser import profile
 from omabox.elements.browser.browser import Browser
 from omabox.elements.tree import Refs
 from omabox.errors import OmaboxError, TimedOut
-from omabox.session.discretion import Discretion
 
 if TYPE_CHECKING:
     from omabox.elements.widgets.desktop import Desktop

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable, Coroutine
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from omabox.actions.base import Action, Caller, encode
 from omabox.actions.link import Channel
@@ -45,6 +45,7 @@ class ControlLock:
         self._record, self._info = record, record.info
         self._idle, self._input_stopped, self._end = idle, input_stopped, end
         self._changed = asyncio.Event()
+        self.listeners: list[Callable[[], object]] = []
         self._not_idle = contextlib.ExitStack()
         self._windows = self._cancellations = self._halts_under_way = 0
         self._halted: asyncio.Future[None] = asyncio.get_running_loop().create_future()
@@ -58,6 +59,10 @@ class ControlLock:
 
     def _is_agent(self, caller: Caller) -> bool:
         return caller.role == "agent" or (caller.role == "unmarked" and not self._agent_is_marked)
+
+    def actor(self, action: Action[Any], caller: Caller) -> Literal["agent", "person"]:
+        by_agent = self._is_agent(caller) and (caller.role == "agent" or not action.person_only)
+        return "agent" if by_agent else "person"
 
     def admit(self, action: Action[Any], caller: Caller) -> None:
         self._agent_is_marked |= caller.role == "agent" and not action.watches
@@ -150,8 +155,8 @@ class ControlLock:
             case KeysToBox(on) if on is not None:
                 self._info.keys_to_box = on
                 self._publish()
-            case Attend():
-                await self._attend(channel)
+            case Attend(window):
+                await self._attend(channel, window=window)
         return self.status
 
     async def _wait(self, timeout: float | None) -> None:
@@ -159,7 +164,7 @@ class ControlLock:
             state = "a person still has the box" if self._info.control == "person" else "nobody has come"
             raise TimedOut(f"{state} after {timeout:g}s", hint="the request stands; wait on with `omabox wait control`")
 
-    async def _attend(self, channel: Channel) -> None:
+    async def _attend(self, channel: Channel, *, window: bool) -> None:
         self._windows += 1
         try:
             self._publish()
@@ -170,7 +175,7 @@ class ControlLock:
         finally:
             self._windows -= 1
             self._publish()
-            if self._info.mode == "interactive":
+            if window and self._info.mode == "interactive":
                 self._end("went down with its window")
 
     def _set(self, control: Control, request: str | None) -> None:
@@ -179,6 +184,8 @@ class ControlLock:
         elif self._info.control == "agent":
             self._not_idle.enter_context(self._idle.busy())
         self._info.control, self._info.request = control, request
+        for listener in self.listeners:
+            listener()
         self._publish()
 
     def _publish(self) -> None:

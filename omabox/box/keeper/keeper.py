@@ -13,18 +13,23 @@ from omabox.actions.calls import answer, begin, call, outcome
 from omabox.actions.desktop import AddScreen, RemoveScreen, ScreenInfo, SetScreen
 from omabox.actions.link import Channel, ChannelClosed, Link
 from omabox.actions.network import Allow
-from omabox.actions.people import AwaitNoInput, ControlAction
+from omabox.actions.people import AwaitNoInput, ControlAction, Halt
 from omabox.actions.plan import AwaitEnd, AwaitReady
+from omabox.actions.recording import StartRecording, StopRecording
 from omabox.actions.values import format_duration
 from omabox.actions.waiting import first_of
+from omabox.actions.wire import Kind
 from omabox.box import registry
 from omabox.box.keeper import STOP_SIGNALS
 from omabox.box.keeper.boot import Boot
+from omabox.box.keeper.camera import Camera
 from omabox.box.keeper.control import ControlLock
 from omabox.box.keeper.lifetime import IdleClock, Owner
+from omabox.box.keeper.tracing import Tap, TracedCall, Tracer
 from omabox.box.order import Order
 from omabox.box.registry import Record
 from omabox.errors import BoxDied, NoSuchBox, OmaboxError, UsageError
+from omabox.trace import store
 
 # The server gives up on a stuck action first, and can say more about it.
 GRACE = 5.0
@@ -47,6 +52,8 @@ class Keeper:
         self._owner = Owner(self._agent_exited)
         self._idle = IdleClock(order.spec.idle, self._end_idle)
         self._control = ControlLock(record, self._idle, lambda: call(boot.link, AwaitNoInput()), self._end)
+        self._camera = Camera(record.info, self._control)
+        self._tracer = Tracer(order, record)
 
     @classmethod
     def run(
@@ -78,6 +85,8 @@ class Keeper:
         session.cancel()
         self._boot.stop()
         cause = None if self._ending.done() else self._boot.cause(session.exception())
+        self._tracer.system("died" if cause else "down", reason=cause.problem if cause else self._ending.result())
+        await self._camera.finish()
         error = self._conclude(cause)
         self._farewell.set_result(error)
         if self._clients:
@@ -92,11 +101,15 @@ class Keeper:
             info.state, info.renderer = "up", rung.renderer
             self._record.spec["render"] = rung.renderer
             registry.update(self._record)
+            self._tracer.system(
+                "up", size=info.size, desktop=info.desktop, renderer=info.renderer, runtime=info.runtime
+            )
             self._ready.set()
             if not self._order.throwaway:
                 self._loop.remove_reader(starter)
             on_ready(notes)
         registry.sweep()
+        store.sweep()
         await call(self._boot.link, AwaitEnd())
 
     def _conclude(self, cause: OmaboxError | None) -> OmaboxError:
@@ -160,21 +173,31 @@ class Keeper:
             try:
                 if isinstance(action, AwaitReady) and not self._boot.link.ended.done():
                     return Done()
-                self._control.admit(action, caller)
-                return await self._control.unless_halted(self._carry_out(action, caller, client), action, caller)
+                if action.watches and not isinstance(action, Halt):
+                    return await self._if_allowed(action, caller, client, Tap())
+                traced = TracedCall(self._tracer, action, self._control.actor(action, caller))
+                return await traced.around(self._if_allowed(action, caller, client, traced))
             except (ChannelClosed, BoxDied):
                 if not client.closed.done() and await first_of(self._farewell, timeout=GRACE):
                     raise self._farewell.result() from None
                 raise
 
-    async def _carry_out(self, action: Action[Any], caller: Caller, client: Channel) -> object:
+    async def _if_allowed(self, action: Action[Any], caller: Caller, client: Channel, tap: Tap) -> object:
+        self._control.admit(action, caller)
+        return await self._control.unless_halted(self._carry_out(action, caller, client, tap), action, caller)
+
+    async def _carry_out(self, action: Action[Any], caller: Caller, client: Channel, tap: Tap) -> object:
+        if isinstance(action, StartRecording):
+            return await self._camera.start(self._boot.link, action.screen)
+        if isinstance(action, StopRecording):
+            return await self._camera.stop()
         if isinstance(action, ControlAction):
             return await self._until_the_end(self._control.perform(action, caller, client))
         if isinstance(action, Allow) and self._boot.gateway:
             self._record.spec["allow"] = await self._boot.gateway.allow(self._boot.link, action.targets)
             registry.update(self._record)
             return self._record.spec["allow"]
-        result = await self._control.guarded(self._forward(action, client), action, caller)
+        result = await self._control.guarded(self._forward(action, client, tap), action, caller)
         if isinstance(action, AddScreen | SetScreen | RemoveScreen) and result:
             self._note_screens(result)
         return result
@@ -189,15 +212,22 @@ class Keeper:
         finally:
             task.cancel()
 
-    async def _forward(self, action: Action[Any], client: Channel) -> Any:
+    async def _forward(self, action: Action[Any], client: Channel, tap: Tap) -> Any:
         async def pass_input() -> None:
             with contextlib.suppress(ChannelClosed, OmaboxError):
                 while True:
-                    await server.send(*await client.receive())
+                    tap.inward(*(message := await client.receive()))
+                    await server.send(*message)
 
+        async def pass_output(kind: Kind, payload: bytes) -> None:
+            tap.outward(kind, payload)
+            if kind is not Kind.SECRET:
+                await client.send(kind, payload)
+
+        await tap.describe(lambda question: call(self._boot.link, question))
         with await begin(self._boot.link, action) as server:
             passing = asyncio.ensure_future(pass_input())
             try:
-                return await outcome(server, action, relay=client)
+                return await outcome(server, action, relay=pass_output)
             finally:
                 passing.cancel()

@@ -33,7 +33,7 @@ async def fill(browser: Browser, handle: Handle, text: str, *, secret: bool) -> 
     await (hands.insert(handle.page, text) if text else hands.strike(handle.page, keys.for_combo("Delete")))
     held = await unless_it_leaves(browser, handle.page, handle.run("value"))
     if isinstance(held, dict) and not targets.took(text, held["text"]):
-        shown = "something else" if secret or held["password"] else quoted(held["text"][:200])
+        shown = "something else" if secret else quoted(held["text"][:200])
         raise OmaboxError(
             f"{handle.what} holds {shown} after the text was put in",
             hint="it may limit or filter what it takes; `omabox browser type` sends single keys",

@@ -12,7 +12,7 @@ from omabox.elements.browser.cdp import Refusal
 from omabox.elements.browser.documents import Document
 from omabox.elements.browser.page import Page, Place
 from omabox.elements.targets import CHECKABLES, FIELDS, loosely
-from omabox.elements.tree import Node, walk
+from omabox.elements.tree import Node, numbered, walk
 
 INTERACTIVE = FIELDS | CHECKABLES | {"button", "link", "listbox", "option", "menuitem", "tab", "treeitem"}
 ROLES = {
@@ -71,7 +71,7 @@ async def read(page: Page) -> list[Node]:
         for frame in page.frames.values()
     }
     try:
-        return [await _read_document(page, await layout, asked)]
+        return numbered([await _read_document(page, await layout, asked)])
     finally:
         layout.cancel()
         for reply in asked.values():

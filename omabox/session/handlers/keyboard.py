@@ -1,8 +1,9 @@
 """Key combinations and text."""
 
+import asyncio
 import re
 
-from omabox.actions.input import MAX_TYPED, Combo, InputResult, Keys, Text
+from omabox.actions.input import MAX_TYPED, Combo, HoldKeys, InputResult, Keys, Text
 from omabox.actions.windows import Layer
 from omabox.compositor.compositor import Compositor
 from omabox.compositor.input_method import needs_input_method
@@ -36,6 +37,20 @@ async def keys(session: Session, action: Keys) -> InputResult:
                 elif step.text:
                     await type_text(compositor, layout, step.text, index)
     return result
+
+
+@handler
+async def hold_keys(session: Session, action: HoldKeys) -> InputResult:
+    keyboard, wayland = session.compositor.keyboard, session.compositor.wayland
+    async with session.input_lock:
+        stroke = (layout := await keyboard.layout()).combo(action.combo)
+        if not stroke.code:
+            raise OmaboxError(f"the keyboard layout has no key for {action.combo!r}", hint="hold another")
+        with keyboard.holding(layout, (*stroke.held, stroke.code)):
+            await wayland.roundtrip()
+            await asyncio.sleep(action.seconds)
+        await wayland.roundtrip()
+    return InputResult()
 
 
 async def _keyboard_layers(compositor: Compositor) -> dict[str, int]:

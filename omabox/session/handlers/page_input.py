@@ -22,7 +22,7 @@ from omabox.elements.browser.cdp import Params
 from omabox.elements.browser.handles import Handle
 from omabox.elements.targets import CHECKABLES, CHOOSERS, FIELDS
 from omabox.errors import OmaboxError
-from omabox.session.handlers.registry import discreet_handler
+from omabox.session.handlers.registry import discreet_handler, treat_as_password
 from omabox.session.handlers.transfers import place_in_box
 from omabox.session.handlers.visits import act, visiting
 from omabox.session.session import Session
@@ -45,14 +45,22 @@ async def hover(session: Session, action: BrowserHover) -> Outcome:
 
 @discreet_handler
 async def fill(session: Session, action: BrowserFill) -> Outcome:
-    secret = bool(action.secret)
-    return await act(
-        session, action, action.target, lambda browser, it: forms.fill(browser, it, action.text, secret=secret), FIELDS
-    )
+    async def into(browser: Browser, handle: Handle) -> None:
+        await _mind_passwords(session, action, handle)
+        await forms.fill(browser, handle, action.text, secret=bool(action.secret))
+
+    return await act(session, action, action.target, into, FIELDS)
+
+
+async def _mind_passwords(session: Session, action: BrowserFill | BrowserType, handle: Handle) -> None:
+    if (await handle.run("value") or {}).get("password"):
+        treat_as_password(session, action)
 
 
 async def _strike(session: Session, action: BrowserType | BrowserPress, events: list[Params]) -> Outcome:
     async def into(_: Browser, handle: Handle) -> None:
+        if isinstance(action, BrowserType):
+            await _mind_passwords(session, action, handle)
         await forms.focus(handle, at_end=isinstance(action, BrowserType))
         await hands.strike(handle.page, events)
 

@@ -1,18 +1,31 @@
 """Frames out to a person, and their keyboard and mouse in."""
 
 import asyncio
+import contextlib
 
 from isal import isal_zlib
 from PIL import Image
 
 from omabox.actions.base import Done, decode, encode
 from omabox.actions.link import Channel
-from omabox.actions.people import AwaitNoInput, Band, Drive, InputEvent, Update, Watch
+from omabox.actions.people import (
+    AwaitNoInput,
+    Band,
+    ComboEvent,
+    Drive,
+    InputEvent,
+    PageKeyEvent,
+    TypedEvent,
+    Update,
+    Watch,
+)
 from omabox.actions.waiting import first_of
 from omabox.actions.wire import Kind
+from omabox.compositor.compositor import Compositor
 from omabox.compositor.frame import RAW_MODES, SHM_FOURCC, Frame, fourcc
 from omabox.compositor.hands import Hands
 from omabox.errors import BoxDied, OmaboxError
+from omabox.session.handlers.keyboard import type_text
 from omabox.session.handlers.registry import handler
 from omabox.session.session import Session
 
@@ -84,16 +97,38 @@ async def watch(session: Session, action: Watch, channel: Channel) -> Done:
 @handler
 async def drive(session: Session, action: Drive, channel: Channel) -> Done:
     hands = Hands(session.compositor, action.screen)
-    try:
-        while (message := await channel.receive())[0] is Kind.DATA:
-            await hands.do(decode(message[1], InputEvent))  # type: ignore[arg-type]
-    finally:
-        hands.let_go()
+    with contextlib.ExitStack() as held:
+        try:
+            while (message := await channel.receive())[0] is Kind.DATA:
+                event = decode(message[1], InputEvent)  # type: ignore[arg-type, var-annotated]
+                if isinstance(event, PageKeyEvent):
+                    await _from_a_page(session.compositor, event, held, channel)
+                else:
+                    await hands.do(event)
+        finally:
+            hands.let_go()
     return Done()
+
+
+async def _from_a_page(
+    compositor: Compositor, event: PageKeyEvent, held: contextlib.ExitStack, channel: Channel
+) -> None:
+    held.close()
+    try:
+        layout = await compositor.keyboard.layout()
+        if isinstance(event, TypedEvent):
+            await type_text(compositor, layout, event.text)
+        elif isinstance(event, ComboEvent):
+            await compositor.keyboard.strike(layout, [layout.combo(event.combo)], as_text=False)
+        else:
+            held.enter_context(compositor.keyboard.holding(layout, layout.modifiers(list(event.mods))))
+    except OmaboxError as error:
+        await channel.send(Kind.NOTE, error.problem.encode())
 
 
 @handler
 async def await_no_input(session: Session, action: AwaitNoInput) -> Done:
     async with session.input_lock:
+        session.compositor.pointer.lift_buttons()
         await session.compositor.wayland.roundtrip()
     return Done()

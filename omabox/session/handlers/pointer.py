@@ -1,14 +1,16 @@
 """Clicking, moving, dragging and scrolling."""
 
+import asyncio
 import contextlib
 import re
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
-from omabox.actions.input import Click, Drag, InputResult, Move, Scroll
+from omabox.actions.input import Click, Drag, FindPointer, HoldButton, InputResult, Move, PointerPlace, Scroll
 from omabox.actions.values import Region
 from omabox.actions.windows import Layer, Window
 from omabox.compositor.compositor import Compositor
-from omabox.compositor.pointer import Point
+from omabox.compositor.pointer import BUTTON_CODES, HOVER_PAUSE, Point
 from omabox.compositor.scene import Scene
 from omabox.compositor.screens import Screen
 from omabox.errors import OmaboxError
@@ -56,24 +58,27 @@ async def aim_at(compositor: Compositor, screen: int, selector: str | None) -> A
     return Aim(scene, scene.screen(surface.screen), surface)
 
 
-async def _modifiers(compositor: Compositor, mods: str) -> contextlib.AbstractContextManager[None]:
-    if not mods:
-        return contextlib.nullcontext()
-    layout = await compositor.keyboard.layout()
-    return compositor.keyboard.holding(layout, layout.modifiers(re.split("[+,]", mods)))
+@contextlib.asynccontextmanager
+async def _hovering(
+    compositor: Compositor, action: Click | Drag | Scroll, aim: Aim, point: Point
+) -> AsyncIterator[InputResult]:
+    """With the pointer on `point` and the action's modifiers held."""
+    layout = await compositor.keyboard.layout() if action.mods else None
+    mods = layout.modifiers(re.split("[+,]", action.mods)) if layout else ()
+    screen = next((each for each in aim.scene.screens if each.logical_region.holds(*point)), aim.screen)
+    async with observed(compositor, action, screen.index) as result:
+        await compositor.pointer.hover(aim.scene.screens, point)
+        with compositor.keyboard.holding(layout, mods) if layout else contextlib.nullcontext():
+            yield result
 
 
 @handler
 async def click(session: Session, action: Click) -> InputResult:
     compositor = session.compositor
     async with session.input_lock:
-        held = await _modifiers(compositor, action.mods)
         aim = await aim_at(compositor, action.screen, action.window)
-        point = aim.point(action.x, action.y)
-        async with observed(compositor, action, aim.screen.index) as result:
-            await compositor.pointer.hover(aim.scene.screens, point)
-            with held:
-                await compositor.pointer.click(action.button, 2 if action.double else 1)
+        async with _hovering(compositor, action, aim, aim.point(action.x, action.y)) as result:
+            await compositor.pointer.click(action.button, 3 if action.triple else 2 if action.double else 1)
     return result
 
 
@@ -92,13 +97,11 @@ async def move(session: Session, action: Move) -> InputResult:
 async def drag(session: Session, action: Drag) -> InputResult:
     compositor = session.compositor
     async with session.input_lock:
-        held = await _modifiers(compositor, action.mods)
         aim = await aim_at(compositor, action.screen, action.window)
-        start, end = aim.point(action.x1, action.y1), aim.point(action.x2, action.y2, may_leave_window=True)
-        async with observed(compositor, action, aim.screen.index) as result:
-            await compositor.pointer.hover(aim.scene.screens, start)
-            with held:
-                await compositor.pointer.drag(aim.scene.screens, start, end, action.button)
+        path = [aim.point(action.x1, action.y1)]
+        path += [aim.point(x, y, may_leave_window=True) for x, y in (*action.via, (action.x2, action.y2))]
+        async with _hovering(compositor, action, aim, path[0]) as result:
+            await compositor.pointer.drag(aim.scene.screens, path, action.button)
     return result
 
 
@@ -106,20 +109,36 @@ async def drag(session: Session, action: Drag) -> InputResult:
 async def scroll(session: Session, action: Scroll) -> InputResult:
     compositor = session.compositor
     async with session.input_lock:
-        held = await _modifiers(compositor, action.mods)
         aim = await aim_at(compositor, action.screen, action.window)
         if action.at:
             point = aim.point(*action.at)
         elif aim.surface:
             point = aim.point(aim.surface.size[0] // 2, aim.surface.size[1] // 2)
         else:
-            cursor = await compositor.ipc.query("cursorpos")
-            point = cursor["x"], cursor["y"]
+            point = await _cursor(compositor)
             if action.screen and not aim.screen.logical_region.holds(*point):
                 point = aim.point(aim.screen.width // 2, aim.screen.height // 2)
-        screen = next((s for s in aim.scene.screens if s.logical_region.holds(*point)), aim.screen)
-        async with observed(compositor, action, screen.index) as result:
-            await compositor.pointer.hover(aim.scene.screens, point)
-            with held:
-                await compositor.pointer.scroll(action.direction, action.notches)
+        async with _hovering(compositor, action, aim, point) as result:
+            await compositor.pointer.scroll(action.direction, action.notches)
     return result
+
+
+async def _cursor(compositor: Compositor) -> Point:
+    cursor = await compositor.ipc.query("cursorpos")
+    return cursor["x"], cursor["y"]
+
+
+@handler
+async def hold_button(session: Session, action: HoldButton) -> InputResult:
+    async with session.input_lock:
+        await asyncio.sleep(HOVER_PAUSE)
+        session.compositor.pointer.button(BUTTON_CODES[action.button], action.down)
+        await session.compositor.wayland.roundtrip()
+    return InputResult()
+
+
+@handler
+async def find_pointer(session: Session, action: FindPointer) -> PointerPlace:
+    point, screens = await _cursor(session.compositor), (await session.compositor.scene()).screens
+    screen = next((each for each in screens if each.logical_region.holds(*point)), screens[0])
+    return PointerPlace(screen.index, *screen.pixels(*point, 0, 0).corners[:2])

@@ -4,7 +4,10 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 from omabox.actions.base import Action
+from omabox.actions.elements import TARGET_FIELDS
 from omabox.actions.link import Channel
+from omabox.actions.wire import Kind
+from omabox.elements import targets
 from omabox.session.session import Session
 
 Handler = Callable[[Session, Any, Channel], Awaitable[object]]
@@ -26,10 +29,23 @@ def handler(function: F) -> F:
 def discreet_handler(function: F) -> F:
     """For an action that reads a page or an app, which may show a secret that was typed into it."""
 
-    def handle(session: Session, action: Any, _: Channel) -> Awaitable[object]:
-        if getattr(action, "secret", ""):
-            session.by_name.discretion.keep(action.text)
-        return session.by_name.discretion.over(function(session, action))
+    async def handle(session: Session, action: Any, channel: Channel) -> object:
+        discretion = session.by_name.discretion
+        for field in TARGET_FIELDS:
+            if target := getattr(action, field, None):
+                setattr(action, field, targets.as_known(session.by_name.refs, target))
+        if named := getattr(action, "secret", ""):
+            discretion.keep(action.text)
+        result = await discretion.over(function(session, action))
+        if getattr(action, "secret", "") != named:
+            await channel.send(Kind.SECRET)
+        return result
 
     HANDLERS[function.__annotations__["action"]] = handle
     return function
+
+
+def treat_as_password(session: Session, action: Any) -> None:
+    """Text for a password field is a secret, though its caller did not say so."""
+    action.secret = action.secret or "PASSWORD"
+    session.by_name.discretion.keep(action.text)

@@ -15,7 +15,7 @@ from omabox.elements.widgets.reading import Reader
 from omabox.errors import OmaboxError, UsageError
 from omabox.session.handlers import widget_reach
 from omabox.session.handlers.keyboard import type_text
-from omabox.session.handlers.registry import discreet_handler
+from omabox.session.handlers.registry import discreet_handler, treat_as_password
 from omabox.session.handlers.widget_search import Found, Search
 from omabox.session.motion import observed
 from omabox.session.session import Session
@@ -87,6 +87,8 @@ async def fill(session: Session, action: WidgetFill) -> InputResult:
             raise OmaboxError(f"{found} takes no text", hint="use `omabox widget click`, `select` or `check`")
         if blocked := {"disabled", "readonly"} & set(found.node.states):
             raise NotYet(f"{found} is {blocked.pop()}", hint="take a snapshot to see what the app wants first")
+        if "password" in found.node.states:
+            treat_as_password(session, action)
         await (_type_over if found.node.role == "textbox" else _set_number)(search, found, action)
 
     return await _act(session, action, action.target, deed, FIELDS)

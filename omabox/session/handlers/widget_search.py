@@ -11,7 +11,7 @@ from omabox.actions.widgets import OnWidgets
 from omabox.actions.windows import Window
 from omabox.elements import targets
 from omabox.elements.targets import NotYet
-from omabox.elements.tree import REF, Node
+from omabox.elements.tree import REF, Node, numbered
 from omabox.elements.widgets.atspi import AtSpi, State, Widget
 from omabox.elements.widgets.desktop import PASS_OVER, Desktop, Frame, Surface, hung
 from omabox.elements.widgets.reading import Reader
@@ -81,7 +81,7 @@ class Search:
                 hint = "use `omabox browser` for pages, and otherwise `omabox shot` and `click`"
                 raise NotYet(f"{own[0]} shows no widgets", hint=hint)
             roots += nodes or [_bare(surface, "no widgets") for surface in own]
-        return roots
+        return numbered(roots)
 
     async def _of_app(self, app: str, own: list[Surface], surfaces: list[Surface], reader: Reader) -> list[Node]:
         async def read() -> list[Node]:
@@ -114,7 +114,7 @@ class Search:
             if not isinstance(widget := targets.known(refs, target).key, Widget):
                 raise OmaboxError(f"{target} is an element of a page", hint="use `omabox browser`")
             return await self.again(Found(targets.known(refs, target), widget, target))
-        roots = await self.windows(Reader(wanted=targets.loosely(target)))
+        roots = await self.windows(Reader(wanted=targets.name_in(target)))
         # A dialog's button is meant, and not one of that name in the window that it blocks.
         free = [root for root in roots if "blocked" not in root.states]
         try:

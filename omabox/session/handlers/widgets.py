@@ -59,7 +59,7 @@ async def wait(session: Session, action: WidgetWait) -> Done:
     async def present() -> list[tree.Node]:
         if tree.REF.fullmatch(action.target):
             return [(await search.find(action.target)).node]
-        roots = await search.windows(Reader(wanted=targets.loosely(action.target)))
+        roots = await search.windows(Reader(wanted=targets.name_in(action.target)))
         if action.gone and (silent := next((root for root in roots if "not answering" in root.states), None)):
             raise TimedOut(f"{targets.describe(silent)} does not answer", hint="name another with --window")
         # What a field or a display shows counts as a name here.

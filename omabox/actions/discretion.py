@@ -1,4 +1,4 @@
-"""Keeping the secrets that were typed out of what is read back from pages and apps."""
+"""Keeping the secrets that were typed out of what is read back from pages and apps, and out of the trace."""
 
 import re
 from collections.abc import Awaitable

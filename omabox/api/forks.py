@@ -1,0 +1,221 @@
+"""Making a new box, and doing a trace's steps in it again."""
+
+import contextlib
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, cast
+
+import msgspec
+
+from omabox.actions.base import Action, Role, every_action
+from omabox.actions.commands import Run, SendSignal, StartJob, StopJob, WaitJob
+from omabox.actions.elements import TARGET_FIELDS
+from omabox.actions.people import Drive, Takeover
+from omabox.actions.screen import WaitChange, WaitStill
+from omabox.actions.wire import MAX_PAYLOAD
+from omabox.api.box import Box, Notify
+from omabox.box import bounds, lifecycle, names, saves
+from omabox.errors import OmaboxError, TimedOut, UsageError
+from omabox.trace import words
+from omabox.trace.format import Header, Step
+from omabox.trace.secrecy import revealed
+from omabox.trace.store import Trace
+
+# A fork leaves out the agent's pauses, so what was there at once may take this long.
+PATIENCE = 30.0
+# A screen that moves for longer is taken to move always.
+SETTLING = 5.0
+# These belong to the first box, or to the guard that it was started under.
+NOT_INHERITED = ("interactive", "publish", "deny", "hidden")
+
+
+class ForkStopped(OmaboxError):
+    """A step could not be done again. The new box is up."""
+
+    box: Box
+    seq: int
+
+
+def plan(trace: Trace, up_to: int | None) -> Iterator[Step]:
+    """The steps to do again. One that cannot be says why in `unrepeatable`, and is the last."""
+    steps, declared = trace.steps(), every_action()
+    last = steps[-1].seq if steps else 0
+    if up_to is not None and up_to > last:
+        raise UsageError(f"the trace ends at step {last}, before {up_to}", hint="see `omabox trace`")
+    by_seq = {step.seq: step for step in steps}
+    for seq in range(1, (last if up_to is None else up_to) + 1):
+        step = by_seq.get(seq) or Step(seq, "", "agent", "", unrepeatable="the trace has lost it")
+        kind = declared.get(step.kind)
+        if step.actor == "system" or (step.error and step.error.kind not in ("TimedOut", "CutOff")):
+            continue
+        if step.actor == "person":
+            if kind and not (kind.replays or kind.drives or kind in (Takeover, Drive) or "is_input" in vars(kind)):
+                continue
+            step.unrepeatable = "a person did it"
+        elif not kind:
+            step.unrepeatable = step.unrepeatable or "this omabox does not know it"
+        elif not step.unrepeatable:
+            action = _action_of(trace, step)
+            # A wait that gave up had no effect.
+            if not (action.is_input() or (kind.replays and (not step.error or kind in (Run, StartJob)))):
+                continue
+            if _cut_off(step) and not (kind is Run and _outlasts(step, last)):
+                step.unrepeatable = "it was cut off"
+        yield step
+        if step.unrepeatable:
+            return
+
+
+def _cut_off(step: Step) -> bool:
+    return step.ms is None or bool(step.error and step.error.kind == "CutOff")
+
+
+def _outlasts(step: Step, last: int) -> bool:
+    """Whether a command ran alongside later steps."""
+    return not step.input and (step.outlasted is not None or (step.ms is None and step.seq < last))
+
+
+def _action_of(trace: Trace, step: Step) -> Action[Any]:
+    encoded = trace.file(step.all_fields) if step.all_fields else msgspec.json.encode(step.fields)
+    try:
+        return cast(Action[Any], msgspec.json.decode(encoded or b"", type=every_action()[step.kind]))
+    except msgspec.DecodeError as error:
+        raise OmaboxError(
+            f"step {step.seq} of the trace is damaged: {error}", hint="fork up to the one before"
+        ) from None
+
+
+def _options(header: Header, secrets: Mapping[str, str], notify: Notify) -> dict[str, Any]:
+    options = {name: value for name, value in header.options.items() if name not in NOT_INHERITED}
+    if header.options.get("publish"):
+        notify("the fork publishes no ports, since the first box may hold them")
+    if (save := options.get("from_save")) and saves.mark(save) != header.save_mark:
+        raise OmaboxError(f"the save {save!r} has been replaced since that box started", hint="start from it with `up`")
+    if header.throwaway and header.worktree:
+        options["overlay"] = [*options["overlay"], header.worktree]
+    seen = [header.worktree, *(source for source, _ in options["ro_bind"]), *options["overlay"], *options["plugin"]]
+    for place in filter(None, seen):
+        bounds.readable(Path(place))
+    return options | {"env": revealed(options["env"], secrets)}
+
+
+def fork(
+    trace: Trace,
+    up_to: int | None,
+    name: str | None,
+    secrets: Mapping[str, str],
+    notify: Notify,
+    role: Role,
+    **changes: Any,
+) -> Box:
+    """`changes` are to the keeper's Order."""
+    header, steps = trace.header(), list(plan(trace, up_to))
+    options = _options(header, secrets, notify)
+    wanted = names.with_suffixes(header.name, "fork") if name is None else name
+    if name is not None and any(box.name == name for box in Box.ls()):
+        raise OmaboxError(f"there is already a box named {name!r}", hint="choose another name")
+    box = Box(
+        lifecycle.up(wanted, options, notify, new=True, worktree=header.worktree, **changes)[0], notify, role=role
+    ).as_own()
+    replay = Replay(box, trace, secrets)
+    for step in steps:
+        try:
+            replay.do(step)
+        except OmaboxError as error:
+            problem = f"the fork stopped at step {step.seq} ({step.kind} {words.asked(step)[:80]}".rstrip()
+            stopped = ForkStopped(
+                f"{problem}): {error.problem}", hint=f"box {box.name!r} is up; {error.hint}", detail=error.detail
+            )
+            stopped.box, stopped.seq = box, step.seq
+            raise stopped from None
+    replay.finish(up_to)
+    return box
+
+
+@dataclass
+class Replay:
+    box: Box
+    trace: Trace
+    secrets: Mapping[str, str]
+    # By what they were in the first box.
+    jobs: dict[int, int] = field(default_factory=dict)
+    pids: dict[int, int] = field(default_factory=dict)
+    # Commands that ran alongside later steps, by their jobs here.
+    alongside: dict[int, Step] = field(default_factory=dict)
+    screen_may_move: bool = False
+
+    def do(self, step: Step) -> None:
+        self._end_commands_before(step.seq)
+        if step.unrepeatable:
+            self._settle()
+            raise OmaboxError(step.unrepeatable, hint="go on from there yourself")
+        action = self._in_this_box(revealed(_action_of(self.trace, step), self.secrets), step)
+        if action.blind:
+            self._await_windows(step.windows)
+        if action.blind or isinstance(action, Run):
+            self._settle()
+        if isinstance(action, Run) and (step.outlasted or step.ms is None) and not step.input:
+            job = self.box.call(StartJob(action.argv, action.env, action.cwd))
+            self.alongside[job.id], self.pids[step.pid or 0] = step, job.pid
+        else:
+            self._repeat(action, step)
+        self.screen_may_move |= action.is_input() or isinstance(action, StartJob | Run)
+
+    def finish(self, up_to: int | None) -> None:
+        with contextlib.suppress(TimedOut):
+            self._end_commands_before(float("inf") if up_to is None else up_to + 1)
+        self._settle()
+
+    def _in_this_box(self, action: Any, step: Step) -> Any:
+        for name in (*TARGET_FIELDS, "window"):
+            if (value := getattr(action, name, None)) in step.stand_ins:
+                setattr(action, name, step.stand_ins[value])
+        if isinstance(action, WaitJob | StopJob):
+            action.id = self.jobs.get(action.id, action.id)
+        elif isinstance(action, SendSignal):
+            action.pid = self.pids.get(action.pid, 0)
+        if not step.error and getattr(action, "timeout", None) is not None:
+            action.timeout = max(action.timeout, PATIENCE)
+        return action
+
+    def _repeat(self, action: Action[Any], step: Step) -> None:
+        if (content := self.trace.file(step.input) if step.input else b"") is None:
+            raise OmaboxError("the trace has lost its input", hint="go on from there yourself")
+        feed = (content[start : start + MAX_PAYLOAD] for start in range(0, len(content), MAX_PAYLOAD))
+        try:
+            result = self.box.call(action, feed=feed)
+        except TimedOut:
+            if step.error:
+                return
+            raise
+        before = step.result if isinstance(step.result, dict) else {}
+        if isinstance(action, StartJob) and before:
+            self.jobs[before["id"]], self.pids[before["pid"]] = result.id, result.pid
+        elif isinstance(action, Run | WaitJob) and before and result.exit_code != before["exit_code"]:
+            problem = f"it exited with {result.exit_code}, and the first time with {before['exit_code']}"
+            raise OmaboxError(problem, hint=f"see `omabox -b {self.box.name} trace`")
+
+    def _end_commands_before(self, seq: float) -> None:
+        for job, step in list(self.alongside.items()):
+            if step.outlasted is not None and step.outlasted < seq:
+                del self.alongside[job]
+                self.box.call(StopJob(job) if step.error else WaitJob(job, PATIENCE + (step.ms or 0) / 1000))
+
+    def _await_windows(self, classes: list[str]) -> None:
+        end = time.monotonic() + PATIENCE
+        while classes and (missing := Counter(classes) - Counter(each.app_class for each in self.box.windows())):
+            if time.monotonic() > end:
+                raise OmaboxError(f"no window of {', '.join(missing)} has opened", hint="look with `omabox shot`")
+            self.screen_may_move = True
+            with contextlib.suppress(TimedOut):
+                self.box.call(WaitChange(timeout=1))
+
+    def _settle(self) -> None:
+        if self.screen_may_move:
+            self.screen_may_move = False
+            for screen in range(self.box.info.screens):
+                with contextlib.suppress(TimedOut):
+                    self.box.call(WaitStill(screen=screen, timeout=SETTLING))

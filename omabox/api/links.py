@@ -1,0 +1,50 @@
+"""Links to a box's live page. Each kind of link has a process of its own, which ends with the box."""
+
+import contextlib
+import zlib
+from pathlib import Path
+
+import msgspec
+
+from omabox.api.box import Box
+from omabox.box import detach, doors, registry
+from omabox.box.caller import agent_session
+from omabox.errors import OmaboxError, person_only
+
+DEADLINE = 30.0
+
+
+class LinkOrder(msgspec.Struct):
+    box: str
+    control: bool
+    # Whoever has the link may be the agent, so it shows nothing while a person has the box.
+    for_agent: bool
+    address: tuple[str, int] = (doors.LOOPBACK, 0)
+    hosts: list[str] = []
+
+    def file(self) -> Path:
+        """Holds the link, and is locked while its process lives."""
+        return registry.boxes_folder() / self.box / f"link-{zlib.crc32(msgspec.json.encode(self)):08x}"
+
+
+def link_for(order: LinkOrder) -> str:
+    with contextlib.suppress(FileNotFoundError), order.file().open() as file:
+        if registry.is_locked(file.fileno()) and (link := file.read()):
+            return link
+    with detach.start("omabox.watch.server", ["omabox-watch", order.box]) as connection:
+        outcome = detach.exchange(connection, order, DEADLINE)
+    if outcome and outcome.failure:
+        raise outcome.failure.error()
+    if not outcome or not outcome.value:
+        raise OmaboxError("the link's server ended as it started", hint="see `omabox log box`")
+    return outcome.value
+
+
+def watch(box: Box, screen: int, control: bool, listen: str, hosts: list[str]) -> str:
+    for_agent, address = box.role == "agent" or agent_session() is not None, doors.parse_listen(listen)
+    if for_agent and (control or hosts or address[0] not in doors.LOOPBACK_NAMES):
+        raise person_only("a link with control" if control else "sharing a link beyond this machine")
+    if not 0 <= screen < (screens := box.info.screens):
+        raise OmaboxError(f"there is no screen {screen}", hint=f"the box has {screens}, counted from 0")
+    link = link_for(LinkOrder(box.name, control, for_agent, address, hosts))
+    return f"{link}#{screen}" if screen else link

@@ -1,0 +1,174 @@
+"""Putting what passes the keeper on the box's trace."""
+
+import asyncio
+import contextlib
+import re
+import time
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+
+from omabox.actions.base import Action, R
+from omabox.actions.commands import Run
+from omabox.actions.elements import TARGET_FIELDS
+from omabox.actions.link import ChannelClosed
+from omabox.actions.plan import DescribeSetting, Setting
+from omabox.actions.screen import Picture
+from omabox.actions.services import GetSecret
+from omabox.actions.transfers import Clipping
+from omabox.actions.wire import Kind
+from omabox.box import saves
+from omabox.box.order import Order
+from omabox.box.registry import Record
+from omabox.errors import OmaboxError
+from omabox.trace import format
+from omabox.trace.format import Actor, Header, Problem
+from omabox.trace.secrecy import LONGEST_SEARCHED, LONGEST_TEXT, SECRET_NAME, Secrets
+from omabox.trace.writer import Writer
+
+LONGEST_PART = 16 * 1024
+ONLY_IN_THIS_BOX = re.compile(r"@e\d+|0x[0-9a-fA-F]+|pid:\d+")
+
+
+class Tracer:
+    def __init__(self, order: Order, record: Record) -> None:
+        self.secrets, self.last_seq = Secrets(), -1
+        options, save = dict(record.spec), order.spec.from_save
+        hidden = {name: value for name, value in order.spec.env.items() if SECRET_NAME.search(name)}
+        options["env"] = order.spec.env | self.secrets.of_variables(hidden)
+        mark = saves.mark(save) if save else None
+        info = record.info
+        self.writer = Writer(
+            Header(format.FORMAT, record.id, info.name, info.created, order.worktree, order.throwaway, options, mark)
+        )
+
+    def begin(self, actor: Actor, kind: str, **more: Any) -> int:
+        self.last_seq += 1
+        now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        self.writer.line({"seq": self.last_seq, "time": now, "actor": actor, "kind": kind, **more})
+        return self.last_seq
+
+    def system(self, kind: str, **fields: Any) -> None:
+        self.begin("system", kind, fields=self.secrets.brief(fields), ms=0)
+
+
+class Tap:
+    """Sees what streams in and out of a call. This one keeps nothing."""
+
+    async def describe(self, ask: Callable[[DescribeSetting], Awaitable[Setting]]) -> None:
+        pass
+
+    def inward(self, kind: Kind, payload: bytes) -> None:
+        pass
+
+    def outward(self, kind: Kind, payload: bytes) -> None:
+        pass
+
+
+class TracedCall(Tap):
+    def __init__(self, tracer: Tracer, action: Action[Any], actor: Actor) -> None:
+        self._tracer, self._action, self._began = tracer, action, time.monotonic()
+        self._secrets, self._writer = tracer.secrets, tracer.writer
+        # Of a person, only that they did something is kept.
+        self._private = actor == "person"
+        self._replays = (action.replays or action.is_input()) and not self._private
+        self._output, self._tail = bytearray(), b""
+        self._end: dict[str, Any] = {}
+        # It may yet turn out to be for a password field.
+        self._undecided = action.secret_field == "text" and not getattr(action, "secret", "")
+        shown = msgspec.structs.replace(action, text="") if self._undecided else action
+        self._seq = tracer.last_seq + 1
+        tracer.begin(actor, action.action_name, **({} if self._private else self._fields(shown)))
+
+    def _fields(self, action: Action[Any]) -> dict[str, Any]:
+        concealed = self._secrets.concealed(action)
+        # A default is left out however it came to be there.
+        for name, default in zip(
+            reversed(action.__struct_fields__), reversed(action.__struct_defaults__), strict=False
+        ):
+            if getattr(concealed, name) == default:
+                setattr(concealed, name, default)
+        if len(encoded := msgspec.json.encode(concealed)) <= LONGEST_PART:
+            return {"fields": msgspec.Raw(encoded)}
+        kept = self._replays and self._keep(name := f"fields-{self._seq}.json", encoded)
+        return {"fields": self._within_bounds(concealed, {})} | ({"all_fields": name} if kept else {})
+
+    def _within_bounds(self, value: object, otherwise: object) -> object:
+        encoded = msgspec.json.encode(self._secrets.brief(value))
+        return msgspec.Raw(encoded) if len(encoded) <= LONGEST_PART else otherwise
+
+    def _keep(self, name: str, piece: bytes) -> bool:
+        if not (kept := self._writer.input(name, piece)):
+            self._give_up(name, f"its input is beyond the {format.MOST_INPUT_BYTES >> 20} MiB that a trace keeps")
+        return kept
+
+    def _give_up(self, name: str, why: str) -> None:
+        self._writer.drop_input(name)
+        self._end |= {"unrepeatable": why, "input": None}
+
+    async def describe(self, ask: Callable[[DescribeSetting], Awaitable[Setting]]) -> None:
+        def local(field: str) -> str | None:
+            value = getattr(self._action, field, None)
+            return value if isinstance(value, str) and ONLY_IN_THIS_BOX.fullmatch(value) else None
+
+        question = DescribeSetting(list(filter(None, map(local, TARGET_FIELDS))), local("window"), self._action.blind)
+        if self._replays and (question.refs or question.selector or question.with_windows):
+            # The action itself will say what is wrong.
+            with contextlib.suppress(OmaboxError):
+                setting = await ask(question)
+                self._end |= self._secrets.brief(setting)
+
+    def inward(self, kind: Kind, payload: bytes) -> None:
+        if kind is Kind.DATA and self._replays and "unrepeatable" not in self._end:
+            self._end["input"] = name = f"input-{self._seq}"
+            searched, self._tail = self._tail + payload, (self._tail + payload)[-LONGEST_SEARCHED:]
+            if any(secret in searched for secret in self._secrets.as_bytes()):
+                self._give_up(name, "its input held a secret")
+            else:
+                self._keep(name, payload)
+
+    def outward(self, kind: Kind, payload: bytes) -> None:
+        if kind is Kind.SECRET and self._undecided:
+            self._action = msgspec.structs.replace(self._action, secret="PASSWORD")
+        elif isinstance(self._action, Run) and not self._private:
+            if kind is Kind.STARTED and payload[:9].isdigit():
+                self._end["pid"] = int(payload[:9])
+            elif kind in (Kind.DATA, Kind.STDERR):
+                self._output += payload[: LONGEST_TEXT + LONGEST_SEARCHED - len(self._output)]
+
+    async def around(self, work: Awaitable[R]) -> R:
+        try:
+            result = await work
+        except (OmaboxError, ChannelClosed, asyncio.CancelledError) as error:
+            told = isinstance(error, OmaboxError)
+            text = self._secrets.brief(error.problem) if isinstance(error, OmaboxError) else "it was cut off"
+            self._end["error"] = Problem(type(error).__name__ if told else "CutOff", "" if self._private else text)
+            if self._undecided:
+                self._end["unrepeatable"] = "its text was not kept"
+            raise
+        else:
+            if not self._private:
+                self._note_result(result)
+            return result
+        finally:
+            self._finish()
+
+    def _note_result(self, result: object) -> None:
+        if self._undecided:
+            self._end |= self._fields(self._action)
+        if isinstance(self._action, GetSecret) and isinstance(result, bytes):
+            self._secrets.learn("SECRET", result)
+        elif isinstance(result, Clipping) and result.sensitive:
+            self._secrets.learn("CLIPBOARD", result.data)
+        elif isinstance(result, Picture) and result.image:
+            self._end["frame"] = self._writer.frame(f"frame-{self._seq}.{result.format}", result.image)
+        self._end["result"] = self._within_bounds(result, "…")
+
+    def _finish(self) -> None:
+        if self._output:
+            self._end["output"] = self._secrets.brief(self._output.decode(errors="replace"))
+        if isinstance(self._action, Run) and self._tracer.last_seq > self._seq:
+            self._end["outlasted"] = self._tracer.last_seq
+        self._writer.line({"seq": self._seq, "ms": round((time.monotonic() - self._began) * 1000, 1), **self._end})

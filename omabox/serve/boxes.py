@@ -1,0 +1,102 @@
+"""The routes for boxes themselves, their traces and their saves."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from omabox.actions.base import Done, Role, Seconds
+from omabox.api import forks
+from omabox.api.box import Box, Notify
+from omabox.box import names, registry, saves
+from omabox.box.registry import BoxInfo
+from omabox.errors import NoSuchBox
+from omabox.serve.operations import Name, Request, Wishes
+from omabox.trace import store
+from omabox.trace.format import Step
+
+
+class Asker(Struct):
+    role: Role
+    notify: Notify
+    # From the path.
+    name: str
+
+    def box(self) -> Box:
+        return Box(registry.running(names.checked(self.name)), self.notify, role=self.role)
+
+
+class UpRequest(Wishes, kw_only=True):
+    """Start a box, or join the one of that name. With no name, it takes a free one."""
+
+    name: Name | None = None
+    new: bool = False
+    url: str | None = None
+    idle: Seconds | None = None
+    env: dict[str, str] = {}
+    ro_bind: list[str] = []
+    overlay: list[str] = []
+    plugin: list[str] = []
+    publish: list[str] = []
+    stock_bar: bool = False
+    no_shell: bool = False
+    systemd: bool = False
+    render: Literal["auto", "gpu", "labwc", "cpu"] | None = None
+
+
+class ForkRequest(Request):
+    """Make a new box, and do the same steps in it."""
+
+    up_to: Annotated[int, Meta(ge=0)] | None = None
+    name: Name | None = None
+    secrets: dict[str, str] = {}
+
+
+def list_boxes(asker: Asker) -> list[BoxInfo]:
+    """List the boxes."""
+    return Box.ls()
+
+
+def up(asker: Asker, request: UpRequest) -> BoxInfo:
+    options = msgspec.structs.asdict(request)
+    options["new"] |= not request.name
+    return Box.up(notify=asker.notify, **options).info
+
+
+def describe(asker: Asker) -> BoxInfo:
+    """A box's state."""
+    return _any_box(asker).info
+
+
+def down(asker: Asker) -> Done:
+    """End a box, and discard what it holds."""
+    _any_box(asker).down()
+    return Done()
+
+
+def _any_box(asker: Asker) -> Box:
+    """A dead one too."""
+    if not (record := registry.find(names.checked(asker.name))):
+        raise NoSuchBox(f"no box named {asker.name!r}", hint="see GET /boxes")
+    return Box(record, asker.notify, role=asker.role)
+
+
+def trace(asker: Asker) -> list[Step]:
+    """What was done to a box, even one that is down."""
+    return store.find(asker.name).steps()
+
+
+def fork(asker: Asker, request: ForkRequest) -> BoxInfo:
+    first = store.find(asker.name)
+    return forks.fork(first, request.up_to, request.name, request.secrets, asker.notify, asker.role).info
+
+
+def list_saves(asker: Asker) -> list[saves.SaveInfo]:
+    """List the saves."""
+    return saves.listing()
+
+
+def remove_save(asker: Asker) -> Done:
+    """Remove a save."""
+    saves.remove(asker.name)
+    return Done()

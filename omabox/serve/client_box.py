@@ -1,0 +1,86 @@
+"""The box of one MCP client: it starts on first use, and ends with the client."""
+
+import contextlib
+import os
+import threading
+from typing import Any
+
+import msgspec
+
+from omabox.api import forks
+from omabox.api.box import Box, Notify
+from omabox.box import lifecycle, names, registry, settings
+from omabox.box.caller import session_suffix
+from omabox.box.registry import Record
+from omabox.box.spec import parse_options
+from omabox.errors import OmaboxError
+from omabox.serve.operations import Wishes
+from omabox.trace import store
+
+# Models shrink a larger picture, and then aim badly.
+SIZE = "1280x800"
+
+
+class ClientBox:
+    def __init__(self, name: str | None, *, shares: bool) -> None:
+        """With `shares`, it is the box that the same agent's commands use."""
+        self._name, self._joins = name, bool(names.given(name) or (shares and session_suffix()))
+        self._record: Record | None = None
+        self._is_ours = self._ended = False
+        self._lock = threading.Lock()
+
+    def get(self, notify: Notify) -> Box:
+        with self._lock:
+            now = self._record and registry.find(self._record.info.name)
+            if self._record and not (now and now.id == self._record.id and now.info.state != "dead"):
+                gone, self._record = self._record, None
+                why = (
+                    registry.absence(gone.info.name, now).problem
+                    if not now or now.id == gone.id
+                    else "the box was replaced"
+                )
+                raise OmaboxError(why, hint="its apps are gone; the next call starts afresh")
+            return Box(self._record or self._start({}, notify), notify, role="agent")
+
+    def _start(self, options: dict[str, Any], notify: Notify) -> Record:
+        if self._ended:
+            raise OmaboxError("the client has left", hint="connect again")
+        name = self._name if self._joins else "mcp"
+        if "size" not in settings.load() and not (self._joins and registry.find(names.given(name) or names.default())):
+            options.setdefault("size", SIZE)
+        self._record, self._is_ours = lifecycle.up(name, options, notify, new=not self._joins, owner_pid=os.getpid())
+        return self._record
+
+    def restart(self, wishes: Wishes, notify: Notify) -> Box:
+        options = parse_options(msgspec.structs.asdict(wishes))
+        with self._lock:
+            if self._record:
+                lifecycle.down(self._record, as_agent=True)
+                self._record = None
+            return Box(self._start(options, notify), notify, role="agent")
+
+    def fork(self, up_to: int | None, notify: Notify) -> Box:
+        first = self.get(notify).record
+        try:
+            box = forks.fork(store.find(first.id), up_to, None, {}, notify, "agent", owner_pid=os.getpid())
+        except forks.ForkStopped as stopped:
+            self._move_to(stopped.box.record)
+            raise
+        self._move_to(box.record)
+        return box
+
+    def _move_to(self, record: Record) -> None:
+        with self._lock:
+            self._leave()
+            self._record, self._is_ours = record, True
+
+    def _leave(self) -> None:
+        # A person who is in the middle of something keeps the box.
+        with contextlib.suppress(OmaboxError):
+            if self._record and self._is_ours:
+                lifecycle.down(self._record, as_agent=True)
+
+    def end(self) -> None:
+        with self._lock:
+            self._ended = True
+            self._leave()

@@ -1,0 +1,242 @@
+"""The HTTP server: who may come in, and carrying out the routes."""
+
+import contextlib
+import io
+import json
+import secrets
+import socket
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping
+from functools import partial
+from typing import Any, BinaryIO, cast
+
+import anyio
+import msgspec
+import uvicorn
+from anyio import from_thread
+from starlette.applications import Starlette
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Route as Endpoint
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from omabox import folders
+from omabox.actions.base import Failure, Role
+from omabox.api import transfers
+from omabox.box import doors
+from omabox.errors import OmaboxError, Refused, UsageError
+from omabox.serve import mcp
+from omabox.serve.boxes import Asker
+from omabox.serve.routes import OTHER_FAILURE, STATUSES, ErrorBody, ErrorDetails, Route, openapi, routes
+from omabox.serve.threads import in_thread
+
+LARGEST_DOCUMENT = 16 * 1024**2
+LARGEST_UPLOAD = 16 * 1024**3
+
+
+class Unauthorized(OmaboxError):
+    pass
+
+
+class NotFound(OmaboxError):
+    pass
+
+
+class WrongMethod(OmaboxError):
+    pass
+
+
+class TooLarge(OmaboxError):
+    pass
+
+
+def _document(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(msgspec.json.encode(value) + b"\n", status, headers, "application/json")
+
+
+def _failure(error: OmaboxError, headers: Mapping[str, str] | None = None) -> Response:
+    told = Failure.of(error)
+    status = next((STATUSES[kind.__name__] for kind in type(error).__mro__ if kind.__name__ in STATUSES), OTHER_FAILURE)
+    details = ErrorDetails(told.kind, told.problem, told.hint, told.detail, error.exit_code)
+    return _document(ErrorBody(details), 500 if told.problem.startswith("internal error") else status, headers)
+
+
+async def _pieces(request: Request, limit: int) -> AsyncIterator[bytes]:
+    too_large = TooLarge(
+        f"the request is over the limit of {limit >> 20} MiB", hint="send less, or stream it as a file"
+    )
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise too_large
+    try:
+        async for piece in request.stream():
+            if (limit := limit - len(piece)) < 0:
+                raise too_large
+            yield piece
+    except ClientDisconnect:
+        raise OmaboxError("the request was cut off", hint="send it again") from None
+
+
+async def _while_connected(request: Request, work: Callable[[], object]) -> object:
+    async def cancel_when_gone() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+        group.cancel_scope.cancel()
+
+    result: object = OmaboxError("the caller has left", hint="call again")
+    async with anyio.create_task_group() as group:
+        group.start_soon(cancel_when_gone)
+        try:
+            result = await in_thread(work)
+        except OmaboxError as error:
+            result = error
+        group.cancel_scope.cancel()
+    if isinstance(result, OmaboxError):
+        raise result
+    return result
+
+
+async def _by_document(route: Route, request: Request, asker: Asker) -> Response:
+    assert route.perform
+    body, arguments = b"".join([piece async for piece in _pieces(request, LARGEST_DOCUMENT)]), []
+    if route.request:
+        try:
+            arguments.append(
+                msgspec.json.decode(body.removeprefix(b"\xef\xbb\xbf").strip() or b"{}", type=route.request)
+            )
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise UsageError(f"bad request for {route.name}: {error}", hint="see /openapi.json") from None
+    return _document(await _while_connected(request, partial(route.perform, asker, *arguments)))
+
+
+def _path_in(request: Request) -> str:
+    if not (path := request.query_params.get("path")):
+        raise UsageError("no file is named", hint="add ?path=FILE")
+    return path
+
+
+class Upload(io.RawIOBase):
+    """A request's body, for a thread to read."""
+
+    def __init__(self, request: Request) -> None:
+        self._pieces, self._rest = _pieces(request, LARGEST_UPLOAD), b""
+
+    async def _next(self) -> bytes:
+        return await anext(self._pieces, b"")
+
+    def read(self, size: int = -1) -> bytes:
+        self._rest = self._rest or from_thread.run(self._next)
+        piece, self._rest = self._rest[:size], self._rest[size:]
+        return piece
+
+
+async def _upload(route: Route, request: Request, asker: Asker) -> Response:
+    path = _path_in(request)
+    return _document(await in_thread(lambda: asker.box().put(cast(BinaryIO, Upload(request)), path)))
+
+
+async def _download(route: Route, request: Request, asker: Asker) -> ASGIApp:
+    path = _path_in(request)
+
+    async def respond(scope: Scope, receive: Receive, send: Send) -> None:
+        started = False
+
+        async def write(piece: bytes, *, more: bool = True) -> None:
+            nonlocal started
+            if not started:
+                started = True
+                await send(
+                    {
+                        "type": "http.response.start",
+                        "status": 200,
+                        "headers": [(b"content-type", route.result.encode())],
+                    }
+                )
+            await send({"type": "http.response.body", "body": piece, "more_body": more})
+
+        try:
+            await _while_connected(
+                request, lambda: transfers.read(asker.box(), path, lambda piece: from_thread.run(write, piece))
+            )
+            await write(b"", more=False)
+        except OmaboxError as error:
+            # Once begun, a response that is left without its end tells the client that it is not whole.
+            if not started:
+                await _failure(error)(scope, receive, send)
+
+    return respond
+
+
+async def _picture(route: Route, request: Request, asker: Asker) -> Response:
+    return Response(await in_thread(lambda: asker.box().shot().data), media_type=route.result)
+
+
+async def _video(route: Route, request: Request, asker: Asker) -> Response:
+    if not (found := [path for path in (folders.state() / "videos").glob("*.mp4") if path.name == asker.name]):
+        raise NotFound(f"there is no video {asker.name!r}", hint="use the name that stop_recording gave")
+    return FileResponse(found[0], media_type=route.result)
+
+
+Responder = Callable[[Route, Request, Asker], Awaitable[ASGIApp]]
+RAW: dict[str, Responder] = {"upload": _upload, "download": _download, "picture": _picture, "video": _video}
+
+
+async def _respond(by_method: dict[str, Route], request: Request) -> ASGIApp:
+    notes: list[str] = []
+    route = by_method["GET" if request.method == "HEAD" else request.method]
+    asker = Asker(request.scope["role"], notes.append, request.path_params.get("name", ""))
+    try:
+        response = await (_by_document if route.perform else RAW[route.name])(route, request, asker)
+    except OmaboxError as error:
+        response = _failure(error)
+    if notes and isinstance(response, Response):
+        response.headers["Omabox-Notes"] = json.dumps([note[:300] for note in notes[:8]])
+    return response
+
+
+async def _not_a_route(request: Request, error: Any) -> Response:
+    kind = WrongMethod if error.status_code == 405 else NotFound
+    return _failure(
+        kind(f"there is no route {request.method} {request.url.path[:200]}", hint="see /openapi.json"), error.headers
+    )
+
+
+def _application() -> Starlette:
+    by_path: dict[str, dict[str, Route]] = {}
+    for route in routes():
+        by_path.setdefault(route.path, {})[route.method] = route
+    handle_mcp, lifespan = mcp.over_http(LARGEST_DOCUMENT)
+    endpoints = [
+        Endpoint("/openapi.json", lambda _: _document(openapi())),
+        Endpoint("/mcp", handle_mcp),
+        *(Endpoint(path, partial(_respond, each), methods=list(each)) for path, each in by_path.items()),
+    ]
+    application = Starlette(routes=endpoints, exception_handlers={HTTPException: _not_a_route}, lifespan=lifespan)
+    application.router.redirect_slashes = False
+    return application
+
+
+def _guarded(application: ASGIApp, tokens: Mapping[str, Role], hosts: Collection[str]) -> ASGIApp:
+    async def admit(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "lifespan":
+            headers = Headers(scope=scope)
+            if objection := doors.objection(headers.get("host", ""), headers.get("origin"), hosts):
+                return await _failure(Refused(objection, hint="see --allow-host"))(scope, receive, send)
+            scheme, _, given = headers.get("authorization", "").partition(" ")
+            roles = [
+                role for token, role in tokens.items() if secrets.compare_digest(given.strip().encode(), token.encode())
+            ]
+            if scheme.lower() != "bearer" or not roles:
+                refusal = Unauthorized("the token is missing or wrong", hint="send `Authorization: Bearer TOKEN`")
+                return await _failure(refusal, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
+            scope["role"] = roles[0]
+        return await application(scope, receive, send)
+
+    return admit
+
+
+def serve(listener: socket.socket, tokens: Mapping[str, Role], hosts: Collection[str]) -> None:
+    application = _guarded(_application(), tokens, hosts)
+    config = uvicorn.Config(application, log_level="error", ws="none", timeout_graceful_shutdown=1, server_header=False)
+    with contextlib.suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])

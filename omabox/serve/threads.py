@@ -1,0 +1,32 @@
+"""Calling `Box` from a server."""
+
+import socket
+from collections.abc import Callable
+from typing import TypeVar
+
+import anyio
+
+from omabox.box.client import CANCEL
+from omabox.errors import OmaboxError, explained
+
+T = TypeVar("T")
+MOST_CALLS = 256
+_LIMITER = anyio.CapacityLimiter(MOST_CALLS)
+
+
+async def in_thread(work: Callable[[], T]) -> T:
+    """Cancelling this cancels the box's action too. It raises only OmaboxError."""
+    if not _LIMITER.available_tokens:
+        raise OmaboxError(f"{MOST_CALLS} calls are under way already", hint="try again when some have ended")
+    ours, theirs = socket.socketpair()
+
+    def run() -> T:
+        with theirs:
+            CANCEL.set(theirs.fileno())
+            try:
+                return work()
+            except Exception as error:
+                raise explained(error) from None
+
+    with ours:
+        return await anyio.to_thread.run_sync(run, abandon_on_cancel=True, limiter=_LIMITER)

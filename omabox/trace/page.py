@@ -1,0 +1,54 @@
+"""A trace as one page, which holds its frames and runs no script."""
+
+import base64
+from html import escape
+from pathlib import Path
+
+import msgspec
+
+from omabox.trace import words
+from omabox.trace.format import Step
+from omabox.trace.store import Trace
+
+POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+def render(trace: Trace) -> str:
+    steps, about = trace.steps(), trace.about
+    failures = sum(bool(words.ending(step)) for step in steps)
+    return f"""<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}">
+<title>{escape(about.name)} · omabox trace</title>
+<style>{Path(__file__).with_name("page.css").read_text(encoding="utf-8")}</style>
+<header><h1><b>▣ omabox</b> {escape(about.name)}</h1>
+<p>{escape(about.created)} · {len(steps)} steps · {failures} failed or unfinished</p></header>
+<ol>{"".join(_item(trace, step) for step in steps)}</ol></html>
+"""
+
+
+def _item(trace: Trace, step: Step) -> str:
+    parts = [f'<p class="fault">{escape(ending)}</p>'] if (ending := words.ending(step)) else []
+    if step.output:
+        parts.append(f"<pre>{escape(step.output)}</pre>")
+    if step.frame and (picture := trace.file(step.frame)):
+        source = (
+            f"data:image/{'png' if step.frame.endswith('png') else 'jpeg'};base64,{base64.b64encode(picture).decode()}"
+        )
+        parts.append(f'<img src="{source}" alt="The screen at step {step.seq}">')
+    elif result := _result(step):
+        parts.append(f"<details><summary>result</summary><pre>{escape(result)}</pre></details>")
+    return (
+        f'<li class="{step.actor}"><span class="seq">{step.seq}</span><div><p><b>{escape(step.kind)}</b> '
+        f"<code>{escape(words.asked(step))}</code></p>{''.join(parts)}</div>"
+        f"<small><i>{step.actor}</i> {escape(step.time[11:19])}<br>{words.duration(step)}</small></li>"
+    )
+
+
+def _result(step: Step) -> str:
+    result = step.result
+    if isinstance(result, dict):
+        result = result["text"] if "text" in result else {key: value for key, value in result.items() if value}
+    return (
+        result if isinstance(result, str) else msgspec.json.format(msgspec.json.encode(result)).decode() * bool(result)
+    )

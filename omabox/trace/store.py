@@ -1,0 +1,90 @@
+"""Finding and reading traces, and removing old ones."""
+
+import contextlib
+import fcntl
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from omabox import folders
+from omabox.errors import OmaboxError
+from omabox.trace import format
+from omabox.trace.format import Header, Step
+
+
+class Version(msgspec.Struct):
+    format: int
+    id: str
+    name: str
+    created: str
+    worktree: str | None = None
+
+
+@dataclass(frozen=True)
+class Trace:
+    folder: Path
+    about: Version
+
+    def header(self) -> Header:
+        if self.about.format > format.FORMAT:
+            problem = f"the trace of {self.about.name!r} has format {self.about.format}, from a newer omabox"
+            raise OmaboxError(problem, hint="upgrade omabox")
+        try:
+            return msgspec.json.decode((self.folder / format.HEADER).read_bytes(), type=Header)
+        except msgspec.DecodeError as error:
+            raise OmaboxError(f"the trace in {self.folder} is damaged: {error}", hint="remove it") from None
+
+    def steps(self) -> list[Step]:
+        """A step that is damaged or was dropped leaves a gap in the numbers."""
+        self.header()
+        merged: dict[int, dict[str, Any]] = {}
+        for segment in sorted(self.folder.glob("steps-*.jsonl"), key=lambda path: (len(path.name), path.name)):
+            for line in (self.file(segment.name) or b"").splitlines():
+                with contextlib.suppress(msgspec.DecodeError, UnicodeDecodeError, KeyError, TypeError):
+                    part = msgspec.json.decode(line, type=dict[str, Any])
+                    merged.setdefault(part["seq"], {}).update(part)
+        steps = []
+        for parts in merged.values():
+            with contextlib.suppress(msgspec.ValidationError):
+                steps.append(msgspec.convert(parts, Step))
+        return sorted(steps, key=lambda step: step.seq)
+
+    def file(self, name: str) -> bytes | None:
+        try:
+            return (self.folder / Path(name).name).read_bytes()
+        except OSError:
+            return None
+
+
+def all_traces() -> list[Trace]:
+    """The newest first."""
+    found = []
+    for folder in sorted(format.traces_folder().glob("*"), reverse=True):
+        with contextlib.suppress(OSError, msgspec.DecodeError, UnicodeDecodeError):
+            found.append(Trace(folder, msgspec.json.decode((folder / format.HEADER).read_bytes(), type=Version)))
+    return found
+
+
+def find(name_or_id: str) -> Trace:
+    for trace in all_traces():
+        if name_or_id in (trace.about.id, trace.about.name):
+            return trace
+    raise OmaboxError(f"there is no trace of {name_or_id!r}", hint="see `omabox trace --list`")
+
+
+def sweep() -> None:
+    total = 0
+    for count, folder in enumerate(sorted(format.traces_folder().glob("*"), reverse=True), 1):
+        with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
+            files = [entry.stat() for entry in stack.enter_context(os.scandir(folder))]
+            total += sum(file.st_size for file in files)
+            age = time.time() - max((file.st_mtime for file in files), default=folder.stat().st_mtime)
+            if count > format.KEPT_TRACES or total > format.KEPT_BYTES or age > format.KEPT_DAYS * 86400:
+                stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+                # This fails for that of a running box.
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                folders.remove_tree(folder)

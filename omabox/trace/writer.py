@@ -1,0 +1,69 @@
+"""The files of a running box's trace. A full disk costs steps, which a reader can tell, and never an action."""
+
+import contextlib
+import fcntl
+import os
+import time
+from collections import deque
+from typing import Any
+
+import msgspec
+
+from omabox import folders
+from omabox.trace import format
+from omabox.trace.format import Header
+
+
+class Writer:
+    def __init__(self, header: Header) -> None:
+        self.folder = format.traces_folder() / f"{time.time_ns()}-{header.id}"
+        self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.folder.mkdir(mode=0o700)
+        # Held for life, so that nobody sweeps it away.
+        fcntl.flock(os.open(self.folder, os.O_RDONLY), fcntl.LOCK_EX)
+        folders.replace_file(self.folder / format.HEADER, msgspec.json.encode(header))
+        self._segment = self._written = self._frame_bytes = self._input_bytes = 0
+        self._frames: deque[tuple[str, int]] = deque()
+        self._torn = False
+
+    def _append(self, name: str, data: bytes) -> bool:
+        try:
+            with open(os.open(self.folder / name, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "wb") as file:
+                file.write(data)
+        except OSError:
+            return False
+        return True
+
+    def discard(self, name: str) -> None:
+        with contextlib.suppress(OSError):
+            (self.folder / name).unlink()
+
+    def line(self, part: dict[str, Any]) -> None:
+        line = b"\n" * self._torn + msgspec.json.encode(part) + b"\n"
+        if self._written + len(line) > format.LARGEST_SEGMENT:
+            self._segment, self._written = self._segment + 1, 0
+            if self._segment > 2:
+                self.discard(f"steps-{self._segment - 2}.jsonl")
+        self._written += len(line)
+        self._torn = not self._append(f"steps-{self._segment}.jsonl", line)
+
+    def frame(self, name: str, picture: bytes) -> str | None:
+        """The oldest make room."""
+        self._frames.append((name, len(picture)))
+        self._frame_bytes += len(picture)
+        while self._frame_bytes > format.MOST_FRAME_BYTES:
+            oldest, size = self._frames.popleft()
+            self._frame_bytes -= size
+            self.discard(oldest)
+        return name if self._frames and self._append(name, picture) else None
+
+    def input(self, name: str, piece: bytes) -> bool:
+        """The first are kept, since a fork needs those."""
+        if fits := self._input_bytes + len(piece) <= format.MOST_INPUT_BYTES:
+            self._input_bytes += len(piece)
+        return fits and self._append(name, piece)
+
+    def drop_input(self, name: str) -> None:
+        with contextlib.suppress(OSError):
+            self._input_bytes -= (self.folder / name).stat().st_size
+        self.discard(name)

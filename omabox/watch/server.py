@@ -1,0 +1,92 @@
+"""The process behind one link. Its token is the first part of every path."""
+
+import asyncio
+import base64
+import fcntl
+import hashlib
+import os
+import secrets
+from http import HTTPStatus
+from pathlib import Path
+
+from websockets.asyncio.server import ServerConnection, serve
+from websockets.datastructures import Headers
+from websockets.http11 import Request, Response
+
+from omabox.actions.base import Failure
+from omabox.api.links import LinkOrder
+from omabox.api.streams import connect
+from omabox.box import doors, registry
+from omabox.box.detach import Outcome, Starter
+from omabox.errors import explained
+from omabox.watch.visit import Visit
+
+HERE = Path(__file__).parent
+MOST_VISITORS = 32
+LARGEST_MESSAGE = 128 * 1024
+
+
+def _response(status: HTTPStatus, body: str, kind: str = "text/plain", policy: str = "") -> Response:
+    headers = {
+        "Content-Type": f"{kind}; charset=utf-8",
+        "Content-Length": str(len(body.encode())),
+        "Content-Security-Policy": f"default-src 'none'; frame-ancestors 'none'; {policy}",
+        "Referrer-Policy": "no-referrer",
+        "Cache-Control": "no-store",
+        "Connection": "close",
+    }
+    return Response(status.value, status.phrase, Headers(headers), body.encode())
+
+
+def _page() -> Response:
+    html, style, script = ((HERE / f"page.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js"))
+    hashes = [base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for text in (style, script)]
+    policy = "style-src 'sha256-{}'; script-src 'sha256-{}'; connect-src 'self'; img-src data:".format(*hashes)
+    return _response(HTTPStatus.OK, f"{html}<style>{style}</style><script>{script}</script>", "text/html", policy)
+
+
+async def _serve(starter: Starter[LinkOrder]) -> None:
+    order, token = starter.order, secrets.token_urlsafe(24)
+    visitors: set[ServerConnection] = set()
+    record = registry.running(order.box)
+    os.dup2(os.open(record.log, os.O_WRONLY | os.O_APPEND), 2)
+    tether, listener = connect(record), doors.listen(*order.address)
+
+    def screen_request(_: ServerConnection, request: Request) -> Response | None:
+        host, origin = (",".join(request.headers.get_all(name)) for name in ("Host", "Origin"))
+        if objection := doors.objection(host, origin or None, [order.address[0], *order.hosts]):
+            return _response(HTTPStatus.FORBIDDEN, f"omabox: {objection}; see --allow-host\n")
+        if not secrets.compare_digest(
+            request.path.partition("?")[0].strip("/").encode(errors="replace"), token.encode()
+        ):
+            return _response(HTTPStatus.NOT_FOUND, "omabox: no such link; ask for one with `omabox watch`\n")
+        if not request.headers.get_all("Upgrade"):
+            return _page()
+        full = len(visitors) >= MOST_VISITORS
+        return _response(HTTPStatus.TOO_MANY_REQUESTS, "omabox: too many are watching\n") if full else None
+
+    async def receive(page: ServerConnection) -> None:
+        visitors.add(page)
+        try:
+            await Visit(page, record, order).run()
+        finally:
+            visitors.remove(page)
+
+    options = {"compression": None, "max_size": LARGEST_MESSAGE, "close_timeout": 1, "server_header": None}
+    async with serve(receive, sock=listener, process_request=screen_request, **options):  # type: ignore[arg-type]
+        link = f"{doors.url_of(listener, order.hosts)}/{token}"
+        fcntl.flock(
+            file := os.open(order.file().with_suffix(f".{os.getpid()}"), os.O_WRONLY | os.O_CREAT, 0o600), fcntl.LOCK_EX
+        )
+        os.write(file, link.encode())
+        order.file().with_suffix(f".{os.getpid()}").replace(order.file())
+        starter.report(Outcome(link))
+        await tether.ended
+
+
+def main() -> None:
+    starter = Starter(LinkOrder)
+    try:
+        asyncio.new_event_loop().run_until_complete(_serve(starter))
+    except Exception as error:
+        starter.report(Outcome(failure=Failure.of(explained(error))))
