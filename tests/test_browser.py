@@ -36,7 +36,8 @@ def test_a_checkout_on_a_react_site(host, site):
     host("up", "--size", "1280x800", "--url", site.page('<div id=shop></div><script src="/shop.js"></script>'))
     assert [window["class"].lower() for window in host.json("windows")] == ["chromium"]
     assert '"Pay" is disabled' in host("browser", "click", "Pay", "--timeout", "100ms", code=1).stderr
-    host("browser", "fill", "Email", "zoe@example.org")
+    host("browser", "fill", "Email", "zoe@example")
+    host("keys", "-t", ".org", "--wait")
     host("browser", "fill", "Card number", "--pass", "CARD", env={"CARD": "4242424242421234"})
     assert '"Small", "Large"' in host("browser", "select", "Size", "Huge", "--timeout", "0", code=1).stderr
     assert 'combobox "Size" value="Small"' in host("browser", "snapshot").stdout

@@ -10,7 +10,7 @@ from harness import OMABOX, PATIENCE, eventually
 from mcp.client.streamable_http import streamable_http_client
 from PIL import Image
 
-# Fewer than any tokenizer in use gives for JSON of this kind.
+# GPT-2's tokenizer, which is wasteful on JSON, gives a little more than this for the list.
 CHARACTERS_A_TOKEN = 3
 
 

@@ -164,7 +164,12 @@ def test_the_command_line_offers_every_action(omabox, monkeypatch):
     program = typer.main.get_command(main.app)
     apart = ("up", "down", "guard", "host", "stop", "setup", "doctor", "serve", "mcp", "bar", "panel", "peek", "clip")
     lines = [line for line in every_line(program) if line and line[0] in set(main.MODULES) - {*apart, "fork", "watch"}]
-    for line in [*lines, ["secret", "set", "a=b", "--pass", "1"], ["screen", "set", "0", "--scale", "1"]]:
+    for line in [
+        *lines,
+        ["secret", "set", "a=b", "--pass", "1"],
+        ["screen", "set", "0", "--scale", "1"],
+        ["browser", "upload", "a", "b"],
+    ]:
         with contextlib.suppress(Called, OmaboxError, OSError):
             main.execute(program, line)
     # `stop` sends the one, and a signal to `run` the other.

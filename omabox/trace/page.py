@@ -48,7 +48,11 @@ def _item(trace: Trace, step: Step) -> str:
 def _result(step: Step) -> str:
     result = step.result
     if isinstance(result, dict):
-        result = result["text"] if "text" in result else {key: value for key, value in result.items() if value}
+        result = (
+            result["text"]
+            if "text" in result
+            else {key: value for key, value in result.items() if value and key != "exit_code"}
+        )
     return (
         result if isinstance(result, str) else msgspec.json.format(msgspec.json.encode(result)).decode() * bool(result)
     )

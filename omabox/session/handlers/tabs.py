@@ -73,6 +73,8 @@ async def open_url(session: Session, action: BrowserOpen) -> Outcome:
     if action.new_tab and (browser := session.by_name.running_browser):
         action.tab = (await browser.new_page()).number
     async with visiting(session, action) as visit:
+        # Or the address bar of a new tab would keep the keyboard.
+        visit.page.send("Page.bringToFront")
         try:
             return await _go(visit, "Page.navigate", url=full_url(action.url))
         except Refusal:
