@@ -10,7 +10,7 @@ from harness import OMABOX, PATIENCE, eventually
 from mcp.client.streamable_http import streamable_http_client
 from PIL import Image
 
-# GPT-2's tokenizer, which is wasteful on JSON, gives a little more than this for the list.
+# GPT-2's tokenizer, which is wasteful on JSON, gives 3.7 for this list.
 CHARACTERS_A_TOKEN = 3
 
 

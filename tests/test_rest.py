@@ -5,8 +5,9 @@ import subprocess
 import pytest
 import schemathesis
 from clients import Rest
-from harness import WAIT, eventually
+from harness import PATIENCE, WAIT, eventually
 from hypothesis import HealthCheck, Phase, given, settings
+from schemathesis.core import NOT_SET
 
 BOX = "/boxes/default"
 EXAMPLES = int(os.environ.get("OMABOX_TEST_EXAMPLES", "3"))
@@ -97,6 +98,8 @@ def test_schemathesis_finds_no_server_error(host):
             name = operation.definition.raw["operationId"]
             if "name" in (case.path_parameters or {}) and name not in ("down", "fork"):
                 case.path_parameters["name"] = "default"
+            if "application/json" in str(operation.definition.raw.get("requestBody")) and case.body is NOT_SET:
+                case.body, case.media_type = {}, "application/json"
             if isinstance(case.body, dict):
                 takes = schema.raw_schema["components"]["schemas"]
                 kind = operation.definition.raw["requestBody"]["content"]["application/json"]["schema"]["$ref"]
@@ -105,7 +108,7 @@ def test_schemathesis_finds_no_server_error(host):
                 )
                 # No more boxes are started.
                 case.body |= {"size": "0x0"} if name == "up" else {}
-            response = case.call(base_url=rest.url, headers=headers)
+            response = case.call(base_url=rest.url, headers=headers, timeout=PATIENCE)
             checks = [schemathesis.checks.not_a_server_error, schemathesis.checks.response_schema_conformance]
             case.validate_response(response, checks=checks)
             statuses.append(response.status_code)

@@ -163,7 +163,11 @@ def test_the_command_line_offers_every_action(omabox, monkeypatch):
     omabox.write(omabox.work / "1", "")
     program = typer.main.get_command(main.app)
     apart = ("up", "down", "guard", "host", "stop", "setup", "doctor", "serve", "mcp", "bar", "panel", "peek", "clip")
-    lines = [line for line in every_line(program) if line and line[0] in set(main.MODULES) - {*apart, "fork", "watch"}]
+    lines = [
+        line
+        for line in every_line(program)
+        if line and line[0] in set(main.MODULES) - {*apart, "fork", "watch", "image"}
+    ]
     for line in [
         *lines,
         ["secret", "set", "a=b", "--pass", "1"],

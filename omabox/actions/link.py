@@ -98,6 +98,7 @@ class Link:
         serve: Callable[[Channel], Coroutine[Any, Any, None]],
         *,
         first_channel: int = 2,
+        preamble: bytes = b"",
     ) -> None:
         self._loop = asyncio.get_running_loop()
         self._read_fd, self._write_fd = read_fd, write_fd
@@ -113,7 +114,7 @@ class Link:
         os.set_blocking(read_fd, False)
         os.set_blocking(write_fd, False)
         self._loop.add_reader(read_fd, self._read)
-        self.write(wire.GREETING)
+        self.write(preamble + wire.GREETING)
 
     def open(self) -> Channel:
         number, self._next_channel = self._next_channel, self._next_channel + 2

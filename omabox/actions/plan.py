@@ -24,6 +24,13 @@ class Overlay(Struct, frozen=True):
     dest: str
 
 
+class Copy(Struct, frozen=True):
+    """A host folder that is copied in over the link, to the same path. The runtime makes room for it."""
+
+    dest: str
+    only_tracked: bool = False
+
+
 class Content(Struct, frozen=True):
     """A read-only file."""
 
@@ -47,7 +54,7 @@ class Symlink(Struct, frozen=True):
     target: str
 
 
-Mount = Bind | Overlay | Content | Hidden | Device | Symlink
+Mount = Bind | Overlay | Copy | Content | Hidden | Device | Symlink
 
 
 class Program(Struct):
@@ -143,6 +150,8 @@ class Start(Action[list[str]]):
     interactive: bool
     # For an isolated box, the ports that lead to the host.
     isolated_ports: list[int] | None = None
+    # A container on the host's network, whose engine may withhold Landlock.
+    shares_network: bool = False
     # Whether a save's HOME streams in on this call.
     from_save: bool = False
     shaders: ShaderCache = {}
@@ -155,6 +164,13 @@ class ReadShaders(Action[ShaderCache]):
     """The shaders that Hyprland has compiled, to spare later boxes the work."""
 
     internal: ClassVar[bool] = True
+
+
+class Renew(Action[Done]):
+    """Over a link that can be lost unnoticed: the box ends unless this comes again within `seconds`."""
+
+    internal: ClassVar[bool] = True
+    seconds: float
 
 
 class AwaitEnd(Action[Done]):

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 from msgspec import Struct
@@ -15,8 +16,10 @@ from omabox.api.box import Box
 from omabox.box import settings
 from omabox.desktops.omarchy import find_omarchy
 from omabox.errors import OmaboxError, from_os_error
+from omabox.runtimes import DEFAULT, OFFERS, images
 from omabox.runtimes.bubblewrap import NAMESPACES, find_bwrap
 from omabox.runtimes.hyprland import build_library, find_hyprland
+from omabox.runtimes.imaged import vendor
 from omabox.runtimes.renderers import forget_failures
 
 FONTS = {"text": ["JetBrains Mono", "JetBrainsMono Nerd Font"], "emoji": [":charset=1f642:color=true"]}
@@ -25,8 +28,8 @@ REINSTALL = "run install.sh again"
 
 class Finding(Struct):
     name: str
-    # With `warn`, boxes run but lack something.
-    status: Literal["ok", "warn", "fail"]
+    # With `warn`, boxes run but lack something. `off` is a runtime that is not ready.
+    status: Literal["ok", "warn", "fail", "off"]
     detail: str
     fix: str | None = None
 
@@ -111,14 +114,14 @@ def _settings() -> str:
 def _renderer() -> str:
     forget_failures()
     began = time.monotonic()
-    with Box.up(f"doctor-{os.getpid()}", new=True, idle="1m", notify=lambda _: None) as box:
+    with Box.up(f"doctor-{os.getpid()}", new=True, idle="1m", runtime=DEFAULT, notify=lambda _: None) as box:
         if box.shot().image().getcolors(maxcolors=1):
             raise OmaboxError("a box started, but its screen is blank", hint=REINSTALL)
         return f"{box.info.renderer}: {box.info.renderer_reason}; up in {time.monotonic() - began:.1f}s"
 
 
 # Each has the status that its failure earns.
-CHECKS: list[tuple[str, Callable[[], str], Literal["warn", "fail"]]] = [
+CHECKS: list[tuple[str, Callable[[], str], Literal["warn", "fail", "off"]]] = [
     ("user namespaces", _namespaces, "fail"),
     ("overlays", _overlays, "warn"),
     ("abstract sockets", _abstract_sockets, "warn"),
@@ -128,6 +131,8 @@ CHECKS: list[tuple[str, Callable[[], str], Literal["warn", "fail"]]] = [
     ("fonts", _fonts, "warn"),
     ("settings", _settings, "fail"),
     ("renderer", _renderer, "fail"),
+    ("image", lambda: images.find(settings.load().get("image")).reference, "off"),
+    *((name, partial(vendor(name).check, name), "off") for name in OFFERS if name != DEFAULT),
 ]
 
 

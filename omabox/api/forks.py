@@ -18,6 +18,7 @@ from omabox.actions.screen import WaitChange, WaitStill
 from omabox.actions.wire import MAX_PAYLOAD
 from omabox.api.box import Box, Notify
 from omabox.box import bounds, lifecycle, names, saves
+from omabox.box.caller import agent_pid
 from omabox.errors import OmaboxError, TimedOut, UsageError
 from omabox.trace import words
 from omabox.trace.format import Header, Step
@@ -114,6 +115,7 @@ def fork(
     """`changes` are to the keeper's Order."""
     header, steps = trace.header(), list(plan(trace, up_to))
     options = _options(header, secrets, notify)
+    changes.setdefault("owner_pid", agent_pid() if name is None else None)
     wanted = names.with_suffixes(header.name, "fork") if name is None else name
     if name is not None and any(box.name == name for box in Box.ls()):
         raise OmaboxError(f"there is already a box named {name!r}", hint="choose another name")

@@ -3,10 +3,12 @@
 import locale
 import os
 import subprocess
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from omabox.actions.plan import Bind, Desktop, Hidden, Mount, Overlay, ScreenPlan
+from omabox import runtimes
+from omabox.actions.plan import Bind, Copy, Desktop, Hidden, Mount, Overlay, ScreenPlan
 from omabox.actions.values import parse_mode
 from omabox.box import toolchains
 from omabox.box.desktop_choice import choose_design
@@ -37,7 +39,8 @@ def draw_up(order: Order, exposure: Exposure, hyprland_version: tuple[int, ...])
     if order.worktree:
         _add_repo(blueprint, Path(order.worktree), exposure, writable=order.throwaway)
     installs = toolchains.mise_installs()
-    if installs.is_dir() and not exposure.objection(installs):
+    imaged = spec.runtime != runtimes.DEFAULT
+    if not imaged and installs.is_dir() and not exposure.objection(installs):
         blueprint.mounts.append(Bind(str(installs), str(installs)))
     asked: list[Bind | Overlay] = [
         *(Bind(source, dest) for source, dest in spec.ro_bind),
@@ -58,8 +61,21 @@ def draw_up(order: Order, exposure: Exposure, hyprland_version: tuple[int, ...])
     blueprint.mounts += [mount for mount in design.mounts if mount.dest not in {own.dest for own in blueprint.mounts}]
     blueprint.mounts += _hiding(spec.hidden, blueprint.mounts)
     blueprint.env = {"PATH": path} | _locale() | spec.env
+    if imaged:
+        blueprint.mounts = list(_for_an_image(blueprint, can_mount=runtimes.OFFERS[spec.runtime].mounts))
+        zone = {"TZ": os.environ["TZ"]} if "TZ" in os.environ else {}
+        blueprint.env = {"PATH": ":".join(SYSTEM_PATH), "LANG": "C.UTF-8"} | zone | spec.env
     blueprint.desktop.files[".gitconfig"] = _git_identity()
     return blueprint
+
+
+def _for_an_image(blueprint: Blueprint, *, can_mount: bool) -> Iterator[Mount]:
+    """What cannot be mounted is copied. Of a repo, only the tracked files leave this machine."""
+    for mount in blueprint.mounts:
+        if isinstance(mount, Overlay) or (mount.dest == blueprint.repo and not can_mount):
+            yield Copy(mount.dest, only_tracked=mount.dest == blueprint.repo and not can_mount)
+        elif can_mount or isinstance(mount, Hidden):
+            yield mount
 
 
 def _add_repo(blueprint: Blueprint, worktree: Path, exposure: Exposure, *, writable: bool) -> None:

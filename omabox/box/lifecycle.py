@@ -15,6 +15,7 @@ from omabox.box import bounds, detach, names, registry, settings
 from omabox.box.caller import agent_pid, agent_session
 from omabox.box.client import Call
 from omabox.box.order import Order
+from omabox.box.refusals import fit_to_runtime
 from omabox.box.registry import Record
 from omabox.box.repo import current_folder, find_worktree
 from omabox.box.spec import Spec, disagreements, make_spec
@@ -23,7 +24,7 @@ from omabox.errors import BoxDied, NoSuchBox, OmaboxError, PersonHasControl
 Notify = Callable[[str], None]
 
 # Removing a large HOME takes a while.
-DOWN_DEADLINE = 30.0
+DOWN_DEADLINE = 45.0
 
 
 def up(
@@ -57,7 +58,7 @@ def up(
 
 def up_throwaway(given: Mapping[str, Any], notify: Notify, out: str | None) -> tuple[Record, socket.socket]:
     """Start a box that ends when the returned socket closes, as it does if this process dies."""
-    order = _order(f"run-{os.urandom(4).hex()}", given, owned=False)
+    order = _order(f"run-{os.urandom(4).hex()}", given, owned=False, out=bool(out))
     order.throwaway, order.out = True, out and os.path.abspath(bounds.writable(Path(out)))
     record, tether = _start_keeper(order, notify)
     return (record, tether) if record else up_throwaway(given, notify, out)
@@ -82,20 +83,21 @@ def _joins(record: Record, given: Mapping[str, Any]) -> bool:
     return True
 
 
-def _spec(given: Mapping[str, Any]) -> Spec:
+def _spec(given: Mapping[str, Any], *, out: bool) -> Spec:
     spec = make_spec(settings.load(), given)
     if fence := (limits := bounds.current()).fence:
         spec.net, spec.deny, spec.hidden = given.get("net", "isolated"), fence.deny, limits.hidden
         fence.check(msgspec.to_builtins(spec))
         spec.allow = list(dict.fromkeys([*fence.allow, *spec.allow]))
+    fit_to_runtime(spec, given, out=out)
     return spec
 
 
-def _order(name: str, given: Mapping[str, Any], *, owned: bool) -> Order:
+def _order(name: str, given: Mapping[str, Any], *, owned: bool, out: bool = False) -> Order:
     worktree = find_worktree()
     return Order(
         name=name,
-        spec=_spec(given),
+        spec=_spec(given, out=out),
         started_in=str(current_folder()),
         worktree=str(worktree) if worktree else None,
         session=agent_session(),

@@ -9,7 +9,21 @@ from omabox.box.spec import PARSERS, Spec, make_spec, shown
 from omabox.box.typed_files import read_typed
 from omabox.errors import OmaboxError, UsageError
 
-KEYS = ("size", "scale", "idle", "layout", "desktop", "render", "net", "xwayland", "systemd")
+KEYS = (
+    "size",
+    "scale",
+    "idle",
+    "layout",
+    "desktop",
+    "render",
+    "net",
+    "xwayland",
+    "systemd",
+    "runtime",
+    "image",
+    "cpus",
+    "memory",
+)
 
 
 def path() -> Path:

@@ -9,6 +9,7 @@ from typing import Any, TypedDict
 import msgspec
 from msgspec import Struct
 
+from omabox import runtimes
 from omabox.actions.desktop import MOST_SCREENS
 from omabox.actions.values import exact_scale, fitting_scales, format_duration, parse_duration, parse_mode
 from omabox.box import network
@@ -48,6 +49,10 @@ class Options(TypedDict, total=False):
     net: str | None
     allow: Iterable[str | int] | str | int | None
     publish: Iterable[str] | str | None
+    runtime: str | None
+    image: str | None
+    cpus: float | str | None
+    memory: int | str | None
 
 
 class Spec(Struct, kw_only=True):
@@ -72,6 +77,10 @@ class Spec(Struct, kw_only=True):
     net: str = "host"
     allow: list[str] = []
     publish: list[str] = []
+    runtime: str = runtimes.DEFAULT
+    image: str | None = None
+    cpus: float | None = None
+    memory: int | None = None  # MiB.
     # From the command sandbox's rules, if the box was started there.
     deny: list[str] = []
     hidden: list[str] = []
@@ -142,6 +151,25 @@ def _screens(value: int | str) -> int:
     return int(value)
 
 
+def _cpus(value: float | str) -> float:
+    if not re.fullmatch(r"[0-9]{1,3}(\.[0-9]{1,3})?", str(value).strip()) or not 0.1 <= float(value) <= 255:
+        raise UsageError(f"{value!r} is not a number of CPUs", hint="write one from 0.1 to 255")
+    return float(value)
+
+
+def _memory(value: int | str) -> int:
+    found = re.fullmatch(r"([0-9]{1,7}(?:\.[0-9]+)?) ?(?:([mg])i?b?)?", str(value).strip().lower())
+    if not found or not 256 <= (mebibytes := round(float(found[1]) * (1024 if found[2] == "g" else 1))) <= 2**20:
+        raise UsageError(f"{value!r} is not an amount of memory from 256m to 1024g", hint="write one such as 2g")
+    return mebibytes
+
+
+def _image(value: str) -> str:
+    if not re.fullmatch(r"\w[\w./:@-]{0,254}", value := value.strip(), re.ASCII):
+        raise UsageError(f"{value!r} is not an image", hint="name one of `omabox image`, or a registry's")
+    return value
+
+
 def _switch(value: bool | str) -> bool:
     return _one_of("switch", "true", "false")(str(value).lower()) == "true"
 
@@ -166,6 +194,10 @@ PARSERS: dict[str, Callable[[Any], Any]] = {
     "desktop": _one_of("desktop", "auto", "omarchy", "plain"),
     "render": _one_of("renderer", "auto", "gpu", "labwc", "cpu"),
     "screens": _screens,
+    "runtime": _one_of("runtime", *runtimes.OFFERS),
+    "image": _image,
+    "cpus": _cpus,
+    "memory": _memory,
     "theme": lambda value: value.strip().lower().replace(" ", "-"),
     "plugin": _folders,
     "from_save": lambda value: checked(value, "save"),
@@ -214,7 +246,7 @@ def make_spec(settings: Mapping[str, Any], given: Mapping[str, Any]) -> Spec:
 
 def shown(name: str, value: Any) -> Any:
     """A value of a Spec, as a user would write it."""
-    return format_duration(value) if name == "idle" else value
+    return format_duration(value) if name == "idle" else f"{value}m" if name == "memory" and value else value
 
 
 def disagreements(given: Mapping[str, Any], running: Mapping[str, Any]) -> list[str]:

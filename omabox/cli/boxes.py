@@ -74,7 +74,19 @@ def ls(_: Name) -> Report:
         if box.reason:
             note(f"box {box.name!r} died: {box.reason.splitlines()[0]}")
     rows = (
-        (box.name, box.state, box.control, box.size, box.desktop, box.created, box.repo or "", _renderer(box))
+        (
+            box.name,
+            box.state,
+            box.control,
+            box.size,
+            box.desktop,
+            box.runtime,
+            box.created,
+            box.repo or "",
+            _renderer(box),
+        )
         for box in boxes
     )
-    return Report(boxes, table(["NAME", "STATE", "CONTROL", "SIZE", "DESKTOP", "CREATED", "REPO", "RENDERER"], rows))
+    return Report(
+        boxes, table(["NAME", "STATE", "CONTROL", "SIZE", "DESKTOP", "RUNTIME", "CREATED", "REPO", "RENDERER"], rows)
+    )

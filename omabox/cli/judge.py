@@ -6,6 +6,7 @@ from typing import Any
 
 import typer
 
+from omabox import runtimes
 from omabox.box.bounds import Bounds
 from omabox.cli.main import MODULES, app
 
@@ -16,11 +17,12 @@ BEYOND_A_BOX = {
     "setup": "changes settings",
     "config": "changes settings",
     **dict.fromkeys(["serve", "mcp"], "takes orders that are not judged"),
+    "image": "installs packages from the network, or removes an image",
     "approve": "answers for the user",
     **dict.fromkeys(["takeover", "release", "keys-to-box", "clip", "bar", "panel"], "is for a person"),
 }
 BOX_COMMANDS = [name for name in MODULES if name not in BEYOND_A_BOX]
-ONLY_REPORTS = {"guard", "guard check", "guard log"}
+ONLY_REPORTS = {"image", "guard", "guard check", "guard log"}
 
 # By command and parameter: whether the host path that it takes is written to.
 HOST_PATHS = {
@@ -86,6 +88,10 @@ def _of_parameters(path: str, command: Any, values: dict[str, Any], bounds: Boun
         given = _given(values, parameter.name)
         if given and "--pass" in parameter.opts:
             found |= dict.fromkeys(given, "hands on a variable with --pass")
+        if given and parameter.name in ("runtime", "image"):
+            found |= dict.fromkeys(
+                set(given) - {runtimes.DEFAULT}, "uses your container engine, cluster or cloud account"
+            )
         if given and parameter.name == "install_completion":
             found["--install-completion"] = "changes settings"
         if (writes := HOST_PATHS.get(path, {}).get(parameter.name)) is not None:

@@ -30,6 +30,7 @@ COMMANDS = {
     "history": ["trace", "fork", "record"],
     "serving": ["watch", "serve", "mcp"],
     "guards": ["guard", "host", "approvals", "approve", "deny", "stop"],
+    "images": ["image"],
     "batch": ["batch"],
     "setup": ["config", "doctor", "setup", "skill"],
 }

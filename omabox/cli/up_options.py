@@ -6,6 +6,7 @@ import typer
 
 from omabox.box.spec import Options
 from omabox.cli.framework import From
+from omabox.runtimes import OFFERS
 
 
 def _option(metavar: str, text: str) -> Any:
@@ -38,6 +39,12 @@ def _gather(
     allow: Annotated[list[str] | None, _option("PORT|DOMAIN,...", "Isolate the box, but for these.")] = None,
     publish: Annotated[list[str] | None, _option("HOST:BOX", "Bring a port of the box to the host's loopback.")] = None,
     render: Annotated[str | None, _option("auto|gpu|labwc|cpu", "What draws. auto takes the first that works.")] = None,
+    runtime: Annotated[str | None, _option("NAME", f"{', '.join(OFFERS)}. Default: the first.")] = None,
+    image: Annotated[
+        str | None, _option("NAME", "For the other runtimes: one of `omabox image`, or a registry's.")
+    ] = None,
+    cpus: Annotated[str | None, _option("N", "For the other runtimes: a limit.")] = None,
+    memory: Annotated[str | None, _option("SIZE", "For the other runtimes: a limit, such as 2g.")] = None,
 ) -> Options:
     return cast(Options, locals())
 

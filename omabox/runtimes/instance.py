@@ -18,3 +18,7 @@ class Instance:
     shader_key: str
     # Ends every process of the box. Returns how the server had ended, if it went first.
     stop: Callable[[], str]
+    # To send before the link begins.
+    preamble: bytes = b""
+    # Whether the link could be lost with no sign of it.
+    is_leased: bool = False

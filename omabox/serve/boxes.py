@@ -41,6 +41,10 @@ class UpRequest(Wishes, kw_only=True):
     stock_bar: bool = False
     no_shell: bool = False
     systemd: bool = False
+    runtime: str | None = None
+    image: str | None = None
+    cpus: float | None = None
+    memory: str | None = None
     render: Literal["auto", "gpu", "labwc", "cpu"] | None = None
 
 

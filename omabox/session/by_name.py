@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import os
 import socket
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from omabox.session.session import Session
 
 START_DEADLINE = 60.0
+NAMESPACE_PROBE = ["unshare", "--user", "true"]
 
 
 class ByName:
@@ -51,8 +53,12 @@ class ByName:
             earlier.child.terminate()
             await earlier.child.wait()
         plan = session.plan
+        has_namespaces = os.getuid() != 0 and not await session.processes.spawn(NAMESPACE_PROBE, session.env).wait()
         argv = profile.command(
-            session.env["PATH"], has_gpu=plan.hyprland.renderer != "cpu", isolated=bool(session.fence)
+            session.env["PATH"],
+            has_gpu=plan.hyprland.renderer != "cpu",
+            isolated=bool(session.fence),
+            has_namespaces=has_namespaces,
         )
         ours, theirs = socket.socketpair()
         with theirs:

@@ -1,13 +1,22 @@
 """What the server sets on itself before it starts anything, for every process of the box to inherit."""
 
 import contextlib
+import ctypes
 import resource
 import signal
 
 from omabox import landlock
 
+SET_DUMPABLE, SET_NAME, SET_CHILD_SUBREAPER = 4, 15, 36
+
 
 def confine() -> None:
+    # Where it is not process 1, it still takes in the orphans, and `pkill python` still misses it.
+    libc = ctypes.CDLL(None)
+    libc.prctl(SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+    libc.prctl(SET_NAME, b"omabox-server")
+    # Giving up root closes its own folder in /proc to it.
+    libc.prctl(SET_DUMPABLE, *map(ctypes.c_ulong, (1, 0, 0, 0)))
     if landlock.has_socket_scope():
         landlock.scope_abstract_sockets()
     # At exactly 1 the kernel does not tell the host's crash handler, which would notify the user's desktop.

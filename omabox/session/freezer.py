@@ -22,11 +22,11 @@ def _processes() -> dict[int, tuple[int, set[str]]]:
     return found
 
 
-def _depth(pid: int, processes: dict[int, tuple[int, set[str]]]) -> int:
-    depth = 0
-    while pid in processes and depth < len(processes):
-        pid, depth = processes[pid][0], depth + 1
-    return depth
+def _ancestors(pid: int, processes: dict[int, tuple[int, set[str]]]) -> list[int]:
+    found: list[int] = []
+    while pid in processes and len(found) < len(processes):
+        found.append(pid := processes[pid][0])
+    return found
 
 
 def _signal(pid: int, number: int) -> None:
@@ -43,9 +43,10 @@ async def frozen(spared: Collection[int]) -> AsyncIterator[None]:
             while True:
                 processes = await asyncio.to_thread(_processes)
                 moving = [pid for pid, (_, states) in processes.items() if states - set("TtZX")]
-                if not (moving := [pid for pid in moving if pid not in (*spared, os.getpid())]):
+                moving = [pid for pid in moving if os.getpid() in _ancestors(pid, processes)]
+                if not (moving := [pid for pid in moving if pid not in spared]):
                     break
-                for pid in sorted(set(moving) - set(stopped), key=lambda pid: _depth(pid, processes)):
+                for pid in sorted(set(moving) - set(stopped), key=lambda pid: len(_ancestors(pid, processes))):
                     stopped.append(pid)
                     _signal(pid, signal.SIGSTOP)
                 # One that waits in vfork for a stopped child cannot stop, and cannot write either.

@@ -61,6 +61,8 @@ async def launch(plan: Start, processes: Processes, channel: Channel) -> Launche
         listener.listen(128)
         handover = ["--socket", inside.WAYLAND_DISPLAY, "--wayland-fd", str(listener.fileno())]
         argv = [*plan.hyprland.argv, "--config", str(config.path), *handover]
+        # In some containers only root can read the repo. It has no privilege there.
+        argv += ["--i-am-really-stupid"] * (os.getuid() == 0)
         connection = socket.socket(socket.AF_UNIX)
         connection.connect(path)
         vital["hyprland"] = processes.start_daemon("Hyprland", argv, env | private, pass_fds=[listener.fileno()])

@@ -1,11 +1,12 @@
 """Answers the keeper's calls."""
 
+import asyncio
 from typing import TYPE_CHECKING, Any
 
-from omabox.actions.base import Action, Caller
+from omabox.actions.base import Action, Caller, Done
 from omabox.actions.calls import answer
 from omabox.actions.link import Channel, Link
-from omabox.actions.plan import Start
+from omabox.actions.plan import Renew, Start
 from omabox.actions.wire import BrokenLink, Kind
 from omabox.session.launch import launch
 from omabox.session.processes import Processes
@@ -22,6 +23,7 @@ async def _tell(notices: list[str], channel: Channel) -> None:
 class Server:
     def __init__(self) -> None:
         self._session: Session | None = None
+        self._lease: asyncio.TimerHandle | None = None
 
     async def serve(self, read_fd: int, write_fd: int) -> None:
         self._link = Link(read_fd, write_fd, lambda channel: answer(channel, self._perform))
@@ -30,6 +32,11 @@ class Server:
     async def _perform(self, action: Action[Any], caller: Caller, channel: Channel) -> object:
         if isinstance(action, Start):
             return await self._start(action, channel)
+        if isinstance(action, Renew):
+            if self._lease:
+                self._lease.cancel()
+            self._lease = asyncio.get_running_loop().call_later(action.seconds, self._link.end)
+            return Done()
         if not self._session:
             raise BrokenLink("the box has not started")
         from omabox.session.handlers import handler_for

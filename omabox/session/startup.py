@@ -4,7 +4,7 @@ import asyncio
 import os
 from pathlib import Path
 
-from omabox import inside
+from omabox import inside, landlock
 from omabox.actions.link import Link
 from omabox.actions.plan import Program, Start
 from omabox.compositor import x11
@@ -44,6 +44,8 @@ async def bring_up(plan: Start, launched: Launched, processes: Processes, link: 
         await _tell_manager(bus, env)
     session = Session(plan, env, processes, compositor, bus, launched.vital, dict(launched.vital), fence)
     await session.notifications.watch()
+    if plan.shares_network and not landlock.has_socket_scope():
+        session.notices.append("the box can reach the host's abstract sockets; use --net isolated, or a newer engine")
     if errors:
         session.notices.append(f"Hyprland's config has errors:\n{errors}")
     await hyprland.reach(_start_desktop(session), "the desktop was drawn")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from omabox.actions.calls import answer, begin, call, outcome
 from omabox.actions.link import Channel, ChannelClosed, Link
-from omabox.actions.plan import START_DEADLINE, ReadShaders, Start
+from omabox.actions.plan import START_DEADLINE, ReadShaders, Renew, Start
 from omabox.actions.wire import MAX_PAYLOAD, Kind
 from omabox.box import network, saves
 from omabox.box.blueprint import Blueprint
@@ -18,6 +18,18 @@ from omabox.box.spec import Spec
 from omabox.errors import DesktopFailed, OmaboxError, TimedOut
 from omabox.runtimes.instance import Instance
 from omabox.runtimes.renderers import Ladder, Rung
+
+# A box whose link may be lost unnoticed hears from its keeper this often, and each end gives up on the other in time.
+RENEWAL, SILENCE, LEASE = 10.0, 40.0, 90.0
+
+
+async def _renew(link: Link) -> None:
+    try:
+        while True:
+            await asyncio.sleep(RENEWAL)
+            await asyncio.wait_for(call(link, Renew(LEASE)), SILENCE)
+    except (TimeoutError, OmaboxError, ChannelClosed):
+        link.end(f"the link to it was lost: it has not answered for {SILENCE:g}s")
 
 
 class Boot:
@@ -40,7 +52,13 @@ class Boot:
         self._how_it_stopped: str | None = None
 
     def connect(self) -> None:
-        self.link = Link(self._instance.read_fd, self._instance.write_fd, self._serve, first_channel=1)
+        self.link = Link(
+            self._instance.read_fd,
+            self._instance.write_fd,
+            self._serve,
+            first_channel=1,
+            preamble=self._instance.preamble,
+        )
         self._how_it_stopped = None
 
     async def run(self) -> tuple[Rung, str, list[str]]:
@@ -78,17 +96,26 @@ class Boot:
             systemd=spec.systemd,
             interactive=spec.interactive,
             isolated_ports=network.ports_of(spec.allow) if spec.net == "isolated" else None,
+            shares_network=self._instance.is_leased and spec.net == "host",
             from_save=bool(spec.from_save),
             shaders=shaders.load(key),
         )
         try:
             async with asyncio.timeout(START_DEADLINE + 5):
+                if self._instance.is_leased:
+                    await call(self.link, Renew(LEASE))
+                    self._renewing = asyncio.ensure_future(_renew(self.link))
                 notes = await self._send(start)
                 # Nothing of the caller's has run yet, so these are Hyprland's own work.
                 if not start.shaders and not (spec.plugin or spec.no_shell or spec.from_save):
                     shaders.store(key, await call(self.link, ReadShaders()))
         except TimeoutError:
-            raise TimedOut(f"the box did not start in {START_DEADLINE:g}s", hint="see `omabox doctor`") from None
+            problem = f"the box did not start in {START_DEADLINE:g}s"
+            raise TimedOut(problem, hint="see `omabox doctor`", detail=self._log_tail()) from None
+        if self._instance.is_leased:
+            from omabox.box.keeper.copies import copy_in
+
+            await copy_in(self.link, blueprint.mounts)
         return notes
 
     async def _send(self, start: Start) -> list[str]:
@@ -113,9 +140,11 @@ class Boot:
         if error and not isinstance(error, ChannelClosed):
             return OmaboxError(f"its keeper failed: {error}", hint="see `omabox doctor`")
         stopped = self.stop()
+        return OmaboxError(self.link.ended.result() or stopped, hint="see `omabox doctor`", detail=self._log_tail())
+
+    def _log_tail(self) -> str:
         log = self._log.read_bytes()[-4096:].decode(errors="replace")
-        detail = "\n".join(f"  {line}" for line in log.splitlines()[-12:])
-        return OmaboxError(self.link.ended.result() or stopped, hint="see `omabox doctor`", detail=detail)
+        return "\n".join(f"  {line}" for line in log.splitlines()[-12:])
 
     async def _serve(self, channel: Channel) -> None:
         if self.gateway:

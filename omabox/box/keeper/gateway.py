@@ -24,7 +24,7 @@ class Gateway:
             outer, inner = map(int, pair.split(":"))
             try:
                 # On the host's network, a port is already its own.
-                if spec.net == "isolated" or outer != inner:
+                if spec.net != "host" or outer != inner:
                     self._published.append((relay.listen_on_loopback(outer), inner))
             except OSError as error:
                 raise OmaboxError(f"cannot publish on port {outer}: {error.strerror}", hint="choose another") from None
@@ -35,7 +35,7 @@ class Gateway:
 
     async def allow(self, link: Link, targets: list[str]) -> list[str]:
         if self._spec.net != "isolated":
-            raise OmaboxError("this box has the host's whole network", hint="start one with --net isolated")
+            raise OmaboxError("this box is not isolated", hint="start one with --net isolated")
         new = [target for target in network.parse_targets(targets) if target not in self._spec.allow]
         network.check_no_loop(new, self._spec.publish)
         await call(link, Listen(network.ports_of(new)))

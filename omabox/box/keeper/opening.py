@@ -5,10 +5,11 @@ import signal
 import time
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from omabox import folders
+from omabox import folders, runtimes
 from omabox.actions.base import Failure
 from omabox.box import registry, saves
 from omabox.box.blueprint import Blueprint, draw_up
@@ -20,6 +21,9 @@ from omabox.box.order import Order
 from omabox.box.registry import BoxInfo, Record
 from omabox.errors import explained
 from omabox.runtimes.bubblewrap import Bubblewrap
+
+if TYPE_CHECKING:
+    from omabox.runtimes.imaged import Imaged
 
 
 def main() -> None:
@@ -33,10 +37,8 @@ def main() -> None:
             with saves.reading(order.spec.from_save):
                 pass
         exposure = Exposure()
-        runtime = Bubblewrap(
-            exposure.private_under, order.spec.render, systemd=order.spec.systemd, isolated=order.spec.net == "isolated"
-        )
-        blueprint = draw_up(order, exposure, runtime.hyprland.version())
+        runtime, hyprland_version = _runtime(order, exposure)
+        blueprint = draw_up(order, exposure, hyprland_version)
         record = _record(order, blueprint, identity := os.urandom(6).hex())
         if not (listener := registry.claim(record)):
             return report(Outcome())
@@ -58,6 +60,17 @@ def main() -> None:
         report(Outcome(failure=Failure.of(failure)))
 
 
+def _runtime(order: Order, exposure: Exposure) -> tuple["Bubblewrap | Imaged", tuple[int, ...]]:
+    """And the version of the host's Hyprland, if that is the one used."""
+    spec, isolated = order.spec, order.spec.net == "isolated"
+    if spec.runtime == runtimes.DEFAULT:
+        runtime = Bubblewrap(exposure.private_under, spec.render, systemd=spec.systemd, isolated=isolated)
+        return runtime, runtime.hyprland.version()
+    from omabox.runtimes.imaged import Imaged, Wanted
+
+    return Imaged(Wanted(spec.runtime, spec.image, spec.cpus, spec.memory, isolated), order.name), ()
+
+
 def _record(order: Order, blueprint: Blueprint, identity: str) -> Record:
     info = BoxInfo(
         name=order.name,
@@ -68,6 +81,7 @@ def _record(order: Order, blueprint: Blueprint, identity: str) -> Record:
         desktop=blueprint.desktop.name,
         mode="interactive" if order.spec.interactive else "headless",
         net=order.spec.net,
+        runtime=order.spec.runtime,
         screens=order.spec.screens,
         pid=os.getpid(),
     )

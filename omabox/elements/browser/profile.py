@@ -35,7 +35,7 @@ PREFERENCES = {
 }
 
 
-def command(path: str, *, has_gpu: bool, isolated: bool) -> list[str]:
+def command(path: str, *, has_gpu: bool, isolated: bool, has_namespaces: bool) -> list[str]:
     """Its stdin and stdout must be the CDP socket, which Chromium wants as descriptors 3 and 4."""
     program = next(filter(None, (shutil.which(name, path=path) for name in PROGRAMS)), None)
     if not program:
@@ -44,6 +44,8 @@ def command(path: str, *, has_gpu: bool, isolated: bool) -> list[str]:
         preferences.parent.mkdir(parents=True, exist_ok=True)
         preferences.write_text(json.dumps(PREFERENCES))
     flags = [*FLAGS, *([] if has_gpu else ["--disable-gpu", "--enable-unsafe-swiftshader"])]
+    # Its own sandbox needs user namespaces, which a container withholds. The second flag hides its warning.
+    flags += [] if has_namespaces else ["--no-sandbox", "--test-type"]
     flags += [f"--proxy-server={PROXY_ENV['http_proxy']}"] * isolated
     return ["sh", "-c", 'exec "$@" 3<&0 4>&0 </dev/null', "sh", program, *flags, "about:blank"]
 

@@ -95,7 +95,7 @@ def _source(session: Session, name: str) -> tuple[Log, asyncio.Future[int]]:
     """A log, and what ends it."""
     if name == "net":
         if not session.fence:
-            raise OmaboxError("this box has the host's whole network, so nothing is refused", hint="use --net isolated")
+            raise OmaboxError("this box is not isolated, so nothing is refused", hint="use --net isolated")
         return session.fence.log, asyncio.Future()
     daemon = session.jobs.get(int(name)).daemon if name.isdecimal() else session.daemons.get(name)
     if not daemon:

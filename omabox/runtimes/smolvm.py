@@ -1,0 +1,18 @@
+"""A box as one of smolvm's machines, which ends with its command."""
+
+from omabox.runtimes import images, payload
+from omabox.runtimes.imaged import CPUS, MEMORY, Commands, Site, Wanted, ask, program
+
+INSTALLING = "use its makers' installer; the PyPI package of that name is another product"
+
+
+def check(runtime: str) -> str:
+    return ask([program("smolvm", INSTALLING), "--version"], "smolvm does not run", INSTALLING).strip()
+
+
+def commands(wanted: Wanted, site: Site) -> Commands:
+    image = images.find(wanted.image)
+    size = ["--cpus", f"{wanted.cpus or CPUS:g}", "--mem", str(wanted.memory or MEMORY)]
+    options = [*size, *["--net"] * (not wanted.isolated), *site.volumes("smolvm")]
+    run = [program("smolvm", INSTALLING), "machine", "run", "--interactive", "--image", image.path or image.reference]
+    return Commands([*run, *options, "--", *payload.SERVER])
