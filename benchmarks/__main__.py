@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import omabox
-from benchmarks import by_name, core, peek, transfers
+from benchmarks import by_name, core, peek, runtimes, transfers
 
 BENCHMARKS = {
     "start": core.start,
@@ -15,6 +15,7 @@ BENCHMARKS = {
     "files": transfers.files,
     "saving": transfers.saving,
     "peek": peek.peek,
+    "runtimes": runtimes.runtimes,
     "browser": by_name.browser,
     "long-pages": by_name.long_pages,
 }

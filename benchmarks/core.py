@@ -17,6 +17,7 @@ from omabox.runtimes.hyprland import find_hyprland
 NAME = f"benchmark-{os.getpid()}"
 OMABOX = [str(Path(sys.executable).with_name("omabox")), "-b", NAME]
 OPTIONS = {"size": "1920x1080", "scale": "1", "desktop": "plain", "render": "cpu"}
+UP = [*OMABOX, "up", *(f"--{name}={value}" for name, value in OPTIONS.items())]
 SCROLLING = "while :; do ls -lR --color=always /usr/share/fonts /usr/share/X11; done"
 
 
@@ -27,9 +28,8 @@ def fresh_box() -> Box:
 def start() -> Iterator[Result]:
     def ours() -> float:
         def up_and_shot() -> None:
-            up = ["up", *(f"--{name}={value}" for name, value in OPTIONS.items())]
-            for command in (up, ["shot", "-o", "-"]):
-                subprocess.run([*OMABOX, *command], stdout=subprocess.DEVNULL, check=True)
+            for command in (UP, [*OMABOX, "shot", "-o", "-"]):
+                subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
 
         try:
             return timed(up_and_shot)

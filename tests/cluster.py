@@ -65,7 +65,8 @@ def cluster(root, env, archive):
     node = write(root / "kubelet.json", {
         "apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration",
         "address": "127.0.0.1", "port": kubelet, "readOnlyPort": 0, "healthzPort": 0,
-        "authentication": {"anonymous": {"enabled": False}, "webhook": {"enabled": False}, "x509": {"clientCAFile": f"{root}/client.crt"}},
+        "authentication": {"anonymous": {"enabled": False}, "webhook": {"enabled": False},
+                           "x509": {"clientCAFile": f"{root}/client.crt"}},
         "authorization": {"mode": "AlwaysAllow"},
         "containerRuntimeEndpoint": f"unix://{root}/containerd.sock", "podLogsDir": f"{root}/logs",
         "volumePluginDir": f"{root}/plugins", "cgroupDriver": "cgroupfs", "cgroupsPerQOS": False,
@@ -74,14 +75,16 @@ def cluster(root, env, archive):
     })  # fmt: skip
     certificate = ["openssl", "req", "-x509", "-key", key, "-subj", "/CN=apiserver", "-out", root / "client.crt"]
     subprocess.run(certificate, capture_output=True, check=True)
+    config = write(root / "containerd.toml", CONTAINERD.format(root=root, pause=pause_image(root)))
     commands = [
-        ["containerd", "--config", write(root / "containerd.toml", CONTAINERD.format(root=root, pause=pause_image(root)))],
+        ["containerd", "--config", config],
         ["etcd", f"--data-dir={root}/etcd", f"--listen-peer-urls=http://127.0.0.1:{peer}", "--unsafe-no-fsync",
          *(f"--{way}-client-urls=http://127.0.0.1:{etcd}" for way in ("listen", "advertise"))],
-        ["kube-apiserver", f"--etcd-servers=http://127.0.0.1:{etcd}", "--bind-address=127.0.0.1", f"--secure-port={api}",
+        ["kube-apiserver", f"--etcd-servers=http://127.0.0.1:{etcd}", "--bind-address=127.0.0.1",
+         f"--secure-port={api}", "--authorization-mode=RBAC", "--service-account-issuer=test",
          "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", f"--cert-dir={root}/certificates",
-         f"--token-auth-file={write(root / 'tokens', f'{token},test,test,system:masters')}", "--authorization-mode=RBAC",
-         f"--service-account-key-file={key}", f"--service-account-signing-key-file={key}", "--service-account-issuer=test",
+         f"--token-auth-file={write(root / 'tokens', f'{token},test,test,system:masters')}",
+         f"--service-account-key-file={key}", f"--service-account-signing-key-file={key}",
          "--service-cluster-ip-range=198.51.100.0/24", "--kubelet-preferred-address-types=Hostname",
          f"--kubelet-client-certificate={root}/client.crt", f"--kubelet-client-key={key}"],
         ["kube-controller-manager", f"--kubeconfig={kubeconfig}", "--secure-port=0", "--leader-elect=false",

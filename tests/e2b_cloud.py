@@ -60,11 +60,10 @@ class Cloud(BaseHTTPRequestHandler):
     def create(self, wanted):
         if wanted["templateID"] != "omabox" or not 0 < wanted["timeout"] <= 3600:
             return self.answer(404, {"code": 404, "message": "template not found"})
+        name = uuid.uuid4().hex
         has_network = wanted.get("allow_internet_access") is not False
         options = machine(wanted.get("cpuCount", 2), wanted.get("memoryMB", 2048), (), has_network=has_network)
-        assert not self.docker(
-            "run", "--detach", "--name", name := uuid.uuid4().hex, *options, self.server.image, "sleep", "infinity"
-        )
+        assert not self.docker("run", "--detach", "--name", name, *options, self.server.image, "sleep", "infinity")
         return self.answer(201, {"templateID": "omabox", "sandboxID": name, "clientID": "c", "envdVersion": "0.6.0"})
 
     def emit(self, document, flags=0):

@@ -27,7 +27,7 @@ PACKAGES = [
     *("libglib2.0-bin", "dconf-gsettings-backend", "gsettings-desktop-schemas", "adwaita-icon-theme"),
     *("fontconfig", "fonts-jetbrains-mono", "fonts-noto-color-emoji", "fonts-droid-fallback", "fonts-liberation"),
     *("python3", "python3-dbus-next", "python3-isal", "python3-msgspec", "python3-pil", "python3-pywayland"),
-    *("ca-certificates", "curl", "git", "procps", "tzdata"),
+    *("python3-secretstorage", "ca-certificates", "curl", "git", "procps", "tzdata"),
 ]
 LEFT_OUT = ("/usr/share/doc/*", "/usr/share/man/*", "/usr/share/locale/*/*", "/usr/share/hypr/*.png")
 # Run in the new system. A container's user may be any, so the box's own places are open to all.
@@ -103,7 +103,7 @@ def build(name: str, extra: Sequence[str], progress: Callable[[str], None]) -> I
         options = [
             *("--variant=apt", "--format=tar", "--skip=output/dev", f"--include={','.join([*PACKAGES, *extra])}"),
             *(f"--dpkgopt=path-exclude={place}" for place in LEFT_OUT),
-            "--dpkgopt=path-include=/usr/share/doc/*/copyright",
+            *("--dpkgopt=path-include=/usr/share/doc/*/copyright", "--dpkgopt=force-unsafe-io"),
             f'--customize-hook=mkdir -p "$1"{payload.BUILT_IN}',
             f"--customize-hook=copy-in {tree} {payload.BUILT_IN}",
             f'--customize-hook=chroot "$1" sh -c {shlex.quote(FINISHING)}',
