@@ -6,12 +6,14 @@ import sys
 from pathlib import Path
 
 import omabox
-from benchmarks import by_name, core, peek, runtimes, transfers
+from benchmarks import by_name, core, footprint, keys, peek, runtimes, transfers
 
 BENCHMARKS = {
     "start": core.start,
     "shot": core.shot,
-    "typing": core.typing,
+    "typing": keys.typing,
+    "run": core.run,
+    "footprint": footprint.footprint,
     "files": transfers.files,
     "saving": transfers.saving,
     "peek": peek.peek,

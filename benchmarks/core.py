@@ -1,8 +1,6 @@
 """Starting a box, taking a screenshot and typing."""
 
 import os
-import random
-import string
 import subprocess
 import sys
 import time
@@ -18,6 +16,7 @@ NAME = f"benchmark-{os.getpid()}"
 OMABOX = [str(Path(sys.executable).with_name("omabox")), "-b", NAME]
 OPTIONS = {"size": "1920x1080", "scale": "1", "desktop": "plain", "render": "cpu"}
 UP = [*OMABOX, "up", *(f"--{name}={value}" for name, value in OPTIONS.items())]
+EMPTY_TYPER = "import typer; typer.run(lambda: None)"
 SCROLLING = "while :; do ls -lR --color=always /usr/share/fonts /usr/share/X11; done"
 
 
@@ -45,7 +44,7 @@ def start() -> Iterator[Result]:
                 sys.exit("bare-box failed")
             return time.perf_counter() - began
 
-    yield at_most("`omabox up`, then `omabox shot`", "`bare-box` to a raw frame", medians(ours, floor, 9), 2)
+    yield at_most("`omabox up`, then `omabox shot`", "`bare-box` to a raw frame", medians(ours, floor, 15), 1.5)
 
 
 def timed_inside(box: Box, *argv: str) -> float:
@@ -55,33 +54,32 @@ def timed_inside(box: Box, *argv: str) -> float:
     return float(ended) - float(began)
 
 
+def on_both_screens(measure: Callable[[Box, str], Iterator[Result]]) -> Iterator[Result]:
+    with fresh_box() as box:
+        yield from measure(box, "empty screen")
+        box.start(["foot", "--app-id", "busy", "sh", "-c", SCROLLING])
+        box.wait_window("busy")
+        yield from measure(box, "busy screen")
+
+
 def shot() -> Iterator[Result]:
-    with fresh_box() as box:
+    def measure(box: Box, screen: str) -> Iterator[Result]:
         ours, grim = partial(timed, box.shot), partial(timed_inside, box, "grim", "-l", "1", "-")
-        yield faster("`Box.shot()`, empty screen", "`grim -l 1`", medians(ours, grim, 21), 2)
-        box.start(["foot", "sh", "-c", SCROLLING])
-        box.wait_window("foot")
-        yield faster("`Box.shot()`, scrolling terminal", "`grim -l 1`", medians(ours, grim, 21), 2)
+        yield faster(f"`Box.shot()`, {screen}", "`grim -l 1`", medians(ours, grim, 21), 5)
+
+    return on_both_screens(measure)
 
 
-def typing() -> Iterator[Result]:
-    text = "".join(random.Random(1).choices(string.ascii_letters + string.digits + " .,", k=1000))
+def run() -> Iterator[Result]:
+    def command(*argv: str) -> Callable[[], float]:
+        return partial(timed, partial(subprocess.run, argv, stdin=subprocess.DEVNULL, check=True))
 
-    def into_a_terminal(box: Box, send: Callable[[str], object], *, exact: bool) -> float:
-        """From the call until the program in the terminal has the whole line."""
-        box.run(["sh", "-c", "rm -f /tmp/typed; mkfifo /tmp/typed"], check=True)
-        job = box.start(["foot", "sh", "-c", "head -n1 > /tmp/line; cat /tmp/line > /tmp/typed"], wait=True)
-        began = time.perf_counter()
-        send(text + "\n")
-        received = box.run(["cat", "/tmp/typed"], timeout=60).stdout
-        took = time.perf_counter() - began
-        if exact and received != text + "\n":
-            sys.exit(f"omabox lost characters: the terminal got {len(received) - 1} of {len(text)}")
-        box.wait_job(job.id)
-        box.wait_still()
-        return took
+    def measure(box: Box, screen: str) -> Iterator[Result]:
+        times = medians(command(*OMABOX, "run", "--", "true"), command(sys.executable, "-c", EMPTY_TYPER), 31)
+        yield at_most(f"`omabox run -- true`, {screen}", "an empty typer program", times, 1.3)
+        times = medians(
+            partial(timed, partial(box.run, ["true"])), partial(timed, partial(subprocess.run, ["true"])), 301
+        )
+        yield at_most(f"`Box.run`, {screen}", "`subprocess.run`", times, 3)
 
-    with fresh_box() as box:
-        ours = partial(into_a_terminal, box, box.type, exact=True)
-        wtype = partial(into_a_terminal, box, lambda line: box.run(["wtype", line], check=True), exact=False)
-        yield faster("1,000 characters into foot, none lost", "`wtype`", medians(ours, wtype, 3), 3)
+    return on_both_screens(measure)

@@ -33,7 +33,7 @@ def medians(ours: Callable[[], float], theirs: Callable[[], float], rounds: int)
 
 
 def milliseconds(seconds: float) -> str:
-    return f"{seconds * 1000:,.0f} ms"
+    return f"{seconds * 1000:,.{int(seconds < 0.01)}f} ms"
 
 
 def at_most(name: str, yardstick: str, times: tuple[float, float], limit: float) -> Result:

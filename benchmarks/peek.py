@@ -9,19 +9,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.core import NAME, OMABOX, SCROLLING, fresh_box
+from benchmarks.footprint import own_processes, share_of_a_core
 from benchmarks.measure import Result
-from benchmarks.transfers import own_processes
 from omabox import Box
 from omabox.box import registry
 
-STILL, MOVING = 20, 10
+MOVING = 10
 # The number of frames that Hyprland has drawn, from the trailer of its newest buffer.
 FRAMES_DRAWN = "tail -c 24 $XDG_RUNTIME_DIR/omabox/frames/BOX-0 | od -An -N8 -tu8"
-
-
-def cpu_seconds(pids: list[int]) -> float:
-    threads = (thread for pid in pids for thread in Path(f"/proc/{pid}/task").iterdir())
-    return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9
 
 
 def frames_drawn(box: Box) -> int:
@@ -50,12 +45,7 @@ def peek() -> Iterator[Result]:
         log = registry.running(NAME).log
         pids = [window_of(log), *own_processes(box)]
         desktop.wait_still()
-        before = cpu_seconds(pids)
-        time.sleep(STILL)
-        share = (cpu_seconds(pids) - before) / STILL * 100
-        yield Result(
-            "peek of a still screen", "window, keeper, server", "", f"{share:.2f}% of a core", "under 0.5%", share < 0.5
-        )
+        yield share_of_a_core("peek of a still screen", pids)
 
         box.start(["foot", "sh", "-c", SCROLLING])
         box.wait_window("foot")

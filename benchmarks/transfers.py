@@ -12,11 +12,11 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.core import NAME, OMABOX, fresh_box
+from benchmarks.footprint import MEGABYTE, own_processes
 from benchmarks.measure import Result, at_most, medians, milliseconds, timed
 from omabox import Box
 from omabox.box import saves
 
-MEGABYTE = 1_000_000
 SAMPLING = 0.05
 
 
@@ -28,14 +28,6 @@ def anonymous_memory(pids: list[int]) -> int:
             found = re.findall(r"Rss(?:Anon|Shmem):\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
             total += sum(map(int, found)) * 1024
     return total
-
-
-def own_processes(box: Box) -> list[int]:
-    """The keeper, bubblewrap and the server."""
-    pids = [box.info.pid]
-    for _ in range(2):
-        pids.append(int(Path(f"/proc/{pids[-1]}/task/{pids[-1]}/children").read_text().split()[0]))
-    return pids
 
 
 def files() -> Iterator[Result]:

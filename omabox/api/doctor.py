@@ -144,5 +144,6 @@ def examine() -> list[Finding]:
         except (OmaboxError, OSError) as cause:
             error = from_os_error(cause) if isinstance(cause, OSError) else cause
             fix = error.hint.replace("see `omabox doctor`", "fix the failures above first, or run install.sh again")
-            findings.append(Finding(name, severity, f"{error.problem}\n{error.detail}".strip(), fix))
+            detail = "" if severity == "off" else error.detail
+            findings.append(Finding(name, severity, f"{error.problem}\n{detail}".strip(), fix))
     return findings

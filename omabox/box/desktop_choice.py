@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+from omabox import runtimes
 from omabox.box.exposure import Exposure
 from omabox.box.order import Order
 from omabox.desktops import Design, Wishes, plain
@@ -18,7 +19,13 @@ def choose_design(order: Order, exposure: Exposure, hyprland: tuple[int, ...], n
     for folder in spec.plugin:
         exposure.check(Path(folder))
     wishes = Wishes(
-        order.name, spec.theme, spec.plugin, spec.stock_bar, spec.systemd, lambda path: not exposure.objection(path)
+        order.name,
+        spec.theme,
+        spec.plugin,
+        spec.stock_bar,
+        spec.systemd,
+        spec.runtime != runtimes.DEFAULT,
+        lambda path: not exposure.objection(path),
     )
     omarchy = None if spec.desktop == "plain" else find_omarchy()
     obstacle = (

@@ -16,6 +16,8 @@ class Wishes:
     plugins: list[str]
     stock_bar: bool
     systemd: bool
+    # It has an image's programs, and not the host's.
+    imaged: bool
     # Whether a box may be shown this place of the host.
     permitted: Callable[[Path], bool]
 

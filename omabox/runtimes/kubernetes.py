@@ -33,8 +33,9 @@ def _kubectl() -> str:
 
 def check(runtime: str) -> str:
     hint = "check your kubeconfig, its context and its namespace"
+    context = ask([_kubectl(), "config", "current-context"], "kubectl has no context", hint).strip()
     ask([_kubectl(), "auth", "can-i", "create", "pods", "--subresource=exec"], "the cluster will not run a box", hint)
-    return f"context {ask([_kubectl(), 'config', 'current-context'], 'kubectl has no context', hint).strip()}"
+    return f"context {context}"
 
 
 def _pod(wanted: Wanted, site: Site) -> dict[str, Any]:

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from omabox.session.session import Session
 
 START_DEADLINE = 60.0
-NAMESPACE_PROBE = ["unshare", "--user", "true"]
+# What Chromium's own sandbox does.
+NAMESPACE_PROBE = ["unshare", "--map-root-user", "--net", "--root=/", "true"]
 
 
 class ByName:

@@ -1,17 +1,19 @@
 """The desktop for hosts without Omarchy: Waybar and mako, in Omarchy's default colours."""
 
 import json
+import shutil
 from pathlib import Path
 
 from omabox.actions.plan import Desktop, Program
 from omabox.desktops import Design, Wishes
 
 HERE = Path(__file__).parent
+FOOT = ".config/foot/foot.ini"
 FILES = {
     ".config/hypr/hyprland.lua": "hyprland.lua",
     ".config/waybar/style.css": "waybar.css",
     ".config/mako/config": "mako.ini",
-    ".config/foot/foot.ini": "foot.ini",
+    FOOT: "foot.ini",
     ".bashrc": "bashrc",
 }
 
@@ -22,6 +24,9 @@ MAKO = Program("mako", ["mako"], ["org.freedesktop.Notifications"])
 def design(wishes: Wishes) -> Design:
     files = {place: (HERE / name).read_bytes() for place, name in FILES.items()}
     files[".config/waybar/config"] = json.dumps(_bar(wishes.box_name), indent=2).encode()
+    # foot 1.26 renamed this section, and each version shows an error for the other's name.
+    if wishes.imaged or ((foot := shutil.which("foot")) and b"colors-dark" in Path(foot).read_bytes()):
+        files[FOOT] = files[FOOT].replace(b"[colors]", b"[colors-dark]")
     dark = ["gsettings", "set", "org.gnome.desktop.interface", "color-scheme", "prefer-dark"]
     return Design(Desktop("plain", files, [WAYBAR, MAKO], setup=[dark], own_places=[".config/hypr", ".config/waybar"]))
 

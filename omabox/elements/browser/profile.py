@@ -44,7 +44,7 @@ def command(path: str, *, has_gpu: bool, isolated: bool, has_namespaces: bool) -
         preferences.parent.mkdir(parents=True, exist_ok=True)
         preferences.write_text(json.dumps(PREFERENCES))
     flags = [*FLAGS, *([] if has_gpu else ["--disable-gpu", "--enable-unsafe-swiftshader"])]
-    # Its own sandbox needs user namespaces, which a container withholds. The second flag hides its warning.
+    # A container withholds what its own sandbox needs. The second flag hides its warning.
     flags += [] if has_namespaces else ["--no-sandbox", "--test-type"]
     flags += [f"--proxy-server={PROXY_ENV['http_proxy']}"] * isolated
     return ["sh", "-c", 'exec "$@" 3<&0 4>&0 </dev/null', "sh", program, *flags, "about:blank"]
