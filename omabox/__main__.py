@@ -1,3 +1,3 @@
-from omabox.cli.main import main
+from omabox.cli.entry import main
 
 main()

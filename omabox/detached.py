@@ -7,10 +7,15 @@ import importlib
 import os
 import sys
 
+from omabox import lean
+
+os.closerange(3, 2**31 - 1)
+os.chdir("/")
 # The command waits for this half, and so is left with no child to reap.
 if os.fork():
     os._exit(0)
 os.dup2(1, 2)
+lean.start()
 try:
     importlib.import_module(sys.argv[2]).main()
 except BaseException:

@@ -73,6 +73,7 @@ class Program(Struct):
     verdict: str | None = None
     # It draws bit by bit, so the screen must come to rest too.
     settles: bool = False
+    env: dict[str, str] = {}
 
 
 class Theming(Struct):

@@ -3,20 +3,17 @@
 import contextlib
 import os
 import socket
-import subprocess
 import sys
 from pathlib import Path
 from typing import Generic, TypeVar
 
 import msgspec
 
-import omabox
+from omabox import spawning
 from omabox.actions.base import Failure, encode
 from omabox.errors import OmaboxError, TimedOut
 
 T = TypeVar("T")
-
-BOOTSTRAP = "import sys; sys.path += sys.argv[1].split(':'); import omabox.detached"
 
 
 class Outcome(msgspec.Struct):
@@ -32,25 +29,16 @@ def own_command() -> list[str]:
 
 
 def start(module: str, label: list[str], env: dict[str, str] | None = None) -> socket.socket:
-    """`label` is for people who read `ps`."""
-    ours, theirs = socket.socketpair()
-    search_path = [str(Path(omabox.__file__).parent.parent), *filter(os.path.isabs, sys.path)]
-    with theirs:
-        starter = subprocess.run(
-            [sys.executable, "-I", "-S", "-c", BOOTSTRAP, ":".join(search_path), module, *label],
-            stdin=theirs.fileno(),
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            cwd="/",
-            env=os.environ | (env or {}),
-            start_new_session=True,
-            check=False,
-        )
-    if starter.returncode:
-        ours.close()
-        detail = starter.stderr.decode(errors="replace")
-        raise OmaboxError(f"{label[0]} did not start", hint="run install.sh again", detail=detail)
-    return ours
+    has_spare = module == spawning.KEEPER and spawning.spare_keepers
+    connection, pid, complaints = spawning.spare_keepers.pop() if has_spare else spawning.spawn(module, label, env)
+    with open(complaints, errors="replace") as stderr:
+        detail = stderr.read()
+    # A caller that ignores SIGCHLD has nothing to reap.
+    with contextlib.suppress(ChildProcessError):
+        if os.waitpid(pid, 0)[1]:
+            connection.close()
+            raise OmaboxError(f"{label[0]} did not start", hint="run install.sh again", detail=detail)
+    return connection
 
 
 def exchange(connection: socket.socket, order: object, deadline: float) -> Outcome | None:

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 import msgspec
 
+from omabox import spawning
 from omabox.actions.plan import START_DEADLINE, AwaitReady
 from omabox.box import bounds, detach, names, registry, settings
 from omabox.box.caller import agent_pid, agent_session
@@ -110,7 +111,7 @@ def _order(name: str, given: Mapping[str, Any], *, owned: bool, out: bool = Fals
 
 def _start_keeper(order: Order, notify: Notify) -> tuple[Record | None, socket.socket]:
     """The record is None if another box took the name first."""
-    connection = detach.start("omabox.box.keeper.opening", ["omabox-keeper", order.name])
+    connection = detach.start(spawning.KEEPER, ["omabox-keeper"])
     try:
         outcome = detach.exchange(connection, order, 8 * START_DEADLINE) or _keeper_was_killed(order.name)
         for note in outcome.notes:

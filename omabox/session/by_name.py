@@ -7,12 +7,11 @@ import socket
 from typing import TYPE_CHECKING
 
 from omabox.actions.discretion import Discretion
-from omabox.elements.browser import profile
-from omabox.elements.browser.browser import Browser
 from omabox.elements.tree import Refs
 from omabox.errors import OmaboxError, TimedOut
 
 if TYPE_CHECKING:
+    from omabox.elements.browser.browser import Browser
     from omabox.elements.widgets.desktop import Desktop
     from omabox.session.session import Session
 
@@ -34,21 +33,24 @@ class ByName:
         self._starting = asyncio.Lock()
 
     @property
-    def running_browser(self) -> Browser | None:
+    def running_browser(self) -> "Browser | None":
         browser = self._browser
         return browser if browser and browser.pages and not browser.cdp.closed.done() else None
 
-    def open_browser(self) -> Browser:
+    def open_browser(self) -> "Browser":
         if not self.running_browser:
             raise OmaboxError("no page is open", hint="use `omabox browser open URL`")
         return self.running_browser
 
-    async def browser(self, session: "Session") -> Browser:
+    async def browser(self, session: "Session") -> "Browser":
         async with self._starting:
             self._browser = self.running_browser or await self._start(session)
             return self._browser
 
-    async def _start(self, session: "Session") -> Browser:
+    async def _start(self, session: "Session") -> "Browser":
+        from omabox.elements.browser import profile
+        from omabox.elements.browser.browser import Browser
+
         # It holds the profile until it has gone.
         if earlier := session.daemons.pop("browser", None):
             earlier.child.terminate()

@@ -48,7 +48,7 @@ async def settle(compositor: Compositor) -> None:
 
 
 async def _start(session: Session, program: Program) -> None:
-    daemon = session.start_daemon(program.name, program.argv)
+    daemon = session.start_daemon(program.name, program.argv, program.env)
     awaited = "it started"
     try:
         async with asyncio.timeout(PROGRAM_DEADLINE):

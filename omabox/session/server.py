@@ -3,6 +3,7 @@
 import asyncio
 from typing import TYPE_CHECKING, Any
 
+from omabox import lean
 from omabox.actions.base import Action, Caller, Done
 from omabox.actions.calls import answer
 from omabox.actions.link import Channel, Link
@@ -15,9 +16,22 @@ if TYPE_CHECKING:
     from omabox.session.session import Session
 
 
+# The answer to Start goes out first.
+WARMING = 0.01
+
+
 async def _tell(notices: list[str], channel: Channel) -> None:
     while notices:
         await channel.send(Kind.NOTE, notices.pop(0).encode())
+
+
+def _warm_up() -> None:
+    """Most callers begin with a screenshot, and take longer than this to ask."""
+    from omabox.actions.screen import Shot
+    from omabox.session.handlers import handler_for
+
+    handler_for(Shot)
+    lean.settle()
 
 
 class Server:
@@ -54,4 +68,5 @@ class Server:
 
         self._session = await startup.bring_up(plan, launched, processes, self._link)
         notes, self._session.notices = self._session.notices, []
+        asyncio.get_running_loop().call_later(WARMING, _warm_up)
         return notes

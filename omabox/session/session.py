@@ -50,9 +50,9 @@ class Session:
         finally:
             self.notices = kept
 
-    def start_daemon(self, name: str, argv: list[str]) -> Daemon:
+    def start_daemon(self, name: str, argv: list[str], env: dict[str, str]) -> Daemon:
         """Start a part of the desktop that the box can outlive."""
-        daemon = self.daemons[name] = self.processes.start_daemon(name, argv, self.env)
+        daemon = self.daemons[name] = self.processes.start_daemon(name, argv, self.env | env)
 
         def report(exited: asyncio.Future[int]) -> None:
             if self.daemons.get(name) is daemon:

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from omabox import lean
 from omabox.actions.base import Action, Caller, Done
 from omabox.actions.calls import answer, begin, call, outcome
 from omabox.actions.desktop import AddScreen, RemoveScreen, ScreenInfo, SetScreen
@@ -108,6 +109,7 @@ class Keeper:
             if not self._order.throwaway:
                 self._loop.remove_reader(starter)
             on_ready(notes)
+        lean.settle()
         registry.sweep()
         store.sweep()
         await call(self._boot.link, AwaitEnd())

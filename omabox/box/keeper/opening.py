@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from omabox import folders, runtimes
+from omabox import folders, lean, runtimes
 from omabox.actions.base import Failure
 from omabox.box import registry, saves
 from omabox.box.blueprint import Blueprint, draw_up
@@ -30,6 +30,7 @@ def main() -> None:
     # A request to stop waits until there is an event loop to clear up.
     signal.pthread_sigmask(signal.SIG_SETMASK, STOP_SIGNALS)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    lean.without_tls()
     starter = Starter(Order)
     order, report, record = starter.order, starter.report, None
     try:

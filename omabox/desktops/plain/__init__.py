@@ -4,6 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
+import msgspec
+
 from omabox.actions.plan import Desktop, Program
 from omabox.desktops import Design, Wishes
 
@@ -28,7 +30,9 @@ def design(wishes: Wishes) -> Design:
     if wishes.imaged or ((foot := shutil.which("foot")) and b"colors-dark" in Path(foot).read_bytes()):
         files[FOOT] = files[FOOT].replace(b"[colors]", b"[colors-dark]")
     dark = ["gsettings", "set", "org.gnome.desktop.interface", "color-scheme", "prefer-dark"]
-    return Design(Desktop("plain", files, [WAYBAR, MAKO], setup=[dark], own_places=[".config/hypr", ".config/waybar"]))
+    # It has nothing to click by name, and would start the accessibility bus for every box.
+    bar = msgspec.structs.replace(WAYBAR, env={"NO_AT_BRIDGE": "1"})
+    return Design(Desktop("plain", files, [bar, MAKO], setup=[dark], own_places=[".config/hypr", ".config/waybar"]))
 
 
 def _bar(box_name: str) -> dict[str, object]:

@@ -1,0 +1,18 @@
+"""Where the `omabox` program begins."""
+
+import sys
+
+from omabox import lean
+
+
+def main() -> None:
+    lean.start()
+    words = sys.argv[3:] if sys.argv[1:2] in (["-b"], ["--box"]) else sys.argv[1:]
+    if words[:1] == ["up"]:
+        from omabox import spawning
+
+        # It loads while the command line does.
+        spawning.spare_keepers.append(spawning.spawn(spawning.KEEPER, ["omabox-keeper"]))
+    from omabox.cli.main import main
+
+    main()
