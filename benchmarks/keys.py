@@ -31,6 +31,7 @@ app.exec()
 SUBMIT = "console.log(`TYPED`, field.value); field.value = ``; return false"
 PAGE = f"data:text/html,<form onsubmit='{SUBMIT}'><input id=field autofocus>"
 CHROMIUM = "chromium --ozone-platform=wayland --no-first-run --disable-gpu --password-store=basic"
+LOGGED = r"""sed -un 's/.*"TYPED \(.*\)", source.*/\1/p'"""
 EACH_LINE = f'while IFS= read -r line; do printf "%s\\n" "$line" > {TYPED}; done'
 APPS = {
     "foot": ["foot", "sh", "-c", EACH_LINE],
@@ -39,7 +40,7 @@ APPS = {
     "Chromium": [
         "sh",
         "-c",
-        f"""{CHROMIUM} "--app=$0" --enable-logging=stderr 2>&1 | sed -un 's/.*"TYPED \\(.*\\)", source.*/\\1/p' | {EACH_LINE}""",
+        f'{CHROMIUM} "--app=$0" --enable-logging=stderr 2>&1 | {LOGGED} | {EACH_LINE}',
         PAGE,
     ],
 }

@@ -15,9 +15,10 @@ CHUNK = 256 * 1024
 async def readable(descriptor: int, *others: asyncio.Future[int]) -> None:
     """Return when `descriptor` can be read, or one of `others` is done."""
     loop = asyncio.get_running_loop()
-    loop.add_reader(descriptor, (ready := asyncio.Event()).set)
+    ready = loop.create_future()
+    loop.add_reader(descriptor, lambda: None if ready.done() else ready.set_result(None))
     try:
-        await first_of(ready.wait(), *others)
+        await first_of(ready, *others)
     finally:
         loop.remove_reader(descriptor)
 

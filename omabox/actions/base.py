@@ -17,6 +17,7 @@ T = TypeVar("T")
 Seconds = Annotated[float, Meta(ge=0, le=365 * 86400)]
 ScreenIndex = Annotated[int, Meta(ge=0)]
 
+Control = Literal["agent", "requested", "person"]
 Role = Literal["agent", "unmarked", "person"]
 
 DEFAULT_TIMEOUT = 10.0

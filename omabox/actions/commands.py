@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 from msgspec import Meta, Struct
 
 from omabox.actions.base import DEFAULT_TIMEOUT, Action, Done, Seconds
-from omabox.actions.input import Change
+from omabox.actions.values import Change
 
 Argv = Annotated[list[str], Meta(min_length=1)]
 

@@ -10,8 +10,6 @@ from omabox.actions.windows import Position
 
 Rotation = Literal[0, 90, 180, 270]
 
-MOST_SCREENS = 8
-
 
 class ScreenInfo(Struct):
     index: int

@@ -1,9 +1,9 @@
 """What pages and native apps share: the snapshot, and how a target is named."""
 
-import json
 import re
 from typing import Annotated, Literal
 
+import msgspec
 from msgspec import Meta, Struct
 
 # How long an action waits for its target to be able to take it.
@@ -24,7 +24,7 @@ def quoted(text: str) -> str:
     """So that a page's or an app's text cannot pass for anything else."""
     if text.isprintable() and '"' not in text and "\\" not in text:
         return f'"{text}"'
-    return UNSEEN.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
+    return UNSEEN.sub(lambda found: f"\\u{ord(found[0]):04x}", msgspec.json.encode(text).decode())
 
 
 class Element(Struct, frozen=True):

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 from msgspec import Meta, Struct
 
 from omabox.actions.base import DEFAULT_TIMEOUT, PROMPT_DEADLINE, Action, ScreenIndex, Seconds
-from omabox.actions.values import Region
+from omabox.actions.values import Change
 
 Button = Literal["left", "right", "middle"]
 PointerButton = Literal["left", "right", "middle", "back", "forward"]
@@ -13,14 +13,6 @@ Direction = Literal["up", "down", "left", "right"]
 
 # Hyprland drops an app that falls about this far behind on its key events.
 MAX_TYPED = 10_000
-
-
-class Change(Struct):
-    """What became different on a screen."""
-
-    region: Region | None = None
-    opened: list[str] = []
-    closed: list[str] = []
 
 
 class InputResult(Struct):

@@ -132,9 +132,14 @@ class Link:
         if len(self._unsent) > MAX_UNSENT:
             self.end("the other end stopped reading the link")
         elif not backed_up:
+            # What one turn of the loop writes then wakes the other end only once.
+            self._loop.call_soon(self._flush_or_wait)
+
+    def _flush_or_wait(self) -> None:
+        if self._unsent:
             self._flush()
-            if self._unsent:
-                self._loop.add_writer(self._write_fd, self._flush_more)
+        if self._unsent:
+            self._loop.add_writer(self._write_fd, self._flush_more)
 
     def end(self, problem: str = "") -> None:
         if self.ended.done():
@@ -142,6 +147,8 @@ class Link:
         self.ended.set_result(problem)
         self._loop.remove_reader(self._read_fd)
         self._loop.remove_writer(self._write_fd)
+        if self._unsent:
+            self._flush()
         self._unsent.clear()
         for descriptor in {self._read_fd, self._write_fd}:
             os.close(descriptor)

@@ -4,10 +4,9 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
-from omabox.actions.base import DEFAULT_TIMEOUT, Action, Done, ScreenIndex, Seconds
+from omabox.actions.base import DEFAULT_TIMEOUT, Action, Control, Done, ScreenIndex, Seconds
 from omabox.actions.input import MAX_TYPED
 
-Control = Literal["agent", "requested", "person"]
 Side = Annotated[int, Meta(ge=1, le=8192)]
 Code = Annotated[int, Meta(ge=0, lt=2**32)]
 

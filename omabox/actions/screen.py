@@ -6,8 +6,7 @@ from msgspec import Meta, Struct
 
 from omabox.actions.base import DEFAULT_TIMEOUT, Action, ScreenIndex, Seconds
 from omabox.actions.elements import Element
-from omabox.actions.input import Change
-from omabox.actions.values import Region
+from omabox.actions.values import Change, Region
 
 ImageFormat = Literal["png", "jpeg"]
 

@@ -10,6 +10,7 @@ from omabox.errors import UsageError
 UNIT_SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
 LONGEST_DURATION = 365 * 86400
 SMALLEST_SIDE, LARGEST_SIDE = 64, 8192
+MOST_SCREENS = 8
 # Wayland expresses a fractional scale in 120ths.
 SCALE_STEPS = 120
 
@@ -119,3 +120,11 @@ def exact_scale(mode: Mode, scale: float) -> float:
         f"the scale {scale:g} does not divide {mode.width}x{mode.height}",
         hint=f"those that fit are {choices}",
     )
+
+
+class Change(Struct):
+    """What became different on a screen."""
+
+    region: Region | None = None
+    opened: list[str] = []
+    closed: list[str] = []

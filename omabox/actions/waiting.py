@@ -7,11 +7,24 @@ from typing import Any
 
 async def first_of(*awaitables: Awaitable[Any], timeout: float | None = None) -> bool:
     """False if none finished in time. Coroutines that lose are cancelled; futures and tasks are left alone."""
-    futures = [asyncio.ensure_future(awaitable) for awaitable in awaitables]
+    loop = asyncio.get_running_loop()
+    futures, woken = list(map(asyncio.ensure_future, awaitables)), loop.create_future()
+
+    def wake(_: object = None) -> None:
+        if not woken.done():
+            woken.set_result(None)
+
+    # Every call passes here several times, and asyncio.wait takes twice as long.
+    timer = None if timeout is None else loop.call_later(timeout, wake)
+    for future in futures:
+        future.add_done_callback(wake)
     try:
-        done, _ = await asyncio.wait(futures, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
-        return bool(done)
+        await woken
+        return any(future.done() for future in futures)
     finally:
+        if timer:
+            timer.cancel()
         for awaitable, future in zip(awaitables, futures, strict=True):
+            future.remove_done_callback(wake)
             if future is not awaitable:
                 future.cancel()

@@ -3,14 +3,12 @@
 import contextlib
 import os
 import socket
-import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self, Unpack
 
 from omabox.actions import commands, people, transfers
-from omabox.actions.base import DEFAULT_TIMEOUT, Action, R, Role
+from omabox.actions.base import DEFAULT_TIMEOUT
 from omabox.actions.input import Combo, InputResult, Keys, Text
 from omabox.actions.recording import Video
 from omabox.actions.screen import ImageFormat, Shot
@@ -19,24 +17,19 @@ from omabox.actions.windows import (
     Hyprctl,
 )
 from omabox.actions.wire import Kind
+from omabox.api.core import BoxCore, Command, Notify, warn, words_of
 from omabox.api.declared import DeclaredMethods
-from omabox.api.methods import coerce, coerced
+from omabox.api.methods import coerced
 from omabox.api.shots import Screenshot
-from omabox.box import names, registry
-from omabox.box.client import Call, Feed, Listener
-from omabox.box.registry import BoxInfo, Record
-from omabox.box.repo import current_folder
+from omabox.box import registry
+from omabox.box.registry import BoxInfo
 from omabox.box.spec import AnyPath, Options, parse_options
-from omabox.errors import NoSuchBox, OmaboxError, UsageError
 
 if TYPE_CHECKING:
     from omabox.api.by_name import Browser, Widgets
     from omabox.api.computer import Computer
     from omabox.box.saves import SaveInfo
     from omabox.trace.format import Step
-
-Notify = Callable[[str], None]
-Command = Sequence[str | os.PathLike[str]]
 
 
 # Hears the bytes done, and the bytes in all or 0.
@@ -47,39 +40,11 @@ def _unwatched(done: int, total: int) -> None:
     pass
 
 
-def warn(note: str) -> None:
-    warnings.warn(f"omabox: {note}", stacklevel=2)
-
-
-@dataclass(frozen=True)
-class Completed:
-    """A finished command. In `stdout` and `stderr`, bytes that are not UTF-8 are replaced."""
-
-    exit_code: int
-    stdout_bytes: bytes
-    stderr_bytes: bytes
-
-    @property
-    def returncode(self) -> int:
-        return self.exit_code
-
-    @property
-    def stdout(self) -> str:
-        return self.stdout_bytes.decode(errors="replace")
-
-    @property
-    def stderr(self) -> str:
-        return self.stderr_bytes.decode(errors="replace")
-
-
-class Box(DeclaredMethods):
+class Box(BoxCore, DeclaredMethods):
     """A running box. Get one from `Box.up`, `Box.get` or `Box.throwaway`. Threads may share it."""
 
-    def __init__(self, record: Record, notify: Notify = warn, *, role: Role = "unmarked") -> None:
-        self._record, self.role = record, role
-        self.notify = notify
-        self._tether: socket.socket | None = None
-        self._ends_with_block = False
+    _tether: socket.socket | None = None
+    _ends_with_block = False
 
     @classmethod
     def up(
@@ -140,11 +105,6 @@ class Box(DeclaredMethods):
                 raise
         return self
 
-    @classmethod
-    def get(cls, name: str | None = None, *, notify: Notify = warn) -> Self:
-        """Attach to a running box."""
-        return cls(registry.running(names.chosen(name)), notify)
-
     @staticmethod
     def ls() -> list[BoxInfo]:
         """Every box of this user."""
@@ -156,25 +116,6 @@ class Box(DeclaredMethods):
     def __exit__(self, *_: object) -> None:
         if self._ends_with_block:
             self.down()
-
-    def __repr__(self) -> str:
-        return f"<Box {self.name}>"
-
-    @property
-    def name(self) -> str:
-        return self._record.info.name
-
-    @property
-    def record(self) -> Record:
-        """What the front ends know it by. It is no part of the API."""
-        return self._record
-
-    @property
-    def info(self) -> BoxInfo:
-        record = registry.find(self.name)
-        if not record or record.id != self._record.id:
-            raise NoSuchBox(f"box {self.name!r} is down", hint="start another")
-        return record.info
 
     @property
     def browser(self) -> "Browser":
@@ -202,65 +143,9 @@ class Box(DeclaredMethods):
         if self._tether:
             self._tether.close()
 
-    def call(self, action: Action[R], listener: Listener | None = None, feed: Feed = None) -> R:
-        """Carry out any declared action."""
-        coerce(action)
-
-        def hear(kind: Kind, payload: bytes) -> None:
-            if kind is Kind.NOTE:
-                self.notify(payload.decode(errors="replace"))
-            elif listener:
-                listener(kind, payload)
-
-        return Call(self._record, action, hear, feed, role=self.role).result()
-
-    def shared_folder(self) -> str | None:
-        """The current folder, if the box has it too. Commands start there, and otherwise in the box's HOME."""
-        here, spec = current_folder(), self._record.spec
-        same_place = [dest for source, dest in spec["ro_bind"] if source == dest]
-        shared = filter(None, [self._record.info.repo, *same_place, *spec["overlay"]])
-        return str(here) if any(here.is_relative_to(folder) for folder in shared) else None
-
-    def run(
-        self,
-        argv: Command,
-        *,
-        input: str | bytes = b"",
-        env: Mapping[str, str] | None = None,
-        cwd: str | None = None,
-        timeout: float | str | None = None,
-        check: bool = False,
-    ) -> Completed:
-        """Run a command to its end. With `check`, a status other than 0 is an error."""
-        output = {Kind.DATA: bytearray(), Kind.STDERR: bytearray(), Kind.STARTED: bytearray()}
-        action = commands.Run(_words(argv), dict(env or {}), cwd or self.shared_folder(), coerced("timeout", timeout))
-        feed = iter([input.encode() if isinstance(input, str) else input])
-        status = self.call(action, lambda kind, data: output[kind].extend(data), feed).exit_code
-        completed = Completed(status, bytes(output[Kind.DATA]), bytes(output[Kind.STDERR]))
-        if check and status:
-            raise OmaboxError(
-                f"{action.argv[0]} exited with status {status}",
-                hint="see its stderr",
-                detail=completed.stderr,
-            )
-        return completed
-
-    def start(
-        self,
-        argv: Command,
-        *,
-        env: Mapping[str, str] | None = None,
-        cwd: str | None = None,
-        wait: bool = False,
-        timeout: float | str = 30.0,
-    ) -> commands.Job:
-        """Start a command in the background. With `wait`, return once it has drawn and the screen has settled."""
-        folder = cwd or self.shared_folder()
-        return self.call(commands.StartJob(_words(argv), dict(env or {}), folder, wait, parse_duration(timeout)))
-
     def wait_command(self, argv: Command, *, timeout: float | str = DEFAULT_TIMEOUT) -> None:
         """Run a command again and again until it succeeds."""
-        self.call(commands.WaitCommand(_words(argv), self.shared_folder(), parse_duration(timeout)))
+        self.call(commands.WaitCommand(words_of(argv), self.shared_folder(), parse_duration(timeout)))
 
     def log(self, source: str | int = "hyprland") -> str:
         """The output of a program of the desktop, or of a job."""
@@ -385,9 +270,3 @@ def _display_for(options: Options) -> str | None:
     from omabox.box.host_window import host_display
 
     return host_display()
-
-
-def _words(argv: Command) -> list[str]:
-    if isinstance(argv, str):
-        raise UsageError(f"the command {argv!r} is one string", hint='pass a list, such as ["sh", "-c", LINE]')
-    return [os.fspath(word) for word in argv]

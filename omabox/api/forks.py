@@ -16,7 +16,8 @@ from omabox.actions.elements import TARGET_FIELDS
 from omabox.actions.people import Drive, Takeover
 from omabox.actions.screen import WaitChange, WaitStill
 from omabox.actions.wire import MAX_PAYLOAD
-from omabox.api.box import Box, Notify
+from omabox.api.box import Box
+from omabox.api.core import Notify
 from omabox.box import bounds, lifecycle, names, saves
 from omabox.box.caller import agent_pid
 from omabox.errors import OmaboxError, TimedOut, UsageError

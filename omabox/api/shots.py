@@ -3,7 +3,6 @@
 import os
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,8 +21,7 @@ HEAD = 1024
 SHOTS_KEPT = 200
 
 
-@dataclass(frozen=True, repr=False)
-class Screenshot:
+class Screenshot(msgspec.Struct, frozen=True):
     data: bytes
     format: ImageFormat
     view: View

@@ -19,6 +19,8 @@ from omabox.box.registry import Record
 from omabox.errors import OmaboxError, TimedOut
 
 CHANNEL = 1
+# A short call goes in one write.
+BATCH = 16 * 1024
 GREETING_DEADLINE = 20.0
 # The server and then the keeper give up on a stuck action first, and can say more about it.
 GRACE = 10.0
@@ -47,6 +49,7 @@ class Call(Generic[R]):
         payload = encode_call(action, caller)
         self._outbox = deque(wire.split(Kind.CALL, payload))
         self._may_send = wire.WINDOW
+        self._unsent = bytearray(wire.GREETING + wire.frame(CHANNEL, Kind.OPEN))
         self._parser, self._inbox = wire.Parser(), wire.Inbox()
 
     def result(self) -> R:
@@ -60,7 +63,6 @@ class Call(Generic[R]):
             raise unreachable() from None
         with self._socket:
             self._socket.settimeout(GREETING_DEADLINE)
-            self._send(wire.GREETING + wire.frame(CHANNEL, Kind.OPEN))
             for kind, payload in self._messages():
                 if kind is Kind.RESULT:
                     return cast(R, decode(payload, result_type(type(self._action))))
@@ -115,12 +117,20 @@ class Call(Generic[R]):
             if not self._outbox and isinstance(self._feed, Iterator):
                 self._queue(next(filter(None, self._feed), b""))
             if not self._outbox or wire.cost(self._outbox[0][1]) > self._may_send:
-                return
+                break
             kind, payload = self._outbox.popleft()
             self._may_send -= wire.cost(payload)
-            self._send(wire.frame(CHANNEL, kind, payload))
+            self._unsent += wire.frame(CHANNEL, kind, payload)
+            if len(self._unsent) >= BATCH:
+                self._flush()
+        self._flush()
 
-    def _send(self, data: bytes) -> None:
+    def _flush(self) -> None:
+        if self._unsent:
+            self._send(self._unsent)
+            self._unsent.clear()
+
+    def _send(self, data: bytes | bytearray) -> None:
         try:
             # A keeper that has gone may have said why; reading tells.
             with contextlib.suppress(ConnectionError):

@@ -11,6 +11,7 @@ import select
 import signal
 import socket
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,7 +19,7 @@ import msgspec
 from msgspec import Struct
 
 from omabox import folders
-from omabox.actions.people import Control
+from omabox.actions.base import Control
 from omabox.box.caller import start_time
 from omabox.box.confinement import check_reach
 from omabox.errors import BoxDied, NoSuchBox, OmaboxError
@@ -138,13 +139,18 @@ def absence(name: str, record: Record | None) -> OmaboxError:
     return NoSuchBox(f"no box named {name!r}{why}", hint=f"start it with `omabox up {name}`, or see `omabox ls`")
 
 
+@lru_cache(256)
+def _folder_of(box_id: str, name: str) -> Path:
+    return boxes_folder() / name
+
+
 def connect(record: Record) -> socket.socket:
     connection = socket.socket(socket.AF_UNIX)
     try:
         # A full queue is an error at once, not a wait without end.
         connection.setblocking(False)
         # Through the folder, since a socket's path may have only 108 bytes.
-        with opened(boxes_folder() / record.info.name) as folder:
+        with opened(_folder_of(record.id, record.info.name)) as folder:
             connection.connect(f"/proc/self/fd/{folder}/{record.socket_name}")
     except OSError:
         connection.close()

@@ -10,8 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from omabox import runtimes
-from omabox.actions.desktop import MOST_SCREENS
-from omabox.actions.values import exact_scale, fitting_scales, format_duration, parse_duration, parse_mode
+from omabox.actions.values import MOST_SCREENS, exact_scale, fitting_scales, format_duration, parse_duration, parse_mode
 from omabox.box import network
 from omabox.box.names import checked
 from omabox.errors import OmaboxError, UsageError

@@ -13,10 +13,11 @@ from omabox.actions.input import Button, Direction
 from omabox.actions.values import parse_duration
 from omabox.api.shots import format_for, fresh_path
 from omabox.box.bounds import writable_picture
+from omabox.cli.attached import Attached
 from omabox.cli.framework import From, Group, command
 from omabox.cli.input import Mods
 from omabox.cli.naming import DASHES, Double, Narrowing, Off, Patience, Role, Target, Text, Variable, typed
-from omabox.cli.options import Attached, Timeout
+from omabox.cli.options import Timeout
 from omabox.cli.output import Report, note, table
 
 TabOption = Annotated[int | None, typer.Option("--tab", metavar="ID", help="Default: the current one.")]

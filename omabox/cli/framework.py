@@ -2,10 +2,10 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Annotated, Any, get_args, get_origin
 
 import typer
+from msgspec import Struct
 from typer.core import TyperCommand
 
 from omabox.cli.output import Report, show
@@ -17,15 +17,13 @@ BoxName = Annotated[
 ]
 
 
-@dataclass(frozen=True)
-class From:
+class From(Struct, frozen=True):
     """Marks a parameter whose value comes from `provider`. The provider's own options join the command's."""
 
     provider: Callable[..., Any]
 
 
-@dataclass
-class Batch:
+class Batch(Struct):
     """The context object while a batch runs."""
 
     box: str | None
@@ -90,8 +88,7 @@ def as_callback(function: Callable[..., Report]) -> Callable[..., None]:
     return callback
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(Struct, frozen=True):
     function: Callable[..., Report]
     settings: dict[str, Any]
     kind: type[TyperCommand] | None
@@ -105,8 +102,7 @@ def command(kind: type[TyperCommand] | None = None, **settings: Any) -> Callable
     return lambda function: Command(function, settings, kind)
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(Struct, frozen=True):
     help: str
     commands: dict[str, Command]
     # Runs when no subcommand is named.

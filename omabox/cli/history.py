@@ -9,10 +9,10 @@ import typer
 from omabox.api import forks
 from omabox.box import bounds, names, registry
 from omabox.box.caller import agent_session
-from omabox.box.env_files import read_env_file
 from omabox.box.repo import find_worktree
+from omabox.cli.attached import Attached
 from omabox.cli.framework import From, Group, command
-from omabox.cli.options import Attached, Name, ScreenOption, passed
+from omabox.cli.options import Name, ScreenOption, handed_on
 from omabox.cli.output import Report, note, table
 from omabox.errors import OmaboxError
 from omabox.trace import store, words
@@ -86,8 +86,7 @@ def fork(
             if step.unrepeatable:
                 note(f"it would stop at step {step.seq}: {step.unrepeatable}")
         return Report(steps, _listed(steps))
-    secrets = {name: value for path in env_file or [] for name, value in read_env_file(path).items()}
-    secrets |= {name: passed(name) for name in pass_vars or []}
+    secrets = handed_on(pass_vars, env_file)
     try:
         box = forks.fork(first, up_to, new_name, secrets, note, "unmarked")
     except forks.ForkStopped as stopped:

@@ -11,8 +11,9 @@ from omabox.actions.input import Button, Combo, Direction, InputResult, PointerB
 from omabox.actions.screen import View
 from omabox.actions.values import parse_duration, parse_point
 from omabox.api.shots import locate, read_view
+from omabox.cli.attached import Attached
 from omabox.cli.framework import From, Group, command
-from omabox.cli.options import Attached, ScreenOption, Timeout, WindowOption, passed
+from omabox.cli.options import ScreenOption, Timeout, WindowOption, passed
 from omabox.cli.output import Report, describe_change
 from omabox.errors import UsageError
 

@@ -10,8 +10,9 @@ from omabox.actions.screen import Shot
 from omabox.actions.values import parse_duration
 from omabox.api.shots import format_for, fresh_path
 from omabox.box.bounds import writable_picture
+from omabox.cli.attached import Attached
 from omabox.cli.framework import Group, Json, command
-from omabox.cli.options import Argv, Attached, Geometry, ScreenOption, Selector, Timeout, WindowOption
+from omabox.cli.options import Argv, Geometry, ScreenOption, Selector, Timeout, WindowOption
 from omabox.cli.output import Report, describe_change, note, write
 from omabox.errors import UsageError
 

@@ -17,7 +17,8 @@ from omabox.errors import OmaboxError, from_os_error
 COMMANDS = {
     "boxes": ["up", "down", "ls"],
     "logs": ["log"],
-    "commands": ["run", "jobs"],
+    "run": ["run"],
+    "jobs": ["jobs"],
     "looking": ["shot", "wait"],
     "input": ["click", "move", "drag", "pointer", "scroll", "keys", "hold"],
     "browser": ["browser"],

@@ -1,21 +1,16 @@
 """Options that several commands share."""
 
 import os
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from omabox.actions.values import Region, parse_duration, parse_region
-from omabox.api.box import Box
 from omabox.cli.framework import From, box_name
-from omabox.cli.output import note
 from omabox.errors import UsageError
 
 Name = Annotated[str | None, From(box_name)]
-
-
-def _attach(name: Name) -> Box:
-    return Box.get(name, notify=note)
 
 
 def _timeout(
@@ -39,7 +34,15 @@ def passed(variable: str) -> str:
     return os.environ[variable]
 
 
-Attached = Annotated[Box, From(_attach)]
+def handed_on(variables: list[str] | None, files: list[Path] | None) -> dict[str, str]:
+    env: dict[str, str] = {}
+    for path in files or []:
+        from omabox.box.env_files import read_env_file
+
+        env |= read_env_file(path)
+    return env | {name: passed(name) for name in variables or []}
+
+
 Timeout = Annotated[float, From(_timeout)]
 Geometry = Annotated[Region | None, From(_region)]
 ScreenOption = Annotated[int, typer.Option("--screen", min=0, metavar="N", help="The screen, counted from 0.")]
@@ -47,3 +50,4 @@ SELECTOR_HELP = "active, 0xADDRESS, pid:N, class:REGEX, title:REGEX, layer:NAME,
 Selector = Annotated[str, typer.Argument(metavar="SEL", help=SELECTOR_HELP)]
 WindowOption = Annotated[str | None, typer.Option("--window", metavar="SEL", help=f"This window: {SELECTOR_HELP}")]
 Argv = Annotated[list[str], typer.Argument(metavar="-- CMD...", help="The command and its arguments.")]
+Limit = Annotated[str | None, typer.Option("--timeout", metavar="DUR", help="Give up after this long.")]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from omabox.actions.input import Change
+from omabox.actions.values import Change
 
 # Titles and logs come from the box, and must not steer the user's terminal.
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")

@@ -11,8 +11,9 @@ from omabox.actions.values import parse_duration
 from omabox.api import people
 from omabox.bar import actions, feed
 from omabox.box.caller import require_person
+from omabox.cli.attached import Attached
 from omabox.cli.framework import From, command
-from omabox.cli.options import Attached, Name, ScreenOption
+from omabox.cli.options import Name, ScreenOption
 from omabox.cli.output import Report, write
 from omabox.errors import OmaboxError, UsageError
 

@@ -10,8 +10,9 @@ import typer
 
 from omabox.actions.input import Button
 from omabox.actions.services import LARGEST_SECRET, MenuEntry
+from omabox.cli.attached import Attached
 from omabox.cli.framework import From, Group, Json, command
-from omabox.cli.options import Attached, passed
+from omabox.cli.options import passed
 from omabox.cli.output import Report, table, write
 from omabox.errors import UsageError
 

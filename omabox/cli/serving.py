@@ -9,8 +9,9 @@ import typer
 from omabox.actions.base import Role
 from omabox.box import doors
 from omabox.box.caller import require_person
+from omabox.cli.attached import Attached
 from omabox.cli.framework import Json, command
-from omabox.cli.options import Attached, Name, ScreenOption
+from omabox.cli.options import Name, ScreenOption
 from omabox.cli.output import Report, show
 from omabox.errors import UsageError
 

@@ -13,8 +13,9 @@ from omabox.actions.transfers import LARGEST_CLIPBOARD, TEXT
 from omabox.api import transfers
 from omabox.box import bounds
 from omabox.box import saves as stored
+from omabox.cli.attached import Attached
 from omabox.cli.framework import Group, Json, command
-from omabox.cli.options import Attached, Name, Timeout, passed
+from omabox.cli.options import Name, Timeout, passed
 from omabox.cli.output import Report, harmless, table, write
 from omabox.cli.progress import progress_bar, size_text
 from omabox.errors import OmaboxError, UsageError

@@ -5,10 +5,11 @@ from typing import Annotated, Any
 import typer
 
 from omabox.actions.input import Button
+from omabox.cli.attached import Attached
 from omabox.cli.framework import From, Group, command
 from omabox.cli.input import Wait, report_input
 from omabox.cli.naming import DASHES, Double, Narrowing, Off, Patience, Role, Target, Text, Variable, typed
-from omabox.cli.options import Attached, Timeout, WindowOption
+from omabox.cli.options import Timeout, WindowOption
 from omabox.cli.output import Report
 
 

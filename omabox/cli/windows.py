@@ -6,8 +6,9 @@ import msgspec
 import typer
 
 from omabox.actions.windows import Window
+from omabox.cli.attached import Attached
 from omabox.cli.framework import Group, Json, command
-from omabox.cli.options import Attached, Selector, Timeout
+from omabox.cli.options import Selector, Timeout
 from omabox.cli.output import Report, table
 
 

@@ -7,7 +7,8 @@ from msgspec import Meta, Struct
 
 from omabox.actions.base import Done, Role, Seconds
 from omabox.api import forks
-from omabox.api.box import Box, Notify
+from omabox.api.box import Box
+from omabox.api.core import Notify
 from omabox.box import names, registry, saves
 from omabox.box.registry import BoxInfo
 from omabox.errors import NoSuchBox

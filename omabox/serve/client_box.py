@@ -8,7 +8,8 @@ from typing import Any
 import msgspec
 
 from omabox.api import forks
-from omabox.api.box import Box, Notify
+from omabox.api.box import Box
+from omabox.api.core import Notify
 from omabox.box import lifecycle, names, registry, settings
 from omabox.box.caller import session_suffix
 from omabox.box.registry import Record

@@ -10,6 +10,8 @@ from omabox.actions.screen import VIEW_KEY, ImageFormat
 
 JPEG_QUALITY = 85
 TRUE_COLOUR = 2
+# A strip stays in the processor's cache, and spares a copy of the whole.
+STRIP_ROWS = 32
 
 
 def encode_image(image: Image, image_format: ImageFormat, note: bytes) -> bytes:
@@ -22,10 +24,14 @@ def encode_image(image: Image, image_format: ImageFormat, note: bytes) -> bytes:
 
 def _png(image: Image, note: bytes) -> bytes:
     """Pillow's own encoder takes four times as long."""
-    # Each row starts with a zero, for "no filter". Padding every row by one byte puts those in place.
-    rows = memoryview(image.tobytes("raw", "RGB", image.width * 3 + 1))
     compressor = isal_zlib.compressobj(level=1)
-    pixels = compressor.compress(b"\0") + compressor.compress(rows[:-1]) + compressor.flush()
+    pieces = [compressor.compress(b"\0")]
+    for top in range(0, image.height, STRIP_ROWS):
+        strip = image.crop((0, top, image.width, bottom := min(top + STRIP_ROWS, image.height)))
+        # Each row starts with a zero, for "no filter". Padding every row by one byte puts those in place.
+        rows = strip.tobytes("raw", "RGB", image.width * 3 + 1)
+        pieces.append(compressor.compress(rows[:-1] if bottom == image.height else rows))
+    pixels = b"".join([*pieces, compressor.flush()])
     header = struct.pack("!IIBBBBB", *image.size, 8, TRUE_COLOUR, 0, 0, 0)
     chunks = ((b"IHDR", header), (b"tEXt", VIEW_KEY + note), (b"IDAT", pixels), (b"IEND", b""))
     parts = [b"\x89PNG\r\n\x1a\n"]

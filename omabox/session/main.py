@@ -6,7 +6,8 @@ import os
 from omabox import lean
 from omabox.session.confine import confine
 
-M_ARENA_MAX = -8
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
+KEPT_FOR_FRAMES = 32 * 1024 * 1024
 
 
 def main() -> None:
@@ -14,7 +15,10 @@ def main() -> None:
     lean.start()
     lean.without_tls()
     # Or each thread would keep a heap of its own, with room for a frame or two.
-    ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+    (libc := ctypes.CDLL(None)).mallopt(M_ARENA_MAX, 1)
+    # Getting a frame's pages afresh from the kernel would double the time of a screenshot.
+    libc.mallopt(M_TRIM_THRESHOLD, KEPT_FOR_FRAMES)
+    libc.mallopt(M_MMAP_THRESHOLD, KEPT_FOR_FRAMES)
     read_fd, write_fd = os.dup(0), os.dup(1)
     # Nothing that we or a child print may reach the link.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

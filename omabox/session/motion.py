@@ -7,9 +7,9 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Protocol
 
-from omabox.actions.input import Change, InputResult
+from omabox.actions.input import InputResult
 from omabox.actions.screen import QUIET
-from omabox.actions.values import Region
+from omabox.actions.values import Change, Region
 from omabox.actions.windows import Layer, Window
 from omabox.compositor.compositor import Compositor
 from omabox.compositor.frame import Frame, difference

@@ -33,8 +33,12 @@ async def bring_up(plan: Start, launched: Launched, processes: Processes, link: 
     compositor = await hyprland.reach(attaching, "it answered")
     # The next change to the config would clear these.
     errors = "\n".join(await compositor.ipc.query("configerrors")).strip()
-    await hyprland.reach(_prepare_hyprland(compositor, plan, launched), "it drew a screen")
+    await hyprland.reach(_prepare_hyprland(compositor, launched), "it took its settings")
     env = launched.env | {"HYPRLAND_INSTANCE_SIGNATURE": compositor.ipc.signature}
+    # The plain desktop's programs can load while the screens are made.
+    screens = asyncio.ensure_future(hyprland.reach(_make_screens(compositor, plan), "it drew a screen"))
+    if plan.xwayland or plan.desktop.config_sets_env or plan.systemd:
+        await screens
     if plan.xwayland or plan.desktop.config_sets_env:
         env |= set_by_hyprland(await hyprland.reach(_child_env(compositor), "it ran a program"), launched.child_env)
     if plan.xwayland and not env.get("DISPLAY"):
@@ -48,17 +52,20 @@ async def bring_up(plan: Start, launched: Launched, processes: Processes, link: 
         session.notices.append("the box can reach the host's abstract sockets; use --net isolated, or a newer engine")
     if errors:
         session.notices.append(f"Hyprland's config has errors:\n{errors}")
-    await hyprland.reach(_start_desktop(session), "the desktop was drawn")
+    await asyncio.gather(screens, hyprland.reach(_start_desktop(session), "the desktop was drawn"))
     return session
 
 
-async def _prepare_hyprland(compositor: Compositor, plan: Start, launched: Launched) -> None:
+async def _prepare_hyprland(compositor: Compositor, launched: Launched) -> None:
     x11.unblock_displays()
     # A seat with no keyboard drops focus changes, so the keymap goes up before any window.
     await compositor.keyboard.layout()
     for variable in launched.child_env.items():
         await compositor.apply(compositor.dialect.env(*variable))
-    for name in launched.config.screens:
+
+
+async def _make_screens(compositor: Compositor, plan: Start) -> None:
+    for name in compositor.config.screens:
         await compositor.ipc.command(f"output create headless {name}")
     screens = await compositor.await_screens()
     # A GPU can accept every call and still draw nothing.

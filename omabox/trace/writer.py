@@ -20,7 +20,8 @@ class Writer:
         self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.folder.mkdir(mode=0o700)
         # Held for life, so that nobody sweeps it away.
-        fcntl.flock(os.open(self.folder, os.O_RDONLY), fcntl.LOCK_EX)
+        self._descriptor = os.open(self.folder, os.O_RDONLY)
+        fcntl.flock(self._descriptor, fcntl.LOCK_EX)
         folders.replace_file(self.folder / format.HEADER, msgspec.json.encode(header))
         self._segment = self._written = self._frame_bytes = self._input_bytes = 0
         self._frames: deque[tuple[str, int]] = deque()
@@ -28,11 +29,13 @@ class Writer:
 
     def _append(self, name: str, data: bytes) -> bool:
         try:
-            with open(os.open(self.folder / name, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "wb") as file:
-                file.write(data)
+            file = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600, dir_fd=self._descriptor)
+            try:
+                return os.write(file, data) == len(data)
+            finally:
+                os.close(file)
         except OSError:
             return False
-        return True
 
     def discard(self, name: str) -> None:
         with contextlib.suppress(OSError):

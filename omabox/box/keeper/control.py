@@ -5,12 +5,11 @@ import contextlib
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, Literal, TypeVar
 
-from omabox.actions.base import Action, Caller, encode
+from omabox.actions.base import Action, Caller, Control, encode
 from omabox.actions.link import Channel
 from omabox.actions.people import (
     Attend,
     CancelHandover,
-    Control,
     ControlAction,
     Drive,
     Halt,

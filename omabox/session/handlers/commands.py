@@ -71,6 +71,7 @@ async def _feed(channel: Channel, pipe: int) -> None:
 
 async def _relay(pipe: int, child: Child, channel: Channel, kind: Kind) -> None:
     """Pass on all that the command writes. A process that it leaves behind is not waited for."""
+    has_writers = True
     try:
         with contextlib.suppress(ChannelClosed):
             while True:
@@ -79,10 +80,14 @@ async def _relay(pipe: int, child: Child, channel: Channel, kind: Kind) -> None:
                 if data := read_waiting(pipe) if ended else os.read(pipe, CHUNK):
                     await channel.send(kind, data)
                 if ended or not data:
+                    has_writers = ended
                     return
     finally:
         # Such a process would die of SIGPIPE if nobody read on.
-        Log(pipe, limit=0)
+        if has_writers:
+            Log(pipe, limit=0)
+        else:
+            os.close(pipe)
 
 
 @handler

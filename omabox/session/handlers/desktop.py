@@ -4,7 +4,6 @@ import msgspec
 
 from omabox.actions.base import Done
 from omabox.actions.desktop import (
-    MOST_SCREENS,
     AddScreen,
     RemoveScreen,
     RestartShell,
@@ -14,7 +13,7 @@ from omabox.actions.desktop import (
     SetTheme,
 )
 from omabox.actions.plan import ScreenPlan
-from omabox.actions.values import exact_scale, parse_mode
+from omabox.actions.values import MOST_SCREENS, exact_scale, parse_mode
 from omabox.compositor.screens import Screen, list_screens
 from omabox.errors import OmaboxError
 from omabox.session.handlers.registry import handler

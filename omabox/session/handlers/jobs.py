@@ -5,8 +5,8 @@ import contextlib
 
 from omabox.actions.base import Done
 from omabox.actions.commands import Job, Jobs, ReadLog, StartJob, StopJob, WaitJob
-from omabox.actions.input import Change
 from omabox.actions.link import Channel
+from omabox.actions.values import Change
 from omabox.actions.waiting import first_of
 from omabox.actions.wire import Kind
 from omabox.errors import OmaboxError, TimedOut

@@ -6,9 +6,8 @@ from collections.abc import Callable
 import msgspec
 from PIL import Image
 
-from omabox.actions.input import Change
 from omabox.actions.screen import Picture, Shot, View, WaitChange, WaitStill
-from omabox.actions.values import Region
+from omabox.actions.values import Change, Region
 from omabox.actions.windows import Window
 from omabox.compositor.compositor import Compositor
 from omabox.compositor.frame import difference
@@ -51,6 +50,9 @@ async def _subject(compositor: Compositor, action: Shot) -> tuple[Image.Image, i
 
 @handler
 async def shot(session: Session, action: Shot) -> Picture:
+    if not (action.changed or action.window):
+        # Its memory is then free for the new one.
+        session.last_shots.pop(action.screen, None)
     image, screen, address, what = await _subject(session.compositor, action)
     region = _inside(action.region, Region(0, 0, *image.size), what)
     previous = session.last_shots.pop(address or screen, None)

@@ -1,8 +1,7 @@
-"""run and jobs."""
+"""run."""
 
 import contextlib
 import os
-import shlex
 import signal
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,18 +9,16 @@ from typing import Annotated
 
 import typer
 
-from omabox.actions.commands import Job, Run, SendSignal
+from omabox.actions.commands import Run, SendSignal
 from omabox.actions.values import parse_duration
 from omabox.actions.wire import Kind
-from omabox.api.box import Box
+from omabox.api.core import BoxCore
 from omabox.box import names, registry
 from omabox.box.client import Feed
-from omabox.box.env_files import read_env_file
 from omabox.box.spec import Options, parse_options
-from omabox.cli.framework import Group, Json, command
-from omabox.cli.logs import Follow, print_log
-from omabox.cli.options import Argv, Attached, Name, passed
-from omabox.cli.output import Report, describe_change, note, table, write
+from omabox.cli.framework import Json, command
+from omabox.cli.options import Argv, Limit, Name, handed_on
+from omabox.cli.output import Report, describe_change, note, write
 from omabox.cli.up_options import UpOptions
 from omabox.errors import CannotStart, NoSuchBox, OmaboxError, UsageError, from_os_error
 
@@ -34,8 +31,6 @@ FORWARDED_SIGNALS = (
     signal.SIGUSR1,
     signal.SIGUSR2,
 )
-
-Limit = Annotated[str | None, typer.Option("--timeout", metavar="DUR", help="Give up after this long.")]
 
 
 @command(allow_interspersed_args=False)
@@ -61,8 +56,7 @@ def run(
     if detach and limit and not wait:
         raise UsageError("with -d, --timeout limits only --wait", hint="use `omabox run -d -- timeout SECONDS CMD`")
     try:
-        env = {name: value for path in env_file or [] for name, value in read_env_file(path).items()}
-        env |= {name: passed(name) for name in pass_vars or []}
+        env = handed_on(pass_vars, env_file)
         with _box_for_run(chosen, options, out, lasting=detach) as box:
             if detach:
                 job = box.start(argv, env=env, wait=wait, timeout=limit or 30)
@@ -81,7 +75,9 @@ def run(
         raise error from None
 
 
-def _box_for_run(chosen: str | None, options: Options, out: str | None, *, lasting: bool) -> Box:
+def _box_for_run(
+    chosen: str | None, options: Options, out: str | None, *, lasting: bool
+) -> contextlib.AbstractContextManager[BoxCore]:
     name = names.chosen(chosen)
     try:
         record = registry.running(name)
@@ -89,6 +85,8 @@ def _box_for_run(chosen: str | None, options: Options, out: str | None, *, lasti
         # A box that went idle had state that the caller may count on.
         if lasting or names.given(chosen) or registry.read_epitaph(name):
             raise
+        from omabox.api.box import Box
+
         return Box.throwaway(out=out, notify=note, **options)
     if out is not None:
         raise OmaboxError(
@@ -98,7 +96,7 @@ def _box_for_run(chosen: str | None, options: Options, out: str | None, *, lasti
         from omabox.box.lifecycle import check_options
 
         check_options(record, given)
-    return Box(record, note)
+    return contextlib.nullcontext(BoxCore(record, note))
 
 
 def _stdin() -> Feed:
@@ -110,7 +108,7 @@ def _stdin() -> Feed:
         return iter(())
 
 
-def _run_attached(box: Box, action: Run, feed: Feed, as_json: bool) -> Report:
+def _run_attached(box: BoxCore, action: Run, feed: Feed, as_json: bool) -> Report:
     kept = {Kind.DATA: bytearray(), Kind.STDERR: bytearray()}
     with contextlib.ExitStack() as stack:
 
@@ -128,7 +126,7 @@ def _run_attached(box: Box, action: Run, feed: Feed, as_json: bool) -> Report:
 
 
 @contextlib.contextmanager
-def _forwarding_signals(box: Box, pid: int) -> Iterator[None]:
+def _forwarding_signals(box: BoxCore, pid: int) -> Iterator[None]:
     def forward(number: int, _: object) -> None:
         box.call(SendSignal(pid, number))
 
@@ -140,39 +138,3 @@ def _forwarding_signals(box: Box, pid: int) -> Iterator[None]:
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
-
-
-JobId = Annotated[int, typer.Argument(metavar="ID", min=0)]
-
-
-def _describe(job: Job) -> str:
-    return "running" if job.exit_code is None else f"exited {job.exit_code}"
-
-
-@command()
-def _list(box: Attached) -> Report:
-    found = box.jobs()
-    rows = ((job.id, job.pid, _describe(job), shlex.join(job.argv)) for job in found)
-    return Report(found, table(["ID", "PID", "STATE", "COMMAND"], rows))
-
-
-@command()
-def _log(job: JobId, box: Attached, follow: Follow = False, as_json: Json = False) -> Report:
-    """Print what a job wrote."""
-    return print_log(box, str(job), follow, as_json)
-
-
-@command()
-def _wait(job: JobId, box: Attached, timeout: Limit = None) -> Report:
-    """Wait for a job to end, and exit with its status."""
-    ended = box.wait_job(job, None if timeout is None else parse_duration(timeout))
-    return Report(ended, exit_code=ended.exit_code or 0)
-
-
-@command()
-def _stop(job: JobId, box: Attached) -> Report:
-    """End a job and its process group."""
-    return Report(box.stop_job(job))
-
-
-jobs = Group("List the commands that `run -d` started.", {"log": _log, "wait": _wait, "stop": _stop}, _list)
