@@ -49,8 +49,8 @@ APPS = {
 def into_the_app(box: Box, send: Callable[[str], object], *, exact: bool) -> float:
     """From the call until the app has the whole line."""
     began = time.perf_counter()
-    send(TEXT + "\n")
-    received = box.run(["cat", TYPED], timeout=120).stdout
+    send(TEXT)
+    received = box.run(["cat", TYPED], timeout=30).stdout
     took = time.perf_counter() - began
     if exact and received != TEXT + "\n":
         sys.exit(f"omabox lost characters: the app got {len(received) - 1} of {len(TEXT)}")
@@ -66,8 +66,10 @@ def typing() -> Iterator[Result]:
                 time.sleep(0.1)
             # A busy screen never says when the app is ready.
             time.sleep(3)
-            ours = partial(into_the_app, box, box.type, exact=True)
-            wtype = partial(into_the_app, box, lambda line: box.run(["wtype", line], check=True), exact=False)
+            ours = partial(into_the_app, box, lambda line: box.type(f"{line}\n"), exact=True)
+            wtype = partial(
+                into_the_app, box, lambda line: box.run(["wtype", line, "-k", "Return"], check=True), exact=False
+            )
             yield faster(f"1,000 characters into {name}, {screen}", "`wtype`", medians(ours, wtype, 3), 10)
             box.stop_job(job.id)
             while len(box.windows()) != before:

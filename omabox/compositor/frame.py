@@ -43,14 +43,19 @@ class Frame:
 
     @cached_property
     def image(self) -> Image.Image:
+        image = self.rows(0, self.height)
+        return image.transpose(UPRIGHT[self.transform]) if self.transform else image
+
+    def rows(self, top: int, bottom: int) -> Image.Image:
+        """As they lie in the buffer, before any turning."""
         raw_mode = RAW_MODES.get(code := fourcc(self.pixel_format))
         if raw_mode is None:
             raise OmaboxError(
                 f"cannot read the screen's pixel format {code.decode(errors='replace')}",
                 hint="set the monitor's bitdepth back to 8",
             )
-        image = Image.frombytes("RGB", (self.width, self.height), self.data, "raw", raw_mode, self.stride)
-        return image.transpose(UPRIGHT[self.transform]) if self.transform else image
+        data = memoryview(self.data)[top * self.stride : bottom * self.stride]
+        return Image.frombytes("RGB", (self.width, bottom - top), data, "raw", raw_mode, self.stride)
 
 
 def difference(before: Image.Image, after: Image.Image, within: Region | None = None) -> Region | None:

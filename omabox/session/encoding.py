@@ -2,6 +2,7 @@
 
 import io
 import struct
+from collections.abc import Callable
 
 from isal import isal_zlib
 from PIL.Image import Image
@@ -16,23 +17,24 @@ STRIP_ROWS = 32
 
 def encode_image(image: Image, image_format: ImageFormat, note: bytes) -> bytes:
     if image_format == "png":
-        return _png(image, note)
+        return encode_png(image.size, lambda top, bottom: image.crop((0, top, image.width, bottom)), note)
     file = io.BytesIO()
     image.save(file, "JPEG", quality=JPEG_QUALITY, comment=VIEW_KEY + note)
     return file.getvalue()
 
 
-def _png(image: Image, note: bytes) -> bytes:
+def encode_png(size: tuple[int, int], rows_of: Callable[[int, int], Image], note: bytes) -> bytes:
     """Pillow's own encoder takes four times as long."""
     compressor = isal_zlib.compressobj(level=1)
     pieces = [compressor.compress(b"\0")]
-    for top in range(0, image.height, STRIP_ROWS):
-        strip = image.crop((0, top, image.width, bottom := min(top + STRIP_ROWS, image.height)))
+    width, height = size
+    for top in range(0, height, STRIP_ROWS):
+        strip = rows_of(top, bottom := min(top + STRIP_ROWS, height))
         # Each row starts with a zero, for "no filter". Padding every row by one byte puts those in place.
-        rows = strip.tobytes("raw", "RGB", image.width * 3 + 1)
-        pieces.append(compressor.compress(rows[:-1] if bottom == image.height else rows))
+        rows = strip.tobytes("raw", "RGB", width * 3 + 1)
+        pieces.append(compressor.compress(rows[:-1] if bottom == height else rows))
     pixels = b"".join([*pieces, compressor.flush()])
-    header = struct.pack("!IIBBBBB", *image.size, 8, TRUE_COLOUR, 0, 0, 0)
+    header = struct.pack("!IIBBBBB", *size, 8, TRUE_COLOUR, 0, 0, 0)
     chunks = ((b"IHDR", header), (b"tEXt", VIEW_KEY + note), (b"IDAT", pixels), (b"IEND", b""))
     parts = [b"\x89PNG\r\n\x1a\n"]
     for kind, data in chunks:

@@ -9,6 +9,7 @@ from PIL.Image import Image
 
 from omabox.actions.plan import Start
 from omabox.compositor.compositor import Compositor
+from omabox.compositor.frame import Frame
 from omabox.errors import describe_exit
 from omabox.session.bus import Bus
 from omabox.session.by_name import ByName
@@ -40,7 +41,7 @@ class Session:
     # One at a time changes the screens or the shell.
     desktop_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     # The previous screenshot of each screen or window.
-    last_shots: dict[int | str, Image] = field(default_factory=dict)
+    last_shots: dict[int | str, Frame | Image] = field(default_factory=dict)
 
     @contextlib.contextmanager
     def no_notices(self) -> Iterator[None]:

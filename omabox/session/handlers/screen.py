@@ -10,9 +10,9 @@ from omabox.actions.screen import Picture, Shot, View, WaitChange, WaitStill
 from omabox.actions.values import Change, Region
 from omabox.actions.windows import Window
 from omabox.compositor.compositor import Compositor
-from omabox.compositor.frame import difference
+from omabox.compositor.frame import Frame, difference
 from omabox.errors import OmaboxError, TimedOut
-from omabox.session.encoding import encode_image
+from omabox.session.encoding import encode_image, encode_png
 from omabox.session.handlers.registry import handler
 from omabox.session.motion import Watch
 from omabox.session.session import Session
@@ -28,12 +28,11 @@ def _inside(region: Region | None, whole: Region, what: str) -> Region:
     return region or whole
 
 
-async def _subject(compositor: Compositor, action: Shot) -> tuple[Image.Image, int, str | None, str]:
+async def _subject(compositor: Compositor, action: Shot) -> tuple[Frame | Image.Image, int, str | None, str]:
     """The whole screen or window, its screen's index, its address if a window, and words for it."""
     if action.window is None:
         screen = await compositor.screen(action.screen)
-        frame = await compositor.capture.screen(screen)
-        return await asyncio.to_thread(lambda: frame.image), screen.index, None, str(screen)
+        return await compositor.capture.screen(screen), screen.index, None, str(screen)
     scene = await compositor.scene()
     surface = scene.find(action.window)
     screen = scene.screen(surface.screen)
@@ -60,7 +59,7 @@ async def shot(session: Session, action: Shot) -> Picture:
     for stale in list(session.last_shots)[:-REMEMBERED_SHOTS]:
         del session.last_shots[stale]
     if action.changed and previous:
-        if not (changed := await asyncio.to_thread(difference, previous, image, region)):
+        if not (changed := await asyncio.to_thread(lambda: difference(_pixels(previous), _pixels(image), region))):
             return Picture(None, action.format, b"")
         left, top, right, bottom = changed.corners
         padded = Region.between(
@@ -79,9 +78,20 @@ async def shot(session: Session, action: Shot) -> Picture:
     return Picture(view, action.format, encoded, session.by_name.discretion.masked([element for element, _ in found]))
 
 
+def _pixels(picture: Frame | Image.Image) -> Image.Image:
+    return picture.image if isinstance(picture, Frame) else picture
+
+
 def _render(
-    image: Image.Image, view: View, action: Shot, finish: Callable[[Image.Image], Image.Image] = lambda image: image
+    picture: Frame | Image.Image,
+    view: View,
+    action: Shot,
+    finish: Callable[[Image.Image], Image.Image] = lambda image: image,
 ) -> bytes:
+    as_it_is = (view.width, view.height) == picture.size and action.format == "png" and not action.marks
+    if as_it_is and isinstance(picture, Frame) and not picture.transform:
+        return encode_png(picture.size, picture.rows, msgspec.json.encode(view))
+    image = _pixels(picture)
     if (view.region.width, view.region.height) != image.size:
         image = image.crop(view.region.corners)
     if (view.width, view.height) != image.size:
