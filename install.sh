@@ -12,7 +12,7 @@ usage() {
 Usage: ./install.sh [--yes] [--no-setup] [--bin DIR]
 
   --yes       ask nothing
-  --no-setup  leave out \`omabox setup\`, which gives your agents the skill
+  --no-setup  give your agents no skill, and offer nothing
   --bin DIR   where to link omabox; by default ~/.local/bin, or /usr/local/bin for root
 
 omabox and its private Hyprland go in $data.
@@ -29,23 +29,6 @@ while (($#)); do
   esac
   shift
 done
-
-DEBIAN_PACKAGES=(
-  bubblewrap dbus-daemon dbus-bin gnome-keyring waybar mako-notifier foot libnotify-bin
-  libglib2.0-bin dconf-gsettings-backend gsettings-desktop-schemas adwaita-icon-theme
-  fontconfig fonts-jetbrains-mono fonts-noto-color-emoji fonts-droid-fallback libxkbcommon0 xkb-data
-  x11-xkb-utils libudev1 at-spi2-core chromium ffmpeg
-  gcc libc6-dev python3 python3-venv mmdebstrap debian-archive-keyring ca-certificates
-)
-ARCH_PACKAGES=(
-  bubblewrap hyprland xorg-xwayland mesa dbus gnome-keyring foot libnotify dconf gsettings-desktop-schemas
-  adwaita-icon-theme fontconfig ttf-jetbrains-mono-nerd noto-fonts-emoji noto-fonts-cjk libxkbcommon gcc python
-  at-spi2-core chromium ffmpeg
-)
-# Omarchy 4's shell takes their place, and an installed mako could start on its desktop.
-[[ -e /usr/share/omarchy/shell/shell.qml ]] || ARCH_PACKAGES+=(waybar mako)
-PRIVATE_SUITE=forky
-PRIVATE_PACKAGES=hyprland,libegl-mesa0,xwayland
 
 install_omabox() {
   local python
@@ -71,22 +54,6 @@ link_omabox() {
   ln -sfn "$data/venv/bin/omabox" "$bin/omabox"
 }
 
-has_hyprland() {
-  "$data/venv/bin/python" -I -c 'from omabox.runtimes.hyprland import find_hyprland as find; print(find().program)' 2>/dev/null
-}
-
-install_hyprland() {
-  local found wanted="$PRIVATE_SUITE $PRIVATE_PACKAGES"
-  if found=$(has_hyprland) && [[ $found != "$data"/* || $(<"$data/hyprland/.packages") == "$wanted" ]] 2>/dev/null; then
-    echo "Using $found"
-    return
-  fi
-  command -v mmdebstrap >/dev/null || fail "there is no Hyprland 0.55 or later; upgrade it, and run this again"
-  echo "Unpacking Debian's Hyprland into $data/hyprland (about 450 MB). Only boxes run it."
-  unpack_debian "$PRIVATE_SUITE" "$PRIVATE_PACKAGES" "$data/hyprland"
-  has_hyprland >/dev/null || fail "the unpacked Hyprland does not run; see \`omabox doctor\`"
-}
-
 try_a_box() (
   omabox=$data/venv/bin/omabox
   cd /
@@ -103,23 +70,22 @@ BATCH
   "$omabox" shot
 )
 
-step "1/5 System packages"
-install_packages "${DEBIAN_PACKAGES[*]}" "${ARCH_PACKAGES[*]}"
-step "2/5 omabox, in $data/venv"
+step "1/4 omabox, in $data/venv"
+install_packages "python3 python3-venv ca-certificates" python
 install_omabox
 link_omabox
-step "3/5 Hyprland"
-install_hyprland
-step "4/5 The skill for your agents"
+step "2/4 System packages and Hyprland"
+"$data/venv/bin/omabox" setup --system ${assume_yes:+--yes}
+step "3/4 The skill for your agents"
 if [[ ${no_setup:-} ]]; then
   echo "Left out."
 elif [[ ${assume_yes:-} ]]; then
-  # With no terminal it only tells of the bar's widget: --yes is no leave to change a bar.
+  # With no terminal it only tells of its offers: --yes is no leave to change a bar or an agent's settings.
   "$data/venv/bin/omabox" setup </dev/null
 else
   "$data/venv/bin/omabox" setup
 fi
-step "5/5 Typing into a terminal in a box"
+step "4/4 Typing into a terminal in a box"
 if ! shot=$(try_a_box); then
   "$data/venv/bin/omabox" doctor || true
   fail "omabox is installed, but a box did not work; fix what is marked above, and run this again"

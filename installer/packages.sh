@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Getting packages, for install.sh and tests/run. Set assume_yes to ask nothing.
+# Getting packages, for the installer and the tests. Set assume_yes to ask nothing.
 
 step() { printf '\n==> %s\n' "$1"; }
 
@@ -29,15 +29,16 @@ as_root() {
 
 # install_packages "DEBIAN NAMES" "ARCH NAMES": uses root only if something is missing.
 install_packages() {
-  local debian arch package missing=()
+  local debian arch package installed missing=()
   read -ra debian <<<"$1"
   read -ra arch <<<"$2"
   if command -v pacman >/dev/null && [[ -e /etc/arch-release ]]; then
     mapfile -t missing < <(pacman -T "${arch[@]}")
     ((${#missing[@]} == 0)) || as_root "Packages are missing" pacman -S --needed --noconfirm "${missing[@]}"
   elif command -v apt-get >/dev/null; then
+    installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "${debian[@]}" 2>/dev/null) || true
     for package in "${debian[@]}"; do
-      [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] || missing+=("$package")
+      [[ $'\n'$installed$'\n' == *$'\n'"installed $package"$'\n'* ]] || missing+=("$package")
     done
     if ((${#missing[@]})); then
       as_root "These packages are missing: ${missing[*]}" apt-get update -q || echo "Going on with the lists at hand."
@@ -46,9 +47,7 @@ install_packages() {
     fi
   else
     echo "There is neither apt nor pacman. Install the like of these yourself: ${arch[*]}"
-    return
   fi
-  echo "All are installed."
 }
 
 # mmdebstrap reads none of the machine's apt settings, which a proxy or a mirror may need.

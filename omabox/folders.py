@@ -28,6 +28,12 @@ def cache() -> Path:
     return xdg_home("XDG_CACHE_HOME", ".cache") / "omabox"
 
 
+def shipped(name: str) -> Path:
+    """A folder that is inside the package in a wheel, and beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / name if (package / name).is_dir() else package.parent / name
+
+
 def runtime() -> Path:
     """Holds the running boxes. It is made if missing, and refused if anyone else could write in it."""
     user = os.getuid()

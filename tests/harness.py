@@ -20,6 +20,7 @@ PATIENCE = int(os.environ.get("OMABOX_TEST_PATIENCE", "60"))
 RENDER = os.environ.get("OMABOX_TEST_RENDER", "cpu")
 # A folder for screenshots of our own pages, to look at.
 PICTURES = os.environ.get("OMABOX_TEST_PICTURES")
+SOAKING = bool(os.environ.get("OMABOX_TEST_SOAK"))
 WAIT = ("--timeout", f"{PATIENCE}s")
 OMABOX = [sys.executable, "-m", "omabox"]
 
@@ -210,6 +211,11 @@ def eventually(look, wanted=True):
     deadline = time.monotonic() + PATIENCE
     while (seen := look()) != wanted:
         assert time.monotonic() < deadline, f"{seen!r} never became {wanted!r}"
+
+
+def scaled(quick, whole):
+    """How much to do: in CI, and under tests/soak."""
+    return whole if SOAKING else quick
 
 
 def colours(picture):

@@ -1,7 +1,5 @@
-import os
-
 import pytest
-from harness import PATIENCE, WAIT
+from harness import PATIENCE, WAIT, scaled
 
 from omabox import Box
 
@@ -10,7 +8,6 @@ FORM = """<label>Name <input id=who></label><input type=password aria-label=Key 
 <button onclick="this.innerText = 'Added ' + ++first">Add</button><button onclick=++second>Add</button>
 <input type=file aria-label=List id=list><script>first = second = 0</script>"""
 PAGE_STATE = "[who.value, key.value, size.value, gift.checked, first, second, list.files[0]?.size]"
-ROUNDS = int(os.environ.get("OMABOX_TEST_FORKS", "1"))
 SECRETS = {"KEY": "open sesame"}
 
 
@@ -56,7 +53,7 @@ def test_a_fork_reaches_the_same_state_half_way_and_at_the_end(host, site):
         middle, end = do_the_job(box, site.page(FORM))
     assert end[1][2] == ["Zoë", "open sesame", "Large", True, 2, 0, 19] and "one\none\ntwo" in end[1][0]
     assert len(host.json("-b", "job", "fork", "--dry-run", "--up-to", end[0])) >= 20
-    for _ in range(ROUNDS):
+    for _ in range(scaled(1, 10)):
         for seq, wanted in (middle, end):
             with box.fork(up_to=seq, secrets=SECRETS) as fork:
                 assert (state(fork), fork.info.size) == (wanted, "1280x800")

@@ -3,9 +3,14 @@
 import contextlib
 import random
 import shlex
+import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
+from harness import scaled
 
+from omabox import archive
 from omabox.actions import wire
 from omabox.actions.base import DECLARED, Caller, decode_call, encode_call, every_action
 from omabox.actions.input import Click
@@ -19,14 +24,21 @@ from omabox.actions.values import (
     parse_region,
 )
 from omabox.actions.windows import Window
+from omabox.api import forks
+from omabox.box import saves
+from omabox.box.doors import parse_listen
 from omabox.box.env_files import parse_env_file
 from omabox.box.network import parse_publish, parse_target
+from omabox.box.spec import PARSERS
 from omabox.cli.batch import split_line
 from omabox.compositor import xkb
 from omabox.compositor.layout import Layout
 from omabox.compositor.scene import select_windows
 from omabox.errors import OmaboxError
+from omabox.guard import shell
+from omabox.trace import page, store
 
+ROUNDS = scaled(3000, 100_000)
 PIECES = [*"0129xX@,.:+-_ \t'\"\\#()[]*é٣İ🙂\0", "ms", "s", "h", "ctrl", "title:", "pid:", "0x", "nan", "99999999999"]
 
 
@@ -39,9 +51,10 @@ def test_no_text_crashes_a_parser():
     windows = [Window("0x1", 1, 0, (0, 0), (1, 1), "app", "title", 1, True, True, False, False, False)]
     parsers = [parse_duration, parse_mode, parse_point, parse_region, split_line, layout.combo, layout.text]
     parsers += [parse_target, parse_publish, lambda text: parse_env_file(text, "file")]
+    parsers += [parse_listen, PARSERS["memory"], PARSERS["cpus"], PARSERS["image"], PARSERS["layout"]]
     for parse in [*parsers, lambda text: select_windows(windows, text)]:
         refused = 0
-        for _ in range(3000):
+        for _ in range(ROUNDS):
             try:
                 parse(junk(rng))
             except OmaboxError:
@@ -78,7 +91,7 @@ def test_garbage_on_the_link_is_an_error_of_ours():
     assert decode_call(call)[0] == Click(1, 2, window="w")
     with pytest.raises(OmaboxError, match="another version"):
         list(wire.Parser().feed(b"omabox\xff\xff"))
-    for _ in range(3000):
+    for _ in range(ROUNDS):
         damaged = bytearray(call)
         damaged[rng.randrange(len(call))] = rng.randrange(256)
         with contextlib.suppress(OmaboxError):
@@ -88,9 +101,58 @@ def test_garbage_on_the_link_is_an_error_of_ours():
             assert all(len(payload) <= wire.MAX_PAYLOAD for _, _, payload in frames)
 
 
+def mutated(rng, original):
+    damaged = bytearray(original)
+    for _ in range(rng.randint(1, 4)):
+        at = rng.randrange(len(damaged))
+        damaged[at : at + rng.choice([0, 1, 1, 1, 9])] = rng.choice([rng.randbytes(1), b"../", b"/", b"\xff" * 4, b"0"])
+    return bytes(damaged)
+
+
+def test_a_damaged_save_is_an_error_of_ours_and_writes_nowhere_else(host):
+    rng, (source, outside) = random.Random(7), (host.root / name for name in ("source", "outside"))
+    host.write(source / "a/b/file", "content")
+    host.write(outside / "kept", "kept")
+    (source / "a/link").symlink_to(outside)
+    stream, refused = b"".join(archive.pack(bytes(source), print)), 0
+    header = (Path(__file__).parent / "stored/format-1.save").read_bytes().partition(b"\n")[0]
+    before = set(host.root.iterdir())
+    for _ in range(ROUNDS // 3):
+        try:
+            with archive.Unpacker(bytes(host.work / "home")) as unpacker:
+                unpacker.feed(mutated(rng, stream))
+        except (OmaboxError, OSError):
+            refused += 1
+        host.write(".local/share/omabox/saves/s.save", "").write_bytes(mutated(rng, header))
+        assert (info := saves.describe("s")).problem or info.format == 1
+        assert [path.name for path in host.work.iterdir()] in ([], ["home"])
+        subprocess.run(["rm", "-rf", host.work / "home"], check=True)
+    assert refused and set(host.root.iterdir()) == before and [path.name for path in outside.iterdir()] == ["kept"]
+
+
+def test_no_shell_line_crashes_its_parser():
+    rng, words = random.Random(8), [*PIECES, *"$`&|;<>{}!~=\n", "ls ", "$(", "<<", "\\\n", "\udcff"]
+    understood = 0
+    for _ in range(ROUNDS):
+        with contextlib.suppress(shell.Unclear):
+            understood += bool(shell.commands_in("".join(rng.choices(words, k=rng.randrange(12)))))
+    assert 0 < understood < ROUNDS
+
+
+def test_a_damaged_trace_shows_what_is_left_of_it(host):
+    rng, stored = random.Random(9), Path(__file__).parent / "stored/format-1.trace"
+    steps = shutil.copytree(stored, host.home / ".local/state/omabox/traces/1-stored") / "steps-0.jsonl"
+    whole = steps.read_bytes()
+    for _ in range(ROUNDS // 10):
+        steps.write_bytes(mutated(rng, whole))
+        assert "<li" in page.render(trace := store.find("stored"))
+        with contextlib.suppress(OmaboxError):
+            assert len(list(forks.plan(trace, None))) <= 4
+
+
 def test_every_action_has_a_handler():
     from omabox.session.handlers import handler_for
 
     by_the_keeper = {name for name, action in every_action().items() if issubclass(action, ControlAction)}
-    answered_elsewhere = {"start", "await_ready", "allow", *by_the_keeper}
+    answered_elsewhere = {"start", "renew", "await_ready", "allow", "start_recording", "stop_recording", *by_the_keeper}
     assert all(handler_for(action) for name, action in DECLARED.items() if name not in answered_elsewhere)

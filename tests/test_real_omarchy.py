@@ -8,7 +8,7 @@ import pytest
 import small_omarchy as small
 from harness import WAIT
 
-from omabox.bar.widgets import share
+from omabox import folders
 
 CHECKOUTS = [Path(path).resolve() for path in os.environ.get("OMABOX_TEST_OMARCHY", "").split(":") if path]
 FOURS = [path for path in CHECKOUTS if (path / "shell").is_dir()]
@@ -65,7 +65,7 @@ def test_omaboxs_own_widget(host, checkout):
     script = f'#!/bin/sh\n[ "$2" = --follow ] && exec tail -f {host.work}/feed\necho "$@" > /tmp/ran\n'
     host.write(host.work / "omabox", script, 0o755)
     host.env |= {"PATH": f"{host.work}:{host.env['PATH']}", "OMABOX": "desktop"}
-    up(host, checkout, "--plugin", share() / "omarchy", "--ro-bind", host.work)
+    up(host, checkout, "--plugin", folders.shipped("share") / "omarchy", "--ro-bind", host.work)
     [slot] = [slot for slot in json.loads(host.sh("omarchy-shell shell debugBarGeometry")) if slot["id"] == "omabox"]
     card = host.json("click", slot["x"] + slot["width"] // 2, slot["y"] + 10, "--wait", *WAIT)["change"]["region"]
     # The first button of the last row.

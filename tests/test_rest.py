@@ -5,12 +5,11 @@ import subprocess
 import pytest
 import schemathesis
 from clients import Rest
-from harness import PATIENCE, WAIT, eventually
+from harness import PATIENCE, WAIT, eventually, scaled
 from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis.core import NOT_SET
 
 BOX = "/boxes/default"
-EXAMPLES = int(os.environ.get("OMABOX_TEST_EXAMPLES", "3"))
 
 
 def test_only_its_own_callers_get_in_and_every_error_has_one_shape(host):
@@ -86,7 +85,7 @@ def test_schemathesis_finds_no_server_error(host):
         modes = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
 
         @settings(
-            max_examples=EXAMPLES,
+            max_examples=scaled(3, 25),
             derandomize=True,
             database=None,
             deadline=None,

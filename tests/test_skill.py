@@ -15,7 +15,7 @@ def test_setup_links_a_valid_skill_and_remove_undoes_it(host):
     host.write(".claude/skills/mine/SKILL.md", "Mine.")
     (host.home / ".hermes").mkdir()
     before = outside_omaboxs_folders(host)
-    assert len(host.json("setup")["changed"]) == 5
+    assert len([path for path in host.json("setup")["changed"] if "/skills/" in path]) == 5
     assert host.json("setup")["changed"] == []
     for place in [*PLACES, ".hermes"]:
         assert (host.home / place / "skills/omabox/SKILL.md").read_text() == host("skill").stdout

@@ -166,7 +166,7 @@ def test_the_command_line_offers_every_action(omabox, monkeypatch):
     lines = [
         line
         for line in every_line(program)
-        if line and line[0] in set(main.MODULES) - {*apart, "fork", "watch", "image"}
+        if line and line[0] in set(main.MODULES) - {*apart, "fork", "watch", "image", "uninstall"}
     ]
     for line in [
         *lines,

@@ -19,11 +19,11 @@ class ChannelClosed(Exception):
 
 
 class Channel:
-    def __init__(self, link: "Link", number: int) -> None:
+    def __init__(self, link: "Link", number: int, largest: int = wire.MAX_MESSAGE) -> None:
         self._link = link
         self._number = number
         self._frames: deque[Message] = deque()
-        self._inbox = wire.Inbox()
+        self._inbox = wire.Inbox(largest)
         self._may_send = self._may_receive = wire.WINDOW
         self._arrived, self._credited = asyncio.Event(), asyncio.Event()
         self._sending = asyncio.Lock()
@@ -99,10 +99,11 @@ class Link:
         *,
         first_channel: int = 2,
         preamble: bytes = b"",
+        largest_call: int = wire.MAX_MESSAGE,
     ) -> None:
         self._loop = asyncio.get_running_loop()
         self._read_fd, self._write_fd = read_fd, write_fd
-        self._serve = serve
+        self._serve, self._largest_call = serve, largest_call
         # One end numbers its channels odd and the other even.
         self._next_channel = first_channel
         self._parser = wire.Parser()
@@ -193,7 +194,7 @@ class Link:
         if len(self._tasks) >= MAX_CHANNELS or self.ended.done():
             self.write(wire.frame(number, Kind.CLOSE))
             return
-        channel = self.channels[number] = Channel(self, number)
+        channel = self.channels[number] = Channel(self, number, self._largest_call)
         task = self._loop.create_task(self._run(channel))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)

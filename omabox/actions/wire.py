@@ -93,7 +93,8 @@ class Parser:
 class Inbox:
     """Joins one channel's frames into messages, and counts the credit owed for them."""
 
-    def __init__(self) -> None:
+    def __init__(self, largest: int = MAX_MESSAGE) -> None:
+        self._largest = largest
         self._parts = bytearray()
         self._owed = 0
 
@@ -102,7 +103,7 @@ class Inbox:
         if kind is not Kind.PART and not self._parts:
             return kind, payload
         self._parts += payload
-        if len(self._parts) > MAX_MESSAGE:
+        if len(self._parts) > self._largest:
             raise BrokenLink("the link carried a message over the size limit")
         if kind is Kind.PART:
             return None

@@ -23,7 +23,7 @@ from omabox.runtimes.imaged import vendor
 from omabox.runtimes.renderers import forget_failures
 
 FONTS = {"text": ["JetBrains Mono", "JetBrainsMono Nerd Font"], "emoji": [":charset=1f642:color=true"]}
-REINSTALL = "run install.sh again"
+REINSTALL = "run `omabox setup`"
 
 
 class Finding(Struct):
@@ -143,7 +143,7 @@ def examine() -> list[Finding]:
             findings.append(Finding(name, "ok", check()))
         except (OmaboxError, OSError) as cause:
             error = from_os_error(cause) if isinstance(cause, OSError) else cause
-            fix = error.hint.replace("see `omabox doctor`", "fix the failures above first, or run install.sh again")
+            fix = error.hint.replace("see `omabox doctor`", "fix the failures above first, or run `omabox setup`")
             detail = "" if severity == "off" else error.detail
             findings.append(Finding(name, severity, f"{error.problem}\n{detail}".strip(), fix))
     return findings

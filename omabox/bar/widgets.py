@@ -7,7 +7,6 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-import omabox
 from omabox import folders, jsonc
 from omabox.box.detach import own_command
 from omabox.desktops.omarchy import find_omarchy
@@ -15,12 +14,6 @@ from omabox.errors import OmaboxError
 
 MODULE, PLUGIN = "custom/omabox", "omabox"
 STYLE_BLOCK = re.compile(r"\r?\n?/\* omabox \*/.*?/\* end of omabox \*/\r?\n", re.DOTALL)
-
-
-def share() -> Path:
-    """In a wheel it is inside the package, and in a checkout beside it."""
-    package = Path(omabox.__file__).parent
-    return package / "share" if (package / "share").is_dir() else package.parent / "share"
 
 
 def _edit(path: Path, change: Callable[[str], str], start: str = "") -> bool:
@@ -52,7 +45,7 @@ class WaybarModule:
         return root.children[0] if root.kind == "[" and root.children else root
 
     def add(self) -> bool:
-        definition = json.loads((share() / "waybar/module.json").read_text())[MODULE]
+        definition = json.loads((folders.shipped("share") / "waybar/module.json").read_text())[MODULE]
         for key in ("exec", "on-click"):
             definition[key] = definition[key].replace("omabox", shlex.join(own_command()), 1)
 
@@ -62,7 +55,7 @@ class WaybarModule:
             text = jsonc.insert_within(text, self._first_bar, ["modules-right"], f'"{MODULE}"')
             return jsonc.insert_first(text, self._first_bar(text), f'"{MODULE}": {json.dumps(definition)}')
 
-        block = f"\n/* omabox */\n{(share() / 'waybar/style.css').read_text()}/* end of omabox */\n"
+        block = f"\n/* omabox */\n{(folders.shipped('share') / 'waybar/style.css').read_text()}/* end of omabox */\n"
         changed = _edit(self.config, change)
         # A new style.css would replace Waybar's default one.
         if self._style.is_file():
@@ -107,7 +100,9 @@ class ShellPlugin:
         # The user's file wholly replaces Omarchy's, so a new one starts as a copy of that.
         stock = (self._root / "config/omarchy/shell.json").read_text() if self._root else ""
         changed = _edit(self.config, change, stock)
-        shutil.copytree(share() / "omarchy", self._folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        shutil.copytree(
+            folders.shipped("share") / "omarchy", self._folder, dirs_exist_ok=True, copy_function=shutil.copyfile
+        )
         return changed
 
     def remove(self) -> bool:

@@ -37,7 +37,7 @@ def start(module: str, label: list[str], env: dict[str, str] | None = None) -> s
     with contextlib.suppress(ChildProcessError):
         if os.waitpid(pid, 0)[1]:
             connection.close()
-            raise OmaboxError(f"{label[0]} did not start", hint="run install.sh again", detail=detail)
+            raise OmaboxError(f"{label[0]} did not start", hint="install omabox again", detail=detail)
     return connection
 
 

@@ -15,6 +15,7 @@ BEYOND_A_BOX = {
     "host": "runs on the real desktop",
     "guard": "changes or leaves the guards",
     "setup": "changes settings",
+    "uninstall": "removes omabox",
     "config": "changes settings",
     **dict.fromkeys(["serve", "mcp"], "takes orders that are not judged"),
     "image": "installs packages from the network, or removes an image",

@@ -33,7 +33,7 @@ COMMANDS = {
     "guards": ["guard", "host", "approvals", "approve", "deny", "stop"],
     "images": ["image"],
     "batch": ["batch"],
-    "setup": ["config", "doctor", "setup", "skill"],
+    "setup": ["config", "doctor", "setup", "uninstall", "completion", "skill"],
 }
 MODULES = {name: module for module, names in COMMANDS.items() for name in names}
 

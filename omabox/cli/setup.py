@@ -1,18 +1,19 @@
-"""config, doctor, setup and skill."""
+"""config, doctor, setup, uninstall, completion and skill."""
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
+from omabox import installation
 from omabox.bar import widgets
-from omabox.box import settings
+from omabox.box import lifecycle, registry, settings
 from omabox.box.caller import require_person
 from omabox.cli.framework import command
 from omabox.cli.options import Name
 from omabox.cli.output import Report, note
-from omabox.errors import UsageError
+from omabox.errors import OmaboxError, UsageError
 
 
 @command()
@@ -63,8 +64,20 @@ def setup(
         bool, typer.Option("--remove", help="Take out what setup added, and turn the guards off.")
     ] = False,
     yes: Annotated[bool, typer.Option("-y", "--yes", help="Accept each offer.")] = False,
+    system: Annotated[bool, typer.Option("--system", help="Only install packages and Hyprland.")] = False,
 ) -> Report:
-    """Give your agents the omabox skill, and offer rules for Codex, the MCP server and the widget for your bar."""
+    """Install what a box needs, the skill and completion; offer Codex's rules, the MCP server and the bar's widget."""
+    if system and remove:
+        raise UsageError(
+            "--remove leaves the system's packages", hint="use `omabox uninstall` for the private Hyprland"
+        )
+    if not remove:
+        installation.complete_system(unasked=yes)
+    changed = {} if system else _change_setup(remove=remove, yes=yes)
+    return Report({"changed": list(map(str, changed))}, "\n".join(changed.values()))
+
+
+def _change_setup(*, remove: bool, yes: bool) -> dict[Path, str]:
     from omabox import skill as guide
     from omabox.guard import agents
     from omabox.guard.agents import codex, servers
@@ -83,7 +96,37 @@ def setup(
     changed |= {link: f"{done} the skill: {link}" for link in (guide.remove() if remove else guide.install(note))}
     for widget in _remove_widgets() if remove else _offer_widget(accepted=yes):
         changed[widget.config] = f"{done} the widget: {widget.config}; {widget.afterwards}"
-    return Report({"changed": list(map(str, changed))}, "\n".join(changed.values()))
+    return changed | {path: f"{done} completion: {path}" for path in installation.set_completions(wanted=not remove)}
+
+
+@command()
+def uninstall(
+    _: Name,
+    purge: Annotated[bool, typer.Option("--purge", help="Your saves, traces and settings too.")] = False,
+    yes: Annotated[bool, typer.Option("-y", "--yes", help="Do not ask.")] = False,
+) -> Report:
+    """End every box, undo setup, and remove omabox's own files."""
+    require_person("uninstall")
+    places = installation.removable(purge=purge)
+    question = f"End every box, and remove {', '.join(map(str, places)) or 'what setup added'}?"
+    if not yes and not (os.isatty(0) and typer.confirm(question, err=True)):
+        raise OmaboxError("nothing was removed", hint="agree in a terminal, or pass --yes")
+    for record in registry.all_boxes():
+        lifecycle.down(record)
+    lines = list(_change_setup(remove=True, yes=True).values())
+    if not installation.is_in_own_environment():
+        note("remove the program as you installed it, such as with `pipx uninstall omabox`")
+    if left := installation.remove(places):
+        raise OmaboxError(f"could not remove {', '.join(map(str, left))}", hint="remove that as root")
+    return Report({"removed": list(map(str, places))}, "\n".join([*lines, *(f"Removed {place}" for place in places)]))
+
+
+@command()
+def completion(
+    _: Name, shell: Annotated[Literal["bash", "zsh", "fish"], typer.Argument(metavar="bash|zsh|fish")]
+) -> Report:
+    """Print the script that completes omabox's commands in a shell. setup installs it."""
+    return Report({"text": (script := installation.completion_script(shell))}, script)
 
 
 def _agreed(deed: str, *, accepted: bool) -> bool:

@@ -36,7 +36,7 @@ EXIT_DEADLINE = 10.0
 
 def find_bwrap() -> str:
     if not (bwrap := shutil.which("bwrap")):
-        raise OmaboxError("bubblewrap is not installed", hint="run install.sh, or install the package bubblewrap")
+        raise OmaboxError("bubblewrap is not installed", hint="run `omabox setup`, or install the package bubblewrap")
     return bwrap
 
 

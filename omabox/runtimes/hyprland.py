@@ -20,7 +20,7 @@ LIBRARY_SOURCE = Path(omabox.__file__).parent / "compositor/preload.c"
 LIBRARY_IN_BOX = f"{inside.TOOLS}/preload.so"
 PRIVATE_IN_BOX = f"{inside.TOOLS}/hyprland"
 MESA_VENDOR = "/usr/share/glvnd/egl_vendor.d/50_mesa.json"
-INSTALL_HINT = "run install.sh, which unpacks a private one without root"
+INSTALL_HINT = "run `omabox setup`, which unpacks a private one without root"
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ async def bring_up(plan: Start, launched: Launched, processes: Processes, link: 
     if plan.xwayland or plan.desktop.config_sets_env:
         env |= set_by_hyprland(await hyprland.reach(_child_env(compositor), "it ran a program"), launched.child_env)
     if plan.xwayland and not env.get("DISPLAY"):
-        raise OmaboxError("Hyprland started no X server", hint="install Xwayland, or run install.sh again")
+        raise OmaboxError("Hyprland started no X server", hint="install Xwayland, or run `omabox setup`")
     await bus.ask_daemon("UpdateActivationEnvironment", "a{ss}", env)
     if plan.systemd:
         await _tell_manager(bus, env)

@@ -21,6 +21,8 @@ from omabox.runtimes.renderers import Ladder, Rung
 
 # A box whose link may be lost unnoticed hears from its keeper this often, and each end gives up on the other in time.
 RENEWAL, SILENCE, LEASE = 10.0, 40.0, 90.0
+# A box asks only for connections, whose messages need no joining.
+LARGEST_CALL = 0
 
 
 async def _renew(link: Link) -> None:
@@ -58,6 +60,7 @@ class Boot:
             self._serve,
             first_channel=1,
             preamble=self._instance.preamble,
+            largest_call=LARGEST_CALL,
         )
         self._how_it_stopped = None
 
