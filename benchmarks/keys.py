@@ -1,14 +1,14 @@
 """Typing 1,000 characters into each toolkit."""
 
 import random
+import statistics
 import string
 import sys
 import time
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 
-from benchmarks.core import on_both_screens
-from benchmarks.measure import Result, faster, medians
+from benchmarks.core import on_both_screens, timed_inside
+from benchmarks.measure import Result, faster
 from omabox import Box
 
 TEXT = "".join(random.Random(1).choices(string.ascii_letters + string.digits + " .,", k=1000))
@@ -46,13 +46,13 @@ APPS = {
 }
 
 
-def into_the_app(box: Box, send: Callable[[str], object], *, exact: bool) -> float:
+def by_omabox(box: Box) -> float:
     """From the call until the app has the whole line."""
     began = time.perf_counter()
-    send(TEXT)
+    box.type(f"{TEXT}\n")
     received = box.run(["cat", TYPED], timeout=30).stdout
     took = time.perf_counter() - began
-    if exact and received != TEXT + "\n":
+    if received != f"{TEXT}\n":
         sys.exit(f"omabox lost characters: the app got {len(received) - 1} of {len(TEXT)}")
     return took
 
@@ -66,11 +66,10 @@ def typing() -> Iterator[Result]:
                 time.sleep(0.1)
             # A busy screen never says when the app is ready.
             time.sleep(3)
-            ours = partial(into_the_app, box, lambda line: box.type(f"{line}\n"), exact=True)
-            wtype = partial(
-                into_the_app, box, lambda line: box.run(["wtype", line, "-k", "Return"], check=True), exact=False
-            )
-            yield faster(f"1,000 characters into {name}, {screen}", "`wtype`", medians(ours, wtype, 3), 10)
+            ours = statistics.median(by_omabox(box) for _ in range(5))
+            # Once, since it takes up to a minute, and only until it has sent the keys: GTK ignores its Return.
+            theirs = timed_inside(box, "wtype", TEXT)
+            yield faster(f"1,000 characters into {name}, {screen}", "`wtype`", (ours, theirs), 10)
             box.stop_job(job.id)
             while len(box.windows()) != before:
                 time.sleep(0.1)

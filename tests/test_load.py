@@ -31,7 +31,7 @@ def test_boxes_that_are_started_and_driven_at_once_each_do_their_own_job(host):
         )
         box.wait_window("foot", **patience)
         box.set_clipboard(name)
-        box.set_secret({"a": "b"}, name)
+        box.set_secret({"a": "b"}, name.upper())
         box.type(f"I am {name}\n")
         box.wait_command(["test", "-s", "typed"], **patience)
         box.wait_still(**patience)
@@ -41,7 +41,7 @@ def test_boxes_that_are_started_and_driven_at_once_each_do_their_own_job(host):
         done = list(pool.map(job, range(count)))
     for box, colour in done:
         held = [box.read_file("typed"), box.get_clipboard().data, box.get_secret({"a": "b"})]
-        assert held == [f"I am {box.name}\n".encode(), box.name.encode(), box.name.encode()]
+        assert held == [f"I am {box.name}\n".encode(), box.name.encode(), box.name.upper().encode()]
         assert colours(box.shot().image()) & {each for _, each in done} == {colour}
         assert [step.fields["steps"][0]["text"] for step in box.trace() if step.kind == "keys"] == [
             f"I am {box.name}\n"
@@ -74,6 +74,11 @@ def test_up_and_down_leave_nothing_behind(host):
 def test_actions_without_number_leave_nothing_behind(omabox):
     box = Box.get()
     box.start(["foot", "sh", "-c", "stty -echo; cat > /dev/null"], wait=True)
+
+    def miss():
+        with pytest.raises(OmaboxError):
+            box.click(9999, 0)
+
     deeds = [
         lambda: box.run(["sh", "-c", "cat; echo >&2"], input="x"),
         lambda: box.shot(region=(0, 0, 99, 99)),
@@ -84,7 +89,7 @@ def test_actions_without_number_leave_nothing_behind(omabox):
         lambda: box.put(b"x", "file"),
         lambda: box.read_file("file"),
         box.windows,
-        lambda: pytest.raises(OmaboxError, box.click, 9999, 0),
+        miss,
     ]
 
     def after(count):
