@@ -1,7 +1,8 @@
-"""Small values that people type: durations, sizes, scales and regions."""
+"""Small values that people type or read: durations, times, sizes, scales, regions and the names of themes."""
 
 import math
 import re
+import time
 
 from msgspec import Struct
 
@@ -74,6 +75,16 @@ def format_duration(seconds: float) -> str:
         if seconds >= length and seconds % length == 0:
             return f"{seconds / length:.0f}{unit}"
     return f"{seconds:g}s" if seconds else "0"
+
+
+def utc_text(seconds: float | None = None) -> str:
+    """A time as omabox reports it, by default now."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+def parse_theme(name: str) -> str:
+    """As Omarchy names its folder."""
+    return name.strip().lower().replace(" ", "-")
 
 
 def parse_region(text: str) -> Region:

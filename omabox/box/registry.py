@@ -141,6 +141,7 @@ def absence(name: str, record: Record | None) -> OmaboxError:
 
 @lru_cache(256)
 def _folder_of(box_id: str, name: str) -> Path:
+    """Checked once for each box, and not at each call."""
     return boxes_folder() / name
 
 

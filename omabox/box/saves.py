@@ -3,7 +3,6 @@
 import contextlib
 import fcntl
 import os
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -11,6 +10,7 @@ from typing import BinaryIO
 import msgspec
 
 from omabox import folders
+from omabox.actions.values import utc_text
 from omabox.box.names import checked
 from omabox.errors import OmaboxError
 
@@ -81,7 +81,7 @@ def writing(name: str, desktop: str, *, force: bool) -> Iterator[BinaryIO]:
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
-            header = Header(FORMAT, time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), desktop)
+            header = Header(FORMAT, utc_text(), desktop)
             file.write(MAGIC + msgspec.json.encode(header) + b"\n")
             file.flush()
             yield file

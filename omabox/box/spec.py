@@ -10,7 +10,15 @@ import msgspec
 from msgspec import Struct
 
 from omabox import runtimes
-from omabox.actions.values import MOST_SCREENS, exact_scale, fitting_scales, format_duration, parse_duration, parse_mode
+from omabox.actions.values import (
+    MOST_SCREENS,
+    exact_scale,
+    fitting_scales,
+    format_duration,
+    parse_duration,
+    parse_mode,
+    parse_theme,
+)
 from omabox.box import network
 from omabox.box.names import checked
 from omabox.errors import OmaboxError, UsageError
@@ -197,7 +205,7 @@ PARSERS: dict[str, Callable[[Any], Any]] = {
     "image": _image,
     "cpus": _cpus,
     "memory": _memory,
-    "theme": lambda value: value.strip().lower().replace(" ", "-"),
+    "theme": parse_theme,
     "plugin": _folders,
     "from_save": lambda value: checked(value, "save"),
     "net": _one_of("network", "host", "isolated"),

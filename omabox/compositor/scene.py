@@ -26,6 +26,10 @@ class Scene:
     def screen(self, index: int) -> Screen:
         return pick_screen(self.screens, index)
 
+    @property
+    def focused_screen(self) -> int:
+        return next((screen.index for screen in self.screens if screen.focused), 0)
+
     def matches(self, selector: str) -> Sequence[Window | Layer]:
         if selector.startswith("layer:"):
             return [layer for layer in self.layers if layer.name == selector.removeprefix("layer:")]

@@ -2,13 +2,13 @@
 
 import contextlib
 import os
-import time
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from omabox import folders
+from omabox.actions.values import utc_text
 from omabox.box.caller import agent_session
 from omabox.box.repo import current_folder
 from omabox.guard.roster import printable
@@ -37,7 +37,7 @@ def record(kind: str, command: str = "", detail: str = "") -> None:
     with contextlib.suppress(FileNotFoundError):
         if newer.stat().st_size > LARGEST:
             newer.replace(older)
-    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    now = utc_text()
     event = Event(now, kind, printable(command), printable(detail), printable(str(current_folder())), agent_session())
     with open(os.open(newer, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "wb", buffering=0) as file:
         file.write(msgspec.json.encode(event) + b"\n")

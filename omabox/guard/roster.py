@@ -4,7 +4,6 @@ import contextlib
 import fcntl
 import os
 import socket
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
@@ -13,6 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from omabox import folders
+from omabox.actions.values import utc_text
 from omabox.box import registry
 from omabox.box.caller import agent_session
 from omabox.box.confinement import check_reach
@@ -32,7 +32,7 @@ class Guarded(Struct, kw_only=True):
     reason: str = ""
     cwd: str = msgspec.field(default_factory=lambda: printable(str(current_folder())))
     session: str | None = msgspec.field(default_factory=agent_session)
-    created: str = msgspec.field(default_factory=lambda: time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()))
+    created: str = msgspec.field(default_factory=utc_text)
     pid: int = msgspec.field(default_factory=os.getpid)
     # What `approve --always` would add, and to which file.
     always: list[str] = []

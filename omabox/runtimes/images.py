@@ -9,7 +9,6 @@ import re
 import shlex
 import tarfile
 import tempfile
-import time
 import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -17,6 +16,7 @@ from pathlib import Path
 import msgspec
 
 from omabox import folders, inside
+from omabox.actions.values import utc_text
 from omabox.errors import OmaboxError, UsageError
 from omabox.runtimes import debian, payload
 
@@ -114,7 +114,7 @@ def build(name: str, extra: Sequence[str], progress: Callable[[str], None]) -> I
         progress("writing the image")
         reference = write_archive(layer, archive := Path(drafts, "image.tar"), name)
         archive.replace(_folder() / f"{name}.tar")
-    created = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    created = utc_text()
     folders.replace_file(
         _folder() / f"{name}.json", msgspec.json.encode(Image(name, reference, None, list(extra), created))
     )

@@ -1,9 +1,9 @@
 """The commands that run in the background."""
 
-import time
 from dataclasses import dataclass
 
 from omabox.actions.commands import Job
+from omabox.actions.values import utc_text
 from omabox.errors import OmaboxError
 from omabox.session.processes import Daemon
 
@@ -31,7 +31,7 @@ class JobTable:
         finished = [job for job in self._jobs.values() if job.daemon.child.exited.done()]
         for job in finished[:-FINISHED_KEPT]:
             del self._jobs[job.id]
-        started = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+        started = utc_text()
         job = self._jobs[number] = RunningJob(number, argv, daemon, started)
         return job
 

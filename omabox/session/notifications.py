@@ -1,12 +1,12 @@
 """A record of notifications, from watching the bus. The desktop's own daemon still shows them."""
 
 import asyncio
-import time
 
 from dbus_next.constants import MessageType
 from dbus_next.message import Message
 
 from omabox.actions.services import Notification
+from omabox.actions.values import utc_text
 from omabox.session.bus import Bus
 
 NAME = "org.freedesktop.Notifications"
@@ -61,5 +61,5 @@ def _parse(call: Message) -> Notification:
         body[:LONGEST_TEXT],
         "low" if level == 0 else "critical" if level == 2 else "normal",
         dict(zip(actions[::2], actions[1::2], strict=False)),
-        time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        utc_text(),
     )

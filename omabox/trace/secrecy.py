@@ -16,6 +16,7 @@ SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH", re.IGNORECASE)
 SHORTEST_VARIABLE, SHORTEST = 8, 4
 LONGEST_SEARCHED, MOST_KNOWN = 10_000, 500
 LONGEST_TEXT, MOST_ITEMS = 2000, 50
+FIXED_FIELDS = {"secret", "button", "direction", "format", "answer"}
 
 
 def placeholder(name: str) -> str:
@@ -36,9 +37,6 @@ def _with_texts(value: Any, change: Callable[[str], str]) -> Any:
         free = {name: item for name, item in msgspec.structs.asdict(value).items() if name not in FIXED_FIELDS}
         return msgspec.structs.replace(value, **_with_texts(free, change))
     return value
-
-
-FIXED_FIELDS = {"secret", "button", "direction", "format", "answer"}
 
 
 def revealed(action: Any, secrets: Mapping[str, str]) -> Any:

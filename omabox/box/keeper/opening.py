@@ -2,7 +2,6 @@
 
 import os
 import signal
-import time
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +10,7 @@ import msgspec
 
 from omabox import folders, lean, runtimes
 from omabox.actions.base import Failure
+from omabox.actions.values import utc_text
 from omabox.box import registry, saves
 from omabox.box.blueprint import Blueprint, draw_up
 from omabox.box.caller import start_time
@@ -77,7 +77,7 @@ def _record(order: Order, blueprint: Blueprint, identity: str) -> Record:
         name=order.name,
         size=order.spec.size.partition("@")[0],
         scale=order.spec.scale,
-        created=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        created=utc_text(),
         repo=blueprint.repo,
         desktop=blueprint.desktop.name,
         mode="interactive" if order.spec.interactive else "headless",

@@ -15,8 +15,16 @@ from omabox.elements.tree import walk
 from omabox.errors import OmaboxError, UsageError
 
 MOST_OPTIONS_LISTED = 50
-FORMS = {"date": "2030-12-31", "time": "23:59", "datetime-local": "2030-12-31T23:59", "month": "2030-12"}
-FORMS |= {"week": "2030-W52", "color": "#ff8800", "range": "a number on its scale", "number": "a number"}
+FORMS = {
+    "date": "2030-12-31",
+    "time": "23:59",
+    "datetime-local": "2030-12-31T23:59",
+    "month": "2030-12",
+    "week": "2030-W52",
+    "color": "#ff8800",
+    "range": "a number on its scale",
+    "number": "a number",
+}
 
 
 async def fill(browser: Browser, handle: Handle, text: str, *, secret: bool) -> None:

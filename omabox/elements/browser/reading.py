@@ -33,6 +33,7 @@ WRAPPERS = {
 }
 SAY_THEIR_TEXT = {"listitem", "cell", "gridcell", "status", "alert", "blockquote", "tooltip", "deletion"}
 FLAGS = {"focused", "disabled", "expanded", "selected", "required", "readonly", "modal", "checked", "pressed"}
+KEPT_IF_EMPTY = {"page", "cell", "canvas", "iframe", "video", "progressbar"}
 LONGEST_CLICKABLE = 200
 STYLES = ["display", "cursor", "overflow-y"]
 
@@ -214,9 +215,6 @@ class _Builder:
         plain = [child for child in merged if child.role in ("text", "image", "clickable") and not child.children]
         repeats = {child for child in plain if child.name in node.name and (node.interactive or not child.interactive)}
         return [child for child in merged if child not in repeats] if node.role != "page" else merged
-
-
-KEPT_IF_EMPTY = {"page", "cell", "canvas", "iframe", "video", "progressbar"}
 
 
 def _states(properties: dict[str, Any]) -> tuple[str, ...]:

@@ -28,7 +28,6 @@ class State(IntFlag):
     CHECKED = 1 << 4
     DEFUNCT = 1 << 6
     EDITABLE = 1 << 7
-    EXPANDABLE = 1 << 9
     EXPANDED = 1 << 10
     FOCUSABLE = 1 << 11
     FOCUSED = 1 << 12

@@ -9,7 +9,7 @@ from omabox.actions.waiting import first_of
 from omabox.actions.windows import Layer, Window
 from omabox.elements.tree import Node, Refs
 from omabox.elements.widgets.atspi import ATSPI, ROOT, AtSpi, State, Widget
-from omabox.elements.widgets.roles import ALERT, DIALOG
+from omabox.elements.widgets.roles import ALERT, DIALOG, POPUPS
 from omabox.errors import TimedOut
 
 T = TypeVar("T")
@@ -109,10 +109,6 @@ async def _unspoken_state(frame: Widget) -> State:
     is_dialog = await frame.call("Accessible.GetRole") in (DIALOG, ALERT)
     is_qt = is_dialog and await Widget(frame.bus, frame.app, ROOT).get("Application.ToolkitName") == "Qt"
     return State.MODAL if is_qt else State(0)
-
-
-# AT-SPI's roles for a bare window, a menu, a tooltip and a filler.
-POPUPS = {69, 41, 33, 64, 20}
 
 
 def _title(surface: Surface) -> str:

@@ -1,7 +1,7 @@
 """AT-SPI's roles, by number, in the words that pages use. The toolkits disagree on their names."""
 
 COMBO_BOX, LABEL, MENU, MENU_BAR, PASSWORD, POPUP_MENU, SCROLL_BAR, SCROLL_PANE = 11, 29, 33, 34, 40, 41, 48, 49
-ALERT, DIALOG, MENU_ITEM, WINDOW = 2, 16, 35, 69
+ALERT, DIALOG, FILLER, MENU_ITEM, SEPARATOR, TOOLTIP, WINDOW = 2, 16, 20, 35, 50, 64, 69
 
 ROLES = {
     2: "alert",
@@ -10,6 +10,7 @@ ROLES = {
     8: "menuitemcheckbox",
     10: "columnheader",
     11: "combobox",
+    15: "slider",
     16: "dialog",
     18: "canvas",
     19: "dialog",
@@ -60,14 +61,13 @@ ROLES = {
     116: "text",
     129: "button",
     130: "switch",
-    15: "slider",
 }
 INTERACTIVE = {
     *("button", "togglebutton", "checkbox", "radio", "switch", "combobox", "textbox", "spinbutton", "slider", "link"),
     *("menuitem", "menuitemcheckbox", "menuitemradio", "tab", "listitem", "treeitem", "cell", "columnheader"),
 }
 NUMERIC = {"slider", "spinbutton", "progressbar", "meter"}
-SEPARATOR = 50
+POPUPS = {WINDOW, POPUP_MENU, MENU, TOOLTIP, FILLER}
 LEFT_OUT = {SCROLL_BAR, SEPARATOR}
 # What is outside one of these is scrolled out of view.
 CLIPPING = {SCROLL_PANE, 68, 31, 55, 65, 66}

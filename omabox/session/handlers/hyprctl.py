@@ -20,8 +20,9 @@ ORDERS = {
     "switchxkblayout",
     "notify",
     "seterror",
+    "dismissnotify",
+    "setprop",
 }
-ORDERS |= {"dismissnotify", "setprop"}
 REFUSAL = re.compile(r"(unknown request|no such option|error:|window not found|prop not found)", re.IGNORECASE)
 
 

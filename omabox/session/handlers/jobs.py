@@ -24,8 +24,7 @@ OPENING = 5.0
 async def start_job(session: Session, action: StartJob) -> Job:
     watch = None
     if action.wait:
-        screens = (await session.compositor.scene()).screens
-        watch = await Watch.begin(session.compositor, next((s.index for s in screens if s.focused), 0))
+        watch = await Watch.begin(session.compositor, (await session.compositor.scene()).focused_screen)
     daemon = session.processes.start_daemon(action.argv[0], action.argv, session.env | action.env, cwd=action.cwd)
     job = session.jobs.add(action.argv, daemon)
     change = await _shown(job, watch, action.timeout) if watch else None

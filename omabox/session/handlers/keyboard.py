@@ -79,7 +79,7 @@ async def _focus(compositor: Compositor, action: Keys) -> int:
         if not scene.screen(action.screen).focused:
             await compositor.ipc.command(compositor.dialect.focus_screen(scene.screen(action.screen).name))
         return action.screen
-    return next((screen.index for screen in scene.screens if screen.focused), 0)
+    return scene.focused_screen
 
 
 async def type_text(compositor: Compositor, layout: Layout, text: str, steps_sent: int = 0) -> None:

@@ -4,7 +4,6 @@ import asyncio
 import errno
 import os
 import stat
-import time
 from collections.abc import Iterator
 
 from omabox import archive, inside
@@ -23,6 +22,7 @@ from omabox.actions.transfers import (
     SetClipboard,
     Transferred,
 )
+from omabox.actions.values import utc_text
 from omabox.actions.wire import Kind
 from omabox.elements.browser import profile
 from omabox.errors import OmaboxError, TimedOut
@@ -97,7 +97,7 @@ async def get_files(session: Session, action: GetFiles, channel: Channel) -> Don
 @handler
 async def list_files(session: Session, action: ListFiles) -> list[FileInfo]:
     def describe(path: bytes, found: os.stat_result) -> FileInfo:
-        modified = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(found.st_mtime))
+        modified = utc_text(found.st_mtime)
         name = _printable(os.path.basename(path))
         return FileInfo(name, KINDS.get(stat.S_IFMT(found.st_mode), "other"), found.st_size, modified)
 

@@ -38,8 +38,8 @@ async def _act(
         await deed(search, await search.find(target, suited))
 
     async with session.input_lock:
-        screens = (await session.compositor.scene()).screens
-        async with observed(session.compositor, action, next((s.index for s in screens if s.focused), 0)) as result:
+        scene = await session.compositor.scene()
+        async with observed(session.compositor, action, scene.focused_screen) as result:
             await patiently(attempt, action.timeout)
     return result
 
