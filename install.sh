@@ -75,7 +75,9 @@ install_packages "python3 python3-venv ca-certificates" python
 install_omabox
 link_omabox
 step "2/4 System packages and Hyprland"
-"$data/venv/bin/omabox" setup --system ${assume_yes:+--yes}
+# One answer covers each use of sudo.
+agreed=${assume_yes:-${used_sudo:-}}
+"$data/venv/bin/omabox" setup --system ${agreed:+--yes}
 step "3/4 The skill for your agents"
 if [[ ${no_setup:-} ]]; then
   echo "Left out."
