@@ -24,5 +24,17 @@ install_hyprland() {
   has_hyprland >/dev/null || fail "the unpacked Hyprland does not run; see \`omabox doctor\`"
 }
 
-install_packages "${DEBIAN_PACKAGES[*]}" "${ARCH_PACKAGES[*]}"
+# Debian's packages would start these in every user's own graphical session.
+install_for_boxes_only() {
+  local program new=()
+  for program in waybar mako; do command -v "$program" >/dev/null || new+=("$program"); done
+  install_packages "${DEBIAN_PACKAGES[*]}" "${ARCH_PACKAGES[*]}"
+  for program in "${new[@]}"; do
+    if [[ -L /etc/systemd/user/graphical-session.target.wants/$program.service ]]; then
+      as_root "$program is for boxes, and should not start on your desktop" systemctl --global disable "$program.service"
+    fi
+  done
+}
+
+install_for_boxes_only
 install_hyprland

@@ -88,9 +88,10 @@ def _change_setup(*, remove: bool, yes: bool) -> dict[Path, str]:
             require_person("removing the guards")
         changed |= {path: f"Removed the guards: {path}" for path in agents.turn_off(None)}
     done = "Removed" if remove else "Added"
-    if codex.remove_rules() if remove else _offer_rules(accepted=yes):
+    installed = servers.installed()
+    if codex.remove_rules() if remove else "codex" in installed and _offer_rules(accepted=yes):
         changed[codex.rules_path()] = f"{done} the rules for Codex: {codex.rules_path()}"
-    names = " and ".join(servers.installed())
+    names = " and ".join(installed)
     if remove or (names and _agreed(f"register omabox's MCP server with {names}", accepted=yes)):
         changed |= {path: f"{done} the MCP server: {path}" for path in servers.register(wanted=not remove)}
     changed |= {link: f"{done} the skill: {link}" for link in (guide.remove() if remove else guide.install(note))}
