@@ -233,8 +233,8 @@ def test_a_snapshot_is_bounded_narrowable_and_cannot_be_forged(omabox, browser, 
     assert browser.snapshot(changed=True).elements == []
     browser.fill("Key", "hunter two", secret=True)
     assert [(each.change, each.name) for each in browser.snapshot(changed=True).elements] == [
-        ("added", "Key"),
         ("removed", "Key"),
+        ("added", "Key"),
     ]
     browser.click("Show")
     assert "hunter" not in browser.snapshot().text + browser.text() + browser.text("Key")

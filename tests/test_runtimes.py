@@ -63,7 +63,7 @@ def test_a_box_does_everything(host, desktop, runtime):
     noise = os.urandom(3_000_000)
     assert host("run", "--", "sh", "-c", "cat; pkill python; exit 7", input=noise, text=False, code=7).stdout == noise
 
-    assert host("run", "--", "foot", "--check-config").stderr == ""
+    assert host("run", "--", "foot", "--check-config", "--log-level", "warning").stderr == ""
     host("run", "-d", "--wait", "--", "foot", "sh", "-c", "head -n1 > ~/typed")
     host("keys", "-t", "héllo 日本", "Return")
     host("wait", "window", "foot", "--gone", *WAIT)

@@ -78,7 +78,10 @@ def test_a_modal_dialog_shows_blocks_and_is_clicked_where_it_floats(host, toolki
     assert "Question" in host("widget", "click", "Save", "--timeout", "0", code=1).stderr
     host.window("Question")
     host("window", "move", "Question", 500, 300)
-    if toolkit != "qt":
+    if toolkit == "qt":
+        host("widget", "select", "Tea", "Oolong")
+        assert host("widget", "read", "Tea").stdout == "Oolong\n"
+    else:
         host("widget", "fill", "Reason", "why not")
         assert host("widget", "read", "Reason").stdout == "why not\n"
     ok = next(mark["ref"] for mark in host.json("shot", "--marks")["marks"] if mark["name"] == "OK")
@@ -86,6 +89,11 @@ def test_a_modal_dialog_shows_blocks_and_is_clicked_where_it_floats(host, toolki
     assert app.expect("answer") == [1, *["why not"] * (toolkit != "qt")]
     host("widget", "wait", "OK", "--gone", *WAIT)
     host("widget", "click", ok, "--timeout", "0", code=1)
+
+
+def test_the_first_snapshot_has_the_widgets_of_an_app_that_is_open(omabox):
+    omabox.form("qt", "3")
+    assert 'button "Save"' in omabox("widget", "snapshot").stdout
 
 
 def test_a_stopped_app_holds_up_no_other(omabox):

@@ -17,11 +17,16 @@ ECHO_DEADLINE = 1.0
 CHARACTERS_PER_COMMIT = 900
 
 
-def needs_input_method(text: str, pid: int) -> bool:
-    """Whether keys cannot carry `text` to that process: Chromium and Electron keep resources.pak beside them."""
+def is_chromium(pid: int) -> bool:
+    """Or Electron: each keeps resources.pak beside its program."""
     with contextlib.suppress(OSError):
-        return max(text) > "\uffff" and Path(f"/proc/{pid}/exe").readlink().with_name("resources.pak").exists()
+        return Path(f"/proc/{pid}/exe").readlink().with_name("resources.pak").exists()
     return False
+
+
+def needs_input_method(text: str, pid: int) -> bool:
+    """Whether keys cannot carry `text` to that process."""
+    return max(text, default="") > "\uffff" and is_chromium(pid)
 
 
 class InputMethod:

@@ -16,6 +16,7 @@ LONGEST_NAME = 500
 CHARACTERS_A_LINE = 100
 DEEPEST_INDENT = 30
 MOST_REFS = 200_000
+Change = Literal["added", "removed"]
 REF = re.compile(r"@e[0-9]{1,12}")
 
 # Not interactive, but worth naming as the root of a snapshot or a place to scroll.
@@ -107,14 +108,20 @@ def _elements(roots: list[Node], refs: Refs, *, interactive: bool) -> Iterator[E
 
 
 def _changes(before: list[Element], after: list[Element]) -> Iterator[Element]:
-    def only_in(ours: list[Element], theirs: list[Element], change: Literal["added", "removed"]) -> Iterator[Element]:
-        matched = Counter(theirs)
+    """In the order of the page, so that an element's old line comes just before its new one."""
+
+    def only_in(ours: list[Element], theirs: list[Element], change: Change) -> Iterator[tuple[int, Element]]:
+        """Each with the number of unchanged elements before it."""
+        matched, unchanged = Counter(theirs), 0
         for element in ours:
             matched[element] -= 1
             if matched[element] < 0:
-                yield replace(element, change=change)
+                yield unchanged, replace(element, change=change)
+            else:
+                unchanged += 1
 
-    return itertools.chain(only_in(after, before, "added"), only_in(before, after, "removed"))
+    placed = [*only_in(before, after, "removed"), *only_in(after, before, "added")]
+    return (element for _, element in sorted(placed, key=lambda pair: pair[0]))
 
 
 def snapshot(

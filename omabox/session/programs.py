@@ -5,8 +5,11 @@ import contextlib
 import json
 import os
 import signal
+from collections.abc import Sequence
+from pathlib import Path
 
 from omabox.actions.plan import Program
+from omabox.actions.screen import QUIET
 from omabox.actions.windows import Layer
 from omabox.compositor.compositor import Compositor
 from omabox.errors import CannotStart, DesktopFailed, OmaboxError, TimedOut
@@ -37,14 +40,30 @@ async def start_programs(session: Session, programs: list[Program]) -> None:
         for task in starting:
             task.cancel()
     if any(program.settles for program in programs):
-        await settle(session.compositor)
+        await settle(session.compositor, [session.daemons[program.name].child.pid for program in programs])
 
 
-async def settle(compositor: Compositor) -> None:
+async def settle(compositor: Compositor, painters: Sequence[int] = ()) -> None:
+    """Until the screens are still and these processes at rest: a wallpaper is decoded long before it shows."""
     screens = (await compositor.scene()).screens
     watches = [await Watch.begin(compositor, screen.index) for screen in screens if screen.powered]
     with contextlib.suppress(TimeoutError):
-        await asyncio.wait_for(asyncio.gather(*(watch.still() for watch in watches)), SETTLING)
+        async with asyncio.timeout(SETTLING):
+            while True:
+                before = _seconds_busy(painters)
+                moved = await asyncio.gather(*(watch.moves_within(QUIET) for watch in watches))
+                if not any(moved) and _seconds_busy(painters) - before < QUIET / 3:
+                    return
+
+
+def _seconds_busy(pids: Sequence[int]) -> float:
+    """Running, or waiting for a core."""
+    nanoseconds = 0
+    for pid in pids:
+        with contextlib.suppress(OSError):
+            for thread in Path(f"/proc/{pid}/task").iterdir():
+                nanoseconds += sum(map(int, (thread / "schedstat").read_text().split()[:2]))
+    return nanoseconds / 1e9
 
 
 async def _start(session: Session, program: Program) -> None:

@@ -19,7 +19,10 @@ def button(label, deed):
 
 def ask():
     dialog = W.QDialog(window, windowTitle="Question")
-    W.QVBoxLayout(dialog).addWidget(button("OK", dialog.accept))
+    layout = W.QFormLayout(dialog)
+    layout.addRow("Tea", tea := W.QComboBox())
+    tea.addItems(["Green", "Oolong"])
+    layout.addRow(button("OK", dialog.accept))
     report("answer", dialog.exec())
 
 

@@ -98,6 +98,9 @@ class Widget:
     async def name(self) -> str:
         return " ".join(str(await self.get("Accessible.Name") or "").split())
 
+    async def is_of_qt(self) -> bool:
+        return bool(await Widget(self.bus, self.app, ROOT).get("Application.ToolkitName") == "Qt")
+
     async def state(self) -> State:
         words = await self.call("Accessible.GetState")
         return State(words[0] | words[1] << 32) if words else State.DEFUNCT

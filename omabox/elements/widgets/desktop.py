@@ -107,8 +107,7 @@ class Desktop:
 async def _unspoken_state(frame: Widget) -> State:
     """Qt does not say which of its dialogs are modal. Most are, and a click behind one would be lost."""
     is_dialog = await frame.call("Accessible.GetRole") in (DIALOG, ALERT)
-    is_qt = is_dialog and await Widget(frame.bus, frame.app, ROOT).get("Application.ToolkitName") == "Qt"
-    return State.MODAL if is_qt else State(0)
+    return State.MODAL if is_dialog and await frame.is_of_qt() else State(0)
 
 
 def _title(surface: Surface) -> str:

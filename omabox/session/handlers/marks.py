@@ -28,6 +28,9 @@ MOST_TRIED = 3000
 WINDOW_DEADLINE = 10.0
 COLOURS = ("#d6006e", "#0057d9", "#007a3d", "#b34700", "#6f2dbd")
 
+LABEL_HEIGHT = 13
+# An element this many labels wide has room for one.
+WIDE = 8
 Mark = tuple[Element, Region]
 
 
@@ -100,12 +103,26 @@ def draw(image: Image.Image, shown: Region, marks: list[Mark]) -> Image.Image:
     """On a copy of a picture of `shown`, after any shrinking, so that the labels stay legible."""
     pen, font = ImageDraw.Draw(image := image.copy()), ImageFont.load_default(12)
     shrink = image.width / shown.width
-    for number, (element, box) in enumerate(marks):
-        left, top, right, bottom = (round(edge * shrink) for edge in box.moved(-shown.x, -shown.y).corners)
-        colour, label = COLOURS[number % len(COLOURS)], element.ref or ""
-        pen.rectangle((left, top, right, bottom), outline=colour, width=1)
-        width = int(pen.textlength(label, font)) + 4
-        x, y = min(max(right - width, 0), image.width - width), max(top - (7 if right - left > 4 * width else 11), 0)
-        pen.rectangle((x, y, x + width, y + 13), fill=colour)
-        pen.text((x + 2, y - 1), label, fill="white", font=font)
+    boxes = [
+        Region.between(*(round(edge * shrink) for edge in box.moved(-shown.x, -shown.y).corners)) for _, box in marks
+    ]
+    taken = list(boxes)
+    for number, ((element, _), box) in enumerate(zip(marks, boxes, strict=True)):
+        colour, text = COLOURS[number % len(COLOURS)], element.ref or ""
+        label = _place_label(box, int(pen.textlength(text, font)) + 4, image.width, taken)
+        taken.append(label)
+        pen.rectangle(box.corners, outline=colour, width=1)
+        pen.rectangle(label.corners, fill=colour)
+        pen.text((label.x + 2, label.y - 1), text, fill="white", font=font)
     return image
+
+
+def _place_label(box: Region, width: int, room: int, taken: list[Region]) -> Region:
+    """Beside its element if nothing marked is there, or else within it: on another, it would seem to be that one's."""
+    top = max(box.y, 0)
+    # A small element's words are usually on its right.
+    for x in (box.x + box.width, box.x - width)[:: 1 if box.width > width else -1]:
+        label = Region(x, top, width, LABEL_HEIGHT)
+        if 0 <= x <= room - width and box.width < WIDE * width and not any(map(label.overlap, taken)):
+            return label
+    return Region(min(max(box.x + box.width - width, 0), room - width), top, width, LABEL_HEIGHT)

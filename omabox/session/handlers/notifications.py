@@ -40,8 +40,9 @@ async def wait_notification(session: Session, action: WaitNotification) -> Notif
                         return seen
                 await session.notifications.changed()
     except TimeoutError:
+        newer = f" after {action.after}" if action.after else ""
         raise TimedOut(
-            f"no notification matched {action.pattern!r} in {action.timeout:g}s",
+            f"no notification{newer} matched {action.pattern!r} in {action.timeout:g}s",
             hint="see `omabox notifications`",
         ) from None
 

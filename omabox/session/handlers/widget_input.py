@@ -216,7 +216,9 @@ async def _choose(search: Search, found: Found, name: str) -> None:
     except OmaboxError:
         await _press(search, found, "Escape")
         raise
-    await _press(search, found, "Home", *["Down"] * index, "Return")
+    # Qt hands a plain Return on to the dialog too, which would press its default button.
+    choose = "shift+Return" if await search.ask(found, found.widget.is_of_qt()) else "Return"
+    await _press(search, found, "Home", *["Down"] * index, choose)
     await _confirm(
         search,
         found,

@@ -1,5 +1,7 @@
 """Reading native apps, and waiting for their widgets."""
 
+import time
+
 from omabox.actions.base import Done
 from omabox.actions.elements import Element, Snapshot, quoted
 from omabox.actions.widgets import WidgetRead, WidgetSnapshot, WidgetWait
@@ -12,11 +14,14 @@ from omabox.session.handlers.widget_search import Search
 from omabox.session.session import Session
 
 REMEMBERED_TREES = 8
+# An app joins the accessibility bus a moment after that has started, or after its window has opened.
+JOINING = 2.0
 
 
 @discreet_handler
 async def snapshot(session: Session, action: WidgetSnapshot) -> Snapshot:
     search = await Search.of(session, action)
+    joined_by = time.monotonic() + min(JOINING, action.timeout / 2)
 
     async def attempt() -> Snapshot:
         # Half, so that one long list leaves room for what comes after it.
@@ -26,6 +31,8 @@ async def snapshot(session: Session, action: WidgetSnapshot) -> Snapshot:
             roots = await search.ask(found, reader.read(found.widget))
         else:
             roots = await search.windows(reader)
+            if time.monotonic() < joined_by and await search.some_may_yet_join(roots):
+                raise NotYet("an app has yet to show its widgets", hint="try again")
         trees, scope = search.desktop.last_trees, action.within or action.window
         before, trees[scope] = trees.pop(scope, None), roots
         for old in list(trees)[:-REMEMBERED_TREES]:
