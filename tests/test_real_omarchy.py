@@ -26,6 +26,7 @@ def brightness(host):
 @pytest.mark.parametrize("checkout", CHECKOUTS, ids=lambda path: path.name)
 def test_terminal_browser_and_themes(host, checkout):
     host.write(".config/mimeapps.list", "[Default Applications]\nx-scheme-handler/http=probe.desktop\n")
+    host.write(".config/xdg-terminals.list", "foot.desktop\n")
     assert up(host, checkout).stderr == ""
     assert brightness(host) < 64
     host("keys", "super+Return")
