@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import fcntl
 import os
+import select
 import sys
 import termios
 
@@ -42,3 +43,8 @@ def read_waiting(descriptor: int) -> bytes:
     """All that is in a pipe now, however much more its writers may add."""
     waiting = int.from_bytes(fcntl.ioctl(descriptor, termios.FIONREAD, bytes(4)), sys.byteorder)
     return os.read(descriptor, waiting) if waiting else b""
+
+
+def has_writers(descriptor: int) -> bool:
+    (poll := select.poll()).register(descriptor, 0)
+    return not poll.poll(0)

@@ -54,7 +54,7 @@ def test_an_isolated_box_reaches_only_what_is_allowed(host):
     with serving(Site) as four, serving(Site, "::1") as six, serving(Site) as other:
         host("up", "open")
         assert "nobody" in curl(host, f"127.0.0.1:{other.port}/open").stdout
-        assert "whole network" in host("net", "allow", 8081, code=1).stderr
+        assert "not isolated" in host("net", "allow", 8081, code=1).stderr
         host("down", "open")
         assert host.json("up", "--net", "isolated", "--allow", f"{four.port},{six.port}")["net"] == "isolated"
         assert host.sh("cut -d: -f1 -s /proc/net/dev | xargs") == "lo\n"

@@ -1,3 +1,4 @@
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -64,3 +65,17 @@ def test_threads_share_a_box(omabox):
     with ThreadPoolExecutor(8) as pool:
         echoed = list(pool.map(lambda number: box.run(["echo", str(number)]).stdout, range(100)))
     assert echoed == [f"{number}\n" for number in range(100)]
+
+
+def test_calls_share_a_connection_but_never_with_a_child_process(omabox):
+    box, descriptors = Box.get(), lambda: len(os.listdir("/proc/self/fd"))
+    before = descriptors()
+    # Its unread input must not reach the next call.
+    assert box.run(["echo", "first"], input=b"x" * 5_000_000).stdout == "first\n"
+    if not (child := os.fork()):
+        os._exit(any(box.run(["echo", "child"]).stdout != "child\n" for _ in range(30)))
+    assert {box.run(["cat"], input="parent").stdout for _ in range(30)} == {"parent"}
+    assert (os.waitpid(child, 0)[1], descriptors()) == (0, before + 1)
+    assert (bool(box.shot_changed()), box.shot_changed()) == (True, None)
+    box.down()
+    assert descriptors() == before

@@ -1,6 +1,5 @@
 """Making and answering a call on a link. A call has a channel to itself, and closing that cancels it."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any, cast
 
@@ -16,7 +15,7 @@ from omabox.actions.base import (
     result_type,
 )
 from omabox.actions.link import Channel, ChannelClosed, Link
-from omabox.actions.waiting import first_of
+from omabox.actions.waiting import Interrupted, unless
 from omabox.actions.wire import BrokenLink, Kind
 from omabox.errors import TimedOut, explained
 
@@ -64,18 +63,12 @@ async def answer(channel: Channel, perform: Performer, *, grace: float = 0) -> N
 
 async def _supervised(work: Awaitable[object], action: Action[Any], channel: Channel, grace: float) -> object:
     deadline = action.deadline()
-    task = asyncio.ensure_future(work)
     try:
-        await first_of(task, channel.closed, timeout=None if deadline is None else deadline + grace)
-        if task.done():
-            return task.result()
+        return await unless(channel.closed, work, None if deadline is None else deadline + grace)
+    except Interrupted:
         if channel.closed.done():
-            raise ChannelClosed
+            raise ChannelClosed from None
         raise TimedOut(
             f"the box did not finish {action.action_name} in {deadline:g}s",
             hint="see `omabox log`, or take the box down and up again",
-        )
-    finally:
-        task.cancel()
-        # Nobody is left to hear of a failure.
-        task.add_done_callback(lambda done: done.cancelled() or done.exception())
+        ) from None

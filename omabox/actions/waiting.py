@@ -2,7 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+class Interrupted(Exception):
+    """Work was cancelled, because something else came first."""
 
 
 async def first_of(*awaitables: Awaitable[Any], timeout: float | None = None) -> bool:
@@ -28,3 +34,24 @@ async def first_of(*awaitables: Awaitable[Any], timeout: float | None = None) ->
             future.remove_done_callback(wake)
             if future is not awaitable:
                 future.cancel()
+
+
+async def unless(event: asyncio.Future[Any], work: Awaitable[T], timeout: float | None = None) -> T:
+    """The result, or Interrupted if the event or the time-out comes first. It needs no task, which costs time."""
+    scope, under_way = asyncio.timeout(timeout), True
+
+    def interrupt(_: object) -> None:
+        if under_way and not scope.expired():
+            scope.reschedule(0)
+
+    try:
+        async with scope:
+            event.add_done_callback(interrupt)
+            return await work
+    except TimeoutError:
+        if scope.expired():
+            raise Interrupted from None
+        raise
+    finally:
+        under_way = False
+        event.remove_done_callback(interrupt)

@@ -140,6 +140,7 @@ class Box(BoxCore, DeclaredMethods):
         from omabox.box import lifecycle
 
         lifecycle.down(self._record, as_agent=self.role == "agent")
+        self._spare_lines.clear()
         if self._tether:
             self._tether.close()
 

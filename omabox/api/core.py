@@ -13,7 +13,7 @@ from omabox.actions.values import parse_duration
 from omabox.actions.wire import Kind
 from omabox.api.methods import coerce, coerced
 from omabox.box import names, registry
-from omabox.box.client import Call, Feed, Listener
+from omabox.box.client import Call, Feed, Line, Listener
 from omabox.box.registry import BoxInfo, Record
 from omabox.box.repo import current_folder
 from omabox.errors import NoSuchBox, OmaboxError, UsageError
@@ -50,6 +50,7 @@ class BoxCore:
     def __init__(self, record: Record, notify: Notify = warn, *, role: Role = "unmarked") -> None:
         self._record, self.role = record, role
         self.notify = notify
+        self._spare_lines: list[Line] = []
 
     @classmethod
     def get(cls, name: str | None = None, *, notify: Notify = warn) -> Self:
@@ -85,7 +86,7 @@ class BoxCore:
             elif listener:
                 listener(kind, payload)
 
-        return Call(self._record, action, hear, feed, role=self.role).result()
+        return Call(self._record, action, hear, feed, role=self.role).result(self._spare_lines)
 
     def shared_folder(self) -> str | None:
         """The current folder, if the box has it too. Commands start there, and otherwise in the box's HOME."""

@@ -1,6 +1,7 @@
 """Making a method of an action's declaration, so that the two cannot differ."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, Concatenate, ParamSpec, Protocol
 
 from omabox.actions.base import Action, R
@@ -24,9 +25,14 @@ def coerced(name: str, value: Any) -> Any:
     return Region(*value) if name == "region" and isinstance(value, tuple) else value
 
 
+@cache
+def _fields_of_bytes(action: type) -> list[str]:
+    return [name for name, kind in getattr(action, "__annotations__", {}).items() if "bytes" in str(kind)]
+
+
 def coerce(action: Action[Any]) -> None:
-    for name, kind in getattr(type(action), "__annotations__", {}).items():
-        if "bytes" in str(kind) and isinstance(value := getattr(action, name), str):
+    for name in _fields_of_bytes(type(action)):
+        if isinstance(value := getattr(action, name), str):
             setattr(action, name, value.encode())
     for name in action.__struct_fields__:
         setattr(action, name, coerced(name, getattr(action, name)))

@@ -1,13 +1,14 @@
-"""A blocking call to a box's keeper. Each call has its own connection, so threads need no lock."""
+"""A blocking call to a box's keeper. A call has a connection to itself, so threads need no lock."""
 
 import contextlib
 import os
 import select
+import socket
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
-from typing import Generic, cast
+from typing import Generic, Self, cast
 
 from omabox.actions import wire
 from omabox.actions.base import Action, Caller, Failure, R, Role, decode, encode_call, result_type
@@ -18,7 +19,6 @@ from omabox.box.confinement import unreachable
 from omabox.box.registry import Record
 from omabox.errors import OmaboxError, TimedOut
 
-CHANNEL = 1
 # A short call goes in one write.
 BATCH = 16 * 1024
 GREETING_DEADLINE = 20.0
@@ -26,6 +26,8 @@ GREETING_DEADLINE = 20.0
 GRACE = 10.0
 # A killed keeper's sockets close a moment before its lock does.
 DYING = 2.0
+# After a longer pause a call connects afresh, which also finds out whether the keeper still answers.
+REUSE = 1.0
 
 # Hears each message that comes before the result.
 Listener = Callable[[Kind, bytes], None]
@@ -34,6 +36,26 @@ Feed = int | Iterator[bytes] | None
 
 # For a server, whose threads get no signals: calls end once this descriptor can be read.
 CANCEL: ContextVar[int | None] = ContextVar("cancel", default=None)
+
+
+class Line:
+    """A connection to a keeper, which one call can leave to the next."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        connection.settimeout(GREETING_DEADLINE)
+        self.socket, self.parser, self.channel = connection, wire.Parser(), 1
+        self._pid, self._rested_at = os.getpid(), 0.0
+
+    def __del__(self) -> None:
+        self.socket.close()
+
+    def rest(self) -> Self:
+        self.channel, self._rested_at = self.channel + 2, time.monotonic()
+        return self
+
+    @property
+    def is_fit(self) -> bool:
+        return self._pid == os.getpid() and time.monotonic() - self._rested_at < REUSE and self.channel < 2**31
 
 
 class Call(Generic[R]):
@@ -49,27 +71,40 @@ class Call(Generic[R]):
         payload = encode_call(action, caller)
         self._outbox = deque(wire.split(Kind.CALL, payload))
         self._may_send = wire.WINDOW
-        self._unsent = bytearray(wire.GREETING + wire.frame(CHANNEL, Kind.OPEN))
-        self._parser, self._inbox = wire.Parser(), wire.Inbox()
+        self._unsent, self._inbox = bytearray(), wire.Inbox()
 
-    def result(self) -> R:
+    def result(self, spare_lines: list[Line] | None = None) -> R:
+        """It takes one of `spare_lines`, and puts it back if all goes well."""
+        self._line = self._take_line(spare_lines or [])
+        self._socket, self._parser = self._line.socket, self._line.parser
+        self._unsent += wire.frame(self._line.channel, Kind.OPEN)
+        with contextlib.ExitStack() as unless_spared:
+            unless_spared.enter_context(self._socket)
+            for kind, payload in self._messages():
+                if kind is Kind.RESULT:
+                    if spare_lines is not None:
+                        unless_spared.pop_all()
+                        spare_lines.append(self._line.rest())
+                    return cast(R, decode(payload, result_type(type(self._action))))
+                if kind is Kind.FAILURE:
+                    raise decode(payload, Failure).error()
+                self._listener(kind, payload)
+        raise self._gone()
+
+    def _take_line(self, spare_lines: list[Line]) -> Line:
+        with contextlib.suppress(IndexError):
+            while not (line := spare_lines.pop()).is_fit:
+                pass
+            return line
+        self._unsent += wire.GREETING
         try:
-            self._socket = registry.connect(self._record)
+            return Line(registry.connect(self._record))
         except (FileNotFoundError, ConnectionRefusedError):
             raise self._gone() from None
         except BlockingIOError:
             raise self._stuck() from None
         except PermissionError:
             raise unreachable() from None
-        with self._socket:
-            self._socket.settimeout(GREETING_DEADLINE)
-            for kind, payload in self._messages():
-                if kind is Kind.RESULT:
-                    return cast(R, decode(payload, result_type(type(self._action))))
-                if kind is Kind.FAILURE:
-                    raise decode(payload, Failure).error()
-                self._listener(kind, payload)
-        raise self._gone()
 
     def _messages(self) -> Iterator[Message]:
         began, allowed = time.monotonic(), self._action.deadline()
@@ -93,7 +128,9 @@ class Call(Generic[R]):
             if self._socket.fileno() in ready:
                 if not (data := _read_or_end(self._socket.fileno())):
                     return
-                for _, kind, payload in self._parser.feed(data):
+                for channel, kind, payload in self._parser.feed(data):
+                    if channel != self._line.channel:
+                        continue
                     if kind is Kind.CLOSE:
                         return
                     yield from self._take(kind, payload)
@@ -105,7 +142,7 @@ class Call(Generic[R]):
         if message := self._inbox.take(kind, payload):
             yield message
         if credit := self._inbox.credit_due():
-            self._send(wire.frame(CHANNEL, Kind.CREDIT, wire.CREDIT.pack(credit)))
+            self._send(wire.frame(self._line.channel, Kind.CREDIT, wire.CREDIT.pack(credit)))
 
     def _queue(self, piece: bytes) -> None:
         self._outbox.extend(wire.split(Kind.DATA if piece else Kind.END, piece))
@@ -120,7 +157,7 @@ class Call(Generic[R]):
                 break
             kind, payload = self._outbox.popleft()
             self._may_send -= wire.cost(payload)
-            self._unsent += wire.frame(CHANNEL, kind, payload)
+            self._unsent += wire.frame(self._line.channel, kind, payload)
             if len(self._unsent) >= BATCH:
                 self._flush()
         self._flush()

@@ -40,6 +40,8 @@ class Session:
     input_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     # One at a time changes the screens or the shell.
     desktop_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    # Each screenshot under way holds a whole frame.
+    shot_slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(4))
     # The previous screenshot of each screen or window.
     last_shots: dict[int | str, Frame | Image] = field(default_factory=dict)
 

@@ -20,7 +20,7 @@ from omabox.actions.people import (
     Takeover,
     WaitControl,
 )
-from omabox.actions.waiting import first_of
+from omabox.actions.waiting import Interrupted, first_of, unless
 from omabox.actions.wire import Kind
 from omabox.box import registry
 from omabox.box.keeper.lifetime import IdleClock
@@ -90,14 +90,10 @@ class ControlLock:
         if self._halts_under_way:
             work.close()
             raise stopped()
-        task = asyncio.ensure_future(work)
         try:
-            await first_of(task, self._halted)
-            if not task.done():
-                raise stopped()
-            return task.result()
-        finally:
-            task.cancel()
+            return await unless(self._halted, work)
+        except Interrupted:
+            raise stopped() from None
 
     async def _halt(self) -> None:
         self._halted.set_result(None)

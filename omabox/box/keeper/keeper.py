@@ -18,7 +18,7 @@ from omabox.actions.people import AwaitNoInput, ControlAction, Halt
 from omabox.actions.plan import AwaitEnd, AwaitReady
 from omabox.actions.recording import StartRecording, StopRecording
 from omabox.actions.values import format_duration
-from omabox.actions.waiting import first_of
+from omabox.actions.waiting import Interrupted, first_of, unless
 from omabox.actions.wire import Kind
 from omabox.box import registry
 from omabox.box.keeper import STOP_SIGNALS
@@ -90,8 +90,8 @@ class Keeper:
         await self._camera.finish()
         error = self._conclude(cause)
         self._farewell.set_result(error)
-        if self._clients:
-            await asyncio.wait([client.ended for client in self._clients], timeout=FAREWELL)
+        if callers := [client.ended for client in self._clients if client.channels]:
+            await asyncio.wait(callers, timeout=FAREWELL)
         if not self._ready.is_set():
             raise cause or error
 
@@ -205,14 +205,10 @@ class Keeper:
         return result
 
     async def _until_the_end(self, work: Awaitable[object]) -> object:
-        task = asyncio.ensure_future(work)
         try:
-            await first_of(task, self._boot.link.ended)
-            if not task.done():
-                raise ChannelClosed
-            return task.result()
-        finally:
-            task.cancel()
+            return await unless(self._boot.link.ended, work)
+        except Interrupted:
+            raise ChannelClosed from None
 
     async def _forward(self, action: Action[Any], client: Channel, tap: Tap) -> Any:
         async def pass_input() -> None:

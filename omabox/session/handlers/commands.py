@@ -11,7 +11,7 @@ from omabox.actions.link import Channel, ChannelClosed
 from omabox.actions.waiting import first_of
 from omabox.actions.wire import Kind
 from omabox.errors import CannotStart, TimedOut
-from omabox.pipes import CHUNK, read_waiting, readable, write_all
+from omabox.pipes import CHUNK, has_writers, read_waiting, readable, write_all
 from omabox.session.handlers.registry import handler
 from omabox.session.log import Log
 from omabox.session.processes import Child, Daemon
@@ -19,6 +19,7 @@ from omabox.session.session import Session
 
 # A command gives no sign of when it would succeed, so it is tried again at growing intervals.
 FIRST_RETRY, LONGEST_RETRY = 0.01, 0.25
+SHORT = 0.01
 
 
 @handler
@@ -38,17 +39,24 @@ async def run(session: Session, action: Run, channel: Channel) -> Exit:
         for descriptor in (its_stdin, its_stdout, its_stderr):
             os.close(descriptor)
 
-    feeding = asyncio.create_task(_feed(channel, stdin))
-    outputs = asyncio.gather(_relay(stdout, child, channel, Kind.DATA), _relay(stderr, child, channel, Kind.STDERR))
+    feeding, unrelayed = asyncio.create_task(_feed(channel, stdin)), {Kind.DATA: stdout, Kind.STDERR: stderr}
     try:
+        # All of a short command then goes out at once, with no task for its output.
+        in_time = await first_of(child.exited, timeout=SHORT)
         await channel.send(Kind.STARTED, str(child.pid).encode())
-        in_time = await first_of(child.exited, timeout=action.timeout)
-        if not in_time:
-            child.terminate()
-            await child.wait()
-        await outputs
+        if in_time:
+            for kind in list(unrelayed):
+                await _relay(unrelayed.pop(kind), child, channel, kind)
+        else:
+            outputs = asyncio.gather(*(_relay(unrelayed.pop(kind), child, channel, kind) for kind in list(unrelayed)))
+            if not (in_time := await first_of(child.exited, timeout=action.timeout)):
+                child.terminate()
+                await child.wait()
+            await outputs
     finally:
         feeding.cancel()
+        for pipe in unrelayed.values():
+            Log(pipe, limit=0)
         if not child.exited.done():
             child.terminate()
     if not in_time:
@@ -71,20 +79,19 @@ async def _feed(channel: Channel, pipe: int) -> None:
 
 async def _relay(pipe: int, child: Child, channel: Channel, kind: Kind) -> None:
     """Pass on all that the command writes. A process that it leaves behind is not waited for."""
-    has_writers = True
     try:
         with contextlib.suppress(ChannelClosed):
             while True:
-                await readable(pipe, child.exited)
+                if not child.exited.done():
+                    await readable(pipe, child.exited)
                 ended = child.exited.done()
                 if data := read_waiting(pipe) if ended else os.read(pipe, CHUNK):
                     await channel.send(kind, data)
                 if ended or not data:
-                    has_writers = ended
                     return
     finally:
         # Such a process would die of SIGPIPE if nobody read on.
-        if has_writers:
+        if has_writers(pipe):
             Log(pipe, limit=0)
         else:
             os.close(pipe)

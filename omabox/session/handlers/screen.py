@@ -49,6 +49,11 @@ async def _subject(compositor: Compositor, action: Shot) -> tuple[Frame | Image.
 
 @handler
 async def shot(session: Session, action: Shot) -> Picture:
+    async with session.shot_slots:
+        return await _take(session, action)
+
+
+async def _take(session: Session, action: Shot) -> Picture:
     if not (action.changed or action.window):
         # Its memory is then free for the new one.
         session.last_shots.pop(action.screen, None)
