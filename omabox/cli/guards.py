@@ -21,7 +21,7 @@ from omabox.errors import OmaboxError, PersonHasControl, UsageError
 from omabox.guard import agents, display, journal, policy, rules
 from omabox.guard.holding import await_approval
 from omabox.guard.running import bounds_of, run_line
-from omabox.guard.supervisor import supervise
+from omabox.guard.supervisor import not_started, supervise
 
 Agent = Annotated[str | None, typer.Argument(metavar="[claude|codex]", help="Default: both.")]
 Line = Annotated[str, typer.Argument(metavar="LINE", help="A bash line, quoted as one argument.")]
@@ -89,8 +89,7 @@ def _exec(argv: Argv, _: Name) -> Report:
     try:
         os.execvpe(argv[0], argv, env)
     except (OSError, ValueError) as error:
-        note(f"{argv[0]}: {getattr(error, 'strerror', error)}; check the command")
-        return Report(None, exit_code=127 if isinstance(error, FileNotFoundError) else 126)
+        raise not_started(argv[0], env, error) from None
 
 
 @command()

@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import os
 import select
+import shutil
 import signal
 import subprocess
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -54,10 +55,17 @@ def _start(argv: Sequence[str], env: Mapping[str, str], descriptors: Sequence[in
         # With no terminal of its own, a sandboxed command cannot type into the user's.
         return subprocess.Popen(argv, env=env, pass_fds=descriptors, start_new_session=bool(descriptors))
     except OSError as error:
-        kind = CommandNotFound if isinstance(error, FileNotFoundError) else CannotStart
-        failure = kind(f"{argv[0]}: {error.strerror}", hint="check the command")
-        failure.exit_code = failure.shell_status
-        raise failure from None
+        raise not_started(argv[0], env, error) from None
+
+
+def not_started(program: str, env: Mapping[str, str], error: OSError | ValueError) -> CannotStart:
+    # A folder on the PATH that cannot be read turns a missing program into "permission denied".
+    absent = "/" not in program and not shutil.which(program, os.F_OK, env.get("PATH"))
+    failure = CannotStart(f"{program}: {getattr(error, 'strerror', error)}", hint="check the command")
+    if absent or isinstance(error, FileNotFoundError):
+        failure = CommandNotFound(f"{program}: command not found", hint="check the command")
+    failure.exit_code = failure.shell_status
+    return failure
 
 
 @contextlib.contextmanager
