@@ -26,7 +26,7 @@ trust_level = "trusted"
 def test_a_stray_window_fails_while_boxes_peek_and_host_work(host, desktop):
     (host.runtime / "wayland-0").symlink_to(host.runtime / "wayland-1")
     guarded = ("guard", "exec", "--")
-    for app in (["foot"], ["/usr/bin/python3", APPS / "qt_probe.py", "qt", "stray"], ["xterm"]):
+    for app in (["foot", "true"], ["/usr/bin/python3", APPS / "qt_probe.py", "qt", "stray"], ["xterm", "-e", "true"]):
         assert host(*guarded, *app, code=None).returncode
     assert "omabox host" in host(*guarded, "xdg-open", "http://127.0.0.1:9", code=1).stderr
     assert desktop.json("windows") == []
@@ -40,9 +40,10 @@ def test_a_stray_window_fails_while_boxes_peek_and_host_work(host, desktop):
     agent = host.spawn(["sh", "-c", 'env OMABOX_GUARD=1 WAYLAND_DISPLAY=x "$@"; :', "sh", *asking], stdout=-1)
     assert agent.communicate()[0] == "wayland-1\n"
     assert host(*asking[len(OMABOX) :], env=lost).stdout == "wayland-1\n"
-    host.start(*guarded, *OMABOX, "host", "--", "foot", "--title", "wanted")
+    # With a command, since the login shell of a system user ends at once.
+    host.start(*guarded, *OMABOX, "host", "--", "foot", "--title", "wanted", "cat")
     desktop("wait", "window", "wanted", *WAIT)
-    assert host.json("guard", "log")[-1]["command"] == "foot --title wanted"
+    assert host.json("guard", "log")[-1]["command"] == "foot --title wanted cat"
     host("host", "--", "sh", "-c", "exit 7", code=7)
     host("host", "--", "no-such-program", code=127)
 
