@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from omabox.cli.main import MODULES
+from omabox.runtimes import OFFERS
 
 
 @pytest.mark.parametrize(
@@ -93,8 +94,9 @@ def test_batch_checks_every_line_first_and_stops_at_a_failure(omabox):
 def test_doctor_tries_a_box_and_explains_a_failure(host):
     report = host.json("doctor")
     assert {check["name"] for check in report["checks"]} >= {"user namespaces", "hyprland", "renderer", "fonts"}
-    assert [check for check in report["checks"] if check["status"] != "ok"] == []
+    lacking = {check["name"]: check["status"] for check in report["checks"] if check["status"] != "ok"}
+    assert lacking.items() <= dict.fromkeys(["image", *OFFERS], "off").items()
     assert host.leftovers() == []
     broken = host("doctor", env={"OMABOX_HYPRLAND": "/nowhere"}, code=1).stdout
     assert "fail  hyprland" in broken
-    assert "install.sh" in broken
+    assert "omabox setup" in broken

@@ -15,6 +15,7 @@ import omabox.api
 from omabox import Box, OmaboxError
 from omabox.actions.base import every_action
 from omabox.api import by_name, people
+from omabox.api.core import BoxCore
 from omabox.cli import main
 from omabox.serve.operations import operations
 from omabox.serve.routes import openapi
@@ -157,7 +158,7 @@ def test_the_command_line_offers_every_action(omabox, monkeypatch):
         made.add(action.action_name)
         raise Called
 
-    monkeypatch.setattr(Box, "call", call)
+    monkeypatch.setattr(BoxCore, "call", call)
     monkeypatch.setattr(people, "host_display", lambda: "")
     monkeypatch.setenv("1", "1")
     omabox.write(omabox.work / "1", "")
