@@ -3,6 +3,7 @@
 import gc
 import os
 import re
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -107,3 +108,11 @@ def test_actions_without_number_leave_nothing_behind(omabox):
     assert [
         (processes[pid][-40:], later[2][pid] - memory[pid]) for pid in processes if later[2][pid] > memory[pid] + 5e6
     ] == []
+
+
+def test_the_library_is_never_replaced_under_a_box_that_is_starting(host):
+    build = "from omabox.runtimes.hyprland import build_library; print(build_library().stat().st_ino)"
+    cache = host.root / "cold"
+    builders = [host.spawn([sys.executable, "-c", build], {"XDG_CACHE_HOME": str(cache)}, stdout=-1) for _ in range(4)]
+    seen = {int(builder.communicate()[0]) for builder in builders}
+    assert list(seen) == [library.stat().st_ino for library in cache.glob("omabox/*")]

@@ -1,5 +1,6 @@
 """Finding a Hyprland on the host, and building the library that lets it run in a box."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -131,4 +132,8 @@ def build_library(*, on_gpu: bool = False) -> Path:
     if built.returncode:
         detail = built.stderr.decode(errors="replace")
         raise OmaboxError("omabox's small library did not compile", hint="install libc's headers", detail=detail)
-    return fresh.replace(library)
+    # The first to be built stays: bubblewrap cannot mount a file that was replaced after it opened it.
+    with contextlib.suppress(FileExistsError):
+        os.link(fresh, library)
+    fresh.unlink()
+    return library
