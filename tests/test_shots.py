@@ -159,3 +159,9 @@ def test_screencopy_serves_where_no_frame_is_published(omabox):
     assert same(omabox.shot(), published)
     assert "foot" in omabox("keys", "super+Return", "--wait", *WAIT).stdout
     assert same(omabox.shot(), grim(omabox))
+
+
+def test_the_very_first_frames_have_no_cursor(host):
+    for _ in range(3):
+        with Box.up(size="320x240") as box:
+            assert len(box.shot(region="100,60 120x120").image().getcolors()) == 1

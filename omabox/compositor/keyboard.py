@@ -14,6 +14,7 @@ from omabox.compositor.wayland import Wayland, timestamp
 from omabox.errors import OmaboxError
 
 RELEASED, PRESSED = 0, 1
+KEY_RESERVED = 0
 # Strokes between round trips, which keep our side of the socket from filling.
 BATCH = 24
 
@@ -89,6 +90,12 @@ class Keyboard:
         finally:
             self._hold(layout, ())
             self._wayland.flush()
+        await self._wayland.roundtrip()
+
+    async def strike_blank(self) -> None:
+        """Press and release a key that no layout has."""
+        self._key(KEY_RESERVED, PRESSED)
+        self._key(KEY_RESERVED, RELEASED)
         await self._wayland.roundtrip()
 
     @contextlib.contextmanager

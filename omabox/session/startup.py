@@ -60,6 +60,8 @@ async def _prepare_hyprland(compositor: Compositor, launched: Launched) -> None:
     x11.unblock_displays()
     # A seat with no keyboard drops focus changes, so the keymap goes up before any window.
     await compositor.keyboard.layout()
+    # Hyprland hides its cursor at a key, or else only half a second after it starts.
+    await compositor.keyboard.strike_blank()
     for variable in launched.child_env.items():
         await compositor.apply(compositor.dialect.env(*variable))
 
