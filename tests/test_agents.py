@@ -17,6 +17,8 @@ model_provider = "loopback"
 check_for_update_on_startup = false
 analytics.enabled = false
 features.plugins = false
+# Wait for MCP servers. Otherwise Codex goes on without them after a second.
+mcp_optional_startup_grace_ms = 0
 
 [model_providers.loopback]
 name = "loopback"
@@ -73,7 +75,8 @@ def test_an_agent_has_the_skill_the_tools_no_display_a_box_and_a_held_command(ho
     assert [window["class"] for window in desktop.json("windows")] == ["omabox-peek"]
     host("deny", held["id"], "--reason", "not today")
     stray, up, _, denied = outputs(process, model)
-    assert "- omabox: " in json.dumps(model.seen[-1]) and "mcp__omabox" in json.dumps(model.seen[-1])
+    request = json.dumps(model.seen[-1])
+    assert {"skill": "- omabox: " in request, "tools": "mcp__omabox" in request} == {"skill": True, "tools": True}
     assert ("failed to connect to wayland" in stray, "work-" in up, "not today" in denied) == (True, True, True)
     assert not (host.work / "forbidden").exists()
     eventually(lambda: host.json("ls"), [])
