@@ -16,6 +16,13 @@ PYTHON = os.path.realpath(sys.executable)
 COMPLETING = "source ~/.local/share/bash-completion/completions/omabox; COMP_WORDS=(omabox browser sna) COMP_CWORD=2"
 
 
+def test_the_hyprland_beside_the_environment_is_found_from_another_home(host):
+    subprocess.run([PYTHON, "-m", "venv", "--without-pip", host.root / "venv"], check=True)
+    (host.root / "hyprland").symlink_to(host.env.pop("OMABOX_HYPRLAND"))
+    up = host.spawn([host.root / "venv/bin/python", "-m", "omabox", "up"], {"PYTHONPATH": os.pathsep.join(sys.path)})
+    assert (up.wait(), host.sh("echo running")) == (0, "running\n")
+
+
 @pytest.mark.timeout(900)
 def test_from_a_wheel_and_from_a_git_url(host):
     def run(*command, env, **options):

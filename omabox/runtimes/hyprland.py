@@ -97,8 +97,10 @@ def _candidates() -> list[Installation]:
     if chosen := os.environ.get("OMABOX_HYPRLAND"):
         return [Installation(Path(chosen, "usr"), private=Path(chosen) != Path("/"))]
     native = [Installation(Path(prefix), private=False) for prefix in ("/usr/local", "/usr")]
+    # Not sys.prefix, which is the system's under the keeper's `python -S`.
+    environment = Path(sys.executable).parent.parent
     # The second is beside the environment that install.sh made, whatever HOME is now.
-    private = (folders.data() / "hyprland/usr", Path(sys.prefix).parent / "hyprland/usr")
+    private = (folders.data() / "hyprland/usr", environment.parent / "hyprland/usr")
     return [*native, *(Installation(prefix, private=True) for prefix in private)]
 
 
