@@ -1,12 +1,14 @@
 """How long a box takes to start on each runtime of this machine that is ready."""
 
 import subprocess
+import sys
 from collections.abc import Iterator
 from functools import partial
 
 from benchmarks.core import OMABOX, UP
 from benchmarks.measure import Result, medians, milliseconds, timed
 from omabox import OmaboxError
+from omabox.runtimes import images
 from omabox.runtimes.imaged import vendor
 
 
@@ -22,7 +24,9 @@ def runtimes() -> Iterator[Result]:
     for runtime in ("docker", "podman", "nerdctl", "kubernetes", "smolvm", "microsandbox"):
         try:
             vendor(runtime).check(runtime)
-        except OmaboxError:
+            images.find(None)
+        except OmaboxError as error:
+            print(f"{runtime} is not timed: {error}", file=sys.stderr)
             continue
         ours, theirs = medians(partial(start_on, runtime), partial(start_on, "bubblewrap"), 5)
         yardstick = f"bubblewrap, {milliseconds(theirs)}"
