@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 import pytest
-from harness import OMABOX, Exits
+from harness import OMABOX, PATIENCE, Exits, eventually
 
 ALICE, BOB = {"CLAUDE_CODE_SESSION_ID": "0f3e-aaaa-5cc72cdc"}, {"CODEX_THREAD_ID": "bbbb-1111-2222"}
 
@@ -186,6 +186,27 @@ def test_a_failed_up_shows_the_cause_and_leaves_nothing(host):
     assert "xx" in host("up", "--layout", "xx", code=1).stderr
     assert "no Hyprland" in host("up", env={"OMABOX_HYPRLAND": "/nowhere"}, code=1).stderr
     assert (names(host), host.leftovers()) == ([], [])
+
+
+def test_up_fails_when_the_bus_dies_under_it(host):
+    # Stopped, the other programs cannot report the loss themselves.
+    bar = broken_bar(host, "pkill -STOP 'mako|gnome-keyring'; pkill -KILL dbus-daemon; exec sleep 1000")
+    starting = host.start("up", *bar)
+    assert "dbus was killed" in starting.communicate(timeout=PATIENCE)[1]
+    assert (starting.returncode, host.leftovers()) == (1, [])
+
+
+def test_up_fails_when_bubblewrap_dies_before_its_child_is_tied_to_it(host):
+    os.mkfifo(gate := host.root / "gate")
+    held_back = f'#!/bin/bash\nexec {{gate}}<>{gate}\nexec {shutil.which("bwrap")} --block-fd $gate "$@"\n'
+    folder = host.write(host.root / "bin/bwrap", held_back, 0o755).parent
+    starting = host.start("up", env={"PATH": f"{folder}:{host.env['PATH']}"})
+    eventually(lambda: len(names(host)), 1)
+    eventually(lambda: sum("--block-fd" in line for line in host.processes().values()), 2)
+    exits = Exits(processes := host.processes())
+    os.kill([*processes][1], signal.SIGKILL)
+    assert "bubblewrap was killed" in starting.communicate(timeout=PATIENCE)[1]
+    assert (starting.returncode, exits.survivors(), host.leftovers()) == (1, [], [])
 
 
 @pytest.mark.parametrize("how", ["down", "kill"])

@@ -74,13 +74,14 @@ class Bubblewrap:
                 stdin=theirs.fileno(),
                 stdout=theirs.fileno(),
                 pass_fds=[*descriptors, their_info],
+                process_group=0,
             )
         for descriptor in (*descriptors, their_info):
             os.close(descriptor)
         server = _server_handle(info)
         link = ours.detach()
         key = f"{self.hyprland.fingerprint}-{rung.node.driver if rung.node else 'cpu'}"
-        return Instance(link, link, hyprland, key, lambda: _stop(process, server))
+        return Instance(link, link, hyprland, key, lambda: _stop(process, server), supervise=lambda: _watch(process))
 
 
 def mount_arguments(mounts: list[Mount], descriptors: list[int]) -> Iterator[str]:
@@ -113,6 +114,23 @@ def _server_handle(info: int) -> int | None:
     with open(info, "rb") as file, contextlib.suppress(ValueError, KeyError, OSError):
         return os.pidfd_open(json.load(file)["child-pid"])
     return None
+
+
+def _watch(bwrap: subprocess.Popen[bytes]) -> None:
+    """If bubblewrap is killed early, its child waits for it forever, and holds the link open."""
+    import asyncio
+
+    loop, handle = asyncio.get_running_loop(), os.pidfd_open(bwrap.pid)
+
+    def end_orphan() -> None:
+        loop.remove_reader(handle)
+        os.close(handle)
+        # Until it is reaped, the group's number can be nobody else's.
+        if bwrap.returncode is None:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(bwrap.pid, signal.SIGKILL)
+
+    loop.add_reader(handle, end_orphan)
 
 
 def _stop(bwrap: subprocess.Popen[bytes], server: int | None) -> str:

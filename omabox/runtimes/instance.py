@@ -22,3 +22,5 @@ class Instance:
     preamble: bytes = b""
     # Whether the link could be lost with no sign of it.
     is_leased: bool = False
+    # Called once the keeper's event loop runs, so that the link ends if the runtime does.
+    supervise: Callable[[], None] = lambda: None

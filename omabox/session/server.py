@@ -66,7 +66,10 @@ class Server:
         # The heavy imports happen while Hyprland starts.
         from omabox.session import startup
 
-        self._session = await startup.bring_up(plan, launched, processes, self._link)
+        bringing_up = startup.bring_up(plan, launched, processes, self._link)
+        # A wait on a dead bus would never end.
+        bus = launched.vital.get("dbus") or launched.vital["systemd"]
+        self._session = await bus.reach(bringing_up, "the box was up")
         notes, self._session.notices = self._session.notices, []
         asyncio.get_running_loop().call_later(WARMING, _warm_up)
         return notes

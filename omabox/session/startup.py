@@ -26,7 +26,7 @@ KEYRING = Program("keyring", ["gnome-keyring-daemon", "--foreground", "--compone
 async def bring_up(plan: Start, launched: Launched, processes: Processes, link: Link) -> Session:
     fence = None if plan.isolated_ports is None else LoggedFence(link, plan.isolated_ports)
     if dbus := launched.vital.get("dbus"):
-        await dbus.reach(dbus.log.line_after(inside.BUS_ADDRESS.encode()), "it listened")
+        await dbus.log.line_after(inside.BUS_ADDRESS.encode())
     bus, hyprland = await Bus.connect(), launched.vital["hyprland"]
     instances = Path(inside.RUNTIME_DIR, "hypr")
     attaching = Compositor.attach(launched.connection, instances, FRAMES, launched.config)

@@ -62,6 +62,7 @@ class Boot:
             preamble=self._instance.preamble,
             largest_call=LARGEST_CALL,
         )
+        self._instance.supervise()
         self._how_it_stopped = None
 
     async def run(self) -> tuple[Rung, str, list[str]]:
