@@ -178,6 +178,14 @@ def test_it_works_whatever_a_page_is_built_of(browser, site):
     assert browser.eval("[...pick.files].map(file => file.name)") == ["test_browser.py", "passwd"]
 
 
+def test_input_that_closes_its_tab_has_worked(browser, site):
+    site.page("<label><input type=checkbox onchange=window.close()>Agree</label>", "/terms")
+    browser.open(site.page("<a href=/terms target=_blank>Terms</a>"))
+    browser.click("Terms")
+    assert browser.check("Agree").closed or browser.wait("Terms")
+    assert len(browser.tabs()) == 1
+
+
 def test_it_reports_tabs_downloads_requests_and_errors(omabox, browser, site):
     site.pages["/a.csv"] = "1,2"
     popup = site.page("<button onclick=window.close()>Done</button>", "/popup")

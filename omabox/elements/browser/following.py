@@ -10,7 +10,7 @@ from omabox.actions.waiting import first_of
 from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.cdp import Refusal
 from omabox.elements.browser.handles import world_of
-from omabox.elements.browser.page import DialogOpen, News, Page, Stirred
+from omabox.elements.browser.page import DialogOpen, News, Page, Stirred, TabClosed
 from omabox.errors import OmaboxError, TimedOut
 
 # For what may never end, or never come: a request, a parsed page's last pictures, a blocked window, a mailto: link.
@@ -24,11 +24,11 @@ def begin(page: Page) -> None:
 
 
 async def unless_it_leaves(browser: Browser, page: Page, work: Awaitable[object]) -> object:
-    """The result, or None if a dialog or a navigation got in its way."""
+    """The result, or None if a dialog, a navigation or the tab's closing got in its way."""
     task = asyncio.ensure_future(work)
     try:
         await first_of(task, browser.until(lambda: page.target in page.stirred.loading or page.closed, None))
-        with contextlib.suppress(DialogOpen, Refusal):
+        with contextlib.suppress(DialogOpen, Refusal, TabClosed):
             return task.result() if task.done() else None
     finally:
         task.cancel()

@@ -24,6 +24,10 @@ class DialogOpen(OmaboxError):
     """The page stands still until its dialog is answered."""
 
 
+class TabClosed(OmaboxError):
+    """No failure for an action that has sent its input, which may be what closed it."""
+
+
 @dataclass(eq=False)
 class Frame:
     id: str
@@ -87,9 +91,10 @@ class Page:
         if self.dialog:
             problem, _, hint = str(self.dialog).rpartition("; ")
             raise DialogOpen(f"the page waits on its {problem}", hint=hint)
-        if self.closed or self.crashed:
-            hint = "see `omabox browser tabs`" if self.closed else "use `omabox browser reload`"
-            raise OmaboxError(f"tab {self.number} has {'closed' if self.closed else 'crashed'}", hint=hint)
+        if self.closed:
+            raise TabClosed(f"tab {self.number} has closed", hint="see `omabox browser tabs`")
+        if self.crashed:
+            raise OmaboxError(f"tab {self.number} has crashed", hint="use `omabox browser reload`")
 
     def send(self, method: str, session: str = "", **params: Any) -> asyncio.Future[Raw]:
         return self.cdp.send(session or self.session, method, **params)
