@@ -182,6 +182,7 @@ def test_input_that_closes_its_tab_has_worked(browser, site):
     site.page("<label><input type=checkbox onchange=window.close()>Agree</label>", "/terms")
     browser.open(site.page("<a href=/terms target=_blank>Terms</a>"))
     browser.click("Terms")
+    assert not browser.hover("Agree").navigated
     assert browser.check("Agree").closed or browser.wait("Terms")
     assert len(browser.tabs()) == 1
 

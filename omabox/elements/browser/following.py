@@ -103,12 +103,16 @@ async def report(browser: Browser, page: Page) -> Outcome:
     if (failure := page.stirred.failure) and news.navigated and not news.status:
         page.stirred.failure = None
         raise load_failure(page.url, failure)
+    new_tabs = [tab for tab in await browser.tabs() if tab.id in numbers] if opened else []
+    # Told here as a new tab, or the first action in it would claim its load.
+    for each in opened:
+        each.news.navigated = False
     return Outcome(
         tab=page.number,
         url=page.url,
         navigated=news.navigated,
         status=news.status if news.navigated else None,
-        new_tabs=[tab for tab in await browser.tabs() if tab.id in numbers] if opened else [],
+        new_tabs=new_tabs,
         dialog=next((each.dialog for each in (page, *opened) if each.dialog), None),
         downloads=downloads,
         file_chooser=bool(news.chooser),
