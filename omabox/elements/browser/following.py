@@ -8,9 +8,8 @@ from collections.abc import Awaitable
 from omabox.actions.browser import Outcome
 from omabox.actions.waiting import first_of
 from omabox.elements.browser.browser import Browser
-from omabox.elements.browser.cdp import Refusal
 from omabox.elements.browser.handles import world_of
-from omabox.elements.browser.page import DialogOpen, News, Page, Stirred, TabClosed
+from omabox.elements.browser.page import INTERRUPTIONS, News, Page, Stirred
 from omabox.errors import OmaboxError, TimedOut
 
 # For what may never end, or never come: a request, a parsed page's last pictures, a blocked window, a mailto: link.
@@ -28,7 +27,7 @@ async def unless_it_leaves(browser: Browser, page: Page, work: Awaitable[object]
     task = asyncio.ensure_future(work)
     try:
         await first_of(task, browser.until(lambda: page.target in page.stirred.loading or page.closed, None))
-        with contextlib.suppress(DialogOpen, Refusal, TabClosed):
+        with contextlib.suppress(*INTERRUPTIONS):
             return task.result() if task.done() else None
     finally:
         task.cancel()

@@ -8,10 +8,10 @@ from msgspec import Raw
 
 from omabox.actions.input import Button
 from omabox.elements.browser.browser import Browser
-from omabox.elements.browser.cdp import Params, Refusal
+from omabox.elements.browser.cdp import Params
 from omabox.elements.browser.following import unless_it_leaves
 from omabox.elements.browser.handles import Handle
-from omabox.elements.browser.page import DialogOpen, Page, TabClosed
+from omabox.elements.browser.page import INTERRUPTIONS, Page
 from omabox.elements.targets import NotYet
 
 BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
@@ -25,7 +25,7 @@ def _mouse(page: Page, kind: str, spot: Params, **more: object) -> asyncio.Futur
 
 async def _taken(page: Page, replies: Iterable[asyncio.Future[Raw]]) -> None:
     """Input that opens a dialog, or closes its page, has been taken all the same."""
-    with contextlib.suppress(DialogOpen, Refusal, TabClosed):
+    with contextlib.suppress(*INTERRUPTIONS):
         for reply in list(replies):
             await page.answer_to(reply)
 

@@ -12,7 +12,7 @@ from msgspec import Raw
 
 from omabox.actions.browser import ConsoleMessage, Dialog, Request
 from omabox.actions.waiting import first_of
-from omabox.elements.browser.cdp import Connection, Params
+from omabox.elements.browser.cdp import Connection, Params, Refusal
 from omabox.elements.tree import Node
 from omabox.errors import OmaboxError
 
@@ -26,6 +26,10 @@ class DialogOpen(OmaboxError):
 
 class TabClosed(OmaboxError):
     """No failure for an action that has sent its input, which may be what closed it."""
+
+
+# How a page that has stopped, changed or gone answers, once input has been sent to it.
+INTERRUPTIONS = (DialogOpen, Refusal, TabClosed)
 
 
 @dataclass(eq=False)
