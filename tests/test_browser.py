@@ -12,7 +12,7 @@ import pytest
 from harness import APPS, PATIENCE, WAIT, colours
 from PIL import Image
 
-from omabox import Box, OmaboxError, TimedOut, UsageError
+from omabox import Box, OmaboxError, TimedOut, UsageError, inside
 
 # Keeps what the page receives, but only from real input.
 LOG = "<script>log = []; note = (what, e = event) => e.isTrusted && log.push(what)</script>"
@@ -291,3 +291,28 @@ def test_a_save_has_the_open_browsers_cookies_and_storage_at_once(omabox, site):
         omabox("up", name, "--from", "s", "--size", "800x600", "--url", url)
         kept = omabox("-b", name, "browser", "eval", "[...document.cookie.split('; ').sort(), localStorage.k]").stdout
         assert json.loads(kept) == ["day=1", "visit=2", "3"]
+
+
+def test_a_crash_is_told_with_its_cause_and_a_reload_mends_it(omabox, browser, site):
+    # Whoever does not wait for the load finds no button yet.
+    busy = "<script>for (t = Date.now(); Date.now() < t + 500;);</script>"
+    page = site.page(f"<script src=/first.js></script>{busy}<button>Go</button>")
+    site.pages["/first.js"] = lambda: omabox.sh("pkill -KILL -f -- '--type=[r]enderer'; echo")
+    for doomed in (lambda: browser.open(page), browser.snapshot):
+        with pytest.raises(OmaboxError, match=r"tab 1 has crashed.*SIGKILL.*omabox browser reload"):
+            doomed()
+    site.pages["/first.js"] = ";"
+    assert browser.reload().status == 200
+    browser.click("Go", **AT_ONCE)
+
+
+def test_a_page_opens_in_a_tab_whose_process_is_slow_to_start(omabox, browser, site):
+    flags = f"--no-sandbox --renderer-cmd-prefix={inside.SHIMS}/late"
+    for name, line in {"late": "sleep 1; exec", "chromium": f"exec {shutil.which('chromium')} {flags}"}.items():
+        script = f'#!/bin/sh\n{line} "$@"\n'
+        omabox("run", "--", "install", "/dev/stdin", f"{inside.SHIMS}/{name}", input=script)
+    for new_tab in (False, True):
+        opened = browser.open(site.page("<button>Go</button>"), new_tab=new_tab)
+        assert (opened.navigated, opened.status) == (True, 200)
+        browser.click("Go", **AT_ONCE)
+    assert omabox.sh("pgrep -fc -- '--renderer-cmd-[p]refix'") != "0\n"

@@ -13,16 +13,22 @@ import msgspec
 from msgspec import Raw
 
 from omabox import inside
-from omabox.actions.browser import Download, Tab
+from omabox.actions.browser import LOAD_TIMEOUT, Download, Tab
 from omabox.actions.waiting import first_of
 from omabox.elements.browser.cdp import Connection, Params, Refusal
 from omabox.elements.browser.page import EVENTS, Page, Place
 from omabox.elements.tree import Refs
-from omabox.errors import OmaboxError
+from omabox.errors import OmaboxError, describe_exit
 
 DOWNLOADS = Path(inside.HOME, "Downloads")
 # A new page is held until it is listened to, so that not even its first dialog is missed.
 ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
+PAGES = [{"type": "page"}]
+
+
+async def _started(page: Page) -> None:
+    """Sent to a URL before its process has answered, a blank tab often crashes, or tells nothing of its load."""
+    await first_of(page.send("Page.getFrameTree"), timeout=LOAD_TIMEOUT)
 
 
 class Browser:
@@ -40,10 +46,13 @@ class Browser:
 
     async def attach(self, end: socket.socket) -> None:
         await self.cdp.open(end)
-        await self.cdp.call("", "Target.setAutoAttach", **ATTACH, filter=[{"type": "page"}])
+        # For crashes. Unlike the Inspector domain's, its event gives the cause, and comes only when a process has died.
+        self.cdp.send("", "Target.setDiscoverTargets", discover=True, filter=PAGES)
+        await self.cdp.call("", "Target.setAutoAttach", **ATTACH, filter=PAGES)
         behaviour = {"behavior": "allowAndName", "downloadPath": str(DOWNLOADS), "eventsEnabled": True}
         await self.cdp.call("", "Browser.setDownloadBehavior", **behaviour)
         await self.until(lambda: bool(self.pages), None)
+        await asyncio.gather(*map(_started, self.pages))
         self.new_pages.clear()
 
     async def until(self, fact: Callable[[], object], timeout: float | None) -> bool:
@@ -69,6 +78,7 @@ class Browser:
     async def new_page(self) -> Page:
         target = (await self.cdp.call("", "Target.createTarget", url="about:blank"))["targetId"]
         await self.until(lambda: any(page.target == target for page in self.pages), None)
+        await asyncio.gather(*(_started(page) for page in self.pages if page.target == target))
         self.new_pages = [page for page in self.new_pages if page.target != target]
         return next((page for page in self.pages if page.target == target), None) or self.page(-1)
 
@@ -123,7 +133,7 @@ class Browser:
         page.send("Page.enable", session, enableFileChooserOpenedEvent=True)
         page.send("Page.getFrameTree", session).add_done_callback(learn)
         page.send("Network.enable", session, maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=0)
-        for domain in ("Runtime", "Log", "Inspector"):
+        for domain in ("Runtime", "Log"):
             page.send(f"{domain}.enable", session)
         page.send("Target.setAutoAttach", session, **ATTACH)
 
@@ -133,6 +143,13 @@ class Browser:
             page.closed, page.dialog = True, None
             self.pages.remove(page)
             self._forget_refs(page)
+
+    def _crashed(self, _: str, event: Params) -> None:
+        status = -os.WTERMSIG(event["errorCode"]) or os.WEXITSTATUS(event["errorCode"])
+        how = "did not start" if event["status"] == "failed to launch" else describe_exit(status)
+        for page in self.pages:
+            if page.target == event["targetId"]:
+                page.note_crash(how)
 
     def _download_began(self, _: str, event: Params) -> None:
         name = Path(event["suggestedFilename"].replace("/", "_").lstrip(".") or "download")
@@ -157,6 +174,7 @@ class Browser:
 OWN_EVENTS: dict[str, Callable[[Browser, str, Params], None]] = {
     "Target.attachedToTarget": Browser._attached,
     "Target.detachedFromTarget": Browser._detached,
+    "Target.targetCrashed": Browser._crashed,
     "Browser.downloadWillBegin": Browser._download_began,
     "Browser.downloadProgress": Browser._download_moved,
 }

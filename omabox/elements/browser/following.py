@@ -41,7 +41,7 @@ async def _next_task(page: Page) -> None:
 
 async def _loaded(browser: Browser, page: Page, timeout: float) -> None:
     def over() -> bool:
-        return page.target not in page.stirred.loading or bool(page.dialog) or page.closed or page.crashed
+        return page.target not in page.stirred.loading or bool(page.dialog) or page.closed
 
     end = time.monotonic() + timeout
     while not over():
@@ -74,7 +74,7 @@ async def settle(browser: Browser, page: Page, timeout: float) -> None:
         return (
             any(each.dialog for each in (page, *browser.new_pages))
             or page.closed
-            or page.crashed
+            or (page.crash is not None and not loading())
             or browser.cdp.closed.done()
         )
 
@@ -95,6 +95,8 @@ async def settle(browser: Browser, page: Page, timeout: float) -> None:
 
 
 async def report(browser: Browser, page: Page) -> Outcome:
+    if page.crash:
+        raise page.crash_error()
     news, page.news = page.news, News()
     opened, browser.new_pages = [each for each in browser.new_pages if each is not page], []
     downloads, browser.new_downloads = browser.new_downloads, []

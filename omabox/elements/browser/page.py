@@ -82,7 +82,9 @@ class Page:
         self.url = ""
         self.frames = {target: Frame(target, None, session)}
         self.dialog: Dialog | None = None
-        self.closed = self.crashed = False
+        self.closed = False
+        # How its process ended, until it has a document again.
+        self.crash: str | None = None
         # When the main frame's document was parsed, if that is the one that is loading.
         self.parsed: float | None = None
         self.news, self.stirred = News(), Stirred()
@@ -97,8 +99,17 @@ class Page:
             raise DialogOpen(f"the page waits on its {problem}", hint=hint)
         if self.closed:
             raise TabClosed(f"tab {self.number} has closed", hint="see `omabox browser tabs`")
-        if self.crashed:
-            raise OmaboxError(f"tab {self.number} has crashed", hint="use `omabox browser reload`")
+        if self.crash:
+            raise self.crash_error()
+
+    def crash_error(self) -> OmaboxError:
+        hint = "use `omabox browser reload`; `omabox log browser` may say why"
+        return OmaboxError(f"tab {self.number} has crashed: its process {self.crash}", hint=hint)
+
+    def note_crash(self, how: str) -> None:
+        self.crash, self.dialog = how, None
+        self.stirred.loading.clear()
+        self.cdp.abandon(self.session, self.crash_error())
 
     def send(self, method: str, session: str = "", **params: Any) -> asyncio.Future[Raw]:
         return self.cdp.send(session or self.session, method, **params)
@@ -154,7 +165,7 @@ class Page:
         self._note_frame(session, frame)
         self.frames[frame["id"]].world = None
         if frame["id"] == self.target:
-            self.news.navigated, self.crashed, self.last_tree = True, False, None
+            self.news.navigated, self.crash, self.last_tree = True, None, None
             self.stirred.fetches.clear()
 
     def on_moved_within(self, session: str, event: Params) -> None:
@@ -198,9 +209,9 @@ class Page:
     def on_drag(self, session: str, event: Params) -> None:
         self.stirred.drag = event["data"]
 
-    def on_crash(self, session: str, event: Params) -> None:
-        self.crashed |= session == self.session
-        self.cdp.abandon(session, OmaboxError("the page crashed", hint="use `omabox browser reload`"))
+    def on_frame_crash(self, session: str, event: Params) -> None:
+        if session != self.session:
+            self.cdp.abandon(session, OmaboxError("a frame of the page crashed", hint="use `omabox browser reload`"))
 
     def on_request(self, session: str, event: Params) -> None:
         request = event["request"]
@@ -268,7 +279,7 @@ EVENTS: dict[str, Callable[[Page, str, Params], None]] = {
     "Page.javascriptDialogClosed": Page.on_dialog_closed,
     "Page.fileChooserOpened": Page.on_chooser,
     "Input.dragIntercepted": Page.on_drag,
-    "Inspector.targetCrashed": Page.on_crash,
+    "Inspector.targetCrashed": Page.on_frame_crash,
     "Network.requestWillBeSent": Page.on_request,
     "Network.responseReceived": Page.on_response,
     "Network.loadingFinished": Page.on_request_ended,
