@@ -77,10 +77,14 @@ class Browser:
 
     async def new_page(self) -> Page:
         target = (await self.cdp.call("", "Target.createTarget", url="about:blank"))["targetId"]
-        await self.until(lambda: any(page.target == target for page in self.pages), None)
-        await asyncio.gather(*(_started(page) for page in self.pages if page.target == target))
-        self.new_pages = [page for page in self.new_pages if page.target != target]
-        return next((page for page in self.pages if page.target == target), None) or self.page(-1)
+        await self.until(lambda: self._page_of(target), None)
+        if page := self._page_of(target):
+            await _started(page)
+        self.new_pages = [each for each in self.new_pages if each.target != target]
+        return self._page_of(target) or self.page(-1)
+
+    def _page_of(self, target: str) -> Page | None:
+        return next((page for page in self.pages if page.target == target), None)
 
     async def tabs(self) -> list[Tab]:
         infos = {info["targetId"]: info for info in (await self.cdp.call("", "Target.getTargets"))["targetInfos"]}
@@ -147,9 +151,8 @@ class Browser:
     def _crashed(self, _: str, event: Params) -> None:
         status = -os.WTERMSIG(event["errorCode"]) or os.WEXITSTATUS(event["errorCode"])
         how = "did not start" if event["status"] == "failed to launch" else describe_exit(status)
-        for page in self.pages:
-            if page.target == event["targetId"]:
-                page.note_crash(how)
+        if page := self._page_of(event["targetId"]):
+            page.note_crash(how)
 
     def _download_began(self, _: str, event: Params) -> None:
         name = Path(event["suggestedFilename"].replace("/", "_").lstrip(".") or "download")
