@@ -57,6 +57,10 @@ class DesktopFailed(OmaboxError):
     """A theme, a plugin or a save is at fault, so another renderer would not help."""
 
 
+class RendererFailed(OmaboxError):
+    """Hyprland runs, but cannot draw with this renderer."""
+
+
 class CannotStart(OmaboxError):
     """A command could not be started. `shell_status` is what a shell would give."""
 

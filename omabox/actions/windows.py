@@ -26,6 +26,7 @@ class Surface(Struct):
 class Window(Surface, tag="window", tag_field="kind"):
     app_class: str = field(name="class")
     title: str
+    # Below 0 for a named or a special workspace.
     workspace: int
     active: bool
     # On a workspace that a screen shows, though another window may cover it.
@@ -33,6 +34,9 @@ class Window(Surface, tag="window", tag_field="kind"):
     floating: bool
     fullscreen: bool
     xwayland: bool
+    workspace_name: str = ""
+    # On a special workspace, which lies above the ordinary one.
+    special: bool = False
 
     def __str__(self) -> str:
         return f"{self.address} {self.app_class} {self.title!r}"

@@ -1,16 +1,22 @@
 """The user's own Hyprland. Only what a command must have from it comes through here."""
 
-import json
 import os
 import socket
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from omabox import folders
 from omabox.box.real_desktop import real_value
 from omabox.errors import OmaboxError
+from omabox.hyprland_replies import MONITORS, Query
+
+T = TypeVar("T")
 
 DEADLINE = 5.0
+
+
+class NoHyprland(OmaboxError):
+    """The user's compositor is another one, or is out of reach."""
 
 
 def _sockets() -> list[Path]:
@@ -32,7 +38,7 @@ def connect(name: str) -> socket.socket:
             connection.close()
         finally:
             os.close(folder)
-    raise OmaboxError("no Hyprland of yours answers", hint="run this in a Hyprland session")
+    raise NoHyprland("no Hyprland of yours answers", hint="run this in a Hyprland session")
 
 
 def request(message: str) -> str:
@@ -45,15 +51,17 @@ def request(message: str) -> str:
             raise OmaboxError("your Hyprland does not answer", hint="try again") from None
 
 
-def query(command: str) -> Any:
-    return json.loads(request(f"j/{command}"), strict=False)
+def query(question: Query[T]) -> T:
+    return question.decode(request(f"j/{question.command}"))
 
 
 def focused_screen() -> tuple[str, float]:
-    """Its upright size and its scale."""
+    """Return the upright size and the scale of the user's focused screen."""
     try:
-        monitor = max(query("monitors"), key=lambda monitor: monitor["focused"])
-    except (OmaboxError, ValueError):
-        raise OmaboxError("--size host found no screen of a running Hyprland", hint="give a size as WxH") from None
-    sides = (monitor["width"], monitor["height"])[:: -1 if monitor["transform"] % 2 else 1]
-    return "{}x{}".format(*sides), monitor["scale"]
+        monitors = query(MONITORS)
+    except OmaboxError as error:
+        raise OmaboxError(f"--size host found no screen: {error.problem}", hint="give a size as WxH") from None
+    if not monitors:
+        raise OmaboxError("--size host found no screen: your Hyprland has none", hint="give a size as WxH")
+    monitor = max(monitors, key=lambda monitor: monitor.focused)
+    return "{}x{}".format(*monitor.upright_size), monitor.scale

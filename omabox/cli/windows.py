@@ -18,11 +18,16 @@ def _state(window: Window) -> str:
     return ",".join(name for name, is_so in flags.items() if is_so)
 
 
+def _workspace(window: Window) -> int | str:
+    """Return the number of a numbered workspace, and the name of any other."""
+    return window.workspace_name if window.workspace < 0 and window.workspace_name else window.workspace
+
+
 @command()
 def windows(box: Attached) -> Report:
     """List the windows. Positions are pixels of their screen's screenshot."""
     found = box.windows()
-    rows = ((w.address, w.pid, w.screen, w.workspace, w.region, _state(w), w.app_class, w.title) for w in found)
+    rows = ((w.address, w.pid, w.screen, _workspace(w), w.region, _state(w), w.app_class, w.title) for w in found)
     return Report(found, table(["ADDRESS", "PID", "SCREEN", "WORKSPACE", "REGION", "STATE", "CLASS", "TITLE"], rows))
 
 

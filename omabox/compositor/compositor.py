@@ -1,7 +1,7 @@
 """A running Hyprland, with the server's connections and devices."""
 
 import socket
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from omabox.actions.plan import START_DEADLINE
@@ -16,6 +16,7 @@ from omabox.compositor.pointer import Pointer
 from omabox.compositor.scene import Scene, read_scene
 from omabox.compositor.screens import Screen, list_screens, pick_screen
 from omabox.compositor.wayland import Wayland
+from omabox.compositor.workspaces import WorkspaceNumbers
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Compositor:
     pointer: Pointer
     input_method: InputMethod
     clipboard: Clipboard
+    workspace_numbers: WorkspaceNumbers = field(default_factory=WorkspaceNumbers)
 
     @classmethod
     async def attach(cls, connection: socket.socket, instances: Path, frames: Path, config: Config) -> "Compositor":
@@ -72,4 +74,4 @@ class Compositor:
         return pick_screen(await list_screens(self.ipc), index)
 
     async def scene(self) -> Scene:
-        return await read_scene(self.ipc)
+        return await read_scene(self.ipc, self.workspace_numbers)

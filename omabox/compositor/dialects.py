@@ -17,12 +17,18 @@ class Lua:
 
     suffix = "lua"
     example = "a box's config is Lua, as in `dispatch 'hl.dsp.focus({workspace=2})'` or `eval LUA`"
-    # Prints the keyboard interactivity and then the name of each layer that asks for keys.
-    keyboard_layers: ClassVar[str | None] = (
-        'repl local found = "" for _, layer in ipairs(hl.get_layers()) do '
-        "if layer.mapped and layer.interactivity > 0 then "
-        'found = found .. layer.interactivity .. layer.namespace .. "\\n" end end return found'
-    )
+    # Returns a line for each layer that asks for keys: its keyboard interactivity, a space, and its name.
+    keyboard_layers: ClassVar[str | None] = """
+        local lines = {}
+        for _, layer in ipairs(hl.get_layers()) do
+            -- Hyprland 0.57 renamed `interactivity`.
+            local interactivity = layer.keyboard_interactivity or layer.interactivity
+            if layer.mapped and interactivity > 0 then
+                table.insert(lines, interactivity .. " " .. layer.namespace:gsub("\\n", " "))
+            end
+        end
+        return table.concat(lines, "\\n")
+    """
 
     def include(self, path: str) -> str:
         # An error in the desktop's config must not skip the lines that follow.

@@ -1,17 +1,18 @@
 """Hyprland's two sockets: one for requests, one for events."""
 
 import asyncio
-import json
 import socket
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from omabox.errors import BoxDied, OmaboxError, TimedOut
+from omabox.hyprland_replies import Query
 
 T = TypeVar("T")
 
 ANSWER_DEADLINE = 15.0
+LUA_RESULT = "omabox-result:"
 
 
 def unresponsive() -> TimedOut:
@@ -73,16 +74,25 @@ class Ipc:
             raise unreachable(error.strerror) from None
         return reply.decode(errors="replace")
 
-    async def query(self, command: str) -> Any:
-        reply = await self.request(command, "j")
-        try:
-            return json.loads(reply, strict=False)
-        except ValueError:
-            raise unreachable(f"it answered {command!r} with {reply[:200]!r}") from None
+    async def query(self, query: Query[T]) -> T:
+        if not (reply := await self.request(query.command, "j")):
+            raise unreachable(f"it did not answer `{query.command}`")
+        return query.decode(reply)
 
     async def command(self, command: str) -> None:
         if (reply := (await self.request(command)).strip()) != "ok":
             raise OmaboxError(f"Hyprland refused `{command}`: {reply or 'no answer'}", hint="see `omabox log`")
+
+    async def evaluate(self, function_body: str) -> str:
+        """Run Lua code, and return the text that it returns."""
+        # Hyprland 0.55 has no `repl`, and `eval` answers only with `ok` or an error. So the result comes as an error.
+        reply = await self.request(f'eval error("{LUA_RESULT}" .. (function() {function_body} end)(), 0)')
+        if not reply.startswith(f"error: {LUA_RESULT}"):
+            raise OmaboxError(
+                f"omabox's Lua failed in Hyprland: {reply.strip() or 'no answer'}",
+                hint="upgrade omabox, which may be older than this Hyprland",
+            )
+        return reply.partition(LUA_RESULT)[2]
 
     async def batch(self, commands: list[str]) -> None:
         """The commands may hold no semicolon."""

@@ -12,6 +12,7 @@ from omabox.compositor.layout import Layout, Stroke, with_spares
 from omabox.compositor.protocols import Remote, VirtualKeyboardManager
 from omabox.compositor.wayland import Wayland, timestamp
 from omabox.errors import OmaboxError
+from omabox.hyprland_replies import ACTIVE_WINDOW, text_option
 
 RELEASED, PRESSED = 0, 1
 KEY_RESERVED = 0
@@ -51,8 +52,9 @@ class Keyboard:
 
     async def layout(self) -> Layout:
         """Hyprland's layout as it is now, made the keyboard's own."""
-        options = await asyncio.gather(*(self._ipc.query(f"getoption input:kb_{name}") for name in xkb.Names._fields))
-        names = xkb.Names(*(option["str"].replace("[[EMPTY]]", "") for option in options))
+        queries = [text_option(f"input:kb_{name}") for name in xkb.Names._fields]
+        options = await asyncio.gather(*map(self._ipc.query, queries))
+        names = xkb.Names(*(option.text for option in options))
         if not self._layout or self._layout.names != names:
             try:
                 self._layout = Layout(names)
@@ -135,8 +137,9 @@ class Keyboard:
         if missing[0] not in spares:
             # Keys that have been sent are about to change their meaning.
             await self._wayland.roundtrip()
-            if (active := await self._ipc.query("activewindow")).get("xwayland"):
-                await x11.caught_up(active["pid"])
+            active = await self._ipc.query(ACTIVE_WINDOW)
+            if active.xwayland:
+                await x11.caught_up(active.pid)
             spares = with_spares({}, missing)
         self._upload(layout, spares)
 

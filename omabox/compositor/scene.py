@@ -4,12 +4,13 @@ import asyncio
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from omabox.actions.windows import Layer, Window
 from omabox.compositor.ipc import Ipc
 from omabox.compositor.screens import Screen, list_screens, pick_screen
+from omabox.compositor.workspaces import WorkspaceNumbers
 from omabox.errors import OmaboxError, UsageError
+from omabox.hyprland_replies import ACTIVE_WINDOW, CLIENTS, LAYERS, Client, LayerSurface
 
 LEVELS = ("background", "bottom", "top", "overlay")
 MOST_LISTED = 20
@@ -61,8 +62,8 @@ class Scene:
         return f"The box has these {kind}:\n{_lines(present)}" if present else f"The box has no {kind}"
 
     def above(self, window: Window) -> list[Window]:
-        """The windows that cover some of this one. Special workspaces, numbered below 0, lie on top."""
-        order = sorted(self.windows, key=lambda other: (other.workspace < 0, other.floating, other.fullscreen))
+        """The windows that cover some of this one. Special workspaces lie on top."""
+        order = sorted(self.windows, key=lambda other: (other.special, other.floating, other.fullscreen))
         return [
             other
             for other in order[order.index(window) + 1 :]
@@ -101,57 +102,60 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
         raise UsageError(f"{pattern!r} is not a regular expression: {error}", hint="correct it") from None
 
 
-async def read_scene(ipc: Ipc) -> Scene:
+async def read_scene(ipc: Ipc, numbers: WorkspaceNumbers) -> Scene:
     screens, clients, active, layers = await asyncio.gather(
-        list_screens(ipc), ipc.query("clients"), ipc.query("activewindow"), ipc.query("layers")
+        list_screens(ipc), ipc.query(CLIENTS), ipc.query(ACTIVE_WINDOW), ipc.query(LAYERS)
     )
     by_monitor = {screen.monitor_id: screen for screen in screens}
     return Scene(
         screens,
         [
-            _window(client, by_monitor[client["monitor"]], active.get("address"))
+            _window(client, by_monitor[client.monitor], numbers.number_of(client.workspace), active.address)
             for client in clients
-            if client["mapped"] and client["monitor"] in by_monitor
+            if client.mapped and client.monitor in by_monitor
         ],
         [
             _layer(layer, LEVELS[int(level)], screen)
             for screen in screens
-            for level, members in layers.get(screen.name, {}).get("levels", {}).items()
+            if screen.name in layers
+            for level, members in layers[screen.name].levels.items()
             for layer in members
             # A closed menu lingers as a 1x1 layer, a fading one has no process, and one not yet mapped is clear.
-            if (layer["w"] > 1 or layer["h"] > 1) and layer["pid"] >= 0 and layer.get("alpha", 1) > 0
+            if (layer.width > 1 or layer.height > 1) and layer.pid >= 0 and layer.alpha > 0
         ],
     )
 
 
-def _window(client: dict[str, Any], screen: Screen, active_address: str | None) -> Window:
-    region = screen.pixels(*client["at"], *client["size"])
-    on_show = client["workspace"]["id"] in screen.workspaces or client["pinned"]
+def _window(client: Client, screen: Screen, workspace_number: int, active_address: str) -> Window:
+    region = screen.pixels(*client.at, *client.size)
+    on_show = screen.shows(client.workspace) or client.pinned
     return Window(
-        address=client["address"],
-        pid=client["pid"],
+        address=client.address,
+        pid=client.pid,
         screen=screen.index,
         at=(region.x, region.y),
         size=(region.width, region.height),
-        app_class=client["class"],
-        title=client["title"],
-        workspace=client["workspace"]["id"],
-        active=client["address"] == active_address,
-        visible=on_show and not client["hidden"] and client.get("visible", True),
-        floating=client["floating"],
-        fullscreen=bool(client["fullscreen"]),
-        xwayland=client["xwayland"],
+        app_class=client.app_class,
+        title=client.title,
+        workspace=workspace_number,
+        active=client.address == active_address,
+        visible=on_show and not client.hidden and client.visible,
+        floating=client.floating,
+        fullscreen=bool(client.fullscreen),
+        xwayland=client.xwayland,
+        workspace_name=client.workspace.name,
+        special=client.workspace.is_special,
     )
 
 
-def _layer(layer: dict[str, Any], level: str, screen: Screen) -> Layer:
-    region = screen.pixels(layer["x"], layer["y"], layer["w"], layer["h"])
+def _layer(layer: LayerSurface, level: str, screen: Screen) -> Layer:
+    region = screen.pixels(layer.x, layer.y, layer.width, layer.height)
     return Layer(
-        address=layer["address"],
-        pid=layer["pid"],
+        address=layer.address,
+        pid=layer.pid,
         screen=screen.index,
         at=(region.x, region.y),
         size=(region.width, region.height),
-        name=layer["namespace"],
+        name=layer.namespace,
         level=level,
     )

@@ -1,13 +1,13 @@
 """Screens, and the one place where Hyprland's logical coordinates become pixels and back."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from omabox.actions.plan import ScreenPlan
 from omabox.actions.values import SCALE_STEPS, Mode, Region
 from omabox.compositor.config import OUTPUT_PREFIX
 from omabox.compositor.ipc import Ipc
 from omabox.errors import OmaboxError
+from omabox.hyprland_replies import MONITORS, Monitor, Workspace
 
 
 @dataclass(frozen=True)
@@ -26,28 +26,30 @@ class Screen:
     transform: int
     powered: bool
     focused: bool
-    workspaces: tuple[int, ...]
+    # The workspace on show, and the special one above it.
+    workspaces: tuple[Workspace, Workspace]
 
     @classmethod
-    def from_monitor(cls, index: int, monitor: dict[str, Any]) -> "Screen":
-        width, height = monitor["width"], monitor["height"]
-        if monitor["transform"] % 2:
-            width, height = height, width
+    def from_monitor(cls, index: int, monitor: Monitor) -> "Screen":
+        width, height = monitor.upright_size
         return cls(
             index=index,
-            name=monitor["name"],
-            monitor_id=monitor["id"],
-            x=monitor["x"],
-            y=monitor["y"],
+            name=monitor.name,
+            monitor_id=monitor.id,
+            x=monitor.x,
+            y=monitor.y,
             width=width,
             height=height,
-            scale=round(monitor["scale"] * SCALE_STEPS) / SCALE_STEPS,
-            hertz=round(monitor["refreshRate"]),
-            transform=monitor["transform"],
-            powered=monitor["dpmsStatus"],
-            focused=monitor["focused"],
-            workspaces=(monitor["activeWorkspace"]["id"], monitor["specialWorkspace"]["id"]),
+            scale=round(monitor.scale * SCALE_STEPS) / SCALE_STEPS,
+            hertz=round(monitor.refresh_rate),
+            transform=monitor.transform,
+            powered=monitor.dpms_status,
+            focused=monitor.focused,
+            workspaces=(monitor.active_workspace, monitor.special_workspace),
         )
+
+    def shows(self, workspace: Workspace) -> bool:
+        return any(workspace.key == shown.key for shown in self.workspaces)
 
     @property
     def region(self) -> Region:
@@ -77,15 +79,15 @@ class Screen:
         return Region(*(int((length * self.scale + 0.5) // 1) for length in lengths))
 
 
-def _rank(monitor: dict[str, Any]) -> tuple[bool, int]:
+def _rank(monitor: Monitor) -> tuple[bool, int]:
     """Ours in the order in which they came, then any made through hyprctl. Hyprland reuses its ids."""
-    number = monitor["name"].removeprefix(OUTPUT_PREFIX)
-    return (False, int(number)) if number.isdecimal() else (True, monitor["id"])
+    number = monitor.name.removeprefix(OUTPUT_PREFIX)
+    return (False, int(number)) if number.isdecimal() else (True, monitor.id)
 
 
 async def list_screens(ipc: Ipc) -> list[Screen]:
     # Hyprland makes up a FALLBACK output when it has no other.
-    monitors = [monitor for monitor in await ipc.query("monitors") if monitor["name"] != "FALLBACK"]
+    monitors = [monitor for monitor in await ipc.query(MONITORS) if monitor.name != "FALLBACK"]
     monitors.sort(key=_rank)
     return [Screen.from_monitor(index, monitor) for index, monitor in enumerate(monitors)]
 

@@ -1,68 +1,87 @@
-"""Asking the user's Hyprland to place and mark the window. On another compositor, each of these does nothing."""
+"""Asking the user's Hyprland to place and mark the window."""
 
 import asyncio
 import contextlib
 import os
+import sys
 
 from omabox.box import host_desktop
+from omabox.box.host_desktop import NoHyprland
 from omabox.compositor import lua
 from omabox.compositor.dialects import Hyprlang, Lua
 from omabox.errors import OmaboxError
+from omabox.hyprland_replies import CLIENTS
 
 PEEK_CLASS, DRIVE_CLASS = "omabox-peek", "omabox-interactive"
 CAPTURED = "SUPER keys go to the box"
 RED = "rgb(ff0000)"
 
 
-def _ask(in_lua: str, in_hyprlang: str) -> bool:
-    """Hyprland takes commands in the language of its config, and refuses the other."""
+def _ask(in_lua: str, in_hyprlang: str) -> None:
+    """Send a command in each config language until Hyprland accepts one. It takes only the language of its config."""
     # Without the signature, a Hyprland that answers may not be the compositor that shows the window.
     if not os.environ.get("HYPRLAND_INSTANCE_SIGNATURE"):
-        return False
-    with contextlib.suppress(OmaboxError):
-        return any(host_desktop.request(f"/{command}").strip() == "ok" for command in (in_lua, in_hyprlang))
-    return False
+        raise NoHyprland("your compositor is not Hyprland", hint="run this in a Hyprland session")
+    refusals = []
+    for command in (in_lua, in_hyprlang):
+        reply = host_desktop.request(f"/{command}").strip()
+        if reply == "ok":
+            return
+        refusals.append(f"  {command}\n    {reply}")
+    raise OmaboxError(
+        "your Hyprland refused omabox's request",
+        hint="upgrade omabox, which may be older than that Hyprland",
+        detail="\n".join(refusals),
+    )
 
 
-def send_next_to(workspace: str, *, focus: bool) -> bool:
-    """For the next peek window. A named rule replaces its predecessor."""
+def send_next_to(workspace: str, *, focus: bool) -> list[str]:
+    """Have the next peek window open on a workspace. Returns notes for the caller if it will not."""
     where = workspace if focus else f"{workspace} silent"
     rule = {
+        # A named rule replaces its predecessor.
         "name": PEEK_CLASS,
         "match": {"class": f"^{PEEK_CLASS}$"},
         "workspace": where,
         "no_initial_focus": not focus,
     }
     older = f"match:class ^{PEEK_CLASS}$, workspace {where}, no_initial_focus {'off' if focus else 'on'}"
-    return _ask(f"eval {lua.call('hl.window_rule', rule)}", f"keyword windowrule {older}")
+    try:
+        _ask(f"eval {lua.call('hl.window_rule', rule)}", f"keyword windowrule {older}")
+    except NoHyprland:
+        return ["only Hyprland can be told a workspace, so the window opens as any other"]
+    except OmaboxError as error:
+        return [f"the window opens as any other, since {error}"]
+    return []
 
 
 def title(box: str) -> str:
     return f"omabox: {box}"
 
 
-def _address(box: str) -> str | None:
-    with contextlib.suppress(OmaboxError, ValueError):
-        for client in host_desktop.query("clients"):
-            if client["class"] in (PEEK_CLASS, DRIVE_CLASS) and client["initialTitle"] == title(box):
-                return str(client["address"])
-    return None
-
-
-def focus(box: str) -> None:
-    if address := _address(box):
-        _ask(Lua().window("focus", address), Hyprlang().window("focus", address))
+def focus(box: str) -> list[str]:
+    """Give the keyboard to a box's window. Returns notes for the caller if that fails."""
+    try:
+        for client in host_desktop.query(CLIENTS):
+            if client.app_class in (PEEK_CLASS, DRIVE_CLASS) and client.initial_title == title(box):
+                _ask(Lua().window("focus", client.address), Hyprlang().window("focus", client.address))
+    except OmaboxError as error:
+        return [f"its window is already open, but could not be focused: {error}"]
+    return []
 
 
 async def keep_reddening() -> None:
-    """A reload of the user's config, as on any theme change, drops the rule."""
-    with contextlib.suppress(OmaboxError, OSError):
+    """Keep the rule for the red border in force. A reload of the user's config, as on any theme change, drops it."""
+    try:
         events, writer = await asyncio.open_unix_connection(sock=host_desktop.connect(".socket2.sock"), limit=2**24)
         with contextlib.closing(writer):
             _redden_on_capture()
             async for line in events:
                 if line.startswith(b"configreloaded>>"):
                     _redden_on_capture()
+    except (OmaboxError, OSError) as error:
+        # This goes to the box's log. The window's title still tells where SUPER keys go.
+        print(f"the window will get no red border: {error}", file=sys.stderr, flush=True)
 
 
 def _redden_on_capture() -> None:

@@ -120,10 +120,8 @@ async def _show(errand: Errand, record: Record, wayland: Wayland, report: Callab
     try:
         fcntl.flock(os.open(record.log, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
-        if errand.focus:
-            placement.focus(errand.box)
-        return report(Outcome(notes=[] if errand.focus else ["its window is already open"]))
-    placed = not errand.workspace or placement.send_next_to(errand.workspace, focus=errand.focus)
+        return report(Outcome(notes=placement.focus(errand.box) if errand.focus else ["its window is already open"]))
+    notes = placement.send_next_to(errand.workspace, focus=errand.focus) if errand.workspace else []
     window = Window(errand, streams.connect(record), wayland)
     tasks = [
         asyncio.ensure_future(work) for work in (window.follow_status(), window.show_frames(), window.fit_screen())
@@ -133,9 +131,7 @@ async def _show(errand: Errand, record: Record, wayland: Wayland, report: Callab
         await window.attending.wait()
         await window.drawn.wait()
         await wayland.roundtrip()
-        report(
-            Outcome(notes=[] if placed else ["only Hyprland can be told a workspace, so the window opens as any other"])
-        )
+        report(Outcome(notes=notes))
 
     opening = asyncio.ensure_future(opened())
     await first_of(*tasks, window.surface.closed.wait(), wayland.lost)

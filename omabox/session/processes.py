@@ -7,6 +7,7 @@ import signal
 import subprocess
 from collections.abc import Awaitable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
 from omabox import inside
@@ -76,6 +77,16 @@ class Daemon:
             return task.result()
         finally:
             task.cancel()
+
+
+def seconds_busy(pids: Sequence[int]) -> float:
+    """Return how long these processes have spent running or waiting for a core."""
+    nanoseconds = 0
+    for pid in pids:
+        with contextlib.suppress(OSError):
+            for thread in Path(f"/proc/{pid}/task").iterdir():
+                nanoseconds += sum(map(int, (thread / "schedstat").read_text().split()[:2]))
+    return nanoseconds / 1e9
 
 
 class Processes:

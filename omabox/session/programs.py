@@ -6,7 +6,6 @@ import json
 import os
 import signal
 from collections.abc import Sequence
-from pathlib import Path
 
 from omabox.actions.plan import Program
 from omabox.actions.screen import QUIET
@@ -15,7 +14,7 @@ from omabox.compositor.compositor import Compositor
 from omabox.errors import CannotStart, DesktopFailed, OmaboxError, TimedOut
 from omabox.pipes import readable
 from omabox.session.motion import Watch
-from omabox.session.processes import Daemon
+from omabox.session.processes import Daemon, seconds_busy
 from omabox.session.session import Session
 
 PROGRAM_DEADLINE = 90.0
@@ -50,20 +49,10 @@ async def settle(compositor: Compositor, painters: Sequence[int] = ()) -> None:
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(SETTLING):
             while True:
-                before = _seconds_busy(painters)
+                before = seconds_busy(painters)
                 moved = await asyncio.gather(*(watch.moves_within(QUIET) for watch in watches))
-                if not any(moved) and _seconds_busy(painters) - before < QUIET / 3:
+                if not any(moved) and seconds_busy(painters) - before < QUIET / 3:
                     return
-
-
-def _seconds_busy(pids: Sequence[int]) -> float:
-    """Running, or waiting for a core."""
-    nanoseconds = 0
-    for pid in pids:
-        with contextlib.suppress(OSError):
-            for thread in Path(f"/proc/{pid}/task").iterdir():
-                nanoseconds += sum(map(int, (thread / "schedstat").read_text().split()[:2]))
-    return nanoseconds / 1e9
 
 
 async def _start(session: Session, program: Program) -> None:

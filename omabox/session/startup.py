@@ -10,12 +10,14 @@ from omabox.actions.plan import Program, Start
 from omabox.compositor import x11
 from omabox.compositor.compositor import Compositor
 from omabox.errors import OmaboxError
+from omabox.hyprland_replies import CONFIG_ERRORS
 from omabox.pipes import CHUNK, readable
+from omabox.session import first_frame
 from omabox.session.bus import Bus
 from omabox.session.environment import set_by_hyprland
 from omabox.session.fence import LoggedFence
 from omabox.session.launch import FRAMES, Launched
-from omabox.session.processes import Processes
+from omabox.session.processes import Daemon, Processes
 from omabox.session.programs import run_best_effort, start_programs
 from omabox.session.session import Session
 
@@ -30,13 +32,14 @@ async def bring_up(plan: Start, launched: Launched, processes: Processes, link: 
     bus, hyprland = await Bus.connect(), launched.vital["hyprland"]
     instances = Path(inside.RUNTIME_DIR, "hypr")
     attaching = Compositor.attach(launched.connection, instances, FRAMES, launched.config)
-    compositor = await hyprland.reach(attaching, "it answered")
+    reach = Daemon.reach if plan.hyprland.renderer == "cpu" else first_frame.unless_stalled
+    compositor = await reach(hyprland, attaching, "it answered")
     # The next change to the config would clear these.
-    errors = "\n".join(await compositor.ipc.query("configerrors")).strip()
+    errors = "\n".join(await compositor.ipc.query(CONFIG_ERRORS)).strip()
     await hyprland.reach(_prepare_hyprland(compositor, launched), "it took its settings")
     env = launched.env | {"HYPRLAND_INSTANCE_SIGNATURE": compositor.ipc.signature}
     # The plain desktop's programs can load while the screens are made.
-    screens = asyncio.ensure_future(hyprland.reach(_make_screens(compositor, plan), "it drew a screen"))
+    screens = asyncio.ensure_future(reach(hyprland, _make_screens(compositor, plan), "it drew a screen"))
     if plan.xwayland or plan.desktop.config_sets_env or plan.systemd:
         await screens
     if plan.xwayland or plan.desktop.config_sets_env:
@@ -69,6 +72,8 @@ async def _prepare_hyprland(compositor: Compositor, launched: Launched) -> None:
 async def _make_screens(compositor: Compositor, plan: Start) -> None:
     for name in compositor.config.screens:
         await compositor.ipc.command(f"output create headless {name}")
+    if plan.hyprland.renderer != "cpu":
+        await first_frame.require_modes(compositor.ipc)
     screens = await compositor.await_screens()
     # A GPU can accept every call and still draw nothing.
     if plan.hyprland.renderer != "cpu" or plan.desktop.config_sets_env:

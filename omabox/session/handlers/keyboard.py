@@ -9,6 +9,7 @@ from omabox.compositor.compositor import Compositor
 from omabox.compositor.input_method import needs_input_method
 from omabox.compositor.layout import Layout
 from omabox.errors import OmaboxError, UsageError
+from omabox.hyprland_replies import ACTIVE_WINDOW
 from omabox.session.handlers.registry import handler
 from omabox.session.handlers.windows import bring_forward
 from omabox.session.motion import observed
@@ -57,8 +58,9 @@ async def _keyboard_layers(compositor: Compositor) -> dict[str, int]:
     if not compositor.dialect.keyboard_layers:
         # Hyprland will not say, but launchers and menus are overlays.
         return {layer.name: ON_DEMAND for layer in (await compositor.scene()).layers if layer.level == "overlay"}
-    lines = (await compositor.ipc.request(compositor.dialect.keyboard_layers)).splitlines()
-    return {line[1:]: int(line[0]) for line in lines if line[:1].isdecimal()}
+    listing = await compositor.ipc.evaluate(compositor.dialect.keyboard_layers)
+    rows = (line.partition(" ") for line in listing.split("\n") if line)
+    return {name: int(interactivity) for interactivity, _, name in rows}
 
 
 async def _focus(compositor: Compositor, action: Keys) -> int:
@@ -83,15 +85,15 @@ async def _focus(compositor: Compositor, action: Keys) -> int:
 
 
 async def type_text(compositor: Compositor, layout: Layout, text: str, steps_sent: int = 0) -> None:
-    active = await compositor.ipc.query("activewindow")
-    if not active and not await _keyboard_layers(compositor):
+    active = await compositor.ipc.query(ACTIVE_WINDOW)
+    if not active.address and not await _keyboard_layers(compositor):
         raise OmaboxError(
             "no window has the keyboard, so the text was not typed"
             + (f" (the {steps_sent} before it were sent)" if steps_sent else ""),
             hint="use `omabox wait window SEL` first, or name one with --window",
         )
     parts = [text]
-    if active and needs_input_method(text, active["pid"]):
+    if active.address and needs_input_method(text, active.pid):
         # Each odd part runs from a line's first such character to its end, which keeps emoji sequences whole.
         parts = re.split("([\U00010000-\U0010ffff][^\n\t]*)", text)
     for index, part in enumerate(parts):

@@ -14,6 +14,7 @@ from omabox.compositor.pointer import BUTTON_CODES, HOVER_PAUSE, Point
 from omabox.compositor.scene import Scene
 from omabox.compositor.screens import Screen
 from omabox.errors import OmaboxError
+from omabox.hyprland_replies import CURSOR_POSITION
 from omabox.session.handlers.registry import handler
 from omabox.session.handlers.windows import bring_forward
 from omabox.session.motion import observed
@@ -124,8 +125,8 @@ async def scroll(session: Session, action: Scroll) -> InputResult:
 
 
 async def _cursor(compositor: Compositor) -> Point:
-    cursor = await compositor.ipc.query("cursorpos")
-    return cursor["x"], cursor["y"]
+    cursor = await compositor.ipc.query(CURSOR_POSITION)
+    return cursor.x, cursor.y
 
 
 @handler
