@@ -2,13 +2,14 @@
 
 import contextlib
 import os
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-from omabox import folders
-from omabox.errors import OmaboxError
+from omabox import folders, launcher
+from omabox.errors import OmaboxError, UsageError
 
 COMPLETIONS = {
     "bash": "bash-completion/completions/omabox",
@@ -17,11 +18,19 @@ COMPLETIONS = {
 }
 
 
-def complete_system(*, unasked: bool) -> None:
-    """Packages, and a private Hyprland if the host has none that will do."""
-    script = folders.shipped("installer") / "system.sh"
+def complete_system(*, unasked: bool, needs_namespaces: bool, hyprland_suite: str | None = None) -> None:
+    """Install the system's packages, and a private Hyprland if the host has none that will do or a suite is named."""
+    if hyprland_suite is not None and not re.fullmatch("[a-z]+(-backports)?", hyprland_suite):
+        raise UsageError(f"{hyprland_suite!r} is not a Debian suite", hint="write forky, sid or trixie-backports")
+    launcher.outlast_python_upgrades()
     env = os.environ | {"PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path))}
-    command = ["bash", str(script), sys.executable, str(folders.data()), *["--yes"] * unasked]
+    command = ["bash", str(folders.shipped("installer") / "system.sh"), sys.executable, str(folders.data())]
+    if unasked:
+        command.append("--yes")
+    if needs_namespaces:
+        command.append("--check-namespaces")
+    if hyprland_suite:
+        command += ["--hyprland", hyprland_suite]
     if subprocess.run(command, stdout=sys.stderr, env=env, check=False).returncode:
         raise OmaboxError("the system is not ready for boxes", hint="see above, and run `omabox setup` again")
 
@@ -46,10 +55,6 @@ def set_completions(*, wanted: bool) -> list[Path]:
     return changed
 
 
-def is_in_own_environment() -> bool:
-    return Path(sys.prefix) == folders.data() / "venv"
-
-
 def removable(*, purge: bool) -> list[Path]:
     """Without `purge`, only what can be made again."""
     data = folders.data()
@@ -57,9 +62,8 @@ def removable(*, purge: bool) -> list[Path]:
     links = {
         Path(each) for each in found if each and os.path.islink(each) and Path(each).resolve().is_relative_to(data)
     }
-    own = (
-        [data, folders.state(), folders.config()] if purge else [data / name for name in ("hyprland", "images", "venv")]
-    )
+    replaceable = [data / name for name in ("hyprland", "retired", "images", "venv")]
+    own = [data, folders.state(), folders.config()] if purge else replaceable
     return [place for place in (*sorted(links), folders.cache(), *own) if os.path.lexists(place)]
 
 

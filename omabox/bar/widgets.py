@@ -8,9 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from omabox import folders, jsonc
-from omabox.box.detach import own_command
 from omabox.desktops.omarchy import find_omarchy
 from omabox.errors import OmaboxError
+from omabox.launcher import own_command
 
 MODULE, PLUGIN = "custom/omabox", "omabox"
 STYLE_BLOCK = re.compile(r"\r?\n?/\* omabox \*/.*?/\* end of omabox \*/\r?\n", re.DOTALL)

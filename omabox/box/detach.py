@@ -3,8 +3,7 @@
 import contextlib
 import os
 import socket
-import sys
-from pathlib import Path
+from collections.abc import Callable
 from typing import Generic, TypeVar
 
 import msgspec
@@ -20,12 +19,8 @@ class Outcome(msgspec.Struct):
     value: str | None = None
     failure: Failure | None = None
     notes: list[str] = []
-
-
-def own_command() -> list[str]:
-    """Runs this omabox, whatever the PATH and the current folder hold."""
-    script = Path(sys.executable).with_name("omabox")
-    return [str(script)] if script.exists() else [sys.executable, "-P", "-m", "omabox"]
+    # False if it only carries notes, and the outcome is still to come.
+    is_final: bool = True
 
 
 def start(module: str, label: list[str], env: dict[str, str] | None = None) -> socket.socket:
@@ -41,19 +36,26 @@ def start(module: str, label: list[str], env: dict[str, str] | None = None) -> s
     return connection
 
 
-def exchange(connection: socket.socket, order: object, deadline: float) -> Outcome | None:
-    """None if the process died before it answered."""
+def exchange(
+    connection: socket.socket, order: object, deadline: float, notify: Callable[[str], None] = lambda note: None
+) -> Outcome | None:
+    """Send the order and return its outcome, or None if the process died first. `notify` hears of progress."""
     encode(order)  # Refuses text that is not UTF-8.
     connection.settimeout(deadline)
     try:
         connection.sendall(msgspec.json.encode(order) + b"\n")
         with connection.makefile("rb") as reader:
-            line = reader.readline()
+            for line in reader:
+                outcome = msgspec.json.decode(line, type=Outcome)
+                if outcome.is_final:
+                    return outcome
+                for note in outcome.notes:
+                    notify(note)
     except TimeoutError:
         raise TimedOut(f"nothing came of it in {deadline:g}s", hint="see `omabox doctor`") from None
     except ConnectionError:
-        return None
-    return msgspec.json.decode(line, type=Outcome) if line else None
+        pass
+    return None
 
 
 class Starter(Generic[T]):
@@ -70,3 +72,7 @@ class Starter(Generic[T]):
     def report(self, outcome: Outcome) -> None:
         with contextlib.suppress(OSError):
             self.socket.sendall(msgspec.json.encode(outcome) + b"\n")
+
+    def notify(self, note: str) -> None:
+        """Tell the command something now, while it still waits for the outcome."""
+        self.report(Outcome(notes=[note], is_final=False))

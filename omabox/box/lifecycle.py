@@ -113,7 +113,7 @@ def _start_keeper(order: Order, notify: Notify) -> tuple[Record | None, socket.s
     """The record is None if another box took the name first."""
     connection = detach.start(spawning.KEEPER, ["omabox-keeper"])
     try:
-        outcome = detach.exchange(connection, order, 8 * START_DEADLINE) or _keeper_was_killed(order.name)
+        outcome = detach.exchange(connection, order, 8 * START_DEADLINE, notify) or _keeper_was_killed(order.name)
         for note in outcome.notes:
             notify(note)
         if outcome.failure:

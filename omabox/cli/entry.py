@@ -13,6 +13,11 @@ def main() -> None:
 
         # It loads while the command line does.
         spawning.spare_keepers.append(spawning.spawn(spawning.KEEPER, ["omabox-keeper"]))
-    from omabox.cli.main import main
+    try:
+        from omabox.cli.main import main
 
-    main()
+        main()
+    except ImportError as error:
+        from omabox.cli.broken_installation import explain
+
+        sys.exit(explain(error, words))

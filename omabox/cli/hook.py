@@ -9,13 +9,14 @@ from typing import Any
 import msgspec
 
 from omabox.box import bounds
-from omabox.box.detach import own_command
 from omabox.cli.guards import verdict_on
 from omabox.cli.output import Report, note
 from omabox.errors import OmaboxError, from_os_error
 from omabox.guard import display, policy, rules
-from omabox.guard.holding import PATIENCE, await_approval
+from omabox.guard.agents.hooks import PATIENCE
+from omabox.guard.holding import await_approval
 from omabox.guard.running import bounds_of
+from omabox.launcher import own_command
 
 DENY = 2
 

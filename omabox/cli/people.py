@@ -128,7 +128,7 @@ def bar(
 def panel(_: Person, name: Name) -> Report:
     """List the boxes, with a preview and what you can do to each. With no terminal, it opens one."""
     if not (os.isatty(0) and os.isatty(1)):
-        from omabox.box.detach import own_command
+        from omabox.launcher import own_command
 
         for terminal in filter(lambda terminal: shutil.which(terminal[0]), TERMINALS):
             os.execvp(terminal[0], [*terminal, *own_command(), "panel"])

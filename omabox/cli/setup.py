@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from omabox import installation
+from omabox import installation, launcher, runtimes
 from omabox.bar import widgets
 from omabox.box import lifecycle, registry, settings
 from omabox.box.caller import require_person
@@ -65,14 +65,23 @@ def setup(
     ] = False,
     yes: Annotated[bool, typer.Option("-y", "--yes", help="Accept each offer.")] = False,
     system: Annotated[bool, typer.Option("--system", help="Only install packages and Hyprland.")] = False,
+    hyprland: Annotated[
+        str | None,
+        typer.Option(
+            "--hyprland",
+            metavar="SUITE",
+            help="Replace the private Hyprland with the newest of a Debian suite: forky, sid or trixie-backports.",
+        ),
+    ] = None,
 ) -> Report:
     """Install what a box needs, the skill and completion; offer Codex's rules, the MCP server and the bar's widget."""
-    if system and remove:
+    if (system or hyprland) and remove:
         raise UsageError(
             "--remove leaves the system's packages", hint="use `omabox uninstall` for the private Hyprland"
         )
     if not remove:
-        installation.complete_system(unasked=yes)
+        needs_namespaces = settings.current()["runtime"] == runtimes.DEFAULT
+        installation.complete_system(unasked=yes, needs_namespaces=needs_namespaces, hyprland_suite=hyprland)
     changed = {} if system else _change_setup(remove=remove, yes=yes)
     return Report({"changed": list(map(str, changed))}, "\n".join(changed.values()))
 
@@ -115,7 +124,7 @@ def uninstall(
     for record in registry.all_boxes():
         lifecycle.down(record)
     lines = list(_change_setup(remove=True, yes=True).values())
-    if not installation.is_in_own_environment():
+    if not launcher.is_in_own_environment():
         note("remove the program as you installed it, such as with `pipx uninstall omabox`")
     if left := installation.remove(places):
         raise OmaboxError(f"could not remove {', '.join(map(str, left))}", hint="remove that as root")

@@ -17,9 +17,6 @@ from omabox.guard import journal, policy, roster
 from omabox.guard.policy import Verdict
 from omabox.guard.roster import Answer, Guarded, printable
 
-# Under the ten minutes that agents give a command or a hook.
-PATIENCE = 540.0
-
 
 def await_approval(line: str, verdict: Verdict, timeout: float, notify: Callable[[str], None]) -> None:
     reason = printable(verdict.reason)

@@ -8,12 +8,12 @@ from typing import Literal
 
 from omabox import folders
 from omabox.box.bounds import Bounds
-from omabox.box.detach import own_command
 from omabox.guard import display
 from omabox.guard.protected import protected_places
 from omabox.guard.rules import Rules
 from omabox.guard.sandbox import CannotConfine, own_places, run_confined
 from omabox.guard.supervisor import supervise
+from omabox.launcher import own_command
 
 Mode = Literal["off", "on", "required"]
 

@@ -18,6 +18,7 @@ from omabox.runtimes import cgroups
 from omabox.runtimes.host_system import python_in_box, system_mounts
 from omabox.runtimes.hyprland import find_hyprland
 from omabox.runtimes.instance import Instance
+from omabox.runtimes.overlays import provide_overlays
 from omabox.runtimes.renderers import Ladder, Rung, render_nodes
 
 NAMESPACES = [
@@ -42,7 +43,13 @@ def find_bwrap() -> str:
 
 class Bubblewrap:
     def __init__(
-        self, private_under: Callable[[Path], list[Path]], render: str, *, systemd: bool, isolated: bool
+        self,
+        private_under: Callable[[Path], list[Path]],
+        code: list[Path],
+        render: str,
+        *,
+        systemd: bool,
+        isolated: bool,
     ) -> None:
         """Checks that the host has what a box needs."""
         self._bwrap = find_bwrap()
@@ -51,7 +58,7 @@ class Bubblewrap:
         self.hyprland = find_hyprland()
         nodes = [] if render == "cpu" else render_nodes()
         self.ladder = Ladder(render, self.hyprland.fingerprint, nodes, has_labwc=bool(shutil.which("labwc")))
-        python_mounts, self._server = python_in_box()
+        python_mounts, self._server = python_in_box(code)
         self._mounts = [*system_mounts(private_under), *python_mounts]
 
     def start(self, folder: Path, mounts: list[Mount], rung: Rung) -> Instance:
@@ -60,9 +67,10 @@ class Bubblewrap:
         home.mkdir()
         hyprland_mounts, hyprland = self.hyprland.in_box(rung)
         descriptors: list[int] = []
+        prefix, mounts = provide_overlays(self._bwrap, mounts, folder)
         everything = [*self._mounts, *hyprland_mounts, Bind(str(home), inside.HOME, writable=True), *mounts]
         arguments = [*self._namespaces, *SCRATCH, *mount_arguments(everything, descriptors)]
-        command = [self._bwrap, "--args", _in_memory("\0".join(arguments) + "\0", descriptors)]
+        command = [*prefix, self._bwrap, "--args", _in_memory("\0".join(arguments) + "\0", descriptors)]
         if self._systemd:
             # The folder is systemd's sign that it is the system's manager too.
             command = cgroups.in_own_cgroup([*command, "--dir", "/run/systemd/system"], folder)

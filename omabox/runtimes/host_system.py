@@ -6,7 +6,6 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import omabox
 from omabox import inside
 from omabox.actions.plan import Bind, Content, Hidden, Mount, Symlink
 
@@ -63,19 +62,23 @@ def _identity() -> Iterator[Content]:
         yield Content(str(hosts), f"{hosts.read_text(errors='replace')}\n127.0.0.1 {inside.HOSTNAME}\n")
 
 
-def python_in_box() -> tuple[list[Mount], list[str]]:
-    """The mounts and the command that run the server."""
+def package_folders() -> list[str]:
+    """Return the folders in which this Python's packages are installed."""
+    named = [folder for folder in dict.fromkeys(sys.path) if folder.endswith(("site-packages", "dist-packages"))]
+    return list(filter(os.path.isdir, named))
+
+
+def python_in_box(code: list[Path]) -> tuple[list[Mount], list[str]]:
+    """Return the mounts and the command that run the server. It looks for its modules in `code` first."""
     interpreter = os.path.realpath(sys.executable)
     mounts: list[Mount] = []
     if not interpreter.startswith("/usr/"):
         # Such a build finds its libraries by their full paths.
         library = os.path.realpath(Path(sys.base_prefix, sys.platlibdir))
         mounts += [Bind(interpreter, interpreter), Bind(library, library)]
-    search_path = [f"{inside.TOOLS}/python"]
-    mounts.append(Bind(str(Path(omabox.__file__).parent), f"{search_path[0]}/omabox"))
-    for folder in dict.fromkeys(sys.path):
-        if folder.endswith(("site-packages", "dist-packages")) and os.path.isdir(folder):
-            search_path.append(f"{inside.TOOLS}/packages-{len(search_path)}")
-            mounts.append(Bind(folder, search_path[-1]))
+    search_path: list[str] = []
+    for folder in (*map(str, code), *package_folders()):
+        search_path.append(f"{inside.TOOLS}/packages-{len(search_path)}" if search_path else f"{inside.TOOLS}/python")
+        mounts.append(Bind(folder, search_path[-1]))
     bootstrap = f"import sys; sys.path += {search_path!r}; import omabox.session.main"
     return mounts, [interpreter, "-I", "-S", "-X", "utf8", "-c", bootstrap, "omabox-server"]

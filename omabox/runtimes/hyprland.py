@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from omabox.actions.plan import Bind, Device, Hyprland, Mount
 from omabox.errors import OmaboxError
 from omabox.runtimes.renderers import Rung
 
-OLDEST = (0, 55)
+OLDEST, NEWEST_TESTED = (0, 55), (0, 57)
 LIBRARY_SOURCE = Path(omabox.__file__).parent / "compositor/preload.c"
 LIBRARY_IN_BOX = f"{inside.TOOLS}/preload.so"
 PRIVATE_IN_BOX = f"{inside.TOOLS}/hyprland"
@@ -42,11 +43,8 @@ class Installation:
     def command(self, program: str, prefix: str, *loader_options: str) -> list[str]:
         """Runs one of its programs, seen at `prefix`, so that nothing leaks to the programs that one starts."""
         if not self.private:
-            loaders = [*Path("/lib64").glob("ld-linux*.so.?"), *Path("/lib").glob("ld-linux*.so.?")]
-            return [
-                *([str(loaders[0]), *loader_options] if loader_options else []),
-                f"{prefix}/bin/{program}",
-            ]
+            through_loader = [str(loader_for(self.program)), *loader_options] if loader_options else []
+            return [*through_loader, f"{prefix}/bin/{program}"]
         loader = self._loader()
         search = ["--library-path", f"{prefix}/{loader.parent}"]
         return [f"{prefix}/{loader}", *search, *loader_options, f"{prefix}/bin/{program}"]
@@ -91,6 +89,21 @@ class Installation:
 
     def _loader(self) -> Path:
         return next(self.prefix.glob("lib/*-linux-gnu/ld-linux*.so.?")).relative_to(self.prefix)
+
+
+def _architecture(program: Path) -> bytes:
+    """Return the bytes of an ELF file's header that give its word size and its processor."""
+    with program.open("rb") as file:
+        header = file.read(20)
+    return header[4:5] + header[18:20]
+
+
+def loader_for(program: Path, places: Sequence[Path] = (Path("/lib64"), Path("/lib"))) -> Path:
+    """Return the system's dynamic loader for a program. A 32-bit one may lie beside it, as on Arch."""
+    for loader in (found for place in places for found in sorted(place.glob("ld-linux*.so.?"))):
+        if loader.exists() and _architecture(loader) == _architecture(program):
+            return loader
+    raise OmaboxError(f"no loader in /lib64 or /lib can run {program}", hint="see `omabox doctor`")
 
 
 def _candidates() -> list[Installation]:

@@ -87,18 +87,23 @@ class Ladder:
             self._passed_over += [f"{rung} failed: {known[str(rung)]}" for rung in self.rungs if str(rung) in known]
             self.rungs = [rung for rung in self.rungs if str(rung) not in known]
 
-    def failed(self, rung: Rung, problem: str) -> None:
+    def failed(self, rung: Rung, problem: str, *, is_to_blame: bool) -> None:
+        """Note a failure. If the cause may lie elsewhere, it is remembered only once another rung has worked."""
         self._failed_now[str(rung)] = problem
         self._passed_over.append(f"{rung} failed: {problem}")
+        if is_to_blame:
+            self._remember({str(rung): problem})
 
     def worked(self, rung: Rung) -> str:
-        """Returns why this rung is in use. Only now is it known that the earlier ones were at fault themselves."""
+        """Return why this rung is in use."""
         if self._failed_now:
-            with contextlib.suppress(OSError):
-                failures = self._known_failures() | self._failed_now
-                folders.replace_file(_memo(), msgspec.json.encode({self._setting: failures}))
+            self._remember(self._failed_now)
         own = f"{rung} drew a frame" if self._wanted == "auto" else f"{rung} was asked for"
         return "; ".join([*self._passed_over, *([own] if rung.node or not self._passed_over else [])])
+
+    def _remember(self, failures: dict[str, str]) -> None:
+        with contextlib.suppress(OSError):
+            folders.replace_file(_memo(), msgspec.json.encode({self._setting: self._known_failures() | failures}))
 
     def _known_failures(self) -> dict[str, str]:
         try:

@@ -15,7 +15,7 @@ from omabox.box.blueprint import Blueprint
 from omabox.box.keeper import shaders
 from omabox.box.keeper.gateway import Gateway
 from omabox.box.spec import Spec
-from omabox.errors import DesktopFailed, OmaboxError, TimedOut
+from omabox.errors import DesktopFailed, OmaboxError, RendererFailed, TimedOut
 from omabox.runtimes.instance import Instance
 from omabox.runtimes.renderers import Ladder, Rung
 
@@ -47,9 +47,11 @@ class Boot:
         first: Instance,
         start: Callable[[Rung], Instance],
         log: Path,
+        notify: Callable[[str], None],
     ) -> None:
         self._spec, self._blueprint, self._ladder = spec, blueprint, ladder
         self._instance, self._start, self._log = first, start, log
+        self._notify = notify
         self.gateway: Gateway | None = None
         self._how_it_stopped: str | None = None
 
@@ -77,7 +79,8 @@ class Boot:
                     raise
                 cause = self.cause(error)
                 print(f"{rung} failed: {cause}", file=sys.stderr, flush=True)
-                self._ladder.failed(rung, cause.problem)
+                self._ladder.failed(rung, cause.problem, is_to_blame=isinstance(cause, RendererFailed))
+                self._notify(f"{rung} failed: {cause.problem}; trying {later[0]}")
                 self.stop()
                 self._instance = self._start(rung := later.pop(0))
                 self.connect()

@@ -16,7 +16,7 @@ from omabox.box.blueprint import Blueprint, draw_up
 from omabox.box.caller import start_time
 from omabox.box.detach import Outcome, Starter
 from omabox.box.exposure import Exposure
-from omabox.box.keeper import STOP_SIGNALS
+from omabox.box.keeper import STOP_SIGNALS, code_snapshot
 from omabox.box.order import Order
 from omabox.box.registry import BoxInfo, Record
 from omabox.errors import explained
@@ -38,7 +38,7 @@ def main() -> None:
             with saves.reading(order.spec.from_save):
                 pass
         exposure = Exposure()
-        runtime, hyprland_version = _runtime(order, exposure)
+        runtime, hyprland_version = _runtime(order, exposure, code_snapshot.switch_to_snapshot())
         blueprint = draw_up(order, exposure, hyprland_version)
         record = _record(order, blueprint, identity := os.urandom(6).hex())
         if not (listener := registry.claim(record)):
@@ -52,7 +52,7 @@ def main() -> None:
         from omabox.box.keeper.boot import Boot
         from omabox.box.keeper.keeper import Keeper
 
-        boot = Boot(order.spec, blueprint, runtime.ladder, first, start, record.log)
+        boot = Boot(order.spec, blueprint, runtime.ladder, first, start, record.log, starter.notify)
         Keeper.run(order, record, boot, listener, starter.socket, lambda notes: report(Outcome(identity, notes=notes)))
     except Exception as error:
         failure = explained(error)
@@ -61,11 +61,11 @@ def main() -> None:
         report(Outcome(failure=Failure.of(failure)))
 
 
-def _runtime(order: Order, exposure: Exposure) -> tuple["Bubblewrap | Imaged", tuple[int, ...]]:
-    """And the version of the host's Hyprland, if that is the one used."""
+def _runtime(order: Order, exposure: Exposure, code: list[Path]) -> tuple["Bubblewrap | Imaged", tuple[int, ...]]:
+    """Return the box's runtime, and the version of the host's Hyprland if the box runs that one."""
     spec, isolated = order.spec, order.spec.net == "isolated"
     if spec.runtime == runtimes.DEFAULT:
-        runtime = Bubblewrap(exposure.private_under, spec.render, systemd=spec.systemd, isolated=isolated)
+        runtime = Bubblewrap(exposure.private_under, code, spec.render, systemd=spec.systemd, isolated=isolated)
         return runtime, runtime.hyprland.version()
     from omabox.runtimes.imaged import Imaged, Wanted
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from omabox import folders
+from omabox import folders, launcher
 from omabox.errors import UsageError
-from omabox.guard import display
+from omabox.guard import display_variables
 from omabox.guard.agents import claude, codex
 from omabox.guard.agents.edits import Change, Guards
 
@@ -35,7 +35,8 @@ def turn_on(name: str | None, *, approval: bool, sandbox: bool) -> list[Path]:
     for agent in map(AGENTS.__getitem__, _chosen(name)):
         now = agent.guards()
         changes += agent.changes(Guards(True, approval or now.approval, sandbox or now.sandbox))
-    display.write_stand_ins()
+    display_variables.write_stand_ins()
+    launcher.outlast_python_upgrades()
     return [change.path for change in changes if change.apply()]
 
 
@@ -43,5 +44,5 @@ def turn_off(name: str | None) -> list[Path]:
     changes = [change for chosen in _chosen(name) for change in AGENTS[chosen].changes(Guards())]
     changed = [change.path for change in changes if change.apply()]
     if name is None:
-        folders.remove_tree(display.stand_ins())
+        folders.remove_tree(display_variables.stand_ins())
     return changed

@@ -20,5 +20,5 @@ def changes(wanted: Guards) -> list[Change]:
     settings = folder() / "settings.json"
     entries = {"SessionStart": hooks.at_session_start()} if wanted.display else {}
     if options := ["--approval"] * wanted.approval + ["--sandbox"] * wanted.sandbox:
-        entries["PreToolUse"] = hooks.before_commands("Bash|Monitor", options, settings)
+        entries["PreToolUse"] = hooks.before_commands("Bash|Monitor", options, settings, can_ask=True)
     return [hooks.change(settings, entries)]

@@ -9,7 +9,7 @@ from typing import Any
 from omabox import folders
 from omabox.box.caller import GUARD_MARKER
 from omabox.errors import OmaboxError
-from omabox.guard import display
+from omabox.guard import display_variables
 from omabox.guard.agents import edits, hooks
 from omabox.guard.agents.edits import BOM, Change, Guards
 
@@ -69,7 +69,7 @@ def _strip(text: str, original: str) -> str:
     if GUARD_MARKER not in (now := _set_in(text)):
         return text
     earlier = _set_in(original)
-    ours = [name for name, value in display.variables().items() if now.get(name) == value]
+    ours = [name for name, value in display_variables.variables().items() if now.get(name) == value]
     return _setting(text, {name: earlier.get(name) for name in ours}, prune=True)
 
 
@@ -82,8 +82,10 @@ def _hooks() -> Path:
 
 
 def changes(wanted: Guards) -> list[Change]:
-    entries = {"PreToolUse": hooks.before_commands("Bash", ["--approval"], _hooks())} if wanted.approval else {}
-    add = (lambda text: _setting(text, display.variables())) if wanted.display else None
+    # Codex runs a command whose hook answers "ask", without asking.
+    hook = hooks.before_commands("Bash", ["--approval"], _hooks(), can_ask=False)
+    entries = {"PreToolUse": hook} if wanted.approval else {}
+    add = (lambda text: _setting(text, display_variables.variables())) if wanted.display else None
     return [hooks.change(_hooks(), entries), edits.plan(_config(), _strip, add)]
 
 

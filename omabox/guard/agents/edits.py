@@ -2,13 +2,11 @@
 
 import contextlib
 import hashlib
+import json
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-
-import msgspec
-from msgspec import Struct
 
 from omabox import folders
 from omabox.box.typed_files import decode_typed
@@ -17,13 +15,15 @@ from omabox.errors import OmaboxError
 BOM = "\ufeff"
 
 
-class Guards(Struct):
+@dataclass
+class Guards:
     display: bool = False
     approval: bool = False
     sandbox: bool = False
 
 
-class Receipt(Struct):
+@dataclass
+class Receipt:
     # None if there was no file.
     original: str | None
     written: str
@@ -57,7 +57,7 @@ class Change:
 
     def apply(self) -> bool:
         if self.receipt:
-            folders.replace_file(_receipt_path(self.path), msgspec.json.encode(self.receipt))
+            folders.replace_file(_receipt_path(self.path), json.dumps(asdict(self.receipt)).encode())
         if self.after is None:
             Path(os.path.realpath(self.path)).unlink(missing_ok=True)
         elif self.after != self.before:
@@ -74,8 +74,8 @@ def plan(path: Path, strip: Callable[[str, str], str], add: Callable[[str], str]
     """Writes nothing, so that every file is checked before any is changed. `strip` also gets the original text."""
     before = read(path)
     try:
-        last = msgspec.json.decode(_receipt_path(path).read_bytes(), type=Receipt)
-    except (FileNotFoundError, msgspec.DecodeError):
+        last = Receipt(**json.loads(_receipt_path(path).read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
         last = None
     original = last.original if last else None
     plain = original if last and last.written == before else before and strip(before, original or "")

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from omabox import jsonc
-from omabox.box.detach import own_command
 from omabox.errors import OmaboxError
 from omabox.guard.agents import edits
-from omabox.guard.holding import PATIENCE
+from omabox.launcher import own_command, repair_step
 
 MARK = " guard hook "
+# How long a command is held for approval: under the ten minutes that agents give a command or a hook.
+PATIENCE = 540.0
 # Each limit ends before the one around it, since the agent's own would let the command run.
 KILL_AFTER, AGENTS_LIMIT = int(PATIENCE) + 30, int(PATIENCE) + 60
 
@@ -22,13 +23,24 @@ def at_session_start() -> dict[str, Any]:
     return {"hooks": [{"type": "command", "command": line}]}
 
 
-def before_commands(matcher: str, options: list[str], settings: Path) -> dict[str, Any]:
-    """An agent takes any status but 2 for consent."""
-    failed = f"omabox: denied, since its hook failed; the user can run omabox guard off, or edit {settings}"
-    line = (
-        f"timeout --foreground -s KILL {KILL_AFTER} {shlex.join(own_command())}{MARK}{' '.join(['command', *options])}"
-        f" || {{ test $? = 2 || echo {shlex.quote(failed)} >&2; exit 2; }}"
-    )
+def before_commands(matcher: str, options: list[str], settings: Path, *, can_ask: bool) -> dict[str, Any]:
+    """Return the hook that judges each command. An agent takes any status but 2 for consent, so every failure gives 2.
+
+    With `can_ask`, the agent can put the question to the user itself, and does so while omabox cannot start.
+    """
+    omabox = shlex.join(own_command())
+    judge = f"timeout --foreground -s KILL {KILL_AFTER} {omabox}{MARK}{' '.join(['command', *options])}"
+    repair = f"To repair omabox, {repair_step()}."
+    on_failure = ["test $? != 2 || exit 2"]
+    if can_ask:
+        reason = f"omabox cannot start, so its guards cannot judge or confine this command. {repair}"
+        decision = {"hookEventName": "PreToolUse", "permissionDecision": "ask", "permissionDecisionReason": reason}
+        answer = shlex.quote(json.dumps({"hookSpecificOutput": decision}))
+        on_failure.append(f"timeout 20 {omabox} --version >/dev/null 2>&1 || {{ printf '%s\\n' {answer}; exit 0; }}")
+    way_out = f"To do without it, the user can run `omabox guard off`, or remove its hook from {settings}."
+    denial = shlex.quote(f"omabox: denied, since its hook failed. {repair} {way_out}")
+    on_failure += [f"printf '%s\\n' {denial} >&2", "exit 2"]
+    line = f"{judge} || {{ {'; '.join(on_failure)}; }}"
     return {"matcher": matcher, "hooks": [{"type": "command", "command": line, "timeout": AGENTS_LIMIT}]}
 
 

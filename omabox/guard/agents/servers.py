@@ -7,10 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from omabox import folders, jsonc
-from omabox.box.detach import own_command
 from omabox.errors import OmaboxError
 from omabox.guard.agents import codex, edits
 from omabox.guard.agents.edits import BOM
+from omabox.launcher import own_command
 
 NAME = "omabox"
 # Codex hands a server only the variables that are listed.

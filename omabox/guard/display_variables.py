@@ -1,0 +1,51 @@
+"""The variables of a shell with the display guard on, and the programs that refuse there."""
+
+import os
+import shutil
+from pathlib import Path
+
+from omabox import folders
+from omabox.box.caller import GUARD_MARKER
+from omabox.box.real_desktop import GUARDED_NAME
+
+REFUSAL = """#!/bin/sh
+# Made by omabox, for guarded shells.
+echo "omabox: the display guard keeps ${0##*/} from the user's desktop; use a box (omabox skill)," \\
+  "or if the user asked for this: omabox host -- ${0##*/} ..." >&2
+exit 1
+"""
+# These reach the desktop with no display variable.
+ALWAYS_REFUSED = ("xdg-open",)
+REFUSED_IF_INSTALLED = (
+    *("hyprctl", "quickshell", "qs", "uwsm-app", "omarchy-shell", "omarchy-theme-set"),
+    *("omarchy-restart-shell", "omarchy-restart-waybar"),
+)
+
+
+def stand_ins() -> Path:
+    return folders.data() / "guard-bin"
+
+
+def write_stand_ins() -> None:
+    path = without_stand_ins(os.environ.get("PATH", os.defpath))
+    for name in (*ALWAYS_REFUSED, *(name for name in REFUSED_IF_INSTALLED if shutil.which(name, path=path))):
+        if not (stand_in := stand_ins() / name).exists() or stand_in.read_text() != REFUSAL:
+            folders.replace_file(stand_in, REFUSAL.encode(), 0o755)
+
+
+def without_stand_ins(path: str) -> str:
+    return ":".join(entry for entry in path.split(":") if entry != str(stand_ins()))
+
+
+def variables() -> dict[str, str]:
+    """Those that never vary. Unset, WAYLAND_DISPLAY would mean wayland-0, and scripts would take DISPLAY for :0."""
+    return {
+        "WAYLAND_DISPLAY": GUARDED_NAME,
+        "DISPLAY": f":{GUARDED_NAME}",
+        "HYPRLAND_INSTANCE_SIGNATURE": GUARDED_NAME,
+        # GTK's theme would make even an offscreen Qt test need a display.
+        "QT_QPA_PLATFORMTHEME": "",
+        "QT_FORCE_STDERR_LOGGING": "1",
+        **dict.fromkeys(["BROWSER", "GH_BROWSER"], str(stand_ins() / "xdg-open")),
+        GUARD_MARKER: "1",
+    }

@@ -1,0 +1,56 @@
+"""Overlays under a bubblewrap older than 0.11, which cannot mount them itself.
+
+They are mounted in an outer user and mount namespace instead, where bubblewrap then starts and binds them.
+"""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from omabox.actions.plan import Bind, Mount, Overlay
+from omabox.errors import OmaboxError
+
+# Its arguments are a folder for the writes, each folder to overlay, `--`, and the command to run.
+# The links keep commas and colons in those paths out of the mount's options.
+MOUNT_THEN_RUN = """set -e
+mount -t tmpfs -o mode=700 omabox "$1"
+cd "$1"
+shift
+number=0
+while [ "$1" != -- ]; do
+  mkdir $number $number/upper $number/work $number/merged
+  chmod --reference="$1" $number/upper
+  ln -s "$1" $number/lower
+  mount -t overlay -o "userxattr,lowerdir=$number/lower,upperdir=$number/upper,workdir=$number/work" omabox \\
+    $number/merged
+  number=$((number + 1))
+  shift
+done
+shift
+cd /
+exec "$@"
+"""
+
+
+def has_overlays(bwrap: str) -> bool:
+    usage = subprocess.run([bwrap, "--help"], stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    return b"--tmp-overlay" in usage.stdout
+
+
+def provide_overlays(bwrap: str, mounts: list[Mount], folder: Path) -> tuple[list[str], list[Mount]]:
+    """Return the words to put before bubblewrap's command, and the mounts to give it. `folder` is the box's own."""
+    overlaid = list(dict.fromkeys(mount.dest for mount in mounts if isinstance(mount, Overlay)))
+    if not overlaid or has_overlays(bwrap):
+        return [], mounts
+    if not (unshare := shutil.which("unshare")):
+        raise OmaboxError("this bubblewrap has no overlays, and unshare is missing", hint="install util-linux")
+    scratch = folder / "overlays"
+    scratch.mkdir(exist_ok=True)
+    namespace = [unshare, "--user", "--map-root-user", "--mount"]
+    prefix = [*namespace, "/bin/sh", "-c", MOUNT_THEN_RUN, "omabox-overlays", str(scratch), *overlaid, "--"]
+    return prefix, [
+        Bind(f"{scratch}/{overlaid.index(mount.dest)}/merged", mount.dest, writable=True)
+        if isinstance(mount, Overlay)
+        else mount
+        for mount in mounts
+    ]
