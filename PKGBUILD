@@ -7,8 +7,8 @@ pkgdesc='A whole desktop for every AI agent, none of it on yours'
 arch=(x86_64 aarch64)
 license=(MIT)
 source "$startdir/installer/needs.sh"
-depends=(python "${ARCH_PACKAGES[@]}")
-makedepends=(python-pip)
+depends=(python chromium "${ARCH_PACKAGES[@]}")
+makedepends=(python-pip "${ARCH_BUILD_PACKAGES[@]}")
 optdepends=('podman: --runtime podman' 'docker: --runtime docker' 'kubectl: --runtime kubernetes' 'mmdebstrap: image build')
 options=(!strip !debug)
 

@@ -6,14 +6,19 @@ here=$(dirname "$(readlink -f "$0")")
 data=${XDG_DATA_HOME:-$HOME/.local/share}/omabox
 # shellcheck source=installer/packages.sh
 source "$here/installer/packages.sh"
+# shellcheck source=installer/needs.sh
+source "$here/installer/needs.sh"
+# shellcheck source=installer/namespaces.sh
+source "$here/installer/namespaces.sh"
 
 usage() {
   cat <<USAGE
-Usage: ./install.sh [--yes] [--no-setup] [--bin DIR]
+Usage: ./install.sh [--yes] [--no-setup] [--bin DIR] [--hyprland SUITE]
 
-  --yes       ask nothing
-  --no-setup  give your agents no skill, and offer nothing
-  --bin DIR   where to link omabox; by default ~/.local/bin, or /usr/local/bin for root
+  --yes             ask nothing
+  --no-setup        give your agents no skill, and offer nothing
+  --bin DIR         where to link omabox; by default ~/.local/bin, or /usr/local/bin for root
+  --hyprland SUITE  replace the private Hyprland with the newest of Debian's forky, sid or trixie-backports
 
 omabox and its private Hyprland go in $data.
 USAGE
@@ -24,21 +29,38 @@ while (($#)); do
     -y | --yes) assume_yes=1 ;;
     --no-setup) no_setup=1 ;;
     --bin) bin=${2:?--bin needs a folder} && shift ;;
+    --hyprland) suite=${2:?--hyprland needs a Debian suite} && shift ;;
     -h | --help) usage && exit ;;
     *) echo "install.sh: unknown option $1" >&2 && usage >&2 && exit 2 ;;
   esac
   shift
 done
 
+# Boxes started by an omabox that made no snapshot of its code read the installed package, which pip would delete.
+# They have it mounted, and a mount follows a rename.
+keep_old_code_for_running_boxes() {
+  local package kept
+  for package in "$data"/venv/lib/python3*/site-packages/omabox; do
+    [[ -d $package && ! -e $package/box/keeper/code_snapshot.py ]] || continue
+    kept=$(retire "$package" "$data")
+    cp -a "$kept" "$package"
+  done
+}
+
 install_omabox() {
-  local python
+  local python pip=("$data/venv/bin/python" -m pip install --quiet --disable-pip-version-check)
   for python in /usr/bin/python3 python3 ""; do
     [[ $python ]] || fail "omabox needs Python 3.11 or later; install it, and run this again"
     "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && break
   done
   # An environment made by a Python that has since been upgraded no longer works.
   "$data/venv/bin/python" -m pip --version &>/dev/null || "$python" -m venv --clear "$data/venv"
-  "$data/venv/bin/python" -m pip install --quiet --disable-pip-version-check "$here"
+  keep_old_code_for_running_boxes
+  "${pip[@]}" --only-binary :all: "$here" 2>/dev/null && return
+  echo "Not every library could be had ready-made for this Python, so pip will compile those."
+  install_packages "${DEBIAN_BUILD_PACKAGES[*]}" "${ARCH_BUILD_PACKAGES[*]}"
+  "${pip[@]}" --prefer-binary "$here" ||
+    fail "pip failed; it needs the network, gcc, pkg-config, and the headers of Python, libffi and Wayland"
 }
 
 link_omabox() {
@@ -70,6 +92,9 @@ BATCH
   "$omabox" shot
 )
 
+# An earlier installation may be set to a runtime that needs none.
+runtime=$("$data/venv/bin/omabox" config runtime 2>/dev/null) || runtime=bubblewrap
+[[ $runtime != bubblewrap ]] || require_namespaces
 step "1/4 omabox, in $data/venv"
 install_packages "python3 python3-venv ca-certificates" python
 install_omabox
@@ -77,7 +102,7 @@ link_omabox
 step "2/4 System packages and Hyprland"
 # One answer covers each use of sudo.
 agreed=${assume_yes:-${used_sudo:-}}
-"$data/venv/bin/omabox" setup --system ${agreed:+--yes}
+"$data/venv/bin/omabox" setup --system ${agreed:+--yes} ${suite:+--hyprland "$suite"}
 step "3/4 The skill for your agents"
 if [[ ${no_setup:-} ]]; then
   echo "Left out."

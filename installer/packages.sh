@@ -27,27 +27,57 @@ as_root() {
   sudo "$@"
 }
 
+# Prints arch, ubuntu, debian or other.
+distribution() (
+  # shellcheck source=/dev/null
+  [[ ! -r /etc/os-release ]] || source /etc/os-release
+  [[ ! -e /etc/arch-release ]] || ID=arch
+  for family in arch ubuntu debian; do
+    if [[ " ${ID:-} ${ID_LIKE:-} " == *" $family "* ]]; then
+      echo "$family"
+      return
+    fi
+  done
+  echo other
+)
+
+# Arch supports no partial upgrade, so the package lists are refreshed only together with the whole system.
+install_with_pacman() {
+  local missing update="sudo pacman -Syu" is_omarchy=
+  mapfile -t missing < <(pacman -T "$@")
+  ((${#missing[@]})) || return 0
+  # Omarchy refuses any update but its own.
+  if command -v omarchy-update >/dev/null; then update="omarchy-update" is_omarchy=1; fi
+  if [[ ! $is_omarchy && ! $(pacman -Slq 2>/dev/null) ]]; then
+    as_root "Packages are missing, and pacman has no lists, so it upgrades the system too" \
+      pacman -Syu --needed --noconfirm "${missing[@]}"
+  elif ! as_root "Packages are missing" pacman -S --needed --noconfirm "${missing[@]}"; then
+    fail "pacman could not install ${missing[*]}; its lists may be out of date, so run \`$update\`, then this again"
+  fi
+}
+
+install_with_apt() {
+  local package installed missing=()
+  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null) || true
+  for package in "$@"; do
+    [[ $'\n'$installed$'\n' == *$'\n'"installed $package"$'\n'* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  as_root "These packages are missing: ${missing[*]}" apt-get update -q || echo "Going on with the lists at hand."
+  as_root "Installing them" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qy --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}"
+}
+
 # install_packages "DEBIAN NAMES" "ARCH NAMES": uses root only if something is missing.
+# On another distribution it installs nothing.
 install_packages() {
-  local debian arch package installed missing=()
+  local debian arch
   read -ra debian <<<"$1"
   read -ra arch <<<"$2"
-  if command -v pacman >/dev/null && [[ -e /etc/arch-release ]]; then
-    mapfile -t missing < <(pacman -T "${arch[@]}")
-    ((${#missing[@]} == 0)) || as_root "Packages are missing" pacman -S --needed --noconfirm "${missing[@]}"
-  elif command -v apt-get >/dev/null; then
-    installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "${debian[@]}" 2>/dev/null) || true
-    for package in "${debian[@]}"; do
-      [[ $'\n'$installed$'\n' == *$'\n'"installed $package"$'\n'* ]] || missing+=("$package")
-    done
-    if ((${#missing[@]})); then
-      as_root "These packages are missing: ${missing[*]}" apt-get update -q || echo "Going on with the lists at hand."
-      as_root "Installing them" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -qy --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}"
-    fi
-  else
-    echo "There is neither apt nor pacman. Install the like of these yourself: ${arch[*]}"
-  fi
+  case $(distribution) in
+    arch) install_with_pacman "${arch[@]}" ;;
+    debian | ubuntu) install_with_apt "${debian[@]}" ;;
+  esac
 }
 
 # mmdebstrap reads none of the machine's apt settings, which a proxy or a mirror may need.
@@ -56,16 +86,41 @@ apt_settings() {
   apt-config dump --no-empty Acquire | grep -Ev '^Acquire::(IndexTargets|Changelogs|CompressionTypes|cdrom)'
 }
 
+# Prints mmdebstrap's option for Debian's keyring, which apt on Ubuntu does not trust unless it is named.
+debian_keyring() {
+  local keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+  [[ ! -e $keyring ]] || echo "--keyring=$keyring"
+}
+
 # unpack_debian SUITE PACKAGES FOLDER: unpacks packages and their dependencies, without root.
 unpack_debian() {
-  local draft=$3.new
+  local draft=$3.draft release=${1%-backports} options
   rm -rf "$draft"
   mkdir -p "$draft"
-  apt_settings >"$draft/apt.conf"
-  mmdebstrap --mode=chrootless --variant=extract --include="$2" --aptopt="$draft/apt.conf" "$1" "$draft/tree" </dev/null
+  apt_settings >"$draft/apt.conf" || true
+  mapfile -t options < <(debian_keyring)
+  if [[ $release != "$1" ]]; then
+    # The backports are on the same mirror as the release's updates, whose place they take.
+    options+=("--setup-hook=sed -i 's/ $release-updates / $1 /' \"\$1\"/etc/apt/sources.list")
+    echo "APT::Default-Release \"$1\";" >>"$draft/apt.conf"
+  fi
+  if ! mmdebstrap --mode=chrootless --variant=extract --include="$2" --aptopt="$draft/apt.conf" "${options[@]}" \
+    "$release" "$draft/tree" </dev/null; then
+    rm -rf "$draft"
+    fail "could not get $2 from Debian $1; check the suite's name and the network"
+  fi
   rm -f "$draft/tree/etc/apt/apt.conf.d/99mmdebstrap"
   echo "$1 $2" >"$draft/tree/.packages"
   [[ ! -e $3 ]] || mv "$3" "$draft/old"
   mv "$draft/tree" "$3"
   rm -rf "$draft"
+}
+
+# retire FOLDER DATA_FOLDER: moves aside a folder that running boxes may have mounted, and prints its new path.
+retire() {
+  local place
+  mkdir -p "$2/retired"
+  place=$(mktemp -d "$2/retired/XXXXXX")
+  mv "$1" "$place"
+  echo "$place/${1##*/}"
 }

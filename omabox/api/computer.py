@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import io
 import math
 import time
 from collections.abc import Mapping, Sequence
@@ -52,8 +53,18 @@ class Computer:
         with contextlib.suppress(TimedOut):
             self._box.wait_still(screen=self._screen, timeout=SETTLING)
         shot = self._box.shot(screen=self._screen, region=region, fit=self._fit)
-        self._view = self._view if region else shot.view
+        if region:
+            return base64.b64encode(self._enlarged(shot)).decode()
+        self._view = shot.view
         return base64.b64encode(shot.data).decode()
+
+    def _enlarged(self, shot: Screenshot) -> bytes:
+        """Scale a part of the screen to fill the model's screen, as Anthropic's `zoom` does."""
+        from PIL import ImageOps
+
+        encoded = io.BytesIO()
+        ImageOps.contain(shot.image(), self.size).save(encoded, "PNG", compress_level=1)
+        return encoded.getvalue()
 
     def anthropic(self, tool_use: Any) -> dict[str, Any]:
         """From a `tool_use` block to its `tool_result`. A failure is told to the model there."""

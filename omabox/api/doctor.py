@@ -5,21 +5,25 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
-from omabox import landlock
+from omabox import folders, landlock
+from omabox.actions.plan import Overlay
 from omabox.api.box import Box
 from omabox.box import settings
+from omabox.browsers import find_browser
 from omabox.desktops.omarchy import find_omarchy
 from omabox.errors import OmaboxError, from_os_error
 from omabox.runtimes import DEFAULT, OFFERS, images
-from omabox.runtimes.bubblewrap import NAMESPACES, find_bwrap
-from omabox.runtimes.hyprland import build_library, find_hyprland
+from omabox.runtimes.bubblewrap import NAMESPACES, find_bwrap, mount_arguments
+from omabox.runtimes.hyprland import NEWEST_TESTED, build_library, find_hyprland
 from omabox.runtimes.imaged import vendor
+from omabox.runtimes.overlays import provide_overlays
 from omabox.runtimes.renderers import forget_failures
 
 FONTS = {"text": ["JetBrains Mono", "JetBrainsMono Nerd Font"], "emoji": [":charset=1f642:color=true"]}
@@ -34,38 +38,33 @@ class Finding(Struct):
     fix: str | None = None
 
 
-def _sandboxed(*options: str, hint: str) -> None:
-    command = [
-        find_bwrap(),
-        *NAMESPACES,
-        "--ro-bind",
-        "/",
-        "/",
-        "--proc",
-        "/proc",
-        *options,
-        "/bin/sh",
-        "-c",
-        ":",
-    ]
+class Caution(OmaboxError):
+    """A check has found something that earns only a warning."""
+
+
+def _bubblewrap_failure(options: Iterable[str] = (), prefix: Iterable[str] = ()) -> str | None:
+    """Start an empty box with these options. Returns why that failed, or None."""
+    system = ["--ro-bind", "/", "/", "--proc", "/proc"]
+    command = [*prefix, find_bwrap(), *NAMESPACES, *system, *options, "/bin/sh", "-c", ":"]
     tried = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
-    if tried.returncode:
-        raise OmaboxError(tried.stderr.strip() or f"bubblewrap exited with {tried.returncode}", hint=hint)
+    return tried.stderr.strip() or f"bubblewrap exited with {tried.returncode}" if tried.returncode else None
 
 
 def _namespaces() -> str:
-    _sandboxed(
-        hint="allow unprivileged user namespaces: sysctl user.max_user_namespaces, kernel.unprivileged_userns_clone "
-        "or kernel.apparmor_restrict_unprivileged_userns; a container needs --privileged"
-    )
+    if failure := _bubblewrap_failure():
+        script = str(folders.shipped("installer") / "namespaces.sh")
+        asking = ["bash", "-c", 'source "$0" && namespace_cure', script]
+        raise OmaboxError(failure, hint=subprocess.check_output(asking, text=True).strip())
     return "bubblewrap can make a box"
 
 
 def _overlays() -> str:
-    with tempfile.TemporaryDirectory() as folder:
-        hint = "--overlay and throwaway boxes in a repo need bubblewrap 0.11 and Linux 5.11"
-        _sandboxed("--overlay-src", folder, "--tmp-overlay", folder, hint=hint)
-    return "a box can write to a view of a folder"
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as scratch:
+        prefix, mounts = provide_overlays(find_bwrap(), [Overlay(folder)], Path(scratch))
+        if failure := _bubblewrap_failure(mount_arguments(mounts, []), prefix):
+            hint = "--overlay and throwaway boxes in a repo need user namespaces and Linux 5.11 or later"
+            raise OmaboxError(failure, hint=hint)
+    return "a box can write to a view of a folder" + (", mounted by unshare" if prefix else "")
 
 
 def _abstract_sockets() -> str:
@@ -79,7 +78,13 @@ def _abstract_sockets() -> str:
 
 def _hyprland() -> str:
     found = find_hyprland()
-    return f"{'.'.join(map(str, found.version()))}, {'private, ' * found.private}at {found.program}"
+    version = ".".join(map(str, found.version()))
+    about = f"{version}, private, at {found.program}" if found.private else f"{version}, at {found.program}"
+    if found.version()[:2] > NEWEST_TESTED:
+        newest = ".".join(map(str, NEWEST_TESTED))
+        problem = f"{about}, is newer than {newest}, the newest that this omabox was tested with"
+        raise Caution(problem, hint="if boxes misbehave, upgrade omabox")
+    return about
 
 
 def _programs() -> str:
@@ -128,6 +133,7 @@ CHECKS: list[tuple[str, Callable[[], str], Literal["warn", "fail", "off"]]] = [
     ("hyprland", _hyprland, "fail"),
     ("library", lambda: str(build_library()), "fail"),
     ("programs", _programs, "fail"),
+    ("browser", lambda: find_browser(os.environ.get("PATH", os.defpath)), "warn"),
     ("fonts", _fonts, "warn"),
     ("settings", _settings, "fail"),
     ("renderer", _renderer, "fail"),
@@ -145,5 +151,6 @@ def examine() -> list[Finding]:
             error = from_os_error(cause) if isinstance(cause, OSError) else cause
             fix = error.hint.replace("see `omabox doctor`", "fix the failures above first, or run `omabox setup`")
             detail = "" if severity == "off" else error.detail
-            findings.append(Finding(name, severity, f"{error.problem}\n{detail}".strip(), fix))
+            status = "warn" if isinstance(error, Caution) else severity
+            findings.append(Finding(name, status, f"{error.problem}\n{detail}".strip(), fix))
     return findings

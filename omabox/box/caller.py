@@ -61,6 +61,17 @@ def ancestors() -> Iterator[tuple[int, str]]:
 
 
 def codex_pid() -> int | None:
-    # Codex runs each command under a short-lived helper of its own.
-    found = (pid for pid, name in ancestors() if name.startswith("codex") and not name.startswith("codex-linux-s"))
-    return next(found, None)
+    """Return the pid of the Codex session that runs this command, if the session has a process of its own."""
+    for pid, name in ancestors():
+        # Codex runs each command under a short-lived helper of its own.
+        if name.startswith("codex") and not name.startswith("codex-linux-s"):
+            return None if _is_codex_server(pid) else pid
+    return None
+
+
+def _is_codex_server(pid: int) -> bool:
+    """Sessions can share one `codex app-server`. It outlives them, and it may restart while they go on."""
+    try:
+        return b"app-server" in Path(f"/proc/{pid}/cmdline").read_bytes().split(b"\0")
+    except OSError:
+        return False

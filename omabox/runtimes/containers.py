@@ -67,7 +67,12 @@ def _options(wanted: Wanted, site: Site, info: dict[str, Any], uid: int, gid: in
     yield from ("--network", "none" if wanted.isolated else "host")
     yield from ("--cpus", f"{wanted.cpus:g}") if wanted.cpus else ()
     yield from ("--memory", f"{wanted.memory}m", "--memory-swap", f"{wanted.memory}m") if wanted.memory else ()
+    empty_folder, empty_file = ["type=tmpfs"], ["type=bind", "source=/dev/null"]
     if "host" in info:
+        # Podman would fill a tmpfs with a copy of the folder that it is meant to hide.
+        empty_folder.append("notmpcopyup")
+        # Under SELinux, as on Fedora, a container could not read the repo otherwise.
+        yield from ("--security-opt", "label=disable")
         # Podman would pass on the host's proxy settings, passwords and all.
         yield "--http-proxy=false"
         yield from ("--userns", f"keep-id:uid={uid},gid={gid}") if os.getuid() else ()
@@ -81,9 +86,7 @@ def _options(wanted: Wanted, site: Site, info: dict[str, Any], uid: int, gid: in
     for place in site.copies:
         yield from ("--tmpfs", f"{place}:exec,mode=1777")
     for hidden in (each for each in site.mounts if isinstance(each, Hidden)):
-        yield from _mount(
-            *(["type=tmpfs"] if hidden.folder else ["type=bind", "source=/dev/null"]), f"target={hidden.dest}"
-        )
+        yield from _mount(*(empty_folder if hidden.folder else empty_file), f"target={hidden.dest}")
 
 
 def commands(wanted: Wanted, site: Site) -> Commands:

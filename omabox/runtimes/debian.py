@@ -12,6 +12,8 @@ from pathlib import Path
 from omabox.errors import OmaboxError
 
 SUITE = "forky"
+# On Ubuntu, apt does not trust this unless it is named.
+KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 NOT_FOR_THE_NETWORK = re.compile(r"Acquire::(IndexTargets|Changelogs|CompressionTypes|cdrom)")
 FETCHED, UNPACKED, SET_UP = (re.compile(start) for start in (r"Get:\d+", "Unpacking ", "Setting up "))
 PACKAGES_A_REPORT = 100
@@ -36,7 +38,8 @@ def bootstrap(options: Sequence[str], target: Path, progress: Callable[[str], No
     # In a file, since a proxy's address may hold a password.
     with tempfile.NamedTemporaryFile("w") as settings:
         print(_apt_settings(), file=settings, flush=True)
-        command = [program, "--verbose", f"--aptopt={settings.name}", *options, SUITE, str(target)]
+        keyring = [f"--keyring={KEYRING}"] if KEYRING.exists() else []
+        command = [program, "--verbose", f"--aptopt={settings.name}", *keyring, *options, SUITE, str(target)]
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         with subprocess.Popen(command, errors="replace", env=os.environ | {"LC_ALL": "C.UTF-8"}, **streams) as running:  # type: ignore[call-overload]
             for line in running.stdout:

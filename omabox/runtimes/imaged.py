@@ -12,6 +12,7 @@ import sys
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Protocol, cast
 
@@ -73,6 +74,8 @@ class Commands:
     # It must do no harm where there is nothing left to remove.
     removal: list[str] = field(default_factory=lambda: ["true"])
     stays_root: bool = False
+    # Whether each read of the command's stdin must return at most 4 KiB.
+    reads_in_packets: bool = False
 
 
 class Vendor(Protocol):
@@ -110,7 +113,7 @@ def load(name: str, inspect: Sequence[str], loading: Sequence[str]) -> None:
     try:
         ask(inspect, "", "")
     except OmaboxError:
-        ask(loading, f"{name} did not load the image", "check its disk space", LOADING)
+        ask(loading, f"{name} did not load the image", "see its message below", LOADING)
 
 
 def own_module(module: str, *arguments: str) -> list[str]:
@@ -131,18 +134,23 @@ class Imaged:
         script = f"{' && '.join(steps)}; s=$?; exec </dev/null >/dev/null 2>&1; {shlex.join(commands.removal)}; exit $s"
         preamble = payload.preamble(site.copies, stays_root=commands.stays_root)
         ours, theirs = socket.socketpair()
+        # A pipe with O_DIRECT gives its reader one packet at a time, each of at most a page.
+        their_input, our_output = os.pipe2(os.O_DIRECT | os.O_CLOEXEC) if commands.reads_in_packets else (None, None)
         with theirs:
             tender = subprocess.Popen(
                 ["sh", "-c", script],
-                stdin=theirs.fileno(),
+                stdin=their_input or theirs.fileno(),
                 stdout=theirs.fileno(),
                 start_new_session=True,
                 preexec_fn=_unblock,
             )
+        if their_input:
+            os.close(their_input)
         argv = [LOADERS[os.uname().machine], "--preload", f"{payload.IN_BOX}/preload.so", "/usr/bin/Hyprland"]
         link, key = ours.detach(), f"image-{zlib.crc32((self._wanted.image or '').encode()):08x}"
         hyprland = Hyprland("cpu", argv, {}, {})
-        return Instance(link, link, hyprland, key, lambda: self._stop(tender, commands), preamble, is_leased=True)
+        stop = partial(self._stop, tender, commands)
+        return Instance(link, our_output or link, hyprland, key, stop, preamble, is_leased=True)
 
     def _stop(self, tender: subprocess.Popen[bytes], commands: Commands) -> str:
         """The link has been closed, which should be enough."""

@@ -1,9 +1,13 @@
 """A box as one of microsandbox's sandboxes."""
 
+import os
+
+from omabox.errors import OmaboxError
 from omabox.runtimes import images, payload
 from omabox.runtimes.imaged import CPUS, MEMORY, Commands, Site, Wanted, ask, load, program
 
 INSTALLING = "install omabox's extra `microsandbox`"
+CERTIFICATES = ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem")
 
 
 def check(runtime: str) -> str:
@@ -11,11 +15,18 @@ def check(runtime: str) -> str:
     return "msb finds nothing amiss"
 
 
+def _require_certificates() -> None:
+    """Without them `msb load` panics, although it loads a local file."""
+    if not any(os.path.exists(place) for place in (os.environ.get("SSL_CERT_FILE", ""), *CERTIFICATES)):
+        raise OmaboxError("msb needs CA certificates, and this machine has none", hint="install ca-certificates")
+
+
 def commands(wanted: Wanted, site: Site) -> Commands:
     msb, image = program("msb", INSTALLING), images.find(wanted.image)
     size = ["--cpus", f"{wanted.cpus or CPUS:g}", "--memory", f"{wanted.memory or MEMORY}M"]
     options = [*size, *["--no-net"] * wanted.isolated, *site.volumes("microsandbox"), "--max-duration", "24h"]
     if image.path:
+        _require_certificates()
         load("msb", [msb, "image", "inspect", image.reference], [msb, "load", "--quiet", "--input", image.path])
         options += ["--pull", "never"]
     return Commands(

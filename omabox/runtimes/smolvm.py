@@ -1,5 +1,7 @@
 """A box as one of smolvm's machines, which ends with its command."""
 
+import os
+
 from omabox.runtimes import images, payload
 from omabox.runtimes.imaged import CPUS, MEMORY, Commands, Site, Wanted, ask, program
 
@@ -15,4 +17,6 @@ def commands(wanted: Wanted, site: Site) -> Commands:
     size = ["--cpus", f"{wanted.cpus or CPUS:g}", "--mem", str(wanted.memory or MEMORY)]
     options = [*size, *["--net"] * (not wanted.isolated), *site.volumes("smolvm")]
     run = [program("smolvm", INSTALLING), "machine", "run", "--interactive", "--image", image.path or image.reference]
-    return Commands([*run, *options, "--", *payload.SERVER])
+    # Older versions read 8 KiB of stdin, pass on 4 KiB, and hold the rest until more arrives, which stalls the link.
+    has_small_pages = os.sysconf("SC_PAGE_SIZE") == 4096
+    return Commands([*run, *options, "--", *payload.SERVER], reads_in_packets=has_small_pages)

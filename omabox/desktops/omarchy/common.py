@@ -17,6 +17,7 @@ BOUND = (".local/share/fonts", ".config/omarchy/themes", ".config/omarchy/backgr
 SILENCED = {
     "omarchy-update-available": "exit 1",
     "omarchy-first-run": "exit 0",
+    "omarchy-provision-first-run": "exit 0",
     "omarchy-theme-set-browser": "exit 0",
     "omarchy-theme-set-keyboard": "exit 0",
     "omarchy-restart-swayosd": "exit 0",

@@ -1,11 +1,11 @@
 """How Chromium is started, and what a save needs of its profile."""
 
 import json
-import shutil
 from pathlib import Path
 
 from omabox import inside
 from omabox.actions.network import PROXY_ENV
+from omabox.browsers import find_browser
 from omabox.elements.browser.cdp import Connection
 from omabox.errors import OmaboxError
 
@@ -15,13 +15,14 @@ SAVED_COOKIES = PROFILE / "saved-cookies.json"
 # With the flag below, local storage is written a second after it changes.
 STORAGE_DELAY = 1.5
 
-PROGRAMS = ("chromium", "chromium-browser", "google-chrome-stable", "google-chrome")
 FLAGS = [
     *("--ozone-platform=wayland", "--remote-debugging-pipe", f"--user-data-dir={PROFILE}", "--password-store=basic"),
     *("--no-first-run", "--no-default-browser-check", "--disable-search-engine-choice-screen", "--disable-infobars"),
     *("--hide-crash-restore-bubble", "--disable-background-networking", "--disable-component-update", "--disable-sync"),
     *("--disable-smooth-scrolling", "--disable-back-forward-cache", "--disable-prompt-on-repost"),
     *("--enable-aggressive-domstorage-flushing", "--disable-hang-monitor", "--allow-pre-commit-input"),
+    # Arch's launcher adds the flags of chromium-flags.conf, where Omarchy loads extensions. The last value counts.
+    "--load-extension=",
     "--disable-features=Translate,MediaRouter,OptimizationHints,PaintHolding,AutofillServerCommunication,Prerender2,"
     # With this on, what a click sets going waits for the next frame.
     "DeferRendererTasksAfterInput",
@@ -37,9 +38,7 @@ PREFERENCES = {
 
 def command(path: str, *, has_gpu: bool, isolated: bool, has_namespaces: bool) -> list[str]:
     """Its stdin and stdout must be the CDP socket, which Chromium wants as descriptors 3 and 4."""
-    program = next(filter(None, (shutil.which(name, path=path) for name in PROGRAMS)), None)
-    if not program:
-        raise OmaboxError("Chromium is not installed", hint="install the package chromium")
+    program = find_browser(path)
     if not (preferences := PROFILE / "Default/Preferences").exists():
         preferences.parent.mkdir(parents=True, exist_ok=True)
         preferences.write_text(json.dumps(PREFERENCES))
