@@ -9,7 +9,10 @@ import sys
 
 from omabox import lean
 
-os.closerange(3, 2**31 - 1)
+# Here and not in posix_spawn, which in some builds of Python cannot do it.
+os.setsid()
+# Only up to the highest that is open, since some builds of Python try each number in turn.
+os.closerange(3, max(map(int, os.listdir("/proc/self/fd"))) + 1)
 os.chdir("/")
 # The command waits for this half, and so is left with no child to reap.
 if os.fork():

@@ -24,11 +24,7 @@ def spawn(module: str, label: list[str], env: dict[str, str] | None = None) -> S
     ]
     argv = [sys.executable, "-I", "-S", "-c", BOOTSTRAP, ":".join(search_path), module, *label]
     try:
-        return (
-            ours,
-            os.posix_spawn(argv[0], argv, os.environ | (env or {}), file_actions=streams, setsid=True),
-            complaints,
-        )
+        return ours, os.posix_spawn(argv[0], argv, os.environ | (env or {}), file_actions=streams), complaints
     finally:
         theirs.close()
         os.close(their_stderr)

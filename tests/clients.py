@@ -6,7 +6,6 @@ import subprocess
 
 from anyio.from_thread import start_blocking_portal
 from harness import OMABOX, PATIENCE
-from mcp import Client, StdioServerParameters
 
 
 class Rest:
@@ -34,6 +33,8 @@ class Rest:
 @contextlib.contextmanager
 def mcp_client(server, **options):
     """The official SDK's client, as a function of a tool's name and its arguments."""
+    from mcp import Client
+
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server, **options)) as client:
 
         def call(tool, *, fails=False, **arguments):
@@ -45,4 +46,6 @@ def mcp_client(server, **options):
 
 
 def on_stdio(host, *options):
+    from mcp import StdioServerParameters
+
     return StdioServerParameters(command=OMABOX[0], args=[*OMABOX[1:], "mcp", *options], env=host.env, cwd=host.cwd)

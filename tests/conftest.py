@@ -3,13 +3,12 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import Host
+from harness import MACHINE, Host
 from servers import Pages, serving
+from shared_box import SharedBox
 
 from omabox import folders
 from omabox.runtimes.hyprland import find_hyprland
-
-collect_ignore = [] if os.environ.get("OMABOX_TEST_OMARCHY") else ["test_real_omarchy.py"]
 
 
 @pytest.fixture(scope="session")
@@ -21,25 +20,21 @@ def base_env(tmp_path_factory):
         "LANG": "C.UTF-8",
         "PYTHONPATH": str(Path(folders.__file__).parent.parent),
         "OMABOX_HYPRLAND": str(hyprland.prefix.parent) if hyprland.private else "/",
-        # Shared, so that the library and the shaders are compiled once.
-        "XDG_CACHE_HOME": str(tmp_path_factory.mktemp("cache")),
+        # Shared, so that the library, the shaders and the snapshot of the code are made once.
+        "XDG_CACHE_HOME": MACHINE.get("OMABOX_TEST_CACHE") or str(tmp_path_factory.mktemp("cache")),
     }
 
 
 @pytest.fixture
-def host(base_env, monkeypatch):
+def host(base_env, request):
     """A user with a HOME and a runtime folder of their own. `omabox.Box` in the test acts as that user too."""
-    root = Path(tempfile.mkdtemp(prefix="omabox-test-"))
-    host = Host(root, base_env)
-    for name in list(os.environ):
-        if name != "PYTEST_CURRENT_TEST":
-            monkeypatch.delenv(name)
-    for name, value in host.env.items():
-        monkeypatch.setenv(name, value)
-    monkeypatch.chdir(host.work)
-    yield host
-    host.close()
-    folders.remove_tree(root)
+    host = Host(Path(tempfile.mkdtemp(prefix="omabox-test-")), base_env)
+    with host.acting():
+        yield host
+        started_a_box = (host.home / ".local/state/omabox/boxes").exists()
+        host.close()
+    folders.remove_tree(host.root)
+    assert not (started_a_box and request.node.get_closest_marker("no_box")), "it is marked no_box, but started one"
 
 
 @pytest.fixture
@@ -47,23 +42,40 @@ def desktop(host):
     """The user's own desktop, played by a real Hyprland that belongs to nobody else in the test."""
     (root := host.root / "desktop").mkdir()
     desktop = Host(root, host.env)
-    desktop("up", "--size", "1280x800")
+    desktop.up(size="1280x800")
+    runtime = desktop.runtime_of("default")
     for name in ("wayland-1", "hypr", "bus"):
-        (host.runtime / name).symlink_to(desktop.runtime_of("default") / name)
+        (host.runtime / name).symlink_to(runtime / name)
     host.env |= {
         "WAYLAND_DISPLAY": "wayland-1",
         "DBUS_SESSION_BUS_ADDRESS": f"unix:path={host.runtime}/bus",
-        "HYPRLAND_INSTANCE_SIGNATURE": desktop.sh("printenv HYPRLAND_INSTANCE_SIGNATURE").strip(),
+        "HYPRLAND_INSTANCE_SIGNATURE": os.listdir(runtime / "hypr")[0],
     }
     yield desktop
     desktop.close()
 
 
+@pytest.fixture(scope="session")
+def shared_box(base_env):
+    shared = SharedBox(base_env)
+    yield shared
+    shared.end()
+
+
 @pytest.fixture
-def omabox(host):
-    """The command line, with a 1280x800 box up."""
-    host("up", "--size", "1280x800")
-    return host
+def omabox(request, shared_box):
+    """The command line, with a 1280x800 box up. With the mark `shares_box`, other tests have used that box before."""
+    if request.node.get_closest_marker("shares_box") and not request.node.get_closest_marker("own_box"):
+        assert "host" not in request.fixturenames, "a test that needs `host` cannot share a box"
+        failures = request.session.testsfailed
+        with shared_box.lent() as host:
+            yield host
+        if request.session.testsfailed > failures:
+            shared_box.end()
+    else:
+        host = request.getfixturevalue("host")
+        host.up(size="1280x800")
+        yield host
 
 
 @pytest.fixture

@@ -6,15 +6,24 @@ import os
 import queue
 import re
 import select
+import shutil
 import subprocess
 import sys
 import threading
 import time
 from pathlib import Path
 
+import msgspec
 from PIL import Image
 
-APPS = Path(__file__).parent / "apps"
+from omabox import Box, syscalls
+from omabox.box import lifecycle, registry
+
+ROOT = Path(__file__).parent.parent
+APPS = ROOT / "tests/apps"
+# The environment that the tests were started in. Installers need its way to the machine's packages.
+MACHINE = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+PYTHON = os.path.realpath(sys.executable)
 # Generous, since a busy CI machine is slow. Nothing that works waits this long.
 PATIENCE = int(os.environ.get("OMABOX_TEST_PATIENCE", "60"))
 RENDER = os.environ.get("OMABOX_TEST_RENDER", "cpu")
@@ -41,6 +50,23 @@ class Host:
         self.cwd = self.work
         self._started = []
         self.write(".config/omabox/config.toml", f'desktop = "plain"\nrender = "{RENDER}"\n')
+
+    @contextlib.contextmanager
+    def acting(self):
+        """Make this process the user for a while, so that the Python API reaches that user's boxes."""
+        env, folder = dict(os.environ), os.getcwd()
+        _set_environment(self.env)
+        os.chdir(self.cwd)
+        try:
+            yield
+        finally:
+            _set_environment(env)
+            os.chdir(folder)
+
+    def up(self, name=None, **options):
+        """Start a box through the Python API, which saves starting a process. For a test's set-up."""
+        with self.acting():
+            return Box.up(name, **options)
 
     def write(self, place, text, mode=0o644):
         """Write a file under HOME, or at an absolute path."""
@@ -86,8 +112,13 @@ class Host:
         return Image.open(self("shot", *args).stdout.strip()).convert("RGB")
 
     def window(self, selector):
-        self("wait", "window", selector, *WAIT)
-        return self.json("wait", "window", selector)[0]
+        """Wait for a window, and return it as `windows --json` gives it."""
+        with self.acting():
+            return json.loads(msgspec.json.encode(Box.get().wait_window(selector, timeout=PATIENCE)[0]))
+
+    def settle(self):
+        with self.acting():
+            Box.get().wait_still(timeout=PATIENCE)
 
     def repo(self, path):
         path.mkdir(parents=True, exist_ok=True)
@@ -98,7 +129,8 @@ class Host:
 
     def put(self, source):
         """Copy a file of tests/apps into the box, and return its path there."""
-        self.sh(f"cat > /tmp/{source}", input=(APPS / source).read_text())
+        with self.acting():
+            Box.get().run(["sh", "-c", f"cat > /tmp/{source}"], input=(APPS / source).read_text(), check=True)
         return f"/tmp/{source}"
 
     def app(self, toolkit, title="probe", env=()):
@@ -113,7 +145,7 @@ class Host:
         app = App(self.start("run", "--", "env", *env, *argv, stderr=subprocess.STDOUT))
         app.expect("ready")
         app.window = self.window(f"title:^{title}$")
-        self("wait", "still", *WAIT)
+        self.settle()
         return app
 
     def form(self, toolkit, *arguments):
@@ -125,7 +157,8 @@ class Host:
 
     def processes(self, name=None):
         """The keeper of a box and all below it, as {pid: command line}."""
-        keeper = next(box["pid"] for box in self.json("ls") if name in (None, box["name"]))
+        with self.acting():
+            keeper = next(record.info.pid for record in registry.all_boxes() if name in (None, record.info.name))
         listing = subprocess.run(["ps", "-eww", "-o", "pid=,ppid=,args="], capture_output=True, text=True, check=True)
         rows = [line.split(None, 2) for line in listing.stdout.splitlines()]
         found = {}
@@ -152,11 +185,24 @@ class Host:
         """What omabox still holds for boxes, on disk and in the runtime folder."""
         return [*(self.runtime / "omabox/boxes").glob("*"), *(self.home / ".local/state/omabox/boxes").glob("*")]
 
-    def close(self):
-        for process in self._started:
+    def end_processes(self):
+        while self._started:
+            process = self._started.pop(0)
             process.kill()
             process.wait()
-        self("down", "--all")
+
+    def close(self):
+        self.end_processes()
+        with self.acting():
+            for record in registry.all_boxes():
+                lifecycle.down(record)
+
+
+def _set_environment(wanted):
+    """Change only what differs, since another thread may be reading the rest."""
+    for name in set(os.environ) - set(wanted) - {"PYTEST_CURRENT_TEST"}:
+        del os.environ[name]
+    os.environ.update({name: value for name, value in wanted.items() if name != "PYTEST_CURRENT_TEST"})
 
 
 class App:
@@ -197,7 +243,7 @@ class Exits:
         self._handles = {}
         for pid in pids:
             with contextlib.suppress(ProcessLookupError):
-                self._handles[pid] = os.pidfd_open(pid)
+                self._handles[pid] = syscalls.pidfd_open(pid)
 
     def survivors(self, timeout=PATIENCE):
         alive = [pid for pid, handle in self._handles.items() if not select.select([handle], [], [], timeout)[0]]
@@ -208,9 +254,24 @@ class Exits:
 
 def eventually(look, wanted=True):
     """For what has no event to wait on, such as one desktop's picture of another."""
-    deadline = time.monotonic() + PATIENCE
+    deadline, pause = time.monotonic() + PATIENCE, 0.01
     while (seen := look()) != wanted:
         assert time.monotonic() < deadline, f"{seen!r} never became {wanted!r}"
+        # Looking without a pause would take a core from what is being waited for.
+        time.sleep(pause)
+        pause = min(2 * pause, 0.25)
+
+
+def succeed(*command, env, **options):
+    """Run a program that must exit with 0, and return what it printed."""
+    done = subprocess.run(list(map(str, command)), env=env, capture_output=True, text=True, check=False, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def copy_of_source(folder):
+    left_out = shutil.ignore_patterns(".*", "__pycache__", "tests", "docs", "pkg", "src")
+    return shutil.copytree(ROOT, folder, ignore=left_out)
 
 
 def scaled(quick, whole):

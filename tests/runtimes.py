@@ -16,7 +16,8 @@ from servers import serving
 from omabox.runtimes import OFFERS
 
 WITH_A_CLUSTER = bool(os.environ.get("OMABOX_TEST_KUBERNETES"))
-RUNTIMES = [name for name in OFFERS if name != "kubernetes" or WITH_A_CLUSTER]
+STAND_INS = ["nerdctl", "smolvm", "microsandbox", "e2b"]
+REAL = [name for name in OFFERS if name not in STAND_INS]
 LISTINGS = {"podman": ["podman", "ps", "-aq"], "kubernetes": ["kubectl", "get", "pods", "-oname"]}
 
 
@@ -56,10 +57,12 @@ def e2b_cloud(env, image_folder):
         yield urls | {"E2B_API_KEY": KEY, "E2B_HTTP_VERSION": "1.1"}
 
 
-@pytest.fixture(params=RUNTIMES)
+@pytest.fixture(params=list(OFFERS))
 def runtime(request, host):
     """The runtime's name. `host.running()` lists what it still holds."""
     name = request.param
+    if name == "kubernetes" and not WITH_A_CLUSTER:
+        pytest.skip("tests/kubernetes runs this, on a cluster of its own")
     host.running = list
     with contextlib.ExitStack() as stack:
         if name != "bubblewrap":

@@ -4,7 +4,11 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
 from PIL import Image
+
+from omabox.box.desktop_choice import FIRST_WITHOUT_HYPRLANG
+from omabox.runtimes.hyprland import find_hyprland
 
 COLOURS = {"tokyo-night": "#112233", "rose": "#cc3366", "mine": "#22aa44"}
 WALLPAPER = (200, 150, 50)
@@ -69,7 +73,9 @@ def four(host):
     return root
 
 
-def three(host):
+def three(host, *, to_run=True):
+    if to_run and find_hyprland().version() >= FIRST_WITHOUT_HYPRLANG:
+        pytest.skip("this Hyprland cannot read Omarchy 3's config")
     root = host.home / ".local/share/omarchy"
     _common(host, root, ".config/omarchy/current")
     sources = ["~/.local/share/omarchy/default/hypr/" + name for name in ("autostart", "rest")]

@@ -6,9 +6,11 @@ stand_ins.py nerdctl|smolvm|msb ARGUMENTS...
 import argparse
 import json
 import os
+import select
 import subprocess
 import sys
 import tarfile
+import threading
 
 # As in a virtual machine, the server starts as root, and is not process 1.
 AS_A_GUEST = ["sh", "-c", '"$@"; exit', "sh"]
@@ -61,7 +63,19 @@ def smolvm(*words):
     if subprocess.run(["docker", "image", "inspect", reference], capture_output=True, check=False).returncode:
         subprocess.run(["docker", "load", "--input", given.image], stdout=subprocess.DEVNULL, check=True)
     options = [*machine(given.cpus, given.mem, given.volume, has_network=given.net), *["-i"] * given.interactive]
-    return docker("run", "--rm", *options, reference, *AS_A_GUEST, *words[words.index("--") + 1 :])
+    command = ["docker", "run", "--rm", *options, reference, *AS_A_GUEST, *words[words.index("--") + 1 :]]
+    guest = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0)
+    threading.Thread(target=forward_as_old_smolvm_does, args=[guest.stdin], daemon=True).start()
+    return sys.exit(guest.wait())
+
+
+def forward_as_old_smolvm_does(guest):
+    """It passes on 4 KiB each time that stdin is ready, from a buffer of 8 KiB that `poll` cannot see."""
+    buffered = b""
+    with guest:
+        while select.select([0], [], []) and (buffered := buffered or os.read(0, 8192)):
+            guest.write(buffered[:4096])
+            buffered = buffered[4096:]
 
 
 def msb(verb, *rest):

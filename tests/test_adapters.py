@@ -6,8 +6,6 @@ import subprocess
 import sys
 
 import pytest
-from anthropic.types.beta import BetaToolUseBlock
-from openai.types.responses import ResponseComputerToolCall
 from PIL import Image
 
 from omabox import Box, OmaboxError
@@ -37,6 +35,8 @@ def size_of(encoded):
 
 
 def test_anthropics_tool(page):
+    from anthropic.types.beta import BetaToolUseBlock
+
     box, events, left = page
     computer = box.computer(fit=800)
 
@@ -49,7 +49,7 @@ def test_anthropics_tool(page):
         return result["content"][0]
 
     assert size_of(use("screenshot")["source"]["data"]) == computer.size == (800, 500)
-    assert size_of(use("zoom", region=[0, 0, 100, 50])["source"]["data"]) == (200, 100)
+    assert size_of(use("zoom", region=[0, 0, 100, 50])["source"]["data"]) == (800, 400)
     use("triple_click", coordinate=[200, 300], text="shift")
     assert events("mousedown", 3)[-1][:4] == [0, 3, True, 401 - left]
     use("right_click")
@@ -73,6 +73,8 @@ def test_anthropics_tool(page):
 
 
 def test_openais_tool(page):
+    from openai.types.responses import ResponseComputerToolCall
+
     box, events, left = page
     computer = box.computer(fit=800)
 

@@ -12,6 +12,8 @@ from servers import serving
 
 from omabox import folders
 
+pytestmark = pytest.mark.second_pass
+
 CODEX = """model = "stand-in"
 model_provider = "loopback"
 check_for_update_on_startup = false
@@ -110,3 +112,16 @@ def test_claudes_own_prompts_and_refusals_stand(host, model):
     )
     assert sorted(path.name for path in host.work.glob("[!.]*")) == ["file.txt", "inside"]
     assert "Read-only" in outside and not (host.home / "outside").exists()
+
+
+@pytest.mark.parametrize("mode", ["default", "bypassPermissions"])
+def test_claude_asks_the_user_while_omabox_cannot_start(host, model, mode):
+    host("guard", "on", "claude", "--approval")
+    host.write(".config/omabox/allowed-commands", "touch\n")
+    host.write("broken/msgspec.py", "raise ImportError('built for another Python')")
+    host.env |= {"PYTHONPATH": f"{host.home}/broken:{host.env['PYTHONPATH']}", "IS_SANDBOX": "1"}
+    options = ("--allowedTools", "Bash", "--permission-mode", mode)
+    # With nobody to ask, as here, Claude Code refuses with the question's reason.
+    (answer,) = outputs(start("claude", host, model, ["touch unasked"], options), model)
+    assert "omabox cannot start" in answer and "To repair omabox" in answer
+    assert not (host.work / "unasked").exists()

@@ -44,6 +44,7 @@ def reason(line, extra=()):
     return verdict_on(line, policy.allowed_prefixes(extra), bounds.around(bounds.workspace_here())).reason
 
 
+@pytest.mark.no_box
 def test_the_lines_that_are_allowed_and_those_that_wait(host):
     host.write(".config/omabox/allowed-commands", LIST)
     assert {line: reason(line) for line in ALLOWED if reason(line)} == {}
@@ -55,6 +56,7 @@ def test_the_lines_that_are_allowed_and_those_that_wait(host):
     assert all(reason(line, ["printf"]) for line in ("printf -v 'a[$(make)]' x", "printf $X", "ls " * 40_000))
 
 
+@pytest.mark.no_box
 def test_where_the_list_comes_from(host):
     host("guard", "check", "omabox ls")
     host("guard", "check", "--allow", "make all", "omabox ls && make all -j")
@@ -71,6 +73,7 @@ def test_where_the_list_comes_from(host):
     assert "line 2" in host("guard", "check", "ls", code=1).stderr
 
 
+@pytest.mark.no_box
 def test_allowing_omabox_allows_only_what_stays_in_a_box(host):
     host.repo(host.work)
     (host.work / "away").symlink_to(host.home)
@@ -88,6 +91,7 @@ def test_allowing_omabox_allows_only_what_stays_in_a_box(host):
     assert reason("omabox run --pass KEY ls", ["omabox run"])
 
 
+@pytest.mark.no_box
 def test_every_path_parameter_is_known_to_the_judge():
     in_the_box = {("file put", "dest"), ("file get", "source"), ("file ls", "folder"), ("guard run", "writable")}
     found, pending = set(), [("", typer.main.get_command(app))]
@@ -108,6 +112,7 @@ PIECES = [
 ]
 
 
+@pytest.mark.no_box
 def test_no_allowed_line_does_more_than_its_words_say_in_real_bash(tmp_path):
     (tools := tmp_path / "bin").mkdir()
     (work := tmp_path / "work").mkdir()
@@ -138,6 +143,7 @@ def hold(host, line, *options, **spawning):
     return process, host.held()
 
 
+@pytest.mark.no_box
 def test_approval_runs_it_once_and_always_remembers(host):
     process, held = hold(host, "touch 'a b'")
     assert (held["command"], "touch" in held["reason"], list(host.work.iterdir())) == ("touch 'a b'", True, [])
@@ -157,6 +163,7 @@ def test_approval_runs_it_once_and_always_remembers(host):
     assert process.wait() == 3
 
 
+@pytest.mark.no_box
 def test_a_denial_from_python_reaches_the_agent(host):
     process, _ = hold(host, "touch a\n\x1b[2Jls")
     (held,) = guard.approvals()
@@ -167,6 +174,7 @@ def test_a_denial_from_python_reaches_the_agent(host):
     assert [event["detail"] for event in host.json("guard", "log")] == ["use the makefile"]
 
 
+@pytest.mark.no_box
 def test_with_no_answer_or_no_caller_it_is_denied(host):
     assert "nobody answered" in host("guard", "run", "--timeout", "100ms", "touch a", code=1).stderr
     caller = host.spawn(["sh", "-c", '"$@"; :', "sh", *OMABOX, "guard", "run", "touch a"], stderr=subprocess.PIPE)
@@ -181,6 +189,7 @@ def test_with_no_answer_or_no_caller_it_is_denied(host):
     assert list(host.work.iterdir()) == []
 
 
+@pytest.mark.no_box
 def test_the_bar_shows_and_answers_what_is_held(host):
     feed = host.start("bar", "--follow")
     assert json.loads(feed.stdout.readline())["held"] == []
@@ -217,10 +226,12 @@ def test_stop_halts_commands_and_actions_and_denies_what_is_held(omabox):
 @pytest.mark.parametrize(
     "payload", ["", "[]", '{"tool_input": {}}', '{"cwd": "/nowhere", "tool_input": {"command": "omabox"}}']
 )
+@pytest.mark.no_box
 def test_the_hook_denies_what_it_cannot_read(host, payload):
     host("guard", "hook", "command", "--approval", input=payload, code=2)
 
 
+@pytest.mark.no_box
 def test_the_hook_waives_no_prompt_and_denies_if_omabox_fails(host):
     host("guard", "on", "claude", "--approval")
     (entry,) = json.loads((host.home / ".claude/settings.json").read_text())["hooks"]["PreToolUse"]

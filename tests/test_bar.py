@@ -34,7 +34,7 @@ def test_the_feed_follows_every_change_and_ends_with_its_reader(host):
         raise AssertionError(feed.stderr.read())
 
     assert expect()["class"] == "idle"
-    host("up")
+    host.up()
     assert [name for name, _ in expect("agent")["boxes"][0]["actions"]] == ["peek", "shot", "takeover", "down"]
     host("handover", "<i>Pay", "--timeout", "0", code=124)
     assert expect("needs you: <i>Pay")["tooltip"] == "default: needs you: &lt;i&gt;Pay"
@@ -106,6 +106,7 @@ def test_the_panel_by_keyboard_and_mouse(host):
     assert [box.name for box in Box.ls()] == ["a"]
 
 
+@pytest.mark.no_box
 def test_the_panel_answers_what_is_held_and_stops_on_two_escapes(host):
     async def use():
         async with (panel := Panel()).run_test(size=(100, 24)) as pilot:
@@ -125,6 +126,7 @@ def test_the_panel_answers_what_is_held_and_stops_on_two_escapes(host):
     asyncio.run(use())
 
 
+@pytest.mark.no_box
 def test_setup_adds_the_module_once_and_removes_it_exactly(host):
     assert "no bar" in host("setup").stderr
     (real := host.write("dotfiles/config.jsonc", "", 0o640)).write_bytes(WAYBAR.encode())
@@ -148,6 +150,7 @@ def test_setup_adds_the_module_once_and_removes_it_exactly(host):
     assert real.read_text() == '{\n"height" 30}'
 
 
+@pytest.mark.no_box
 def test_setup_adds_the_plugin_to_omarchy_4(host):
     small.four(host)
     config, plugin = host.home / ".config/omarchy/shell.json", host.home / ".config/omarchy/plugins/omabox"
@@ -162,6 +165,7 @@ def test_setup_adds_the_plugin_to_omarchy_4(host):
     assert (json.loads(config.read_text()), plugin.exists()) == (small.SHELL_CONFIG, False)
 
 
+@pytest.mark.no_box
 def test_json_edits_keep_the_rest_and_undo_exactly():
     rng = random.Random(10)
 

@@ -28,6 +28,7 @@ def ref_of(snapshot, name):
     return next(element.ref for element in snapshot.elements if element.name == name)
 
 
+@pytest.mark.second_pass
 def test_a_checkout_on_a_react_site(host, site):
     modules = next(p for p in Path(shutil.which("esbuild")).resolve().parents if p.name == "node_modules")
     build = ["esbuild", APPS / "shop.jsx", "--bundle", "--jsx=automatic"]
@@ -265,7 +266,7 @@ def test_marks_lie_on_their_elements(host, site):
         "open",
         site.page(f"<button style={style} aria-label=Green></button><p style=margin-top:3000px><button>Away</button>"),
     )
-    host("wait", "still", *WAIT)
+    host.settle()
     plain, marked = host.shot(), host.json("shot", "--marks")
     assert [mark["name"] for mark in marked["marks"]] == ["Green"]
     left, _, _, bottom = green_box(plain)
@@ -316,3 +317,24 @@ def test_a_page_opens_in_a_tab_whose_process_is_slow_to_start(omabox, browser, s
         assert (opened.navigated, opened.status) == (True, 200)
         browser.click("Go", **AT_ONCE)
     assert omabox.sh("pgrep -fc -- '--renderer-cmd-[p]refix'") != "0\n"
+
+
+def test_extensions_that_a_launcher_adds_are_not_loaded(omabox, browser, site):
+    script = {"matches": ["<all_urls>"], "js": ["mark.js"], "run_at": "document_start"}
+    manifest = {"manifest_version": 3, "name": "mark", "version": "1", "content_scripts": [script]}
+    box = Box.get()
+    box.put(json.dumps(manifest).encode(), "/tmp/mark/manifest.json")
+    box.put(b"document.documentElement.dataset.marked = 'yes'", "/tmp/mark/mark.js")
+
+    def is_marked(arguments):
+        launcher = f"#!/bin/sh\nexec /usr/lib/chromium/chromium {arguments}\n"
+        box.run(["install", "/dev/stdin", f"{inside.SHIMS}/chromium"], input=launcher, check=True)
+        browser.open(site.page("<p>Page"))
+        browser.reload()
+        marked = browser.eval("document.documentElement.dataset.marked") == "yes"
+        browser.close()
+        return marked
+
+    # Arch's launcher puts the flags of chromium-flags.conf first.
+    assert not is_marked('--load-extension=/tmp/mark "$@"')
+    assert is_marked('"$@" --load-extension=/tmp/mark')

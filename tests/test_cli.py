@@ -3,9 +3,11 @@ import subprocess
 import sys
 
 import pytest
+import typer
 
-from omabox.cli.main import MODULES
+from omabox.cli.main import MODULES, app, execute
 from omabox.runtimes import OFFERS
+from omabox.runtimes.hyprland import NEWEST_TESTED, find_hyprland
 
 
 @pytest.mark.parametrize(
@@ -33,6 +35,7 @@ from omabox.runtimes import OFFERS
         (["run", "--wait", "true"], "-d"),
     ],
 )
+@pytest.mark.no_box
 def test_wrong_usage_names_the_value(host, arguments, named):
     done = host(*arguments, code=2)
     assert done.stderr.startswith("omabox: ")
@@ -40,13 +43,16 @@ def test_wrong_usage_names_the_value(host, arguments, named):
     assert (done.stdout, host.leftovers()) == ("", [])
 
 
-def test_every_command_has_help(host):
+@pytest.mark.no_box
+def test_every_command_has_help(host, capsys):
     overview = host("--help").stdout
     for name in MODULES:
         assert f"\n  {name} " in overview
-        assert f"omabox {name}" in host(name, "--help").stdout
+        assert execute(typer.main.get_command(app), [name, "--help"]) == 0
+        assert f"omabox {name}" in capsys.readouterr().out
 
 
+@pytest.mark.shares_box
 def test_a_plain_command_loads_nothing_heavy(omabox):
     command = [sys.executable, "-X", "importtime", "-m", "omabox", "run", "true"]
     trace = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True).stderr
@@ -55,6 +61,7 @@ def test_a_plain_command_loads_nothing_heavy(omabox):
     assert not loaded & {"asyncio", "PIL", "pywayland", "dbus_next", "rich", "tomlkit"}
 
 
+@pytest.mark.shares_box
 def test_logs(omabox):
     assert "Hyprland" in omabox("log").stdout
     assert "Bar configured" in omabox.json("log", "waybar")["text"]
@@ -82,6 +89,7 @@ def test_batch(host, saved):
     assert host("batch", "steps", "-b", "named").stdout.endswith("a #1 'b'c#d\n")
 
 
+@pytest.mark.shares_box
 def test_batch_checks_every_line_first_and_stops_at_a_failure(omabox):
     assert "line 2" in omabox("batch", "-", input="run touch /tmp/ran\nclick nowhere\n", code=2).stderr
     assert "line 2" in omabox("batch", "-", input="run touch /tmp/ran\nkeys -t 'open\n", code=2).stderr
@@ -95,6 +103,8 @@ def test_doctor_tries_a_box_and_explains_a_failure(host):
     report = host.json("doctor")
     assert {check["name"] for check in report["checks"]} >= {"user namespaces", "hyprland", "renderer", "fonts"}
     lacking = {check["name"]: check["status"] for check in report["checks"] if check["status"] != "ok"}
+    if find_hyprland().version()[:2] > NEWEST_TESTED:
+        assert lacking.pop("hyprland") == "warn"
     assert lacking.items() <= dict.fromkeys(["image", *OFFERS], "off").items()
     assert host.leftovers() == []
     broken = host("doctor", env={"OMABOX_HYPRLAND": "/nowhere"}, code=1).stdout

@@ -1,6 +1,7 @@
 import io
 import random
 
+import pytest
 from harness import WAIT
 from PIL import Image
 
@@ -16,6 +17,7 @@ def test_text_goes_to_and_from_an_app(omabox):
     assert omabox.json("clipboard", "get")["text"] == "crème 🙂!"
 
 
+@pytest.mark.shares_box
 def test_images_by_mime_type(omabox):
     Image.frombytes("RGB", (1000, 1000), random.Random(9).randbytes(3_000_000)).save(picture := io.BytesIO(), "PNG")
     omabox("clipboard", "set", input=picture.getvalue(), text=False)
@@ -27,6 +29,7 @@ def test_images_by_mime_type(omabox):
     assert "64 MiB" in omabox("clipboard", "set", input="x" * (2**26 + 1), code=1).stderr
 
 
+@pytest.mark.shares_box
 def test_primary_and_sensitive(omabox):
     omabox("clipboard", "set", "--pass", "PIN", env={"PIN": "1234"})
     omabox("clipboard", "set", "--primary", "selected")
@@ -34,6 +37,7 @@ def test_primary_and_sensitive(omabox):
     assert "x-kde-passwordManagerHint" in omabox.json("clipboard", "types")
 
 
+@pytest.mark.shares_box
 def test_a_stopped_owner_times_out_and_holds_up_nothing(omabox):
     omabox.sh("wl-copy text; pkill -STOP -x wl-copy")
     waiting = omabox.start("clipboard", "get", "--timeout", "3s")

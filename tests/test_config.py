@@ -19,11 +19,13 @@ def test_settings_are_the_defaults_of_up(host):
 
 
 @pytest.mark.parametrize("text", ['size = "800x600"\n', '\ufeff\r\n  size = " 800x600 "  \r\n\r\n'])
+@pytest.mark.no_box
 def test_any_editors_file_reads_the_same(host, file, text):
     file.write_text(text)
     assert host("config", "size").stdout == "800x600\n"
 
 
+@pytest.mark.no_box
 def test_a_change_keeps_comments_links_and_mode(host, file):
     (locked := host.root / "locked").mkdir()
     (target := host.root / "real.toml").write_text('# Mine.\nsize = "800x600" # Small.\n')
@@ -39,6 +41,7 @@ def test_a_change_keeps_comments_links_and_mode(host, file):
 
 
 @pytest.mark.parametrize("line", ['size = "huge"', "size = ", "colour = 1", "idle = [1]"])
+@pytest.mark.no_box
 def test_a_bad_line_is_named(host, file, line):
     file.write_text(f"# Mine.\n\n{line}\n")
     error = host("up", code=1).stderr
@@ -46,6 +49,7 @@ def test_a_bad_line_is_named(host, file, line):
     assert "line 3" in error
 
 
+@pytest.mark.no_box
 def test_a_bad_value_changes_nothing(host, file):
     file.write_text('size = "1366x768"\n')
     for key, value in [("size", "huge"), ("colour", "red"), ("scale", "1.5")]:

@@ -5,6 +5,8 @@ import tomllib
 import pytest
 from harness import APPS, OMABOX, WAIT
 
+pytestmark = pytest.mark.second_pass
+
 CLAUDE = """{
   "model": "x",
   "hooks": {
@@ -66,6 +68,7 @@ def test_with_a_guard_on_file_actions_stay_in_the_workspace(omabox):
 
 
 @pytest.mark.parametrize("dress", [lambda text: text, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+@pytest.mark.no_box
 def test_on_twice_then_off_restores_the_files(host, dress):
     files = {host.write(".claude/settings.json", ""): dress(CLAUDE), host.write(".codex/config.toml", ""): dress(CODEX)}
     for path, text in files.items():
@@ -81,6 +84,7 @@ def test_on_twice_then_off_restores_the_files(host, dress):
     assert not (host.home / ".codex/hooks.json").exists()
 
 
+@pytest.mark.no_box
 def test_off_keeps_what_was_changed_meanwhile(host):
     claude, codex = host.write(".claude/settings.json", CLAUDE), host.write(".codex/config.toml", CODEX)
     host("guard", "on", "--approval", "--sandbox")
@@ -93,12 +97,14 @@ def test_off_keeps_what_was_changed_meanwhile(host):
     assert all(comment in codex.read_text() for comment in ("# Mine.", "# Keep.", "# New."))
 
 
+@pytest.mark.no_box
 def test_with_no_settings_off_leaves_nothing(host):
     host("guard", "on", "--approval")
     host("guard", "off")
     assert sorted(path.name for path in host.home.iterdir()) == [".config", ".local"]
 
 
+@pytest.mark.no_box
 def test_links_stay_and_their_last_target_changes(host):
     real = host.write("dotfiles/settings.json", CLAUDE, 0o640)
     (middle := host.home / "store/settings.json").parent.mkdir()
@@ -115,6 +121,7 @@ def test_links_stay_and_their_last_target_changes(host):
 
 
 @pytest.mark.parametrize("switch", ["on", "off"])
+@pytest.mark.no_box
 def test_a_broken_file_is_named_and_nothing_is_touched(host, switch):
     settings = host.write(".claude/settings.json", broken := '{\n  "model": "x",\n}\n')
     assert f"{settings}: line 2" in host("guard", switch, code=1).stderr
@@ -125,6 +132,7 @@ def test_a_broken_file_is_named_and_nothing_is_touched(host, switch):
     assert settings.read_text() == CLAUDE
 
 
+@pytest.mark.no_box
 def test_the_agent_inherits_no_ignored_signal(host):
     status = host("guard", "exec", "--", "grep", "SigIgn", "/proc/self/status").stdout
     assert int(status.split()[1], 16) & 1 << 12 == 0

@@ -1,7 +1,11 @@
 import re
 from pathlib import Path
 
+import pytest
+
 from omabox.cli.reference import reference
+
+pytestmark = pytest.mark.no_box
 
 ROOT = Path(__file__).parent.parent
 

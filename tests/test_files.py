@@ -8,6 +8,8 @@ import pytest
 
 from omabox import Box, OmaboxError, archive
 
+pytestmark = [pytest.mark.second_pass, pytest.mark.shares_box]
+
 
 def test_a_file_goes_in_and_out_unchanged(omabox):
     data = random.Random(7).randbytes(5_000_000)
@@ -67,6 +69,7 @@ def test_what_comes_out_stays_in_the_destination(omabox):
 
 
 @pytest.mark.parametrize("path", [b"../escaped", b"/escaped", b"a/../../escaped", b"link/escaped", b"a//b", b"a\0"])
+@pytest.mark.no_box
 def test_a_stream_made_to_escape_is_refused(tmp_path, path):
     entries = [
         archive.Entry(b"", "folder", 0o755),
@@ -82,6 +85,7 @@ def test_a_stream_made_to_escape_is_refused(tmp_path, path):
     assert os.listdir(tmp_path) == ["dest"]
 
 
+@pytest.mark.no_box
 def test_a_damaged_stream_writes_only_whole_files_in_its_destination(tmp_path):
     rng = random.Random(8)
     (source := tmp_path / "source/inner").mkdir(parents=True)

@@ -8,6 +8,7 @@ def control(host):
     return host.json("ls")[0]["control"]
 
 
+@pytest.mark.second_pass
 def test_a_whole_handover(host, desktop):
     host("up", "--size", "800x600", env=AGENT)
     app = host.app("gtk3")

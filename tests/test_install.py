@@ -1,18 +1,13 @@
 """omabox installed outside the checkout, as a user would, and removed again."""
 
 import os
-import shutil
 import subprocess
 import sys
-from pathlib import Path
+from functools import partial
 
 import pytest
-from harness import WAIT
+from harness import MACHINE, PYTHON, WAIT, copy_of_source, succeed
 
-ROOT = Path(__file__).parent.parent
-# The installers need this machine's way to its packages.
-MACHINE = dict(os.environ)
-PYTHON = os.path.realpath(sys.executable)
 COMPLETING = "source ~/.local/share/bash-completion/completions/omabox; COMP_WORDS=(omabox browser sna) COMP_CWORD=2"
 
 
@@ -25,16 +20,8 @@ def test_the_hyprland_beside_the_environment_is_found_from_another_home(host):
 
 @pytest.mark.timeout(900)
 def test_from_a_wheel_and_from_a_git_url(host):
-    def run(*command, env, **options):
-        done = subprocess.run(
-            list(map(str, command)), env=env, cwd=host.work, capture_output=True, text=True, check=False, **options
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
-    source, programs = host.root / "source", host.home / ".local/bin"
-    left_out = shutil.ignore_patterns(".*", "__pycache__", "tests", "docs", "pkg", "src")
-    shutil.copytree(ROOT, source, ignore=left_out)
+    run = partial(succeed, cwd=host.work)
+    source, programs = copy_of_source(host.root / "source"), host.home / ".local/bin"
     for words in ("init -q", "add .", "-c user.name=t -c user.email=t@example.org commit -qm source"):
         run("git", "-C", source, *words.split(), env=host.env)
     places = {"UV_TOOL_DIR": host.root / "uv", "PIPX_HOME": host.root / "pipx", "PIPX_MAN_DIR": host.root / "man"}
@@ -43,7 +30,6 @@ def test_from_a_wheel_and_from_a_git_url(host):
         | {name: str(place) for name, place in places.items()}
         | dict.fromkeys(["UV_TOOL_BIN_DIR", "PIPX_BIN_DIR"], str(programs))
     )
-    installing.pop("PYTHONPATH", None)
     run("uv", "build", "--wheel", "--python", PYTHON, "--out-dir", host.root / "dist", source, env=installing)
     (wheel,) = (host.root / "dist").glob("*.whl")
     user = {

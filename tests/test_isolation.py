@@ -2,7 +2,10 @@ import os
 import socket
 import subprocess
 
+import pytest
 from harness import WAIT
+
+pytestmark = pytest.mark.second_pass
 
 STORE = "printf %s {} | secret-tool store --label=test app {}"
 CONNECT = "import socket, sys; socket.socket(socket.AF_UNIX).connect('\\0' + sys.argv[1])"
@@ -49,6 +52,7 @@ def test_a_box_neither_sees_nor_changes_the_host(host, desktop):
     assert hosts_app.all("press") == []
 
 
+@pytest.mark.shares_box
 def test_the_hosts_abstract_sockets_are_out_of_reach(omabox):
     name = f"omabox-test-{os.getpid()}"
     with socket.socket(socket.AF_UNIX) as listener:
@@ -59,6 +63,7 @@ def test_the_hosts_abstract_sockets_are_out_of_reach(omabox):
     assert "PermissionError" in refused.stdout
 
 
+@pytest.mark.shares_box
 def test_no_devices_system_bus_or_privileges(omabox):
     for path in ("/dev/input", "/dev/uinput", "/dev/dri/card0", "/run/dbus", "/tmp/.X11-unix"):
         omabox("run", "--", "test", "!", "-e", path)
@@ -68,6 +73,7 @@ def test_no_devices_system_bus_or_privileges(omabox):
     omabox.sh("! touch /usr/x && ! touch /run/omabox/python/omabox/x")
 
 
+@pytest.mark.shares_box
 def test_programs_that_hyprland_starts_get_a_clean_environment(omabox):
     omabox("hyprctl", "dispatch", 'hl.dsp.exec_cmd("env > ~/env.tmp; mv ~/env.tmp ~/env")')
     omabox("wait", "cmd", *WAIT, "--", "test", "-e", "/home/box/env")
@@ -77,6 +83,7 @@ def test_programs_that_hyprland_starts_get_a_clean_environment(omabox):
         assert private not in env
 
 
+@pytest.mark.shares_box
 def test_the_bar_has_a_tray(omabox):
     asked = "gdbus call --session -d org.kde.StatusNotifierWatcher -o /StatusNotifierWatcher"
     asked += " -m org.freedesktop.DBus.Properties.Get org.kde.StatusNotifierWatcher IsStatusNotifierHostRegistered"

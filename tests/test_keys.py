@@ -4,6 +4,8 @@ import signal
 import pytest
 from harness import WAIT
 
+pytestmark = pytest.mark.shares_box
+
 PRINTABLE = "".join(map(chr, range(32, 127)))
 WORLDLY = "crème ß Ж 日本 🙂 end"
 
@@ -35,6 +37,7 @@ def test_text_is_the_same_under_any_layout(host, layout):
     assert app.expect("text") == ["new"]
 
 
+@pytest.mark.own_box
 def test_text_follows_a_layout_changed_while_the_box_runs(omabox):
     app = omabox.app("foot")
     assert typed(omabox, app, "yz é") == "yz é"

@@ -110,6 +110,15 @@ def test_a_box_ends_with_its_codex_ancestor(host):
     assert exits.survivors() == []
 
 
+def test_a_box_outlives_a_codex_server_that_sessions_share(host):
+    codex = shutil.copy("/bin/sh", host.root / "codex")
+    server = host.spawn([codex, "-c", '"$@"; read line', "app-server", *OMABOX, "up"], env=BOB, stdin=-1, stdout=-1)
+    name = server.stdout.readline().strip()
+    server.kill()
+    server.wait()
+    assert host.sh("echo alive", "-b", name) == "alive\n"
+
+
 def test_an_idle_box_goes_down_but_not_a_busy_one(host):
     host("up", "--idle", "5s")
     exits = Exits(host.processes())

@@ -110,6 +110,7 @@ def test_actions_without_number_leave_nothing_behind(omabox):
     ] == []
 
 
+@pytest.mark.no_box
 def test_the_library_is_never_replaced_under_a_box_that_is_starting(host):
     build = "from omabox.runtimes.hyprland import build_library; print(build_library().stat().st_ino)"
     cache = host.root / "cold"

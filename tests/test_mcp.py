@@ -3,11 +3,9 @@ import io
 import json
 import subprocess
 
-import httpx2
 import pytest
 from clients import Rest, mcp_client, on_stdio
 from harness import OMABOX, PATIENCE, eventually
-from mcp.client.streamable_http import streamable_http_client
 from PIL import Image
 
 # GPT-2's tokenizer, which is wasteful on JSON, gives 3.7 for this list.
@@ -72,6 +70,9 @@ def test_the_box_ends_with_a_server_that_is_killed(host):
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
 def test_over_http_a_box_ends_with_its_session_or_else_the_server(host, mode):
+    import httpx2
+    from mcp.client.streamable_http import streamable_http_client
+
     rest = Rest(host)
     http = httpx2.AsyncClient(headers={"Authorization": f"Bearer {rest.token}"}, timeout=PATIENCE, trust_env=False)
     with mcp_client(streamable_http_client(f"{rest.url}/mcp", http_client=http), mode=mode) as call:
@@ -83,6 +84,7 @@ def test_over_http_a_box_ends_with_its_session_or_else_the_server(host, mode):
     eventually(host.leftovers, [])
 
 
+@pytest.mark.no_box
 def test_setup_registers_it_once_and_takes_it_out(host):
     config = host.write(".codex/config.toml", '# Mine\nmodel = "m"\n')
     settings = host.write(".claude.json", '{\n  "theme": "dark"\n}\n')

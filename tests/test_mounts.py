@@ -3,6 +3,8 @@ import subprocess
 
 import pytest
 
+pytestmark = pytest.mark.second_pass
+
 
 def test_the_repo_is_read_only_at_its_own_path(host):
     repo = host.repo(host.home / "code/my app")
@@ -46,6 +48,7 @@ def test_binds_overlays_and_variables(host):
     host.sh("! touch /mnt/data/f")
 
 
+@pytest.mark.no_box
 def test_binds_that_would_expose_the_host_are_refused(host):
     for secret in (".ssh", ".config/gh", ".local/share/keyrings"):
         (host.home / secret).mkdir(parents=True)

@@ -130,6 +130,7 @@ def test_a_published_port(host, net):
         socket.create_connection(("127.0.0.1", outer))
 
 
+@pytest.mark.no_box
 def test_bad_options(host):
     for target in ("70000", "http://a.org", "*", "*.com"):
         assert target in host("up", "--allow", target, code=2).stderr
@@ -138,6 +139,7 @@ def test_bad_options(host):
     assert host.leftovers() == []
 
 
+@pytest.mark.no_box
 def test_which_names_a_list_allows():
     targets = parse_targets(["Example.org., *.cdn.net:443", "bücher.de", "localhost:8081", "[2001:db8::1]:22"])
     assert targets == ["example.org", "*.cdn.net:443", "xn--bcher-kva.de", "8081", "[2001:db8::1]:22"]

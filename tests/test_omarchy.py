@@ -1,10 +1,12 @@
 import json
-import subprocess
+import os
 
 import pytest
 import small_omarchy as small
 from harness import WAIT
 from PIL import ImageColor
+
+from omabox.runtimes.hyprland import find_hyprland
 
 CURRENT = {4: ".local/state/omarchy/current", 3: ".config/omarchy/current"}
 BAR = {4: "omarchy-bar", 3: "waybar"}
@@ -81,6 +83,7 @@ def test_launchers_work_and_nothing_starts_by_itself(host, version):
     for combo, title in (("super+Return", "terminal"), ("super+b", "browser")):
         host("keys", combo)
         host.window(f"title:{title}")
+    assert host.sh("omarchy-first-run && omarchy-provision-first-run") == ""
     assert "--systemd" in host("run", "systemd-run", "--user", "--on-active=2s", "reboot", code=1).stderr
     assert host.sh("ls ~ | grep -c 'autostarted\\|relaunched'; bash -lc 'command -v uwsm-app'").startswith(
         "0\n/run/box"
@@ -120,6 +123,7 @@ def test_stock_bar_no_shell_and_restart(host, version):
     assert pids[0] != pids[1]
 
 
+@pytest.mark.second_pass
 def test_a_plugin_is_live_and_its_errors_fail_the_command(host):
     small.four(host)
     folder = small.plugin(host, host.work / "widget", "my.widget", "bar-widget", "Rectangle { nonsense: 1 }")
@@ -151,6 +155,7 @@ def test_windows_and_screens_under_omarchy_3s_config_language(host):
     host("window", "close", "probe", *WAIT)
 
 
+@pytest.mark.second_pass
 def test_a_config_error_is_told_and_the_box_still_works(host):
     small.four(host)
     host.write(".config/hypr/looknfeel.lua", "hl.config({general = {no_such_option = 1}})")
@@ -158,10 +163,17 @@ def test_a_config_error_is_told_and_the_box_still_works(host):
     assert host.shot().size == (800, 600)
 
 
+@pytest.mark.second_pass
+def test_omarchy_3_gives_way_to_plain_on_a_hyprland_that_cannot_read_it(host):
+    small.three(host, to_run=False)
+    note, desktop = up(host).stderr, host.json("ls")[0]["desktop"]
+    is_too_new = find_hyprland().version() >= (0, 57)
+    assert (desktop, "cannot read Omarchy 3's config" in note) == ("plain" if is_too_new else "omarchy3", is_too_new)
+
+
+@pytest.mark.skipif(os.path.exists("/usr/share/omarchy"), reason="this machine has Omarchy")
 def test_without_omarchy_auto_is_plain_and_its_options_are_refused(host):
-    # On an Omarchy machine there is no way to be without it.
-    packaged = subprocess.run(["test", "-e", "/usr/share/omarchy"], check=False).returncode == 0
-    assert host.json("up", "--desktop", "plain" if packaged else "auto")["desktop"] == "plain"
+    assert host.json("up", "--desktop", "auto")["desktop"] == "plain"
     assert "no themes" in host("theme", "set", "rose", code=1).stderr
     host("restart-shell")
     assert [layer["name"] for layer in host.json("layers")] == ["waybar"]

@@ -1,6 +1,7 @@
 """Seeded property tests: good input comes back whole, and any other gets an error of ours."""
 
 import contextlib
+import os
 import random
 import shlex
 import shutil
@@ -37,6 +38,8 @@ from omabox.compositor.scene import select_windows
 from omabox.errors import OmaboxError
 from omabox.guard import shell
 from omabox.trace import page, store
+
+pytestmark = pytest.mark.no_box
 
 ROUNDS = scaled(3000, 100_000)
 PIECES = [*"0129xX@,.:+-_ \t'\"\\#()[]*é٣İ🙂\0", "ms", "s", "h", "ctrl", "title:", "pid:", "0x", "nan", "99999999999"]
@@ -126,7 +129,9 @@ def test_a_damaged_save_is_an_error_of_ours_and_writes_nowhere_else(host):
         host.write(".local/share/omabox/saves/s.save", "").write_bytes(mutated(rng, header))
         assert (info := saves.describe("s")).problem or info.format == 1
         assert [path.name for path in host.work.iterdir()] in ([], ["home"])
-        subprocess.run(["rm", "-rf", host.work / "home"], check=True)
+        shutil.rmtree(host.work / "home", ignore_errors=True)
+        if os.path.lexists(host.work / "home"):
+            subprocess.run(["rm", "-rf", host.work / "home"], check=True)
     assert refused and set(host.root.iterdir()) == before and [path.name for path in outside.iterdir()] == ["kept"]
 
 

@@ -21,9 +21,10 @@ def middle(desktop):
     return desktop.shot().getpixel((640, 300))
 
 
+@pytest.mark.second_pass
 def test_peek_shows_the_box_on_workspace_9_and_disturbs_nothing(host, desktop):
     mine = desktop.app("gtk3", "mine")
-    host("up", "--size", "800x400")
+    host.up(size="800x400")
     app = host.app("qt")
     host("peek", env=AGENT)
     window = desktop.window("class:omabox-peek")
@@ -57,7 +58,7 @@ def test_peek_shows_the_box_on_workspace_9_and_disturbs_nothing(host, desktop):
 
 def test_peek_is_pixel_for_pixel_on_a_scaled_monitor_and_free_when_hidden(host, desktop):
     desktop("screen", "set", 0, "--scale", 2)
-    host("up", "--size", "800x600")
+    host.up(size="800x600")
     host("run", "-d", "--wait", *WAIT, "--", "foot", "sh", "-c", "ls /usr/bin | head -n 20; tput civis; cat")
     host("peek", "--workspace", 1)
     desktop("window", "resize", "class:omabox-peek", 800, 600)
@@ -96,6 +97,7 @@ def interactive(host, desktop):
     return window
 
 
+@pytest.mark.second_pass
 def test_an_interactive_box_takes_the_users_keys_clicks_and_size(host, desktop, interactive):
     assert host.json("ls")[0]["mode"] == "interactive"
     app = host.app("qt")
@@ -120,6 +122,7 @@ def test_an_interactive_box_takes_the_users_keys_clicks_and_size(host, desktop, 
     assert host.leftovers() == []
 
 
+@pytest.mark.second_pass
 def test_super_keys_go_where_the_user_says(host, desktop, interactive):
     def workspaces():
         return tuple(side.json("hyprctl", "activeworkspace")["id"] for side in (desktop, host))
@@ -168,7 +171,7 @@ def test_no_key_stays_down_when_the_focus_leaves(host, desktop, interactive):
 
 
 def test_clip_carries_the_clipboard_once_each_way(host, desktop):
-    host("up")
+    host.up()
     assert "empty" in host("clip", code=1).stderr
     desktop("clipboard", "set", "--pass", "PIN", env={"PIN": "1234"})
     assert "for a person" in host("clip", env=AGENT, code=1).stderr

@@ -1,6 +1,8 @@
 import pytest
 from harness import WAIT
 
+pytestmark = pytest.mark.shares_box
+
 
 def on_screen(app, x, y):
     return app.window["at"][0] + x, app.window["at"][1] + y
@@ -80,6 +82,7 @@ def test_drag_and_drop_in_a_page(omabox):
     assert app.all("drop") == [["parcel"]]
 
 
+@pytest.mark.second_pass
 def test_a_click_in_a_hidden_window_brings_it_forward(omabox):
     app = omabox.app("qt")
     omabox("keys", "super+2")

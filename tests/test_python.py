@@ -6,6 +6,8 @@ from PIL import Image
 
 from omabox import Box, NoSuchBox, OmaboxError, TimedOut, UsageError
 
+pytestmark = pytest.mark.second_pass
+
 
 @pytest.mark.core
 def test_the_main_job(host):
@@ -24,6 +26,7 @@ def test_the_main_job(host):
         box.windows()
 
 
+@pytest.mark.shares_box
 def test_a_block_leaves_up_a_box_that_it_only_joined(omabox):
     with Box.up() as box, Box.get():
         pass
@@ -40,6 +43,7 @@ def test_a_handle_never_acts_on_a_later_box_of_its_name(host):
     assert new.windows() == []
 
 
+@pytest.mark.shares_box
 def test_errors_have_kinds(omabox):
     box = Box.get()
     with pytest.raises(TimedOut):
@@ -60,6 +64,7 @@ def test_errors_have_kinds(omabox):
         Box.up(size=(800, 600))
 
 
+@pytest.mark.shares_box
 def test_threads_share_a_box(omabox):
     box = Box.get()
     with ThreadPoolExecutor(8) as pool:

@@ -1,4 +1,4 @@
-"""Collected only where OMABOX_TEST_OMARCHY names checkouts of basecamp/omarchy, separated by colons."""
+"""Tests on the checkouts of Omarchy that OMABOX_TEST_OMARCHY names, separated by colons."""
 
 import json
 import os
@@ -14,6 +14,11 @@ CHECKOUTS = [Path(path).resolve() for path in os.environ.get("OMABOX_TEST_OMARCH
 FOURS = [path for path in CHECKOUTS if (path / "shell").is_dir()]
 
 
+def each_of(checkouts, what):
+    skipped = pytest.param(None, marks=pytest.mark.skip(f"OMABOX_TEST_OMARCHY names no checkout of {what}"))
+    return pytest.mark.parametrize("checkout", checkouts or [skipped], ids=lambda path: path and path.name)
+
+
 def up(host, checkout, *options, **how):
     options = ("--desktop", "omarchy", "--size", "1280x720", *small.quickshell_binds(), *options)
     return host("up", *options, env={"OMARCHY_PATH": str(checkout)}, **how)
@@ -23,7 +28,7 @@ def brightness(host):
     return host.shot().convert("L").getpixel((300, 2))
 
 
-@pytest.mark.parametrize("checkout", CHECKOUTS, ids=lambda path: path.name)
+@each_of(CHECKOUTS, "Omarchy")
 def test_terminal_browser_and_themes(host, checkout):
     host.write(".config/mimeapps.list", "[Default Applications]\nx-scheme-handler/http=probe.desktop\n")
     host.write(".config/xdg-terminals.list", "foot.desktop\n")
@@ -42,7 +47,7 @@ def test_terminal_browser_and_themes(host, checkout):
     assert host.sh("gsettings get org.gnome.desktop.interface color-scheme") == "'prefer-light'\n"
 
 
-@pytest.mark.parametrize("checkout", FOURS, ids=lambda path: path.name)
+@each_of(FOURS, "Omarchy 4")
 def test_menu_services_and_plugins(host, checkout):
     folder = small.plugin(host, host.work / "widget", "my.widget", "bar-widget", small.square("red"))
     up(host, checkout, "--plugin", folder)
@@ -57,7 +62,7 @@ def test_menu_services_and_plugins(host, checkout):
     assert "Missing is not a type" in host("restart-shell", code=1).stderr
 
 
-@pytest.mark.parametrize("checkout", FOURS, ids=lambda path: path.name)
+@each_of(FOURS, "Omarchy 4")
 def test_omaboxs_own_widget(host, checkout):
     """A box cannot reach the user's boxes, so a script replays the real feed and records what the buttons run."""
     host("up", "shop")

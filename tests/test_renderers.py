@@ -1,7 +1,10 @@
+import json
+
 import pytest
-from harness import RENDER
+from harness import RENDER, succeed
 
 from omabox import OmaboxError
+from omabox.runtimes.hyprland import LIBRARY_SOURCE, build_library
 from omabox.runtimes.renderers import Ladder, Node
 
 # A stand-in for udev that reports /dev/zero as a render node. Hyprland really fails on it.
@@ -13,6 +16,16 @@ def Context():
     return Thing(list_devices=lambda **match: [card])
 """
 
+# What to change in the library to make a driver that cannot draw, and what `up` then says.
+FAULTS = {
+    "allocates nothing, as NVIDIA's": (
+        "struct bo *bo = calloc(1, sizeof *bo);",
+        "struct bo *bo = NULL;",
+        "Hyprland could not allocate a screen",
+    ),
+    "schedules no frame": ("    real_schedule_frame(output, reason);", "", "Hyprland sat idle"),
+    "hangs": ("    if (being_drawn) publish(being_drawn, output);", "    pause();", "Hyprland sat idle"),
+}
 
 SOCKETS_OF_THE_BOX = r"ls -l /proc/*/fd | sed -n 's/.*socket:\[\(.*\)]/\1/p' | grep -wFf - /proc/net/unix"
 
@@ -29,11 +42,35 @@ def test_the_renderer_draws_with_no_device_but_a_render_node(host):
     assert "@/tmp/.X11-unix/" not in host.sh(SOCKETS_OF_THE_BOX)
 
 
-def test_a_failing_gpu_is_tried_once(host):
+@pytest.fixture
+def false_gpu(host, monkeypatch):
     host.write("stand-ins/pyudev.py", FALSE_GPU)
     host.env |= {"PYTHONPATH": f"{host.home}/stand-ins:{host.env['PYTHONPATH']}", "OMABOX_RENDER_NODE": "/dev/zero"}
     host.env["XDG_CACHE_HOME"] = str(host.home / ".cache")
+    monkeypatch.setenv("XDG_CACHE_HOME", host.env["XDG_CACHE_HOME"])
     host("config", "render", "auto")
+
+
+@pytest.mark.second_pass
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_gpu_that_never_shows_a_screen_is_noticed_told_and_remembered(host, false_gpu, fault):
+    correct, faulty, told = FAULTS[fault]
+    source = LIBRARY_SOURCE.read_text()
+    assert source.count(correct) == 1
+    # Built for the CPU but given to the gpu renderer, it is a driver on which the real Hyprland starts.
+    compiling = ["gcc", "-shared", "-fPIC", "-o", build_library(on_gpu=True), "-xc", "-", "-ldl"]
+    succeed(*compiling, input=source.replace(correct, faulty), env=host.env)
+
+    impatient = host.start("up", "first", "--size", "640x480")
+    note = impatient.stderr.readline()
+    impatient.kill()
+    assert note.startswith(f"omabox: gpu on /dev/zero (false) failed: {told}") and note.endswith("; trying cpu\n")
+    done = host("up", "second", "--size", "640x480", "--json")
+    assert (json.loads(done.stdout)["renderer"], done.stderr) == ("cpu", "")
+    assert told in json.loads(done.stdout)["renderer_reason"]
+
+
+def test_a_failing_gpu_is_tried_once(host, false_gpu):
     for name, tried in (("first", True), ("second", False)):
         box = host.json("up", name)
         assert box["renderer"] == "cpu"
@@ -45,6 +82,7 @@ def test_a_failing_gpu_is_tried_once(host):
     assert len(host.leftovers()) == 4
 
 
+@pytest.mark.no_box
 def test_the_ladder(host):
     nodes = [Node("/dev/dri/renderD128", "amdgpu"), Node("/dev/dri/renderD129", "nvidia")]
 
@@ -56,7 +94,7 @@ def test_the_ladder(host):
     everything = [f"{way} on renderD{node}" for way in ("gpu", "labwc") for node in ("128 (amdgpu)", "129 (nvidia)")]
     assert rungs("auto") == [*everything, "cpu"]
     ladder = Ladder("auto", "1", nodes, has_labwc=True)
-    ladder.failed(ladder.rungs[0], "no frame")
+    ladder.failed(ladder.rungs[0], "no frame", is_to_blame=False)
     assert rungs("auto")[0] == everything[0], "it is not to blame until another has worked"
     ladder.worked(ladder.rungs[1])
     assert rungs("auto")[0] == everything[1]
@@ -65,5 +103,6 @@ def test_the_ladder(host):
         rungs("labwc", has_labwc=False)
 
 
+@pytest.mark.no_box
 def test_a_gpu_that_is_not_there_is_refused(host):
     assert "no render node" in host("up", "--render", "gpu", env={"OMABOX_RENDER_NODE": "/dev/null"}, code=1).stderr

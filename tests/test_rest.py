@@ -3,15 +3,13 @@ import os
 import subprocess
 
 import pytest
-import schemathesis
 from clients import Rest
 from harness import PATIENCE, WAIT, eventually, scaled
-from hypothesis import HealthCheck, Phase, given, settings
-from schemathesis.core import NOT_SET
 
 BOX = "/boxes/default"
 
 
+@pytest.mark.no_box
 def test_only_its_own_callers_get_in_and_every_error_has_one_shape(host):
     rest = Rest(host)
     refusals = [
@@ -73,6 +71,10 @@ def test_files_stream_and_a_caller_that_leaves_takes_its_call_along(omabox):
 
 @pytest.mark.timeout(600)
 def test_schemathesis_finds_no_server_error(host):
+    import schemathesis
+    from hypothesis import HealthCheck, Phase, given, settings
+    from schemathesis.core import NOT_SET
+
     # Made-up commands and URLs stay in a box with no network.
     host("up", "--size", "640x480", "--net", "isolated")
     rest = Rest(host)

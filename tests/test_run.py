@@ -6,6 +6,8 @@ import subprocess
 import pytest
 from harness import OMABOX, WAIT, Exits
 
+pytestmark = pytest.mark.shares_box
+
 
 def test_streams_and_status(omabox):
     done = omabox("run", "--", "sh", "-c", "tr a-z A-Z; echo err >&2; exit 7", input="in\n", code=7)
@@ -96,6 +98,7 @@ def test_pass_hands_on_one_variable(omabox):
     assert "UNSET" in omabox("run", "--pass", "UNSET", "--", "true", code=2).stderr
 
 
+@pytest.mark.own_box
 def test_jobs(omabox):
     script = "mkfifo /tmp/go; echo out; echo err >&2; cat /tmp/go; exit 4"
     first = omabox("run", "-d", "--", "sh", "-c", script).stdout.strip()
@@ -113,6 +116,7 @@ def test_jobs(omabox):
     assert "not found" in omabox("run", "-d", "--", "no-such-program", code=127).stderr
 
 
+@pytest.mark.own_box
 def test_a_long_log_keeps_its_end_and_says_so(omabox):
     omabox("run", "-d", "--", "sh", "-c", "head -c 6000000 /dev/zero; echo last")
     omabox("jobs", "wait", 1)

@@ -1,4 +1,4 @@
-"""The conformance suite: the same tests on every runtime."""
+"""The conformance suite. A stand-in starts a docker container, so it gets only the tests of what its runtime adds."""
 
 import json
 import os
@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import WAIT, colours, eventually
-from runtimes import WITH_A_CLUSTER, docker_env, image_folder, kubernetes_env, podman_env, runtime  # noqa: F401
+from runtimes import REAL, STAND_INS, docker_env, image_folder, kubernetes_env, podman_env, runtime  # noqa: F401
 from servers import free_port
 
 from omabox.runtimes import OFFERS
@@ -21,6 +21,7 @@ AGENT = {"OMABOX_SESSION": "agent"}
 LIMITS = "cd /sys/fs/cgroup; cat memory.max cpu.max memory/memory.limit_in_bytes cpu/cpu.cfs_quota_us 2>/dev/null; true"
 
 
+@pytest.mark.parametrize("runtime", REAL, indirect=True)
 def test_a_box_does_everything(host, desktop, runtime):
     host.repo(host.work).chmod(0o755)
     host.write(
@@ -111,6 +112,38 @@ def test_a_box_does_everything(host, desktop, runtime):
     assert host.leftovers() == []
 
 
+@pytest.mark.parametrize("runtime", STAND_INS, indirect=True)
+def test_a_stand_in_carries_the_link_and_brings_the_repo(host, runtime):
+    host.repo(host.work).chmod(0o755)
+    host.write(host.work / "untracked", "")
+    box = host.up(runtime=runtime, size="640x480")
+    assert (box.info.runtime, box.info.state) == (runtime, "up")
+    said = box.run(["sh", "-c", "pwd; cat file.txt; id -u; grep CapEff /proc/self/status"]).stdout
+    assert said.split() == [str(host.work), "tracked", "1000", "CapEff:", "0" * 16]
+    said = box.run(["sh", "-c", "ls untracked; echo x > file.txt"]).stdout
+    assert said == ("untracked\n" if OFFERS[runtime].mounts else "")
+    assert (host.work / "file.txt").read_text() == "tracked\n"
+    assert box.run(["sh", "-c", f"ls {host.runtime} /run/*.sock /var/run/secrets /tmp/.X11-unix/*"]).stdout == ""
+    # Just over 4 KiB is what an older smolvm holds back.
+    for size in (4100, 6000, 3_000_000):
+        done = box.run(["sh", "-c", "cat; pkill python; exit 7"], input=(noise := os.urandom(size)))
+        assert (done.exit_code, done.stdout_bytes) == (7, noise)
+    assert box.shot().size == (640, 480)
+    box.down()
+    eventually(host.running, [])
+    assert host.leftovers() == []
+
+
+@pytest.mark.parametrize("runtime", ["docker", "podman"], indirect=True)
+def test_a_folder_that_the_sandbox_hides_is_empty(host, runtime):
+    host.repo(host.work).chmod(0o755)
+    host.write(host.work / "private/key", "planted")
+    rules = {"filesystem": {"denyRead": ["private"], "allowWrite": ["."], "denyWrite": []}}
+    host.write(".config/omabox/sandbox.json", json.dumps(rules | {"network": {"allowedDomains": []}}))
+    host("guard", "run", f"omabox up --runtime {runtime} --size 320x200 --no-shell")
+    assert host.sh("cat file.txt; ls -A private") == "tracked\n"
+
+
 def test_an_option_is_honoured_or_refused_by_name(host, runtime, site):
     def refused(*option):
         said = host("run", "--runtime", runtime, *option, "--", "true", code=2).stderr
@@ -172,34 +205,32 @@ def test_what_is_missing_is_named(host, runtime):
     assert [ready[name] for name in ("image", "docker", "smolvm", "e2b")] == ["ok", "ok", "off", "off"]
 
 
-if WITH_A_CLUSTER:
+@pytest.mark.parametrize("runtime", ["kubernetes"], indirect=True)
+def test_five_pods_at_once_and_one_whose_client_vanishes(host, runtime):
+    def job(name):
+        host("up", name, "--runtime", runtime, *SMALL)
+        host("-b", name, "run", "-d", "--wait", "--timeout", "90s", "--", "foot", "sh", "-c", "head -n1 > ~/typed")
+        host("-b", name, "keys", "-t", f"I am {name}", "Return")
+        host("-b", name, "wait", "window", "foot", "--gone", *WAIT)
+        return host.sh("cat ~/typed", "-b", name)
 
-    @pytest.mark.parametrize("runtime", ["kubernetes"], indirect=True)
-    def test_five_pods_at_once_and_one_whose_client_vanishes(host, runtime):
-        def job(name):
-            host("up", name, "--runtime", runtime, *SMALL)
-            host("-b", name, "run", "-d", "--wait", "--timeout", "90s", "--", "foot", "sh", "-c", "head -n1 > ~/typed")
-            host("-b", name, "keys", "-t", f"I am {name}", "Return")
-            host("-b", name, "wait", "window", "foot", "--gone", *WAIT)
-            return host.sh("cat ~/typed", "-b", name)
+    def pods():
+        return json.loads(subprocess.check_output(["kubectl", "get", "pods", "-ojson"], env=host.env))["items"]
 
-        def pods():
-            return json.loads(subprocess.check_output(["kubectl", "get", "pods", "-ojson"], env=host.env))["items"]
+    names = [f"pod{number}" for number in range(5)]
+    with ThreadPoolExecutor(5) as pool:
+        assert list(pool.map(job, names)) == [f"I am {name}\n" for name in names]
+    assert sorted(pod["metadata"]["labels"]["app.kubernetes.io/instance"] for pod in pods()) == names
+    host("down", *names[1:])
+    eventually(lambda: len(pods()), 1)
 
-        names = [f"pod{number}" for number in range(5)]
-        with ThreadPoolExecutor(5) as pool:
-            assert list(pool.map(job, names)) == [f"I am {name}\n" for name in names]
-        assert sorted(pod["metadata"]["labels"]["app.kubernetes.io/instance"] for pod in pods()) == names
-        host("down", *names[1:])
-        eventually(lambda: len(pods()), 1)
-
-        # Its connection stays open and silent, as when a laptop is closed.
-        vanished = list(host.processes("pod0"))
-        for pid in vanished:
-            os.kill(pid, signal.SIGSTOP)
-        reaped = ["kubectl", "wait", "--for=jsonpath={.status.phase}=Succeeded", "pods", "--all", "--timeout=150s"]
-        subprocess.run(reaped, env=host.env, check=True)
-        for pid in vanished:
-            os.kill(pid, signal.SIGKILL)
-        assert "lacks the image" in host("up", "--runtime", runtime, "--image", "localhost:1/none", code=1).stderr
-        eventually(host.running, [])
+    # Its connection stays open and silent, as when a laptop is closed.
+    vanished = list(host.processes("pod0"))
+    for pid in vanished:
+        os.kill(pid, signal.SIGSTOP)
+    reaped = ["kubectl", "wait", "--for=jsonpath={.status.phase}=Succeeded", "pods", "--all", "--timeout=150s"]
+    subprocess.run(reaped, env=host.env, check=True)
+    for pid in vanished:
+        os.kill(pid, signal.SIGKILL)
+    assert "lacks the image" in host("up", "--runtime", runtime, "--image", "localhost:1/none", code=1).stderr
+    eventually(host.running, [])

@@ -8,6 +8,8 @@ import subprocess
 import pytest
 from servers import Site, serving
 
+pytestmark = pytest.mark.second_pass
+
 # Names under localhost need no DNS, but would skip the proxy.
 CURL = 'curl -sSf --noproxy ""'
 SECRETS = [".ssh/id_ed25519", ".aws/credentials", ".git-credentials", ".config/gh/hosts.yml", ".netrc"]
@@ -29,6 +31,7 @@ def listing(folder):
     return {path: path.is_symlink() or path.is_dir() or path.read_bytes() for path in folder.rglob("*")}
 
 
+@pytest.mark.no_box
 def test_it_writes_only_in_the_workspace_and_where_asked(host, confined):
     confined("echo a > a && mktemp && git add a && git -c user.name=t -c user.email=t@example.org commit -qm a")
     (extra := host.root / "extra").mkdir()
@@ -40,6 +43,7 @@ def test_it_writes_only_in_the_workspace_and_where_asked(host, confined):
 
 
 @pytest.mark.parametrize("options", [(), ("--writable", "~")])
+@pytest.mark.no_box
 def test_credentials_and_settings_are_out_of_reach(host, confined, options):
     for name in SECRETS:
         host.write(name, "planted")
@@ -55,6 +59,7 @@ def test_credentials_and_settings_are_out_of_reach(host, confined, options):
     assert listing(host.home / ".config") | listing(host.home / ".claude") == before
 
 
+@pytest.mark.no_box
 def test_git_hooks_and_what_runs_later_cannot_change(host, confined):
     host.repo(host.work / "vendor/inner")
     subprocess.run(["git", "config", "core.hooksPath", "tools/hooks"], cwd=host.work, check=True)
@@ -75,6 +80,7 @@ def test_git_hooks_and_what_runs_later_cannot_change(host, confined):
         assert listing(host.work) == before, attempt
 
 
+@pytest.mark.no_box
 def test_it_reaches_only_what_is_allowed(host, confined):
     with serving(Site) as site, socket.socket(socket.AF_UNIX) as agent:
         get = f"{CURL} --max-time 20 http://%s:{site.port}/page"
@@ -102,6 +108,7 @@ def rules(host, network=(), **filesystem):
     return path
 
 
+@pytest.mark.no_box
 def test_a_rules_file_replaces_the_built_in_rules(host, confined):
     for name in (".ssh/config", "private/a", "private/open/b", host.work / "deep/.env"):
         host.write(name, f"[{name}]")
@@ -125,6 +132,7 @@ def test_a_rules_file_replaces_the_built_in_rules(host, confined):
     assert not (host.work / "ran").exists()
 
 
+@pytest.mark.no_box
 def test_where_it_cannot_confine_required_runs_nothing(host, confined):
     broken = host.write("bin/bwrap", "#!/bin/sh\necho 'bwrap: no user namespaces' >&2; exit 1", 0o755)
     env = {"PATH": f"{broken.parent}:{host.env['PATH']}"}
@@ -134,6 +142,7 @@ def test_where_it_cannot_confine_required_runs_nothing(host, confined):
     assert (host.work / "ran").exists()
 
 
+@pytest.mark.no_box
 def test_a_signal_reaches_the_command(host, confined):
     process = host.start("guard", "run", "sh -c 'trap \"echo tidy; exit 5\" TERM; echo up; sleep 600 & wait'")
     assert process.stdout.readline() == "up\n"

@@ -8,6 +8,8 @@ import small_omarchy as small
 from harness import CHROMIUM, WAIT, App
 from servers import Site, serving
 
+pytestmark = pytest.mark.second_pass
+
 WRITER = """import sqlite3
 db = sqlite3.connect("/home/box/bank.db", isolation_level=None)
 db.executescript("pragma journal_mode=wal; create table a(n, pad); insert into a values (0, ''), (0, '')")

@@ -45,7 +45,7 @@ def test_each_screen_has_its_own_size_scale_and_rotation(host):
 
 @pytest.mark.core
 def test_screens_come_and_go(host):
-    host("up", "--size", "800x600")
+    host.up(size="800x600")
     host("screen", "add", "--size", "640x480", "--rotate", 90)
     assert host.shot("--screen", 1).size == (480, 640)
     host("screen", "rm", 0)
@@ -66,6 +66,7 @@ def test_a_bad_change_changes_nothing(omabox):
     assert "9" in omabox("up", "other", "--screens", 9, code=2).stderr
 
 
+@pytest.mark.second_pass
 def test_size_host_copies_the_users_screen(host, desktop):
     assert "WxH" in desktop("up", "other", "--size", "host", code=1).stderr
     desktop("screen", "set", 0, "--size", "1200x900", "--scale", "1.3333")

@@ -28,6 +28,7 @@ def test_secrets_are_shared_with_apps(omabox):
 
 @pytest.mark.parametrize("start", ["", "\ufeff"])
 @pytest.mark.parametrize("ending", ["\n", "  \r\n\r\n"])
+@pytest.mark.shares_box
 def test_env_files_read_the_same_however_saved(omabox, start, ending):
     lines = ["A=one two # why", "# Comment", " export B = 'x # y' ", r'C="l\n\"m\""', "D=", "E=a=b#c"]
     (omabox.work / "env").write_bytes((start + ending.join(lines)).encode())
@@ -87,6 +88,7 @@ def tray_app(omabox):
     return app
 
 
+@pytest.mark.shares_box
 def test_a_qt_tray_app_is_driven_through_its_menu(omabox):
     app = tray_app(omabox)
     assert [(item["id"], item["tooltip"]) for item in omabox.json("tray", "list")] == [("postbox", "3 unread")]
@@ -110,6 +112,7 @@ def test_a_qt_tray_app_is_driven_through_its_menu(omabox):
     assert app.process.wait() == 0
 
 
+@pytest.mark.shares_box
 def test_a_stopped_tray_app_times_out(omabox):
     tray_app(omabox)
     omabox.sh(f"kill -STOP {omabox.json('tray', 'list')[0]['pid']}")

@@ -6,6 +6,8 @@ from PIL import Image, ImageChops
 
 from omabox import Box
 
+pytestmark = pytest.mark.shares_box
+
 BLUE, RED, BAR = (0, 0, 255), (255, 0, 0), (0x1A, 0x1B, 0x26)
 
 
@@ -38,17 +40,18 @@ def test_the_first_shot_has_the_size_and_a_drawn_bar(host, size):
 def test_a_shot_equals_grims(omabox):
     omabox.app("qt")
     omabox("window", "resize", "probe", 600, 300)
-    omabox("wait", "still", *WAIT)
+    omabox.settle()
     # Leaves out the caret, which blinks between the two.
     above_the_field = (0, 0, 1280, omabox.window("probe")["at"][1] + 200)
     assert same(omabox.shot().crop(above_the_field), grim(omabox).crop(above_the_field))
 
 
 @pytest.mark.core
+@pytest.mark.own_box
 def test_a_shot_is_never_stale(omabox):
     omabox.app("qt")
     omabox("window", "resize", "probe", 300, 300)
-    omabox("wait", "still", *WAIT)
+    omabox.settle()
     box = Box.get()
     for x in range(100, 900, 20):
         box.move_window("probe", x, 100)
@@ -101,7 +104,7 @@ def test_a_window_is_shot_whether_shown_covered_or_hidden(omabox):
     omabox.app("gtk3", "red")
     omabox("window", "resize", "red", 500, 500)
     omabox("window", "move", "red", *app.window["at"])
-    omabox("wait", "still", *WAIT)
+    omabox.settle()
     assert omabox.shot().getpixel((300, 300)) == RED
     check()
     omabox("keys", "super+2")
@@ -109,6 +112,7 @@ def test_a_window_is_shot_whether_shown_covered_or_hidden(omabox):
     assert omabox.shot("--window", "layer:waybar").size == (1280, 30)
 
 
+@pytest.mark.own_box
 def test_changed_crops_to_what_is_new(omabox):
     assert omabox.shot("--changed").size == (1280, 800)
     unchanged = omabox("shot", "--changed")
@@ -120,6 +124,7 @@ def test_changed_crops_to_what_is_new(omabox):
     assert region["height"] < 200
 
 
+@pytest.mark.own_box
 def test_a_screen_away_from_the_origin_has_its_own_corner(omabox):
     set_monitor(omabox, 'mode = "800x600", position = "2000x300", scale = 1', "SIDE")
     omabox("hyprctl", "output", "create", "headless", "SIDE")
@@ -135,16 +140,18 @@ def test_a_screen_away_from_the_origin_has_its_own_corner(omabox):
 
 
 @pytest.mark.parametrize("transform", [1, 3, 2, 4, 5, 6, 7])
+@pytest.mark.own_box
 def test_a_turned_screen_is_shot_upright(omabox, transform):
     set_monitor(omabox, f'mode = "1280x800", position = "0x0", scale = 1, transform = {transform}')
     await_monitor(omabox, f"transform: {transform}")
-    omabox("wait", "still", *WAIT)
+    omabox.settle()
     picture = omabox.shot()
     assert picture.size == ((800, 1280) if transform % 2 else (1280, 800))
     assert picture.getpixel((400, 2)) == BAR
     assert same(picture, grim(omabox))
 
 
+@pytest.mark.own_box
 def test_a_screen_that_is_off_fails_at_once(omabox):
     omabox("hyprctl", "dispatch", 'hl.dsp.dpms({action = "off"})')
     assert "powered off" in omabox("shot", code=1).stderr
@@ -152,6 +159,7 @@ def test_a_screen_that_is_off_fails_at_once(omabox):
     assert omabox.shot().size == (1280, 800)
 
 
+@pytest.mark.own_box
 def test_screencopy_serves_where_no_frame_is_published(omabox):
     published = omabox.shot()
     # With a folder in its place, the library cannot link a frame.

@@ -2,6 +2,8 @@ import re
 import shlex
 import subprocess
 
+import pytest
+
 from omabox.cli.main import MODULES
 
 PLACES = [".agents", ".claude", ".codex", ".pi/agent"]
@@ -11,6 +13,7 @@ def outside_omaboxs_folders(host):
     return {path for path in host.home.rglob("*") if not path.is_relative_to(host.home / ".local")}
 
 
+@pytest.mark.no_box
 def test_setup_links_a_valid_skill_and_remove_undoes_it(host):
     host.write(".claude/skills/mine/SKILL.md", "Mine.")
     (host.home / ".hermes").mkdir()
@@ -24,6 +27,7 @@ def test_setup_links_a_valid_skill_and_remove_undoes_it(host):
     assert outside_omaboxs_folders(host) == before
 
 
+@pytest.mark.no_box
 def test_a_skill_of_that_name_that_is_not_ours_stays(host):
     theirs = host.write(".codex/skills/omabox/SKILL.md", "Theirs.")
     assert "left as it is" in host("setup").stderr

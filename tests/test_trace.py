@@ -7,6 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import pytest
 from harness import PICTURES, WAIT, Exits, colours
 from PIL import Image
 
@@ -72,6 +73,7 @@ def test_it_survives_a_crash_and_its_page_shows_text_as_text(omabox):
             reader.browser.shot(full=True).save(f"{PICTURES}/trace.png")
 
 
+@pytest.mark.no_box
 def test_a_trace_is_bounded_and_old_ones_go(host, monkeypatch):
     for limit in ("LARGEST_SEGMENT", "MOST_FRAME_BYTES", "MOST_INPUT_BYTES"):
         monkeypatch.setattr(format, limit, 2000)

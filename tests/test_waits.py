@@ -1,4 +1,7 @@
+import pytest
 from harness import WAIT
+
+pytestmark = pytest.mark.shares_box
 
 SPINNER = "i=0; while :; do i=$((i+1)); printf '\\r%s' $i$i$i; sleep 0.02; done"
 
@@ -17,6 +20,7 @@ def test_a_moving_screen_is_not_still_but_the_rest_of_it_is(omabox):
     omabox("wait", "still", "-g", "0,400 1280x400", *WAIT)
 
 
+@pytest.mark.own_box
 def test_window_and_layer_come_and_go(omabox):
     waiting = omabox.start("wait", "window", "class:^foot$", *WAIT)
     omabox("run", "-d", "--", "foot")
@@ -36,6 +40,7 @@ def test_cmd_waits_for_success_and_shows_the_last_failure(omabox):
     assert "not found" in omabox("wait", "cmd", "--", "no-such-program", code=1).stderr
 
 
+@pytest.mark.own_box
 def test_a_wait_hears_that_its_box_went_down(omabox):
     waiting = omabox.start("run", "--", "sh", "-c", "echo started; sleep 1000")
     assert waiting.stdout.readline() == "started\n"

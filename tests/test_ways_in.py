@@ -7,6 +7,7 @@ import itertools
 import re
 from pathlib import Path
 
+import pytest
 import typer
 from clients import Rest, mcp_client, on_stdio
 from harness import PATIENCE
@@ -106,6 +107,7 @@ def public_actions():
     return {action for action in every_action().values() if not action.internal}
 
 
+@pytest.mark.no_box
 def test_rest_and_mcp_offer_every_action():
     routed = {method["operationId"] for path in openapi()["paths"].values() for method in path.values()}
     in_rest = {action for name in routed & operations().keys() for action in operations()[name].covers}
@@ -120,6 +122,7 @@ def test_rest_and_mcp_offer_every_action():
 INDIRECT = {"await_ready", "watch", "attend", "drive"}
 
 
+@pytest.mark.no_box
 def test_python_offers_every_action():
     source = "".join(path.read_text() for path in Path(omabox.api.__file__).parent.glob("*.py"))
     made = {

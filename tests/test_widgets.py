@@ -7,6 +7,8 @@ from harness import PATIENCE, WAIT
 
 from omabox import Box, OmaboxError
 
+pytestmark = pytest.mark.shares_box
+
 TOOLKITS = ["qt", "gtk3", "gtk4"]
 
 
@@ -91,6 +93,7 @@ def test_a_modal_dialog_shows_blocks_and_is_clicked_where_it_floats(host, toolki
     host("widget", "click", ok, "--timeout", "0", code=1)
 
 
+@pytest.mark.second_pass
 def test_the_first_snapshot_has_the_widgets_of_an_app_that_is_open(omabox):
     omabox.form("qt", "3")
     assert 'button "Save"' in omabox("widget", "snapshot").stdout

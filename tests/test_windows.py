@@ -1,6 +1,9 @@
 import json
 
+import pytest
 from harness import WAIT
+
+pytestmark = pytest.mark.shares_box
 
 
 def terminal(omabox, title):

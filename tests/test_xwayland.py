@@ -43,5 +43,6 @@ def test_the_hosts_x_server_and_the_boxs_never_meet(host):
     assert f"@/tmp/.X11-unix/X{display[1:]}" not in host.sh("cat /proc/net/unix")
 
 
+@pytest.mark.shares_box
 def test_there_is_no_x_server_unless_asked(omabox):
     assert omabox.sh("printenv DISPLAY; pgrep -fc '[X]wayland'; true") == "0\n"

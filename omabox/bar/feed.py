@@ -7,6 +7,7 @@ import select
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from omabox import syscalls
 from omabox.box import registry
 from omabox.box.registry import BoxInfo
 from omabox.guard import Guarded, approvals
@@ -116,7 +117,7 @@ def _await_change(overview: Overview, woken: int, hang_up: int) -> bool:
         # A process that is killed changes no file.
         for pid in [*(box.pid for box in overview.boxes if box.state != "dead"), *(e.pid for e in overview.held)]:
             try:
-                handles.callback(os.close, handle := os.pidfd_open(pid))
+                handles.callback(os.close, handle := syscalls.pidfd_open(pid))
                 poll.register(handle, select.POLLIN)
             except ProcessLookupError:
                 if current() != overview:

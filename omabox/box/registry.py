@@ -18,7 +18,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from omabox import folders
+from omabox import folders, syscalls
 from omabox.actions.base import Control
 from omabox.box.caller import start_time
 from omabox.box.confinement import check_reach
@@ -242,7 +242,7 @@ def read_epitaph(name: str, *, erase: bool = False) -> str | None:
 def keeper_exits(record: Record, timeout: float, *, after_signal: int | None = None) -> bool:
     """Whether the box's keeper is gone within `timeout`. Its pid may have passed to another process."""
     try:
-        handle = os.pidfd_open(record.info.pid)
+        handle = syscalls.pidfd_open(record.info.pid)
     except OSError:
         return True
     try:
@@ -250,8 +250,8 @@ def keeper_exits(record: Record, timeout: float, *, after_signal: int | None = N
             return True
         if after_signal:
             with contextlib.suppress(ProcessLookupError):
-                signal.pidfd_send_signal(handle, after_signal)
-                signal.pidfd_send_signal(handle, signal.SIGCONT)
+                syscalls.pidfd_send_signal(handle, after_signal)
+                syscalls.pidfd_send_signal(handle, signal.SIGCONT)
         poll = select.poll()
         poll.register(handle, select.POLLIN)
         return bool(poll.poll(timeout * 1000))

@@ -9,6 +9,7 @@ from typing import Any
 
 from pywayland.protocol.wayland import WlShm
 
+from omabox import syscalls
 from omabox.actions.windows import Window
 from omabox.compositor.frame import Frame
 from omabox.compositor.frames import PublishedFrames
@@ -114,7 +115,7 @@ class Capture:
             if "failed" in seen:
                 return None
             pixel_format, width, height, stride = seen["buffer"]
-            memory = os.memfd_create("omabox-capture")
+            memory = syscalls.memfd_create("omabox-capture")
             cleanup.callback(os.close, memory)
             os.ftruncate(memory, stride * height)
             pool = self._shm.create_pool(memory, stride * height)

@@ -2,10 +2,10 @@
 
 import asyncio
 import contextlib
-import os
 from collections.abc import Iterator, Sequence
 from typing import cast
 
+from omabox import syscalls
 from omabox.compositor import x11, xkb
 from omabox.compositor.ipc import Ipc
 from omabox.compositor.layout import Layout, Stroke, with_spares
@@ -26,7 +26,7 @@ def create_keyboard(wayland: Wayland) -> Remote:
 
 
 def upload_keymap(device: Remote, text: bytes) -> None:
-    with open(os.memfd_create("omabox-keymap"), "wb") as file:
+    with open(syscalls.memfd_create("omabox-keymap"), "wb") as file:
         file.write(text + b"\0")
         file.flush()
         device.send("keymap", xkb.TEXT_FORMAT, file.fileno(), len(text) + 1)

@@ -7,7 +7,7 @@ import socket
 import time
 from collections.abc import Callable
 
-from omabox import inside
+from omabox import inside, syscalls
 from omabox.actions.values import format_duration
 from omabox.api.people import notify_user
 from omabox.box.caller import agent_pid, codex_pid
@@ -43,7 +43,7 @@ def _watch_callers(afterwards: contextlib.ExitStack) -> list[int]:
     for pid in filter(None, {os.getppid(), agent_pid(), codex_pid()}):
         # A variable may name a process of another namespace.
         with contextlib.suppress(OSError):
-            handles.append(os.pidfd_open(pid))
+            handles.append(syscalls.pidfd_open(pid))
             afterwards.callback(os.close, handles[-1])
     return handles
 

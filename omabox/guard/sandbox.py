@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from omabox import folders
+from omabox import folders, syscalls
 from omabox.actions.network import PROXY_ENV, PROXY_PORT
 from omabox.box import network
 from omabox.box.confinement import SANDBOX_MARKER
@@ -67,7 +67,7 @@ def run_confined(
     protected = protected_places(rules)
     tripwire = Tripwire(protected)
     ports = [PROXY_PORT, *network.ports_of(rules.fence.allow)]
-    os.pwrite(filter_file := os.memfd_create("seccomp"), calls, 0)
+    os.pwrite(filter_file := syscalls.memfd_create("seccomp"), calls, 0)
     ours, theirs = socket.socketpair()
     command = [
         *(bwrap, "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent"),

@@ -9,6 +9,7 @@ import signal
 import subprocess
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
+from omabox import syscalls
 from omabox.box import registry
 from omabox.box.caller import process_fields
 from omabox.box.confinement import SANDBOX_MARKER
@@ -131,7 +132,7 @@ def _halt() -> None:
     handles = []
     for pid in _signal(frozen, signal.SIGKILL):
         with contextlib.suppress(ProcessLookupError):
-            handles.append(os.pidfd_open(pid))
+            handles.append(syscalls.pidfd_open(pid))
     for handle in handles:
         (poll := select.poll()).register(handle, select.POLLIN)
         poll.poll(1000)

@@ -10,6 +10,7 @@ from pywayland.protocol.viewporter import WpViewporter
 from pywayland.protocol.wayland import WlCompositor, WlShm, WlSubcompositor
 from pywayland.protocol.xdg_shell import XdgWmBase
 
+from omabox import syscalls
 from omabox.actions.values import SCALE_STEPS, Region
 from omabox.box.pictures import Picture
 from omabox.compositor.wayland import Wayland
@@ -25,7 +26,7 @@ class Buffer:
     def __init__(self, shm: Any, width: int, height: int, stride: int, pixel_format: int = XRGB) -> None:
         self.shape = width, height, stride
         self.busy = False
-        with open(os.memfd_create("omabox-window"), "rb") as file:
+        with open(syscalls.memfd_create("omabox-window"), "rb") as file:
             os.ftruncate(file.fileno(), stride * height)
             self._memory = mmap.mmap(file.fileno(), stride * height)
             pool = shm.create_pool(file.fileno(), stride * height)

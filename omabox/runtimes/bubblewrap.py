@@ -11,7 +11,7 @@ import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 
-from omabox import folders, inside
+from omabox import folders, inside, syscalls
 from omabox.actions.plan import Bind, Content, Device, Hidden, Mount, Overlay, Symlink
 from omabox.errors import OmaboxError, describe_exit
 from omabox.runtimes import cgroups
@@ -112,7 +112,7 @@ def mount_arguments(mounts: list[Mount], descriptors: list[int]) -> Iterator[str
 
 
 def _in_memory(text: str, descriptors: list[int]) -> str:
-    descriptors.append(descriptor := os.memfd_create("omabox-bwrap"))
+    descriptors.append(descriptor := syscalls.memfd_create("omabox-bwrap"))
     os.pwrite(descriptor, os.fsencode(text), 0)
     return str(descriptor)
 
@@ -120,7 +120,7 @@ def _in_memory(text: str, descriptors: list[int]) -> str:
 def _server_handle(info: int) -> int | None:
     """A pidfd of the box's process 1, or None if bubblewrap failed before it had one."""
     with open(info, "rb") as file, contextlib.suppress(ValueError, KeyError, OSError):
-        return os.pidfd_open(json.load(file)["child-pid"])
+        return syscalls.pidfd_open(json.load(file)["child-pid"])
     return None
 
 
@@ -128,7 +128,7 @@ def _watch(bwrap: subprocess.Popen[bytes]) -> None:
     """If bubblewrap is killed early, its child waits for it forever, and holds the link open."""
     import asyncio
 
-    loop, handle = asyncio.get_running_loop(), os.pidfd_open(bwrap.pid)
+    loop, handle = asyncio.get_running_loop(), syscalls.pidfd_open(bwrap.pid)
 
     def end_orphan() -> None:
         loop.remove_reader(handle)
@@ -144,7 +144,7 @@ def _watch(bwrap: subprocess.Popen[bytes]) -> None:
 def _stop(bwrap: subprocess.Popen[bytes], server: int | None) -> str:
     if server is not None:
         with contextlib.suppress(ProcessLookupError):
-            signal.pidfd_send_signal(server, signal.SIGKILL)
+            syscalls.pidfd_send_signal(server, signal.SIGKILL)
         # Process 1 is the last of its namespace to end.
         select.select([server], [], [], EXIT_DEADLINE)
     bwrap.send_signal(signal.SIGCONT)

@@ -7,6 +7,7 @@ import os
 import signal
 from collections.abc import Sequence
 
+from omabox import syscalls
 from omabox.actions.plan import Program
 from omabox.actions.screen import QUIET
 from omabox.actions.windows import Layer
@@ -125,9 +126,9 @@ async def stop_programs(session: Session, programs: list[Program]) -> None:
 
 async def _kill(pid: int) -> None:
     with contextlib.suppress(ProcessLookupError):
-        handle = os.pidfd_open(pid)
+        handle = syscalls.pidfd_open(pid)
         try:
-            signal.pidfd_send_signal(handle, signal.SIGKILL)
+            syscalls.pidfd_send_signal(handle, signal.SIGKILL)
             await readable(handle)
         finally:
             os.close(handle)

@@ -5,6 +5,8 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 
+from omabox import syscalls
+
 
 class Owner:
     """Watches the agent's process."""
@@ -22,7 +24,7 @@ class Owner:
         if pid is None or pid == self._pid:
             return
         try:
-            handle = os.pidfd_open(pid)
+            handle = syscalls.pidfd_open(pid)
         except (OSError, OverflowError):
             # A stale variable, or a pid of another namespace: the idle clock must do.
             return
