@@ -151,7 +151,9 @@ class Host:
     def form(self, toolkit, *arguments):
         """Open a form of tests/apps, in `qt`, `gtk3` or `gtk4`."""
         program = [self.put("qt_form.py")] if toolkit == "qt" else [self.put("gtk_form.py"), toolkit[-1]]
-        app = App(self.start("run", "--", "/usr/bin/python3", *program, *arguments, stderr=subprocess.STDOUT))
+        # GTK 4 draws with OpenGL by default, which is slow with no GPU. The probes still do.
+        python = ["env", "GSK_RENDERER=cairo", "/usr/bin/python3"]
+        app = App(self.start("run", "--", *python, *program, *arguments, stderr=subprocess.STDOUT))
         app.expect("ready")
         return app
 

@@ -139,8 +139,10 @@ def test_a_folder_that_the_sandbox_hides_is_empty(host, runtime):
     host.repo(host.work).chmod(0o755)
     host.write(host.work / "private/key", "planted")
     rules = {"filesystem": {"denyRead": ["private"], "allowWrite": ["."], "denyWrite": []}}
-    host.write(".config/omabox/sandbox.json", json.dumps(rules | {"network": {"allowedDomains": []}}))
-    host("guard", "run", f"omabox up --runtime {runtime} --size 320x200 --no-shell")
+    host.write(
+        ".config/omabox/sandbox.json", json.dumps(rules | {"network": {"allowedDomains": [], "deniedDomains": []}})
+    )
+    host("guard", "run", "--allow", f"omabox up --runtime {runtime}", f"omabox up --runtime {runtime} --no-shell")
     assert host.sh("cat file.txt; ls -A private") == "tracked\n"
 
 

@@ -14,6 +14,9 @@ TOOLKITS = ["qt", "gtk3", "gtk4"]
 
 def test_the_calculator_multiplies_twenty_times_running(omabox):
     (box := Box.get()).start(["gnome-calculator"], env={"GSK_RENDERER": "cairo"})
+    box.wait_window("calculator", timeout=PATIENCE)
+    # Each click redraws the whole window, which at the size of the screen takes most of the test's time.
+    box.resize_window("calculator", 420, 620)
     box.widget.wait("8", role="button", timeout=PATIENCE)
     display = next(e.ref for e in box.widget.snapshot().elements if e.role == "textbox")
     for _ in range(20):

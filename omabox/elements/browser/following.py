@@ -48,8 +48,7 @@ async def _loaded(browser: Browser, page: Page, timeout: float) -> None:
         if not await browser.until(lambda: over() or page.parsed, end - time.monotonic()):
             if browser.cdp.closed.done():
                 return
-            # Or the tab would answer nothing until the server does.
-            page.send("Page.stopLoading")
+            await stop_loading(page)
             raise TimedOut(
                 f"the page did not load in {timeout:g}s, and was stopped",
                 hint="any input was sent; see `omabox browser requests`, or raise --timeout",
@@ -57,6 +56,11 @@ async def _loaded(browser: Browser, page: Page, timeout: float) -> None:
         # If it goes on to another page, that is waited for too.
         if not await browser.until(lambda: over() or not page.parsed, min(GRACE, end - time.monotonic())):
             page.stirred.loading.discard(page.target)
+
+
+async def stop_loading(page: Page) -> None:
+    """Stop a load, so that the tab answers again and a late reply of the server no longer changes the page."""
+    await first_of(page.send("Page.stopLoading"), timeout=GRACE)
 
 
 async def settle(browser: Browser, page: Page, timeout: float) -> None:

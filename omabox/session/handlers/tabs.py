@@ -52,7 +52,7 @@ async def _go(visit: Visit, method: str, **params: Any) -> Outcome:
             async with asyncio.timeout(timeout):
                 reply = msgspec.json.decode(await page.answer_to(page.send(method, **params)))
     except TimeoutError:
-        page.send("Page.stopLoading")
+        await following.stop_loading(page)
         raise TimedOut(
             f"the page did not answer in {timeout:g}s", hint="check its server, or raise --timeout"
         ) from None
