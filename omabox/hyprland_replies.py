@@ -5,6 +5,7 @@ that names the key.
 """
 
 import json
+import re
 from typing import Generic, NamedTuple, TypeVar
 
 import msgspec
@@ -108,6 +109,14 @@ class TextOption(Struct):
         return self.raw.replace("[[EMPTY]]", "")
 
 
+class Version(Struct):
+    version: str
+
+    @property
+    def numbers(self) -> tuple[int, ...]:
+        return tuple(map(int, re.findall(r"\d+", self.version)))
+
+
 class Query(NamedTuple, Generic[T]):
     """A command for Hyprland's socket, and the type of its reply."""
 
@@ -131,6 +140,7 @@ CLIENTS = Query("clients", list[Client])
 ACTIVE_WINDOW = Query("activewindow", ActiveWindow)
 LAYERS = Query("layers", dict[str, MonitorLayers])
 CURSOR_POSITION = Query("cursorpos", CursorPosition)
+VERSION = Query("version", Version)
 CONFIG_ERRORS = Query("configerrors", list[str])
 
 

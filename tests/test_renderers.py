@@ -83,7 +83,8 @@ def test_a_failing_gpu_is_tried_once(host, false_gpu):
 
 
 @pytest.mark.no_box
-def test_the_ladder(host):
+def test_the_ladder(host, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(host.home / ".cache"))
     nodes = [Node("/dev/dri/renderD128", "amdgpu"), Node("/dev/dri/renderD129", "nvidia")]
 
     def rungs(wanted, hyprland="1", has_labwc=True):

@@ -5,10 +5,13 @@ from harness import WAIT
 from PIL import Image, ImageChops
 
 from omabox import Box
+from omabox.runtimes.hyprland import find_hyprland
 
 pytestmark = pytest.mark.shares_box
 
 BLUE, RED, BAR = (0, 0, 255), (255, 0, 0), (0x1A, 0x1B, 0x26)
+# With a folder in its place, the library cannot link a frame, and the server must use screencopy.
+HIDE_PUBLISHED_FRAMES = "cd $XDG_RUNTIME_DIR/omabox/frames && rm -f BOX-0 && mkdir BOX-0"
 
 
 def same(one, other):
@@ -148,7 +151,11 @@ def test_a_turned_screen_is_shot_upright(omabox, transform):
     picture = omabox.shot()
     assert picture.size == ((800, 1280) if transform % 2 else (1280, 800))
     assert picture.getpixel((400, 2)) == BAR
-    assert same(picture, grim(omabox))
+    # Since 0.57 screencopy is upright already, and an older grim turns it again.
+    if find_hyprland().version() < (0, 57):
+        assert same(picture, grim(omabox))
+    omabox.sh(HIDE_PUBLISHED_FRAMES)
+    assert same(picture, omabox.shot())
 
 
 @pytest.mark.own_box
@@ -162,8 +169,7 @@ def test_a_screen_that_is_off_fails_at_once(omabox):
 @pytest.mark.own_box
 def test_screencopy_serves_where_no_frame_is_published(omabox):
     published = omabox.shot()
-    # With a folder in its place, the library cannot link a frame.
-    omabox.sh("cd $XDG_RUNTIME_DIR/omabox/frames && rm BOX-0 && mkdir BOX-0")
+    omabox.sh(HIDE_PUBLISHED_FRAMES)
     assert same(omabox.shot(), published)
     assert "foot" in omabox("keys", "super+Return", "--wait", *WAIT).stdout
     assert same(omabox.shot(), grim(omabox))

@@ -13,11 +13,12 @@ from omabox import syscalls
 from omabox.actions.windows import Window
 from omabox.compositor.frame import Frame
 from omabox.compositor.frames import PublishedFrames
-from omabox.compositor.ipc import ANSWER_DEADLINE
+from omabox.compositor.ipc import ANSWER_DEADLINE, Ipc
 from omabox.compositor.protocols import Remote, ScreencopyManager, ToplevelManager
 from omabox.compositor.screens import Screen
 from omabox.compositor.wayland import Wayland
 from omabox.errors import OmaboxError, TimedOut
+from omabox.hyprland_replies import VERSION
 
 # A copy fails if its screen or window is resized meanwhile.
 COPY_ATTEMPTS = 3
@@ -25,11 +26,13 @@ COPY_ATTEMPTS = 3
 HIDDEN_REDRAW = 0.1
 # Screencopy does not report damage that fell between two requests, so a wait looks again this often.
 MISSED_DAMAGE = 0.25
+# From this version on, screencopy gives a rotated screen upright, and no longer as it lies in its buffer.
+FIRST_TO_COPY_UPRIGHT = (0, 57)
 
 
 class Capture:
-    def __init__(self, wayland: Wayland, frames_folder: Path) -> None:
-        self._wayland = wayland
+    def __init__(self, wayland: Wayland, ipc: Ipc, frames_folder: Path) -> None:
+        self._wayland, self._ipc = wayland, ipc
         self._published = PublishedFrames(frames_folder)
         self._outdated: set[str] = set()
         self._shm = wayland.bind(WlShm, 1)
@@ -47,10 +50,11 @@ class Capture:
             return frame
         self._outdated.discard(screen.name)
         output = await self._wayland.output(screen.name)
+        is_upright = not screen.transform or (await self._ipc.query(VERSION)).numbers >= FIRST_TO_COPY_UPRIGHT
         return await self._copy(
             lambda: self._screencopy.send("capture_output", 0, output),
             f"screen {screen.index}",
-            screen.transform,
+            0 if is_upright else screen.transform,
         )
 
     async def window(self, window: Window) -> Frame:

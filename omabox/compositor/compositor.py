@@ -38,7 +38,7 @@ class Compositor:
         await wayland.connect(START_DEADLINE)
         ipc = Ipc(next(instances.glob("*/.socket.sock")).parent)
         await ipc.listen()
-        capture = Capture(wayland, frames)
+        capture = Capture(wayland, ipc, frames)
         wayland.on_output_change = ipc.wake
         return cls(
             config,
