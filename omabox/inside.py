@@ -13,3 +13,12 @@ TOOLS = "/run/omabox"
 # The server's working files.
 PRIVATE = f"{RUNTIME_DIR}/omabox"
 SHIMS = f"{PRIVATE}/bin"
+# The file in which the box's cgroup counts the processes that were killed for memory, if it has a limit.
+MEMORY_EVENTS = "/run/memory-events"
+
+
+def place_of(path: str) -> str:
+    """Return the absolute form of a path in the box. A relative one starts at HOME, as does one with a ~."""
+    if path == "~" or path.startswith("~/"):
+        return HOME + path[1:]
+    return path if path.startswith("/") else f"{HOME}/{path}"

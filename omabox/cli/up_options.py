@@ -43,8 +43,8 @@ def _gather(
     image: Annotated[
         str | None, _option("NAME", "For the other runtimes: one of `omabox image`, or a registry's.")
     ] = None,
-    cpus: Annotated[str | None, _option("N", "For the other runtimes: a limit.")] = None,
-    memory: Annotated[str | None, _option("SIZE", "For the other runtimes: a limit, such as 2g.")] = None,
+    cpus: Annotated[str | None, _option("N", "Use at most this many CPUs. Default: no limit.")] = None,
+    memory: Annotated[str | None, _option("SIZE", "Use at most this much, such as 2g. Default: no limit.")] = None,
 ) -> Options:
     return cast(Options, locals())
 

@@ -27,11 +27,17 @@ NAMESPACES = [
     # As process 1 the server survives a `pkill python` in the box, and takes every process with it when it ends.
     *("--as-pid-1", "--die-with-parent", "--new-session", "--clearenv", "--chdir", "/"),
 ]
-SCRATCH = [
-    *("--proc", "/proc", "--dev", "/dev"),
-    *("--perms", "1777", "--tmpfs", "/tmp", "--perms", "1777", "--tmpfs", "/var/tmp"),
-    *("--perms", "0700", "--tmpfs", inside.RUNTIME_DIR),
-]
+MEBIBYTE = 1024 * 1024
+# The folders that are held in memory, each with its mode and its size in MiB.
+IN_MEMORY = {
+    "/tmp": ("1777", 1024),
+    "/var/tmp": ("1777", 1024),
+    "/dev/shm": ("1777", 1024),
+    inside.RUNTIME_DIR: ("0700", 512),
+}
+SCRATCH = ["--proc", "/proc", "--dev", "/dev"]
+for place, (mode, size) in IN_MEMORY.items():
+    SCRATCH += ["--perms", mode, "--size", str(size * MEBIBYTE), "--tmpfs", place]
 EXIT_DEADLINE = 10.0
 
 
@@ -48,12 +54,12 @@ class Bubblewrap:
         code: list[Path],
         render: str,
         *,
-        systemd: bool,
+        cgroup: cgroups.Wanted,
         isolated: bool,
     ) -> None:
         """Checks that the host has what a box needs."""
         self._bwrap = find_bwrap()
-        self._systemd = systemd
+        self._cgroup = cgroup
         self._namespaces = [*NAMESPACES, *["--unshare-net"] * isolated]
         self.hyprland = find_hyprland()
         nodes = [] if render == "cpu" else render_nodes()
@@ -71,14 +77,16 @@ class Bubblewrap:
         everything = [*self._mounts, *hyprland_mounts, Bind(str(home), inside.HOME, writable=True), *mounts]
         arguments = [*self._namespaces, *SCRATCH, *mount_arguments(everything, descriptors)]
         command = [*prefix, self._bwrap, "--args", _in_memory("\0".join(arguments) + "\0", descriptors)]
-        if self._systemd:
+        if self._cgroup.delegated:
             # The folder is systemd's sign that it is the system's manager too.
-            command = cgroups.in_own_cgroup([*command, "--dir", "/run/systemd/system"], folder)
+            command += ["--dir", "/run/systemd/system"]
+        if any(self._cgroup):
+            command = cgroups.in_own_cgroup(command, self._cgroup, folder)
         ours, theirs = socket.socketpair()
         info, their_info = os.pipe()
         with theirs:
             process = subprocess.Popen(
-                [*command, "--remount-ro", "/", "--info-fd", str(their_info), *self._server],
+                [*command, "--remount-ro", "/", "--remount-ro", "/dev", "--info-fd", str(their_info), *self._server],
                 stdin=theirs.fileno(),
                 stdout=theirs.fileno(),
                 pass_fds=[*descriptors, their_info],
@@ -108,7 +116,7 @@ def mount_arguments(mounts: list[Mount], descriptors: list[int]) -> Iterator[str
             case Content(dest, text):
                 yield from ("--perms", "0644", "--ro-bind-data", _in_memory(text, descriptors), dest)
             case Hidden(dest, folder) if not any(dest.startswith(f"{other}/") for other in hidden_folders):
-                yield from ("--tmpfs", dest) if folder else ("--ro-bind", "/dev/null", dest)
+                yield from ("--size", str(MEBIBYTE), "--tmpfs", dest) if folder else ("--ro-bind", "/dev/null", dest)
 
 
 def _in_memory(text: str, descriptors: list[int]) -> str:

@@ -1,6 +1,7 @@
-"""Overlays under a bubblewrap older than 0.11, which cannot mount them itself.
+"""Overlays, whose writes are held in memory.
 
-They are mounted in an outer user and mount namespace instead, where bubblewrap then starts and binds them.
+They are mounted in an outer user and mount namespace, where bubblewrap then starts and binds them. bubblewrap can mount
+them itself only from 0.11 on, and cannot bound their size, so that is for a host where `unshare` is refused.
 """
 
 import shutil
@@ -13,7 +14,7 @@ from omabox.errors import OmaboxError
 # Its arguments are a folder for the writes, each folder to overlay, `--`, and the command to run.
 # The links keep commas and colons in those paths out of the mount's options.
 MOUNT_THEN_RUN = """set -e
-mount -t tmpfs -o mode=700 omabox "$1"
+mount -t tmpfs -o mode=700,size=25% omabox "$1"
 cd "$1"
 shift
 number=0
@@ -37,16 +38,28 @@ def has_overlays(bwrap: str) -> bool:
     return b"--tmp-overlay" in usage.stdout
 
 
+def _succeeds(command: list[str]) -> bool:
+    try:
+        return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False).returncode == 0
+    except FileNotFoundError:
+        return False
+
+
 def provide_overlays(bwrap: str, mounts: list[Mount], folder: Path) -> tuple[list[str], list[Mount]]:
     """Return the words to put before bubblewrap's command, and the mounts to give it. `folder` is the box's own."""
     overlaid = list(dict.fromkeys(mount.dest for mount in mounts if isinstance(mount, Overlay)))
-    if not overlaid or has_overlays(bwrap):
+    if not overlaid:
         return [], mounts
-    if not (unshare := shutil.which("unshare")):
-        raise OmaboxError("this bubblewrap has no overlays, and unshare is missing", hint="install util-linux")
+    namespace = [shutil.which("unshare") or "unshare", "--user", "--map-root-user", "--mount"]
+    if not _succeeds([*namespace, "true"]):
+        if has_overlays(bwrap):
+            return [], mounts
+        raise OmaboxError(
+            "this bubblewrap has no overlays, and `unshare --user --map-root-user --mount` does not work here",
+            hint="see `omabox doctor`, or install util-linux",
+        )
     scratch = folder / "overlays"
     scratch.mkdir(exist_ok=True)
-    namespace = [unshare, "--user", "--map-root-user", "--mount"]
     prefix = [*namespace, "/bin/sh", "-c", MOUNT_THEN_RUN, "omabox-overlays", str(scratch), *overlaid, "--"]
     return prefix, [
         Bind(f"{scratch}/{overlaid.index(mount.dest)}/merged", mount.dest, writable=True)

@@ -6,6 +6,7 @@ import resource
 import signal
 
 from omabox import landlock
+from omabox.session import out_of_memory
 
 SET_DUMPABLE, SET_NAME, SET_CHILD_SUBREAPER = 4, 15, 36
 
@@ -17,6 +18,7 @@ def confine() -> None:
     libc.prctl(SET_NAME, b"omabox-server")
     # Giving up root closes its own folder in /proc to it.
     libc.prctl(SET_DUMPABLE, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+    out_of_memory.set_score(out_of_memory.BOX_SCORE)
     if landlock.has_socket_scope():
         landlock.scope_abstract_sockets()
     # At exactly 1 the kernel does not tell the host's crash handler, which would notify the user's desktop.

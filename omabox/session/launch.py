@@ -30,6 +30,7 @@ class Launched:
     connection: socket.socket
     # To set in Hyprland once it is up.
     child_env: dict[str, str]
+    notes: list[str]
 
 
 async def launch(plan: Start, processes: Processes, channel: Channel) -> Launched:
@@ -37,10 +38,11 @@ async def launch(plan: Start, processes: Processes, channel: Channel) -> Launche
     FRAMES.mkdir(parents=True)
     os.mkfifo(FRAMES / ".ticks")
     furnish(plan, env)
+    notes = []
     if plan.from_save:
         from omabox.session.saved_home import unpack_home
 
-        await unpack_home(plan.desktop, channel)
+        notes = await unpack_home(plan.desktop, channel)
     write_files(SHADERS, plan.shaders)
     if (theming := plan.desktop.theming) and theming.first:
         # There is no bus yet for the script to wait on.
@@ -76,7 +78,7 @@ async def launch(plan: Start, processes: Processes, channel: Channel) -> Launche
         options = ["--session", "--nofork", "--nosyslog", "--print-address", "--address", inside.BUS_ADDRESS]
         vital["dbus"] = processes.start_daemon("dbus", ["dbus-daemon", *options], env)
     child_env = {name: env.get(name, CHILD_DEFAULTS.get(name, "")) for name in private}
-    return Launched(env, config, vital, connection, child_env)
+    return Launched(env, config, vital, connection, child_env, notes)
 
 
 async def _start_parent(plan: Start, processes: Processes, env: dict[str, str]) -> Daemon:

@@ -13,6 +13,7 @@ from typing import TypeVar
 from omabox import inside
 from omabox.actions.waiting import first_of
 from omabox.errors import CannotStart, CommandNotFound, OmaboxError, describe_exit
+from omabox.session import out_of_memory
 from omabox.session.log import Log
 
 T = TypeVar("T")
@@ -26,6 +27,7 @@ class Child:
     """A process that leads a group of its own."""
 
     pid: int
+    program: str
     # A signal is negative. Never await this directly: cancelling the waiter would cancel it.
     exited: asyncio.Future[int]
 
@@ -79,6 +81,17 @@ class Daemon:
             task.cancel()
 
 
+def working_folder(cwd: str | None) -> str:
+    """Return the folder in which a command starts. A relative one, or none, starts at HOME."""
+    folder = inside.place_of(cwd or "")
+    if "\0" in folder or not os.access(f"{folder}/.", os.X_OK):
+        raise OmaboxError(
+            f"nothing was run, since the box has no folder {folder!r} to start in",
+            hint=f"make it first; a relative folder starts at the box's HOME, {inside.HOME}",
+        )
+    return os.path.normpath(folder)
+
+
 def seconds_busy(pids: Sequence[int]) -> float:
     """Return how long these processes have spent running or waiting for a core."""
     nanoseconds = 0
@@ -92,6 +105,7 @@ def seconds_busy(pids: Sequence[int]) -> float:
 class Processes:
     def __init__(self) -> None:
         self._running: dict[int, tuple[subprocess.Popen[bytes], Child]] = {}
+        self.kills = out_of_memory.KillWatch()
         asyncio.get_running_loop().add_signal_handler(signal.SIGCHLD, self._reap)
 
     def find(self, pid: int) -> Child | None:
@@ -108,7 +122,7 @@ class Processes:
         stderr: int = subprocess.DEVNULL,
         pass_fds: Sequence[int] = (),
     ) -> Child:
-        cwd = cwd if cwd and os.access(f"{cwd}/.", os.X_OK) else inside.HOME
+        cwd = working_folder(cwd)
         try:
             process = subprocess.Popen(
                 argv,
@@ -127,7 +141,7 @@ class Processes:
         except (OSError, ValueError) as cause:
             reason = cause.strerror if isinstance(cause, OSError) else cause
             raise CannotStart(f"{argv[0]}: {reason}", hint="name an executable program") from None
-        child = Child(process.pid, asyncio.get_running_loop().create_future())
+        child = Child(process.pid, os.path.basename(argv[0]), asyncio.get_running_loop().create_future())
         self._running[child.pid] = process, child
         return child
 
@@ -155,4 +169,7 @@ class Processes:
                 if found[0] in self._running:
                     process, child = self._running.pop(found[0])
                     process.returncode = os.waitstatus_to_exitcode(found[1])
+                    # A shell passes on the death of its last command.
+                    if process.returncode in (-signal.SIGKILL, 128 + signal.SIGKILL):
+                        self.kills.killed.append(child.program)
                     child.exited.set_result(process.returncode)

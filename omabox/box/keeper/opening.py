@@ -20,6 +20,7 @@ from omabox.box.keeper import STOP_SIGNALS, code_snapshot
 from omabox.box.order import Order
 from omabox.box.registry import BoxInfo, Record
 from omabox.errors import explained
+from omabox.runtimes import cgroups
 from omabox.runtimes.bubblewrap import Bubblewrap
 
 if TYPE_CHECKING:
@@ -65,7 +66,8 @@ def _runtime(order: Order, exposure: Exposure, code: list[Path]) -> tuple["Bubbl
     """Return the box's runtime, and the version of the host's Hyprland if the box runs that one."""
     spec, isolated = order.spec, order.spec.net == "isolated"
     if spec.runtime == runtimes.DEFAULT:
-        runtime = Bubblewrap(exposure.private_under, code, spec.render, systemd=spec.systemd, isolated=isolated)
+        cgroup = cgroups.Wanted(spec.systemd, spec.cpus, spec.memory)
+        runtime = Bubblewrap(exposure.private_under, code, spec.render, cgroup=cgroup, isolated=isolated)
         return runtime, runtime.hyprland.version()
     from omabox.runtimes.imaged import Imaged, Wanted
 
