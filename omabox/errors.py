@@ -14,6 +14,17 @@ class OmaboxError(Exception):
         self.hint = hint
         self.detail = detail
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Let a process pool pickle it. An attribute that is not a plain value, such as a box, stays behind."""
+        plain = {name: value for name, value in vars(self).items() if isinstance(value, str | int)}
+        return _rebuilt, (type(self), self.problem, self.hint, self.detail), plain
+
+
+def _rebuilt(kind: type[OmaboxError], problem: str, hint: str, detail: str) -> OmaboxError:
+    error = kind.__new__(kind)
+    OmaboxError.__init__(error, problem, hint=hint, detail=detail)
+    return error
+
 
 class UsageError(OmaboxError):
     """A value is malformed, or a target is ambiguous."""
@@ -31,6 +42,10 @@ class PersonHasControl(OmaboxError):
     """The box is a person's for now."""
 
     exit_code = 75
+
+
+class AgentsStopped(PersonHasControl):
+    """Someone used `omabox stop --hold`, and no person has resumed."""
 
 
 class NoSuchBox(OmaboxError):

@@ -10,21 +10,23 @@ import sys
 
 import pytest
 import typer
+from clients import Rest
 from harness import OMABOX, eventually
 
 from omabox import guard
 from omabox.box import bounds
-from omabox.cli import judge
+from omabox.cli import boxes, jobs, judge
 from omabox.cli.guards import verdict_on
 from omabox.cli.main import app
 from omabox.guard import policy, shell
 
-LIST = "git status\nnpm test\nls\ncd\n"
+LIST = "git status\nnpm test\nls\ncd\n[\n"
 ALLOWED = [
     *("git status --short", "git  status", "cd app && npm test || git status; ls", "git status | ls", "ls & ls"),
     *("cd app\nls", "ls 'a && b'", 'npm test -- -t "x|y; z > 1"', "ls '$(date)'", "npm test 2>&1", "ls 2>/dev/null"),
     *("ls >/dev/null 2>&1", "ls *.py ~/x $HOME # all", "ls \\\n  -l", "'git' \"status\"", "ls HEAD~1 é a#b", ""),
-    "ls &&\n ls",
+    *("ls &&\n ls", 'ls "exit: $?"', "[ -f x ] && ls", "git status HEAD@{0} @{u}", "ls -I{} {} a/{b,c} {1..3}"),
+    *('[ "$A" = b ] || [ $? -ne 0 ] || [ ! -d "$HOME"/x ]', "ls ! -name ${X:-a} ${PIPESTATUS[0]}"),
 ]
 WAITING = {
     **{line: line for line in ("git stash", "git", "lsblk", "npm test-all", "git $X")},
@@ -37,6 +39,8 @@ WAITING = {
     **dict.fromkeys(["CI=1 npm test", "PATH=bin ls"], "variable"),
     **dict.fromkeys(["ls &&", "ls )", 'ls "docs'], "does not parse"),
     **dict.fromkeys(["ls\\\nblk", "ls\n\\\nmake", "ls ${x@P}", "ls\rmake", "ls <<E\nx\nE", "{ ls; }", "$X"], ""),
+    **dict.fromkeys(["[ $X ]", "[ -f $X ]", '[ "$A" "$B" ]', "[ -v a ]", "[[ -f x ]]", "[ a > b ]", "ls {Z..a}"], ""),
+    **dict.fromkeys(["{ls,x}", "! make", "[ a || make ]", "ls ${X:=a}", "ls ${a[$X]}"], ""),
 }
 
 
@@ -53,7 +57,9 @@ def test_the_lines_that_are_allowed_and_those_that_wait(host):
     } == {}
     assert host("guard", "check", "git status").stdout == "allowed\n"
     assert "`make`" in host("guard", "check", "ls && make", code=75).stderr
-    assert all(reason(line, ["printf"]) for line in ("printf -v 'a[$(make)]' x", "printf $X", "ls " * 40_000))
+    assert all(
+        reason(line, ["printf"]) for line in ("printf -v 'a[$(make)]' x", "printf $X", "printf %n PATH", "ls " * 40_000)
+    )
 
 
 @pytest.mark.no_box
@@ -109,6 +115,23 @@ PIECES = [
     *("\n", "\n", ";", "&", "&&", "||", "|", "|&", ">", ">>", "<", ">&", "&>", "2>&1", ">/dev/null", "<<", "<<<", "#"),
     *("'", '"', "\\", "\\\n", "`", "$", "$(", "${", "$X", "(", ")", "{", "}", "[", "]", "*", "?", "~", "=", "!", ","),
     *("' bad '", '" bad "', '"\\""', "$'\\''", "\\ ", "\\;", "''", ":", "%", "@"),
+    *(
+        "$?",
+        "{}",
+        "{a,b}",
+        "{1..2}",
+        "{Z..a}",
+        "@{0}",
+        "[ ",
+        " ]",
+        "[ -f ",
+        "[ a = ",
+        "-v ",
+        '"$Y"',
+        "$Y",
+        "${X:-",
+        "$$",
+    ),
 ]
 
 
@@ -122,11 +145,17 @@ def test_no_allowed_line_does_more_than_its_words_say_in_real_bash(tmp_path):
         (tools / name).chmod(0o755)
     # Any other name is a program outside the list too.
     (tmp_path / "rc").write_text('command_not_found_handle() { bad "$@"; }; trap wait EXIT')
-    env = {"PATH": str(tools), "X": "bad", "HOME": os.path.expanduser("~"), "BASH_ENV": str(tmp_path / "rc")}
+    env = {
+        "PATH": str(tools),
+        "X": "bad",
+        "Y": "-v a[$(bad)]",
+        "HOME": os.path.expanduser("~"),
+        "BASH_ENV": str(tmp_path / "rc"),
+    }
     rng, tried = random.Random(6), set()
     while len(tried) < 1200:
-        line = rng.choice(["ok ", "ok ", "ok", ""]) + "".join(rng.choices(PIECES, k=rng.randrange(2, 10)))
-        if line in tried or policy.judge_line(line, [("ok",)], None).reasons:
+        line = rng.choice(["ok ", "ok ", "ok", "[ ", ""]) + "".join(rng.choices(PIECES, k=rng.randrange(2, 10)))
+        if line in tried or policy.judge_line(line, [("ok",), ("test",)], None).reasons:
             continue
         tried.add(line)
         subprocess.run(["/bin/bash", "-c", line], cwd=work, env=env, stdin=subprocess.DEVNULL, capture_output=True)
@@ -136,6 +165,21 @@ def test_no_allowed_line_does_more_than_its_words_say_in_real_bash(tmp_path):
             assert ran[0] == "ok" and (ran in said or any(None in words for words in said)), (line, ran, said)
             record.unlink()
         assert not list(work.iterdir()), line
+
+
+@pytest.mark.no_box
+def test_a_new_command_waits_until_it_is_listed(host, monkeypatch):
+    root = typer.main.get_command(app)
+    monkeypatch.setitem(judge.MODULES, "novel", "boxes")
+    monkeypatch.setattr("omabox.cli.boxes.novel", boxes.ls, raising=False)
+    monkeypatch.setitem(jobs.jobs.commands, "novel", boxes.ls)
+    assert "not known to stay within a box" in reason("omabox novel")
+    assert "not known to stay within a box" in reason("omabox jobs novel")
+    monkeypatch.undo()
+    for name in root.list_commands(None):
+        command = root.get_command(None, name)
+        subcommands = command.list_commands(None) if hasattr(command, "list_commands") else []
+        assert name in judge.BEYOND_A_BOX or judge.WITHIN_A_BOX[name].split() == subcommands
 
 
 def hold(host, line, *options, **spawning):
@@ -161,6 +205,57 @@ def test_approval_runs_it_once_and_always_remembers(host):
     process, held = hold(host, "exit $((3))")
     assert "once only" in host("approve", held["id"], "--always").stderr
     assert process.wait() == 3
+
+
+@pytest.mark.no_box
+def test_a_person_can_allow_just_the_first_words(host):
+    process, held = hold(host, 'git commit -m "$WORDS"')
+    assert f"omabox approve {held['id']} --prefix 'git commit'" in host("approvals").stdout
+    assert "git push" in host("approve", held["id"], "--prefix", "git push", code=2).stderr
+    host("approve", held["id"], "--prefix", "git commit")
+    process.wait()
+    host("guard", "check", "git commit -m second")
+    process, held = hold(host, "git add a && git tag b")
+    assert ["prefix", "Always git add, git tag"] in host.json("bar")["held"][0]["actions"]
+    host("bar", "--do", "prefix", "--held", held["id"])
+    process.wait()
+    host("guard", "check", "git tag c; git add d")
+    host("guard", "check", "git push", code=75)
+
+
+@pytest.mark.no_box
+def test_a_cut_in_a_held_command_is_marked(host):
+    told = host.home / "told"
+    program = host.write("bin/notify-send", f'#!/bin/sh\necho "$@" > {told}.new && mv {told}.new {told}', 0o755)
+    hold(host, f"echo {' ' * 300}; touch x", env={"PATH": f"{program.parent}:{host.env['PATH']}"})
+    eventually(told.exists)
+    for shown in (host.json("bar")["tooltip"], told.read_text()):
+        assert "… [114 more characters]" in shown
+    assert "omabox approve " not in told.read_text()
+    assert "; touch x" in host("approvals").stdout
+
+
+def test_a_stop_that_holds_refuses_every_way_in_until_a_person_resumes(omabox):
+    agent, feed, rest = {"OMABOX_SESSION": ""}, omabox.start("bar", "--follow"), Rest(omabox)
+    assert json.loads(feed.stdout.readline())["class"] == "agent"
+    omabox("stop")
+    omabox("windows", env=agent)
+    omabox("stop", "--hold")
+    assert json.loads(feed.stdout.readline())["class"] == "stopped"
+    for words in (["keys", "a"], ["run", "touch", "x"], ["up", "--new"], ["down"], ["host", "touch", "x"]):
+        assert "omabox resume" in omabox(*words, env=agent, code=75).stderr
+    for line in ("omabox ls", "touch x"):
+        omabox("guard", "run", line, code=75)
+    omabox("guard", "hook", "command", "--approval", input='{"tool_input": {"command": "omabox ls"}}', code=2)
+    rest("POST", "/boxes/default/windows", status=423)
+    assert "for a person" in omabox("resume", env=agent, code=1).stderr
+    omabox("stop")
+    omabox("takeover", "--no-window")
+    omabox("release")
+    omabox("windows", code=75)
+    omabox("resume")
+    assert omabox.json("bar")["class"] == "agent"
+    assert (omabox.sh("ls ~", env=agent), list(omabox.work.iterdir())) == ("", [])
 
 
 @pytest.mark.no_box

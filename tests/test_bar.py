@@ -122,6 +122,14 @@ def test_the_panel_answers_what_is_held_and_stops_on_two_escapes(host):
             assert "\nomabox: denied" not in await outcome("echo one", "escape", "a")
             assert "the user said no" in await outcome("echo two", "n")
             assert "omabox stop" in await outcome("echo three", "escape", "escape")
+            host("guard", "run", "omabox ls", code=75)
+            while "stopped" not in str(panel.query_one("#title", Static).content):
+                await pilot.pause(0.05)
+            await pilot.press("R")
+            while "stopped" in str(panel.query_one("#title", Static).content):
+                await pilot.pause(0.05)
+            # What does not fit in the panel cannot be approved there.
+            assert "the user said no" in await outcome(f"echo {'x' * 3000}; touch end", "a", "A", "n")
 
     asyncio.run(use())
 

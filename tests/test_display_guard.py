@@ -137,3 +137,28 @@ def test_the_agent_inherits_no_ignored_signal(host):
     status = host("guard", "exec", "--", "grep", "SigIgn", "/proc/self/status").stdout
     assert int(status.split()[1], 16) & 1 << 12 == 0
     host("guard", "exec", "--", sys.executable, "-c", "raise SystemExit(4)", code=4)
+
+
+# Like the real one, it calls its commands by their absolute paths.
+OMARCHY = """#!/bin/sh
+here=${0%/*}
+if [ -x "$here/omarchy-$1-$2" ]; then command=$1-$2; shift 2; else command=$1; shift; fi
+[ "$1" != --help ] && [ -x "$here/omarchy-$command" ] || { echo usage; exit; }
+exec "$here/omarchy-$command" "$@"
+"""
+
+
+@pytest.mark.no_box
+def test_omarchys_commands_are_refused_unless_they_only_read(host):
+    host.env["PATH"] = f"{host.write('bin/omarchy', OMARCHY, 0o755).parent}:{host.env['PATH']}"
+    for name in ("theme-set", "theme-list", "bar", "system-reboot", "cmd-present", "novel"):
+        host.write(f"bin/omarchy-{name}", f"#!/bin/sh\necho {name} >> ~/ran", 0o755)
+    refused = ["omarchy theme set nord", "omarchy bar position bottom", "omarchy-system-reboot", "omarchy novel"]
+    refused += ["omarchy theme set list", "omarchy theme set nord --help", "omarchy-theme-set --help"]
+    allowed = ["omarchy theme list", "omarchy-theme-list", "omarchy cmd present git", "omarchy theme set --help"]
+    allowed += ["omarchy theme", "omarchy --help"]
+    script = "".join(f"{line} >/dev/null; echo $?\n" for line in refused + allowed)
+    done = host("guard", "exec", "--", "sh", "-c", script)
+    assert done.stdout.split() == ["1"] * len(refused) + ["0"] * len(allowed)
+    assert done.stderr.count("omabox host") == len(refused)
+    assert (host.home / "ran").read_text().split() == ["theme-list", "theme-list", "cmd-present"]

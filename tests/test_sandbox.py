@@ -1,11 +1,14 @@
 """The command sandbox, against planted credentials and servers on loopback."""
 
 import json
+import re
 import signal
 import socket
 import subprocess
+from pathlib import Path
 
 import pytest
+from harness import ROOT
 from servers import Site, serving
 
 pytestmark = pytest.mark.second_pass
@@ -51,7 +54,16 @@ def test_credentials_and_settings_are_out_of_reach(host, confined, options):
     host.write(".claude/settings.json", "{}")
     (host.work / "link").symlink_to(host.home / ".ssh")
     script = f"cd; mv .config moved; cat notes {' '.join(SECRETS)} {host.work}/link/* moved/gh/*; env; true"
-    seen = confined(script, *options, env={"GITHUB_TOKEN": "planted", "AWS_SECRET_ACCESS_KEY": "planted"}).stdout
+    seen = confined(
+        script,
+        *options,
+        env={
+            "GITHUB_TOKEN": "planted",
+            "AWS_SECRET_ACCESS_KEY": "planted",
+            "STRIPE_KEY": "planted",
+            "DB_PASS": "planted",
+        },
+    ).stdout
     assert "plain" in seen and "planted" not in seen
     before = listing(host.home / ".config") | listing(host.home / ".claude")
     for place in (".config/omabox/allowed-commands", ".config/omabox/sandbox.json", ".claude/settings.json"):
@@ -75,9 +87,50 @@ def test_git_hooks_and_what_runs_later_cannot_change(host, confined):
         ),
         *(f"echo x > {place}" for place in (".git/commondir", "vendor/inner/.git/hooks/a", ".mcp.json", ".profile")),
         *("mv .git old", "mv tools old", "rm .zshrc; echo x > .zshrc", "mkdir .claude; echo x > .claude/settings.json"),
+        *("echo x > /proc/self/cwd/.mcp.json", "ln -s $PWD/.idea /tmp/link; echo x > /tmp/link", "ln file.txt .bashrc"),
+        "git config core.hooksPath /tmp",
     ):
         assert confined(attempt, code=None).returncode, attempt
         assert listing(host.work) == before, attempt
+
+
+@pytest.mark.no_box
+def test_git_cannot_be_led_to_write_a_hook(host, confined):
+    commit = "git -c user.name=t -c user.email=t@example.org commit -qm hook"
+    confined(f"echo x > pre-commit; git add pre-commit; {commit}; ln -s .git/hooks hooks")
+    (host.work / ".vscode").symlink_to(".git/hooks")
+    for tree in (".git/hooks", "hooks", ".vscode", "~"):
+        confined(f"git --work-tree={tree} checkout -f HEAD -- pre-commit", code=None)
+        assert not [*host.work.glob(".git/hooks/pre-commit"), *host.home.glob("pre-commit")]
+
+
+@pytest.mark.no_box
+def test_what_the_user_makes_outside_meanwhile_is_left_alone(host, confined):
+    running = host.start("guard", "run", "sh -c 'echo up; read word'", stdin=subprocess.PIPE)
+    assert running.stdout.readline() == "up\n"
+    made = [host.write(host.work / name, "mine") for name in (".claude/settings.local.json", ".mcp.json")]
+    assert "left alone" in running.communicate("go\n")[1]
+    assert (running.returncode, [path.read_text() for path in made]) == (0, ["mine", "mine"])
+
+
+@pytest.mark.no_box
+def test_with_no_monitor_the_sandbox_still_holds(host, confined):
+    # This stands in for a system that does not let a process reach into its children.
+    host.write("site/sitecustomize.py", "from omabox.guard.sandbox import run\nrun.can_be_monitored = lambda: False")
+    env = {"PYTHONPATH": f"{host.home}/site:{host.env['PYTHONPATH']}"}
+    assert "set-aside" in confined("echo x > .mcp.json", env=env, code=1).stderr
+    assert not (host.work / ".mcp.json").exists()
+    opening_a_socket = '/usr/bin/python3 -I -c "import socket; socket.socket(socket.AF_UNIX)" 2>&1 | tail -1'
+    assert "not permitted" in confined(opening_a_socket, env=env).stdout
+
+
+@pytest.mark.no_box
+def test_each_workspace_has_its_own_tmp(host, confined):
+    other = host.repo(host.root / "other")
+    confined(f"echo mine > /tmp/{host.root.name}.txt")
+    assert confined("cat /tmp/*.txt").stdout == "mine\n"
+    confined(f"cat /tmp/*.txt {host.env['XDG_CACHE_HOME']}/omabox/sandboxes/*/*/*.txt", cwd=other, code=1)
+    assert not Path(f"/tmp/{host.root.name}.txt").exists()
 
 
 @pytest.mark.no_box
@@ -95,7 +148,9 @@ def test_it_reaches_only_what_is_allowed(host, confined):
         assert site.seen == ["/page"] * 2
         agent.bind(str(host.home / "agent.sock"))
         agent.listen()
-        confined(f"curl -s --max-time 5 --unix-socket {host.home}/agent.sock http://x/", code=7)
+        for place in (host.home / "agent.sock", "/tmp/link"):
+            script = f"ln -sf {host.home}/agent.sock /tmp/link; curl -s --max-time 5 --unix-socket {place} http://x/"
+            assert "allowAllUnixSockets" in confined(script, code=7).stderr
 
 
 def rules(host, network=(), **filesystem):
@@ -130,6 +185,41 @@ def test_a_rules_file_replaces_the_built_in_rules(host, confined):
     rules(host).write_text('{"network": {}\n,}')
     assert "line 2" in confined("touch ran", code=1).stderr
     assert not (host.work / "ran").exists()
+
+
+@pytest.mark.no_box
+def test_the_documented_rules_are_safe_and_others_are_warned_of(host, confined):
+    for name in SECRETS:
+        host.write(name, "planted")
+    host.env |= {"STRIPE_KEY": "planted"}
+    script = f"cd; cat {' '.join(SECRETS)}; env"
+    host.write(
+        ".config/omabox/sandbox.json", re.search(r"```json(.*?)```", (ROOT / "docs/guards.md").read_text(), re.S)[1]
+    )
+    done = confined(script)
+    assert ("planted" in done.stdout, "leaves" in done.stderr) == (False, False)
+    rules(host, denyRead=["$HOME/.ssh", "${HOME}/.aws"], allowRead=["~/.netrc"])
+    done = confined(script)
+    assert done.stdout.count("planted") == len(SECRETS) - 2 + 1
+    warning = done.stderr.splitlines()[0]
+    assert [name for name in (".git-credentials", ".codex/auth.json", "$STRIPE_KEY") if name not in warning] == []
+    assert [name for name in (".ssh", ".aws", ".netrc") if name in warning] == []
+
+
+@pytest.mark.no_box
+def test_a_mistake_in_the_rules_is_named(host, confined):
+    rules(host, denyRead=["$NOWHERE/.ssh"])
+    assert "$NOWHERE" in confined("touch ran", code=1).stderr
+    rules(host, allowread=["a"])
+    assert "write filesystem.allowRead" in confined("touch ran", code=1).stderr
+    path = rules(host)
+    stored = json.loads(path.read_text(encoding="utf-8-sig"))
+    for key, meant in {"credential": "write credentials", "denyRead": "write filesystem.denyRead"}.items():
+        path.write_text(json.dumps(stored | {key: []}))
+        assert meant in confined("touch ran", code=1).stderr
+    assert not (host.work / "ran").exists()
+    path.write_text(json.dumps(stored | {"colour": 1, "allowPty": True}))
+    assert re.findall(r"know the key (\w+)", confined("ls").stderr) == ["colour"]
 
 
 @pytest.mark.no_box

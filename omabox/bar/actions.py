@@ -8,7 +8,19 @@ from omabox.box import lifecycle, names, registry
 from omabox.box.caller import require_person
 from omabox.errors import UsageError
 
-NAMES = ("peek", "shot", "takeover", "release", "keys", "clip-in", "clip-out", "down", "approve", "always", "deny")
+FOR_A_BOX = ("peek", "shot", "takeover", "release", "keys", "clip-in", "clip-out", "down")
+ANSWERS = ("approve", "always", "prefix", "deny")
+NAMES = (*FOR_A_BOX, *ANSWERS, "stop", "resume")
+
+
+def _answer(action: str, identity: str) -> None:
+    if action == "deny":
+        guard.deny(identity)
+    elif action == "prefix":
+        offered = [prefix for held in guard.approvals() if held.id == identity for prefix in held.prefixes]
+        guard.approve(identity, prefixes=offered)
+    else:
+        guard.approve(identity, always=action == "always")
 
 
 def perform(action: str, name: str | None) -> str:
@@ -16,8 +28,13 @@ def perform(action: str, name: str | None) -> str:
     if action not in NAMES:
         raise UsageError(f"{action!r} is not something that the bar does", hint=f"choose from {', '.join(NAMES)}")
     require_person(action)
-    if action in ("approve", "always", "deny"):
-        guard.deny(name or "") if action == "deny" else guard.approve(name or "", always=action == "always")
+    if action in ANSWERS:
+        _answer(action, name or "")
+        return ""
+    if action == "stop":
+        return "; ".join(guard.stop(hold=True).failed)
+    if action == "resume":
+        guard.resume()
         return ""
     if action == "down" and (record := registry.find(names.chosen(name))):
         lifecycle.down(record)

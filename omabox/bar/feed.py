@@ -8,23 +8,28 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from omabox import syscalls
-from omabox.box import registry
+from omabox.box import agent_hold, registry
 from omabox.box.registry import BoxInfo
+from omabox.escaping import as_one_line, shortened
 from omabox.guard import Guarded, approvals
 
 MARK = "▣"
+STOPPED = "Agents are stopped until you resume"
 
 
 class Overview(NamedTuple):
     boxes: list[BoxInfo]
     held: list[Guarded]
+    agents_stopped: bool = False
 
 
 def state_of(box: BoxInfo) -> str:
     if box.state != "up":
         return box.state
-    if box.control != "agent":
-        return "you have control" if box.control == "person" else f"needs you: {box.request}"
+    if box.control == "person":
+        return "you have control"
+    if box.control == "requested":
+        return f"needs you: {as_one_line(str(box.request))}"
     return "interactive" if box.mode == "interactive" else "agent"
 
 
@@ -47,20 +52,32 @@ def actions_for(box: BoxInfo) -> dict[str, str]:
 
 
 def answers_for(held: Guarded) -> dict[str, str]:
-    return {"approve": "Approve", **({"always": "Always"} if held.always else {}), "deny": "Deny"}
+    answers = {"approve": "Approve"}
+    if held.always:
+        answers["always"] = "Always"
+    if held.prefixes and held.prefixes != held.always:
+        answers["prefix"] = f"Always {', '.join(held.prefixes)}"
+    return answers | {"deny": "Deny"}
 
 
 def status(overview: Overview) -> dict[str, Any]:
     """In the form of a Waybar module, with `boxes` and `held` for other bars."""
-    boxes, held = overview
+    boxes, held, agents_stopped = overview
     controls = {box.control for box in boxes if box.state == "up"} | ({"requested"} if held else set())
     kind = next((control for control in ("requested", "person", "agent") if control in controls), "idle")
-    lines = [f"{entry.id} waits for approval: {entry.command[:200]} ({entry.reason[:200]})" for entry in held]
-    lines += [f"{box.name}: {' '.join(state_of(box).split())}" for box in boxes]
+    lines = [STOPPED] if agents_stopped else []
+    lines += [f"{e.id} waits for approval: {shortened(e.command, 200)} ({shortened(e.reason, 200)})" for e in held]
+    lines += [f"{box.name}: {state_of(box)}" for box in boxes]
+    text = f"{MARK} {len(boxes)}" if boxes else MARK
+    if agents_stopped:
+        kind, text = "stopped", f"{text} stopped"
+    elif kind == "requested":
+        text += " !"
     return {
-        "text": MARK + (f" {len(boxes)}" if boxes else "") + " !" * (kind == "requested"),
+        "text": text,
         "tooltip": html.escape("\n".join(lines), quote=False) or "No boxes",
         "class": kind,
+        "actions": [("resume", "Resume agents") if agents_stopped else ("stop", "Stop agents")],
         "boxes": [
             {
                 "name": box.name,
@@ -78,7 +95,7 @@ def status(overview: Overview) -> dict[str, Any]:
 
 
 def current() -> Overview:
-    return Overview([record.info for record in registry.all_boxes()], approvals())
+    return Overview([record.info for record in registry.all_boxes()], approvals(), agent_hold.is_on())
 
 
 def follow(hang_up: int) -> Iterator[Overview]:

@@ -18,7 +18,6 @@ from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup
 from textual.widgets import Button, DataTable, Footer, Static
 
-from omabox import guard
 from omabox.actions.link import ChannelClosed
 from omabox.actions.people import Watch
 from omabox.api import streams
@@ -27,11 +26,13 @@ from omabox.box import registry
 from omabox.box.pictures import Picture
 from omabox.box.registry import BoxInfo
 from omabox.errors import OmaboxError, explained
+from omabox.escaping import shortened
 from omabox.guard import Guarded
 
-KEYS = dict(zip(actions.NAMES, "pstrkiodaAn", strict=True))
+KEYS = dict(zip((*actions.FOR_A_BOX, *actions.ANSWERS), "pstrkiodaAPn", strict=True))
 # Seconds within which the second Esc must come.
 DOUBLE_PRESS = 1.0
+TOO_LONG = "This command is cut off. Enlarge the window, or read it with `omabox approvals`, to approve it.\n"
 # A terminal redraws slowly, and a preview needs no more.
 PREVIEW_INTERVAL = 0.3
 
@@ -80,6 +81,7 @@ class Panel(App[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(key, f"do('{name}')", name.replace("-", " ")) for name, key in KEYS.items()),
         Binding("escape", "stop", "stop all (twice)"),
+        Binding("R", "resume", "resume agents"),
         Binding("q", "quit", "quit"),
     ]
 
@@ -88,12 +90,13 @@ class Panel(App[None]):
         self._rows: list[BoxInfo | Guarded] = []
         self._escaped_at = -DOUBLE_PRESS
         self._previewed: object = None
+        self._agents_stopped = False
 
     def compose(self) -> ComposeResult:
         yield Static(f"{feed.MARK} omabox", id="title")
         yield DataTable(cursor_type="row")
         with HorizontalGroup(id="buttons"):
-            yield from (Button(name, id=name, compact=True) for name in actions.NAMES)
+            yield from (Button(name, id=name, compact=True) for name in KEYS)
         yield Static(id="preview")
         yield Footer()
 
@@ -119,17 +122,21 @@ class Panel(App[None]):
 
     def _list(self, overview: feed.Overview) -> None:
         table, before = self.query_one(DataTable), self.chosen
-        self._rows = [*overview.held, *overview.boxes]
+        self._rows, self._agents_stopped = [*overview.held, *overview.boxes], overview.agents_stopped
+        notice = (f"   {feed.STOPPED}, with R", "bold red") if overview.agents_stopped else ""
+        self.query_one("#title", Static).update(Text.assemble(f"{feed.MARK} omabox", notice))
         table.clear()
         for held in overview.held:
-            table.add_row(Text(held.id), Text(f"waits: {held.command}"[:70], "bold red"), "", Text(held.cwd))
+            table.add_row(Text(held.id), Text(f"waits: {shortened(held.command, 50)}", "bold red"), "", Text(held.cwd))
         for box in overview.boxes:
-            state = " ".join(filter(str.isprintable, feed.state_of(box).split()))[:70]
+            state = shortened(feed.state_of(box), 70)
             table.add_row(Text(box.name), Text(state, "bold red" * _needs_person(box)), box.size, Text(box.repo or ""))
         # A new row never moves the cursor, so that a key press cannot approve what nobody has read.
         same = (at for at, row in enumerate(self._rows) if before and _name(row) == _name(before))
         table.move_cursor(row=next(same, next((at for at, row in enumerate(self._rows) if _needs_person(row)), 0)))
         self._show_chosen()
+        # A new row takes room from the preview.
+        self.call_after_refresh(self._show_chosen)
 
     def on_data_table_row_highlighted(self) -> None:
         self._show_chosen()
@@ -137,16 +144,24 @@ class Panel(App[None]):
     def on_resize(self) -> None:
         self.call_after_refresh(self._show_chosen)
 
+    def _is_cut(self, row: BoxInfo | Guarded | None) -> bool:
+        """Return whether this is a held command of which the panel cannot show every character."""
+        room = self.query_one("#preview", Static).size
+        return isinstance(row, Guarded) and len(Text(row.command).wrap(self.console, room.width or 1)) > room.height
+
+    def _offered(self) -> dict[str, str]:
+        return {"deny": "Deny"} if self._is_cut(self.chosen) else _labels(self.chosen)
+
     def _show_chosen(self) -> None:
         row, preview = self.chosen, self.query_one("#preview", Static)
-        box, labels = row if isinstance(row, BoxInfo) else None, _labels(row)
+        box, labels = row if isinstance(row, BoxInfo) else None, self._offered()
         for button in self.query(Button):
-            button.display, button.label = button.id in labels, labels.get(button.id or "", "")
+            button.display, button.label = button.id in labels, Text(labels.get(button.id or "", ""))
         self.refresh_bindings()
         wanted = box and box.state == "up" and (box.name, box.pid, preview.size)
         if wanted != self._previewed or not wanted:
             self._previewed = wanted
-            preview.update(_description(row))
+            preview.update(Text.assemble((TOO_LONG, "bold red") if self._is_cut(row) else "", _description(row)))
             self._preview(
                 box.name if box and wanted else None, (max(preview.size.width, 1), max(preview.size.height * 2, 1))
             )
@@ -161,7 +176,9 @@ class Panel(App[None]):
                     await asyncio.sleep(PREVIEW_INTERVAL)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "do" or parameters[0] in _labels(self.chosen)
+        if action == "resume":
+            return self._agents_stopped
+        return action != "do" or parameters[0] in self._offered()
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         self.action_do(event.button.id or "")
@@ -177,7 +194,10 @@ class Panel(App[None]):
             self.notify("Esc again stops every agent", timeout=DOUBLE_PRESS)
         else:
             self._escaped_at = -DOUBLE_PRESS
-            self._do(lambda: "; ".join(guard.stop().failed) or "Stopped")
+            self._do(partial(actions.perform, "stop", None))
+
+    def action_resume(self) -> None:
+        self._do(partial(actions.perform, "resume", None))
 
     @work
     async def _do(self, deed: Callable[[], str]) -> None:

@@ -29,6 +29,12 @@ def git_folders(worktree: Path) -> list[Path]:
     return list(filter(_is_git_folder, [common] if own.is_relative_to(common) else [common, own]))
 
 
+def worktree_of(entry: Path) -> Path | None:
+    """Return the linked worktree that a folder in .git/worktrees stands for."""
+    marker = _pointer(entry / "gitdir", "")
+    return marker.parent if marker else None
+
+
 def _git_folder(worktree: Path) -> Path | None:
     folder = _pointer(worktree / ".git", "gitdir:") or Path(os.path.realpath(worktree / ".git"))
     return folder if _is_git_folder(folder) else None

@@ -1,4 +1,4 @@
-"""guard, host, approvals, approve, deny and stop."""
+"""guard, host, approvals, approve, deny, stop and resume."""
 
 import os
 import shlex
@@ -11,16 +11,17 @@ import typer
 
 from omabox import guard as held
 from omabox.actions.values import parse_duration
-from omabox.box import bounds
+from omabox.box import agent_hold, bounds
 from omabox.box.caller import require_person
 from omabox.cli import judge
 from omabox.cli.framework import Group, command
 from omabox.cli.options import Argv, Name
 from omabox.cli.output import Report, note, table
 from omabox.errors import OmaboxError, PersonHasControl, UsageError
-from omabox.guard import agents, display, journal, policy, rules
+from omabox.guard import agents, display, journal, policy
 from omabox.guard.holding import await_approval
 from omabox.guard.running import bounds_of, run_line
+from omabox.guard.sandbox import rules
 from omabox.guard.supervisor import not_started, supervise
 
 Agent = Annotated[str | None, typer.Argument(metavar="[claude|codex]", help="Default: both.")]
@@ -180,6 +181,7 @@ def host(argv: Argv, _: Name) -> Report:
     from omabox.box.confinement import check_reach
 
     check_reach()
+    agent_hold.check()
     journal.record("host", line := shlex.join(argv))
     status = supervise(argv, display.real_environment(), f"omabox host -- {line}")
     return Report({"exit_code": status}, exit_code=status)
@@ -189,7 +191,12 @@ def host(argv: Argv, _: Name) -> Report:
 def approvals(_: Name) -> Report:
     """List the commands that wait for approval."""
     found = held.approvals()
-    return Report(found, "\n".join(f"{e.id}  {e.command}\n{'':8}in {e.cwd}\n{'':8}since {e.reason}" for e in found))
+    lines = []
+    for entry in found:
+        lines += [f"{entry.id}  {entry.command}", f"{'':8}in {entry.cwd}", f"{'':8}since {entry.reason}"]
+        if options := [word for prefix in entry.prefixes for word in ("--prefix", prefix)]:
+            lines.append(f"{'':8}to allow the like from now on: omabox approve {entry.id} {shlex.join(options)}")
+    return Report(found, "\n".join(lines))
 
 
 @command()
@@ -197,11 +204,17 @@ def approve(
     identity: HeldId,
     _: Name,
     always: Annotated[bool, typer.Option("--always", help="Also allow commands that start so from now on.")] = False,
+    prefix: Annotated[
+        list[str] | None,
+        typer.Option(metavar="WORDS", help="Also allow commands with just these first words, such as 'git commit'."),
+    ] = None,
 ) -> Report:
     """Let a held command run, once."""
-    entry = held.approve(identity, always=always)
-    if always and entry.always:
+    entry = held.approve(identity, always=always, prefixes=prefix or [])
+    if (always or prefix) and entry.always:
         note(f"added to {entry.policy}: {', '.join(entry.always)}")
+    elif always and entry.starts:
+        note("approved once only: the shell works out some of its words, so allow its first ones with --prefix")
     elif always:
         note(f"approved once only: no list can allow it, since {entry.reason}")
     return Report(entry)
@@ -216,11 +229,22 @@ def deny(
 
 
 @command()
-def stop(_: Name) -> Report:
+def stop(
+    _: Name, hold: Annotated[bool, typer.Option("--hold", help="Refuse later ones too, until `resume`.")] = False
+) -> Report:
     """Halt every guarded command and every action in a box, and deny what is held. Boxes stay up."""
-    halted = held.stop()
+    halted = held.stop(hold=hold)
     for failure in halted.failed:
         note(failure)
     lines = [*(f"Denied {line}" for line in halted.denied), *(f"Halted {line}" for line in halted.commands)]
     lines += [f"Halted any actions in {name}" for name in halted.boxes]
+    if halted.holds:
+        lines.append("Agents stay stopped until `omabox resume`.")
     return Report(halted, "\n".join(lines) or "Nothing was running.", OmaboxError.exit_code * bool(halted.failed))
+
+
+@command()
+def resume(_: Name) -> Report:
+    """Let agents go on after `stop --hold`."""
+    were_stopped = held.resume()
+    return Report({"were_stopped": were_stopped}, "Agents may go on." if were_stopped else "Agents were not stopped.")

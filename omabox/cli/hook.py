@@ -8,14 +8,15 @@ from typing import Any
 
 import msgspec
 
-from omabox.box import bounds
+from omabox.box import agent_hold, bounds
 from omabox.cli.guards import verdict_on
 from omabox.cli.output import Report, note
 from omabox.errors import OmaboxError, from_os_error
-from omabox.guard import display, policy, rules
+from omabox.guard import display, policy
 from omabox.guard.agents.hooks import PATIENCE
 from omabox.guard.holding import await_approval
 from omabox.guard.running import bounds_of
+from omabox.guard.sandbox import rules
 from omabox.launcher import own_command
 
 DENY = 2
@@ -57,6 +58,7 @@ def judge_command(*, approval: bool, sandbox: bool) -> Report:
             return Report(None)
         if not isinstance(line, str):
             raise OmaboxError("the hook's input has no command", hint="upgrade omabox")
+        agent_hold.check()
         limits = bounds_of(rules.load(workspace, [], [], note)) if sandbox else bounds.around(workspace)
         verdict = verdict_on(line, policy.allowed_prefixes() + [(policy.OWN,)] * (not approval), limits)
         # Calls of omabox leave the sandbox, so they are judged even with approval off.

@@ -10,7 +10,32 @@ from omabox import runtimes
 from omabox.box.bounds import Bounds
 from omabox.cli.main import MODULES, app
 
-# Why each is not covered by allowing `omabox`.
+# The commands that allowing `omabox` allows, each with its subcommands. One that is not listed waits for a person.
+WITHIN_A_BOX = {
+    **dict.fromkeys(["up", "down", "ls", "log", "run", "shot", "click", "move", "drag", "scroll", "keys", "hold"], ""),
+    **dict.fromkeys(["windows", "layers", "hyprctl", "restart-shell", "save", "peek", "handover", "trace"], ""),
+    **dict.fromkeys(["fork", "watch", "approvals", "deny", "stop", "batch", "doctor", "completion", "skill"], ""),
+    "jobs": "log wait stop",
+    "wait": "still change window layer tray notification control cmd",
+    "pointer": "down up",
+    "browser": "open snapshot text click fill type select check upload hover press drag scroll wait dialog eval "
+    "back forward reload shot console requests downloads tabs switch close",
+    "widget": "snapshot click fill check select menu read wait",
+    "window": "focus close move resize",
+    "screen": "list add set rm",
+    "theme": "set",
+    "saves": "rm",
+    "file": "put get ls",
+    "clipboard": "get set types",
+    "net": "allow",
+    "secret": "set get list",
+    "notifications": "invoke dismiss",
+    "tray": "list click menu",
+    "record": "start stop",
+}
+BOX_COMMANDS = [name for name in MODULES if name in WITHIN_A_BOX]
+ONLY_REPORTS = {"", "image", "guard", "guard check", "guard log"}
+# Why the others wait.
 BEYOND_A_BOX = {
     "host": "runs on the real desktop",
     "guard": "changes or leaves the guards",
@@ -20,10 +45,8 @@ BEYOND_A_BOX = {
     **dict.fromkeys(["serve", "mcp"], "takes orders that are not judged"),
     "image": "installs packages from the network, or removes an image",
     "approve": "answers for the user",
-    **dict.fromkeys(["takeover", "release", "keys-to-box", "clip", "bar", "panel"], "is for a person"),
+    **dict.fromkeys(["takeover", "release", "keys-to-box", "clip", "bar", "panel", "resume"], "is for a person"),
 }
-BOX_COMMANDS = [name for name in MODULES if name not in BEYOND_A_BOX]
-ONLY_REPORTS = {"image", "guard", "guard check", "guard log"}
 
 # By command and parameter: whether the host path that it takes is written to.
 HOST_PATHS = {
@@ -54,12 +77,11 @@ def objections(arguments: list[str], bounds: Bounds) -> dict[str, str]:
     except typer.TyperException:
         # The call itself will fail at the same word.
         return found
-    name = path.partition(" ")[0]
-    harmless = path in ONLY_REPORTS or (
-        name == "config" and not _given(values, "value") and not _given(values, "unset")
-    )
-    if name in BEYOND_A_BOX and not harmless and not _given(values, "help"):
-        found[path.rpartition(" ")[2]] = BEYOND_A_BOX[name]
+    name, _, subcommand = path.partition(" ")
+    shows_a_setting = name == "config" and not _given(values, "value") and not _given(values, "unset")
+    is_listed = name in WITHIN_A_BOX and subcommand in ("", *WITHIN_A_BOX[name].split())
+    if not (is_listed or path in ONLY_REPORTS or shows_a_setting or _given(values, "help")):
+        found[subcommand or name] = BEYOND_A_BOX.get(name, "is not known to stay within a box")
     return found
 
 

@@ -4,10 +4,10 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from omabox.guard.answers import approvals, approve, deny, stop
+    from omabox.guard.answers import approvals, approve, deny, resume, stop
     from omabox.guard.roster import Guarded
 
-__all__ = ["Guarded", "approvals", "approve", "deny", "stop"]
+__all__ = ["Guarded", "approvals", "approve", "deny", "resume", "stop"]
 
 
 if not TYPE_CHECKING:

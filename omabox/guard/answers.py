@@ -1,16 +1,18 @@
 """Answering held commands, and stopping everything."""
 
 import contextlib
+import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
 from omabox.actions.people import Halt
 from omabox.api.box import Box
-from omabox.box import registry
+from omabox.box import agent_hold, registry
 from omabox.box.caller import require_person
 from omabox.box.registry import Record
-from omabox.errors import BoxDied, NoSuchBox, OmaboxError
+from omabox.errors import BoxDied, NoSuchBox, OmaboxError, UsageError
 from omabox.guard import journal, roster
 from omabox.guard.roster import Answer, Guarded
 
@@ -21,6 +23,8 @@ class Halted(Struct):
     boxes: list[str]
     # What did not answer.
     failed: list[str]
+    # Whether agents stay stopped until a person resumes.
+    holds: bool = False
 
 
 def approvals() -> list[Guarded]:
@@ -28,34 +32,64 @@ def approvals() -> list[Guarded]:
     return [entry for entry in roster.everyone() if entry.state == "held"]
 
 
-def _answer(identity: str, answer: Answer) -> Guarded:
-    entry = next((entry for entry in approvals() if entry.id == identity), None)
-    if not entry or not roster.tell(entry, answer):
-        raise OmaboxError(f"no command {identity!r} is waiting", hint="see `omabox approvals`")
+def _waiting(identity: str) -> Guarded:
+    for entry in approvals():
+        if entry.id == identity:
+            return entry
+    raise _not_waiting(identity)
+
+
+def _not_waiting(identity: str) -> OmaboxError:
+    return OmaboxError(f"no command {identity!r} is waiting", hint="see `omabox approvals`")
+
+
+def _answer(entry: Guarded, answer: Answer) -> Guarded:
+    if not roster.tell(entry, answer):
+        raise _not_waiting(entry.id)
     return entry
 
 
-def approve(id: str, *, always: bool = False) -> Guarded:
-    """Let a held command run once. With `always`, also allow the prefixes in its `always`, if it has any."""
+def approve(id: str, *, always: bool = False, prefixes: Sequence[str] = ()) -> Guarded:
+    """Let a held command run once. With `always`, also allow the prefixes in its `always`, if it has any.
+
+    `prefixes` are shorter ones to allow instead, such as `git commit`. The result's `always` then has those.
+    """
     require_person("approve")
-    entry = _answer(id, Answer("approve"))
-    if always and entry.always:
+    entry = _waiting(id)
+    if prefixes:
+        entry.always = [_checked_prefix(prefix, entry) for prefix in prefixes]
+    _answer(entry, Answer("approve"))
+    if (always or prefixes) and entry.always:
         from omabox.guard.policy import remember
 
         remember(Path(entry.policy), entry.always)
     return entry
 
 
+def _checked_prefix(text: str, entry: Guarded) -> str:
+    from omabox.guard.policy import parse_prefix
+
+    words = list(parse_prefix(text) or ())
+    if not words or "\n" in "".join(words) or all(start[: len(words)] != words for start in entry.starts):
+        raise UsageError(f"nothing that {entry.id} waits for starts with {text!r}", hint="see `omabox approvals`")
+    return shlex.join(words)
+
+
 def deny(id: str, *, reason: str = "") -> Guarded:
     """Refuse a held command. The agent is told the reason."""
-    return _answer(id, Answer("deny", roster.printable(reason)))
+    return _answer(_waiting(id), Answer("deny", roster.printable(reason)))
 
 
-def stop() -> Halted:
-    """Deny what is held, and halt every guarded command and every action under way in any box."""
+def stop(*, hold: bool = False) -> Halted:
+    """Deny what is held, and halt every guarded command and every action under way in any box.
+
+    With `hold`, later ones are refused too, until a person resumes.
+    """
     from concurrent.futures import ThreadPoolExecutor
 
-    halted = Halted([], [], [], [])
+    if hold:
+        agent_hold.turn(on=True)
+    halted = Halted([], [], [], [], agent_hold.is_on())
 
     def halt_command(entry: Guarded) -> None:
         if roster.tell(entry, Answer("stop")):
@@ -77,5 +111,16 @@ def stop() -> Halted:
         for work in [*(pool.submit(halt_command, e) for e in entries), *(pool.submit(halt_box, b) for b in boxes)]:
             work.result()
     with contextlib.suppress(OSError):
-        journal.record("stop")
+        journal.record("stop", detail="until a person resumes" if hold else "")
     return halted
+
+
+def resume() -> bool:
+    """Let agents go on after a stop that holds. Returns whether they were stopped."""
+    require_person("resume")
+    were_stopped = agent_hold.is_on()
+    if were_stopped:
+        agent_hold.turn(on=False)
+        with contextlib.suppress(OSError):
+            journal.record("resume")
+    return were_stopped

@@ -1,5 +1,6 @@
 """The variables of a shell with the display guard on, and the programs that refuse there."""
 
+import contextlib
 import os
 import shutil
 from pathlib import Path
@@ -16,10 +17,7 @@ exit 1
 """
 # These reach the desktop with no display variable.
 ALWAYS_REFUSED = ("xdg-open",)
-REFUSED_IF_INSTALLED = (
-    *("hyprctl", "quickshell", "qs", "uwsm-app", "omarchy-shell", "omarchy-theme-set"),
-    *("omarchy-restart-shell", "omarchy-restart-waybar"),
-)
+REFUSED_IF_INSTALLED = ("hyprctl", "quickshell", "qs", "uwsm-app")
 
 
 def stand_ins() -> Path:
@@ -29,8 +27,27 @@ def stand_ins() -> Path:
 def write_stand_ins() -> None:
     path = without_stand_ins(os.environ.get("PATH", os.defpath))
     for name in (*ALWAYS_REFUSED, *(name for name in REFUSED_IF_INSTALLED if shutil.which(name, path=path))):
-        if not (stand_in := stand_ins() / name).exists() or stand_in.read_text() != REFUSAL:
-            folders.replace_file(stand_in, REFUSAL.encode(), 0o755)
+        _write(stand_ins() / name, REFUSAL.encode())
+    if names := _omarchy_commands(path):
+        script = stand_ins() / ".omarchy"
+        _write(script, Path(__file__).with_name("omarchy_stand_in.sh").read_bytes())
+        for name in names - set(os.listdir(stand_ins())):
+            # Another guarded shell may be making it too.
+            with contextlib.suppress(FileExistsError):
+                (stand_ins() / name).symlink_to(script.name)
+
+
+def _write(script: Path, text: bytes) -> None:
+    if not script.exists() or script.read_bytes() != text:
+        folders.replace_file(script, text, 0o755)
+
+
+def _omarchy_commands(path: str) -> set[str]:
+    names = set()
+    for folder in filter(os.path.isabs, path.split(":")):
+        with contextlib.suppress(OSError):
+            names |= {name for name in os.listdir(folder) if name.partition("-")[0] == "omarchy"}
+    return names
 
 
 def without_stand_ins(path: str) -> str:

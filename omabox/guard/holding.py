@@ -13,9 +13,12 @@ from omabox.api.people import notify_user
 from omabox.box.caller import agent_pid, codex_pid
 from omabox.box.confinement import SANDBOX_MARKER
 from omabox.errors import Denied
+from omabox.escaping import shortened
 from omabox.guard import journal, policy, roster
 from omabox.guard.policy import Verdict
 from omabox.guard.roster import Answer, Guarded, printable
+
+LONGEST_NOTIFIED = 200
 
 
 def await_approval(line: str, verdict: Verdict, timeout: float, notify: Callable[[str], None]) -> None:
@@ -23,12 +26,12 @@ def await_approval(line: str, verdict: Verdict, timeout: float, notify: Callable
     if not timeout or SANDBOX_MARKER in os.environ or os.environ.get("XDG_RUNTIME_DIR") == inside.RUNTIME_DIR:
         raise Denied(f"denied, since nobody can be asked from here and {reason}", hint="ask the user to allow it")
     entry = Guarded(state="held", command=printable(line), reason=reason, always=verdict.remedies)
-    entry.policy = str(policy.list_path())
+    entry.policy, entry.starts = str(policy.list_path()), verdict.starts
     with contextlib.ExitStack() as afterwards:
         callers = _watch_callers(afterwards)
         with roster.enlisted(entry) as listener:
             notify(f"waiting for approval, since {reason}; a person can run `omabox approve {entry.id}`")
-            notify_user("A command waits for approval", f"{entry.command}\nomabox approve {entry.id}")
+            _notify_person(entry)
             answer = _wait(listener, callers, timeout, afterwards)
         journal.record("approved" if answer.verdict == "approve" else "denied", line, answer.reason)
     if answer.verdict != "approve":
@@ -36,6 +39,13 @@ def await_approval(line: str, verdict: Verdict, timeout: float, notify: Callable
             f"denied: {answer.reason or 'the user said no'} (it was held since {reason})",
             hint="do not look for another way to run it; ask the user",
         )
+
+
+def _notify_person(entry: Guarded) -> None:
+    # Whoever has seen only a part should not be invited to approve it.
+    is_cut = len(entry.command) > LONGEST_NOTIFIED
+    how = "Read all of it with `omabox approvals`" if is_cut else f"omabox approve {entry.id}"
+    notify_user("A command waits for approval", f"{shortened(entry.command, LONGEST_NOTIFIED)}\n{how}")
 
 
 def _watch_callers(afterwards: contextlib.ExitStack) -> list[int]:

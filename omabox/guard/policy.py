@@ -26,6 +26,8 @@ class Verdict:
     # The prefixes that would allow it, or none if nothing would.
     remedies: list[str] = field(default_factory=list)
     only_own_calls: bool = False
+    # The known first words of each command at fault.
+    starts: list[list[str]] = field(default_factory=list)
 
     @property
     def reason(self) -> str:
@@ -36,7 +38,9 @@ def list_path() -> Path:
     return Path(os.path.abspath(os.environ.get("OMABOX_POLICY") or folders.config() / "allowed-commands"))
 
 
-def _prefix(text: str) -> Prefix | None:
+def parse_prefix(text: str) -> Prefix | None:
+    if text.strip() == "[":
+        return ("test",)
     try:
         commands = commands_in(text.strip())
     except Unclear as error:
@@ -54,10 +58,10 @@ def allowed_prefixes(extra: Sequence[str] = ()) -> list[Prefix]:
         if replaced:
             raise OmaboxError(f"$OMABOX_POLICY names {list_path()}, which is missing", hint="make it") from None
         text = NEW_LIST
-    prefixes = [] if replaced else list(map(_prefix, extra))
+    prefixes = [] if replaced else list(map(parse_prefix, extra))
     for number, line in enumerate(text.split("\n"), 1):
         try:
-            prefixes.append(_prefix(line))
+            prefixes.append(parse_prefix(line))
         except UsageError as error:
             raise OmaboxError(f"{list_path()}, line {number}: {error.problem}", hint=error.hint) from None
     return list(filter(None, prefixes))
@@ -80,6 +84,7 @@ def judge_line(line: str, prefixes: list[Prefix], judge: Judge) -> Verdict:
         [fault for _, fault in faults],
         remedies if all(remedies) else [],
         only_own_calls=bool(commands) and all(command.words[0] == OWN for command in commands),
+        starts=[command.known_start for command, _ in faults],
     )
 
 

@@ -3,6 +3,8 @@
 import contextlib
 import fcntl
 import os
+import re
+import shlex
 import socket
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,12 +15,13 @@ from msgspec import Struct
 
 from omabox import folders
 from omabox.actions.values import utc_text
-from omabox.box import registry
+from omabox.box import agent_hold, registry
 from omabox.box.caller import agent_session
 from omabox.box.confinement import check_reach
 from omabox.box.repo import current_folder
 
 ANSWER_DEADLINE = 15.0
+SUBCOMMAND = re.compile("[a-z][a-z-]*")
 TAKEN = b"taken"
 
 
@@ -37,6 +40,16 @@ class Guarded(Struct, kw_only=True):
     # What `approve --always` would add, and to which file.
     always: list[str] = []
     policy: str = ""
+    # The first words of each command that is not allowed, as far as they are known.
+    starts: list[list[str]] = []
+
+    @property
+    def prefixes(self) -> list[str]:
+        """Each command's program and subcommand, such as `git commit`, if every one has a subcommand."""
+        shortened = [words[:2] for words in self.starts]
+        if all(len(words) == 2 and words[0] != "omabox" and SUBCOMMAND.fullmatch(words[1]) for words in shortened):
+            return list(dict.fromkeys(map(shlex.join, shortened)))
+        return []
 
 
 class Answer(Struct):
@@ -68,6 +81,8 @@ def enlisted(entry: Guarded) -> Iterator[socket.socket]:
                 listener.bind(f"/proc/self/fd/{folder}/{entry.id}.sock")
             listener.listen(16)
             draft.rename(_folder() / f"{entry.id}.json")
+            # In this order, a stop either finds the entry or is found here.
+            agent_hold.check()
             if entry.state == "held":
                 registry.announce_change()
             yield listener

@@ -9,9 +9,10 @@ from typing import Literal
 from omabox import folders
 from omabox.box.bounds import Bounds
 from omabox.guard import display
-from omabox.guard.protected import protected_places
-from omabox.guard.rules import Rules
-from omabox.guard.sandbox import CannotConfine, own_places, run_confined
+from omabox.guard.sandbox.mounts import own_places
+from omabox.guard.sandbox.protected import protected_places
+from omabox.guard.sandbox.rules import Rules
+from omabox.guard.sandbox.run import CannotConfine, run_confined
 from omabox.guard.supervisor import supervise
 from omabox.launcher import own_command
 

@@ -8,13 +8,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import takewhile
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 LONGEST_LINE = 100_000
 
-JOINERS = {"program", "list", "pipeline", "redirected_statement"}
+# tree-sitter reads `[ -f x ]` as an expression, but to the shell it is a command with words.
+CONTAINERS = {
+    *("program", "list", "pipeline", "redirected_statement", "command"),
+    *("test_command", "unary_expression", "binary_expression"),
+}
 OPERATORS = {"&&", "||", ";", "&", "|", "|&"}
 FAULTS = {
     "command_substitution": "command substitution",
@@ -30,12 +35,15 @@ WITHIN_A_COMMAND = re.compile(r"(?:[ \t]+(?:\\\n)*)+")
 BETWEEN_COMMANDS = re.compile(r"(?:[ \t]+(?:\\\n)*|\n)*")
 
 # In zsh, a [ or : after a variable starts a subscript or a modifier.
-VARIABLE = r"\$(?:[A-Za-z_]\w*+(?![\[:])|\{[A-Za-z_]\w*\})"
+VARIABLE = r"\$(?:(?:[A-Za-z_]\w*+|[?!$])(?!\[|:\S)|\{[A-Za-z_]\w*(?:\[\d+\])?(?::?-[\w./-]*)?\})"
+# A range of letters is left out, since it can yield a backquote.
+BRACES = r"\{(?:\d+\.\.\d+|(?:[\w@%+=:,/^-]|\.(?!\.))*)\}"
 PIECE = re.compile(
     rf"""'(?P<single>[^']*)'
     |"(?P<double>(?:[^"\\$`]|\\[^\n]|{VARIABLE}|\$(?=["\s|/.)]))*+)"
     |\\(?P<escaped>[^\n])
-    |(?P<plain>[\w@%+=:,./^\x80-\U0010ffff-]+|(?<=.)\#|(?<=[^=:])~)
+    |(?P<braces>{BRACES})
+    |(?P<plain>[\w@%+=:,./^!\x80-\U0010ffff-]+|(?<=.)\#|(?<=[^=:])~)
     |(?P<expands>[*?\[\]~]|{VARIABLE})""",
     re.ASCII | re.VERBOSE,
 )
@@ -45,10 +53,14 @@ OPAQUE = {
     *("time", "coproc", "function", "select", "if", "then", "elif", "else", "fi", "case", "esac", "in", "for", "while"),
     *("until", "do", "done", "repeat", "noglob", "nocorrect", "eval", "exec", "source", ".", "builtin", "trap"),
     *("alias", "hash", "enable", "set", "shopt", "export", "declare", "typeset", "local", "readonly", "unset", "let"),
+    *("!", "[[", "]]"),
     *("read", "mapfile", "readarray", "getopts", "compgen", "complete", "bind", "fc", "history"),
 }
 # With such an option they take a variable's name, in which a subscript may hold a command.
 EVALUATING_OPTIONS = {"printf": "v", "test": "vR", "wait": "p", "jobs": "x"}
+# A word that the shell works out, but that cannot turn into several.
+SINGLE_WORD = re.compile(r'"[^"]*"[\w./-]*|\$[?!$]')
+COMPARISONS = {"=", "==", "!=", "-eq", "-ne", "-lt", "-le", "-gt", "-ge", "-nt", "-ot"}
 
 
 class Unclear(Exception):
@@ -60,6 +72,10 @@ class Command:
     text: str
     # None stands for a word that the shell works out: a glob or a variable.
     words: tuple[str | None, ...]
+
+    @property
+    def known_start(self) -> list[str]:
+        return [str(word) for word in takewhile(lambda word: word is not None, self.words)]
 
 
 @cache
@@ -92,11 +108,12 @@ def _walk(root: Node, into: set[str] | None) -> Iterator[Node]:
 
 def _parts(root: Node) -> Iterator[Node]:
     """Words, redirections, operators and comments, in order."""
-    for node in _walk(root, into=(containers := JOINERS | {"command"})):
-        if node.type.endswith(("_statement", "_command", "_definition")) and node.type not in containers:
+    for node in _walk(root, into=CONTAINERS):
+        if node.type in CONTAINERS:
+            continue
+        if node.type.endswith(("_statement", "_command", "_definition")):
             raise Unclear(f"it has syntax other than plain commands: {_shown(node)}")
-        if node.type not in containers:
-            yield node
+        yield node
 
 
 def _split(source: bytes, parts: Iterator[Node]) -> Iterator[list[Node]]:
@@ -130,19 +147,46 @@ def _command(source: bytes, parts: list[Node]) -> Command:
         if part.type == "file_redirect" and not HARMLESS_REDIRECT.fullmatch(_text(part)):
             raise Unclear(f"it has a redirection to or from a file: {_shown(part)}")
     nodes = [part for part in parts if part.type != "file_redirect"]
-    name, *rest = words = [_word(node) for node in nodes] or [None]
-    if name is None or name in OPAQUE or "=" in name or name.startswith("%") or _evaluates(name, rest):
+    words = [_word(node) for node in nodes] or [None]
+    if words[0] == "[" and words[-1] == "]":
+        words, nodes = ["test", *words[1:-1]], nodes[:-1]
+    name = words[0]
+    if name is None or name in (*OPAQUE, "[") or "=" in name or name.startswith("%") or _evaluates(words, nodes):
         raise Unclear(f"the words of `{text}` do not say what runs")
     return Command(text, tuple(words))
 
 
-def _evaluates(name: str, arguments: list[str | None]) -> bool:
-    letters = EVALUATING_OPTIONS.get(name)
-    return bool(letters) and any(word is None or re.match(f"-.*[{letters}]", word) for word in arguments)
+def _evaluates(words: list[str | None], nodes: list[Node]) -> bool:
+    """Return whether a builtin may take one of its arguments for a variable's name."""
+    name, *arguments = words
+    letters = EVALUATING_OPTIONS.get(name or "")
+    if not letters:
+        return False
+    if name == "printf" and arguments and arguments[0] is not None and not arguments[0].startswith("-"):
+        # %n sets a variable, and zsh does arithmetic on what it prints as a number.
+        conversions = set(re.findall("%[^%a-zA-Z]*([%a-zA-Z])", arguments[0]))
+        return "n" in conversions or (None in arguments and not conversions <= set("%sqb"))
+    if any(word is not None and re.match(f"-.*[{letters}]", word) for word in arguments):
+        return True
+    unknown = [node for word, node in zip(words, nodes, strict=True) if word is None]
+    is_single = all(SINGLE_WORD.fullmatch(_text(node)) for node in unknown)
+    return bool(unknown) and not (name == "test" and is_single and _has_known_operator(arguments))
+
+
+def _has_known_operator(arguments: list[str | None]) -> bool:
+    """Return whether `test` can only take the unknown words among these as operands."""
+    match arguments[1:] if arguments[:1] == ["!"] else arguments:
+        case [str(operator), _]:
+            return operator.startswith("-")
+        case [_, operator, _]:
+            return operator in COMPARISONS
+    return False
 
 
 def _word(node: Node) -> str | None:
     text, at, known = _text(node), 0, True
+    if text in ("[", "]"):
+        return text
     value = []
     if re.match("~(/|$)", text):
         value, at = [os.path.expanduser("~")], 1
@@ -151,8 +195,11 @@ def _word(node: Node) -> str | None:
             raise Unclear(f"it has a word that the shell may expand or run: {_shown(node)}")
         at, kind = piece.end(), piece.lastgroup or ""
         if kind == "double":
-            known &= not re.search(r"\$[\w{]", re.sub(r"\\.", "", piece[kind]))
+            known &= not re.search(r"\$[\w{?!$]", re.sub(r"\\.", "", piece[kind]))
             value.append(re.sub(r'\\([$`"\\])', r"\1", piece[kind]))
+        elif kind == "braces":
+            known &= "," not in piece[kind] and ".." not in piece[kind]
+            value.append(piece[kind])
         else:
             known &= kind != "expands"
             value.append(piece[kind])

@@ -11,8 +11,11 @@ BarWidget {
   property var entries: [
     ...(status.held || []).map(held => ({ name: held.command, state: held.reason, control: "requested",
                                           actions: held.actions, target: ["--held", held.id] })),
-    ...status.boxes.map(box => Object.assign({ target: ["-b", box.name] }, box))
+    ...status.boxes.map(box => Object.assign({ target: ["-b", box.name] }, box)),
+    { name: "All agents", state: stopped ? "stopped until you resume" : "may run", control: stopped ? "requested" : "agent",
+      actions: status.actions || [], target: [] }
   ]
+  property bool stopped: status.class === "stopped"
   property bool listOpen: false
 
   // The command is the user's own setting. All else is passed as arguments, never as shell text.
@@ -51,7 +54,7 @@ BarWidget {
     anchors.fill: parent
     bar: root.bar
     text: root.vertical ? "▣" : root.status.text
-    active: root.status.class === "requested"
+    active: root.status.class === "requested" || root.stopped
     dimmed: root.status.class === "idle"
     onPressed: root.listOpen = !root.listOpen
   }
@@ -85,7 +88,7 @@ BarWidget {
         spacing: Style.space(14)
 
         Label {
-          visible: root.entries.length === 0
+          visible: root.status.boxes.length === 0
           text: "No boxes"
         }
 

@@ -22,7 +22,7 @@ from omabox.actions.people import (
 )
 from omabox.actions.waiting import Interrupted, first_of, unless
 from omabox.actions.wire import Kind
-from omabox.box import registry
+from omabox.box import agent_hold, registry
 from omabox.box.keeper.lifetime import IdleClock
 from omabox.box.registry import Record
 from omabox.errors import OmaboxError, PersonHasControl, Refused, TimedOut, person_only, stopped
@@ -43,6 +43,7 @@ class ControlLock:
     ) -> None:
         self._record, self._info = record, record.info
         self._idle, self._input_stopped, self._end = idle, input_stopped, end
+        self._hold_marker = agent_hold.marker()
         self._changed = asyncio.Event()
         self.listeners: list[Callable[[], object]] = []
         self._not_idle = contextlib.ExitStack()
@@ -67,6 +68,9 @@ class ControlLock:
         self._agent_is_marked |= caller.role == "agent" and not action.watches
         if action.person_only and caller.role == "agent":
             raise person_only(action.action_name)
+        # With no mark, it may be an agent's script or REST call all the same.
+        if not (caller.role == "person" or action.person_only or action.watches):
+            agent_hold.check(self._hold_marker)
         if refusal := self._refusal(action, caller):
             raise refusal
 
@@ -84,7 +88,6 @@ class ControlLock:
         return None
 
     async def unless_halted(self, work: Coroutine[Any, Any, T], action: Action[Any], caller: Caller) -> T:
-        # With no mark, it may be an agent's script or REST call all the same.
         if caller.role == "person" or action.watches:
             return await work
         if self._halts_under_way:
