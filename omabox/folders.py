@@ -64,6 +64,14 @@ def replace_file(path: Path, content: bytes, mode: int = 0o600) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from None
 
 
+def write_private(path: Path, content: bytes) -> None:
+    """Write a file that only its owner may read, even if it existed and others could."""
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+        if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+            os.fchmod(file.fileno(), 0o600)
+        file.write(content)
+
+
 def remove_tree(folder: Path) -> None:
     """Remove what a box wrote, which may be unreadable or very deep. No link is followed."""
     import shutil

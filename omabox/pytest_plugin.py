@@ -52,6 +52,7 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
 
 
 def _keep_evidence(box: "Box", folder: Path) -> list[Path]:
+    from omabox import folders
     from omabox.trace import page, store
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -70,5 +71,5 @@ def _keep_evidence(box: "Box", folder: Path) -> list[Path]:
         logs["trace.html"] = page.render(store.find(box.record.id))
     for name, text in logs.items():
         kept.append(path := folder / name)
-        path.write_text(text, encoding="utf-8")
+        folders.write_private(path, text.encode())
     return kept

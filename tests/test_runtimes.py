@@ -152,11 +152,8 @@ def test_an_option_is_honoured_or_refused_by_name(host, runtime, site):
         return option[0] in said and runtime in said
 
     imaged, offer = runtime != "bubblewrap", OFFERS[runtime]
-    assert (
-        refused("--systemd") and refused("--render", "gpu")
-        if imaged
-        else refused("--cpus", 1) and refused("--memory", "1g")
-    )
+    for option in [["--systemd"], ["--render", "gpu"]] if imaged else [["--image", "default"]]:
+        assert refused(*option)
     assert offer.mounts or refused("--ro-bind", host.work)
     assert offer.host_network or refused("--net", "host")
     assert offer.isolates or (refused("--net", "isolated") and refused("--allow", "8080"))

@@ -1,11 +1,13 @@
+import os
 import resource
 import shutil
 import signal
+import stat
 from pathlib import Path
 
 import pytest
 import small_omarchy as small
-from harness import CHROMIUM, WAIT, App
+from harness import CHROMIUM, PATIENCE, ROOT, WAIT, App
 from servers import Site, serving
 
 pytestmark = pytest.mark.second_pass
@@ -20,6 +22,11 @@ while True:
 AUDIT = """import sqlite3
 db = sqlite3.connect("/home/box/bank.db")
 print(*db.execute("pragma integrity_check").fetchone(), *db.execute("select sum(n), max(n) > 0 from a").fetchone())"""
+
+CHECK_OUT = """mkdir project && cd project && cp -r /mnt/project/omabox /mnt/project/docs /mnt/project/README.md . &&
+git init -q && git add -A && git -c user.name=t -c user.email=t@example.org commit -qm first &&
+/usr/bin/python3 -m compileall -q omabox/actions"""
+FIREFOX = "firefox-esr" if shutil.which("firefox-esr") else "firefox"
 
 
 def save_path(host, name):
@@ -58,18 +65,21 @@ def test_a_database_in_use_is_saved_whole(omabox):
 
 
 def test_what_a_save_holds_and_leaves_out(omabox):
-    kept = ["app/Cargo.lock", "app/db/000003.log", "app/run", ".config/foot/foot.ini"]
-    dropped = [".cache/x", "app/GPUCache/x", "app/SingletonLock", "app/x.db-shm", "app/LOCK", "app/pipe"]
-    script = f"cd; for f in {' '.join(kept + dropped[:4])}; do mkdir -p $(dirname $f); echo mine > $f; done"
-    omabox.sh(f"{script}; touch app/LOCK; mkfifo app/pipe; chmod 750 app/run; ln -s /etc/passwd app/link")
-    omabox("save", "s")
+    kept = ["app/Cargo.lock", "app/db/000003.log", "app/run", ".config/foot/foot.ini", "app/src/Cache/Store.php"]
+    kept += ["Documents/LOG", ".profile", "app/GPUCache/x", "app/SingletonLock", "app/.cache/x", "app/tag/CACHEDIR.TAG"]
+    dropped = [".cache/x", "app/pipe"]
+    script = f"cd; for f in {' '.join(kept + dropped[:1])}; do mkdir -p $(dirname $f); echo mine > $f; done"
+    omabox.sh(f"{script}; mkfifo app/pipe; chmod 750 app/run; ln -s /etc/passwd app/link")
+    said = omabox("save", "s").stderr
+    assert "(caches): ~/.cache\n" in said
+    assert "(sockets and pipes): ~/app/pipe\n" in said
     path = save_path(omabox, "s")
     assert (path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) == (0o600, 0o700)
     assert [(save["name"], save["format"]) for save in omabox.json("saves")] == [("s", 1)]
     omabox("up", "new", "--from", "s")
     assert (
         omabox.sh(f"cd; cat {' '.join(kept)}; stat -c %a app/run; readlink app/link", "-b", "new")
-        == "mine\n" * 4 + "750\n/etc/passwd\n"
+        == "mine\n" * len(kept) + "750\n/etc/passwd\n"
     )
     assert omabox.sh(f"cd; ls -d {' '.join(dropped)} 2>/dev/null; true", "-b", "new") == ""
     assert "--force" in omabox("save", "s", code=1).stderr
@@ -78,6 +88,43 @@ def test_what_a_save_holds_and_leaves_out(omabox):
     assert "no save" in omabox("saves", "rm", "s", code=1).stderr
     assert "no save" in omabox("up", "third", "--from", "s", code=1).stderr
     assert "../s" in omabox("save", "../s", code=2).stderr
+
+
+def contents_of(home):
+    """Return each file's mode and content, and each symlink's target."""
+    found = {}
+    for folder, subfolders, files in os.walk(home):
+        for path in (Path(folder, name) for name in (*subfolders, *files)):
+            mode = path.lstat().st_mode
+            content = path.read_bytes() if stat.S_ISREG(mode) else path.readlink() if stat.S_ISLNK(mode) else None
+            found[f"~/{path.relative_to(home)}"] = mode, content
+    return found
+
+
+def test_a_checkout_and_real_profiles_are_there_file_by_file_or_named(host, site):
+    box = host.up(size="1280x800", ro_bind=[f"{ROOT}:/mnt/project"], allow=[site.port])
+    box.run(["sh", "-c", CHECK_OUT], check=True)
+    page = site.page(
+        "<script>localStorage.kept = document.cookie = 'a=b; max-age=9999'; document.title = 'Set'</script>"
+    )
+    for argv in ([*CHROMIUM, page], [FIREFOX, "--new-instance", page]):
+        job = box.start(argv)
+        box.close_window(host.window("title:^Set")["address"], timeout=PATIENCE)
+        box.wait_job(job.id, timeout=PATIENCE)
+    left_out = [place for places in host.json("save", "s")["left_out"].values() for place in places]
+    before = contents_of(Path(box.record.folder, "home"))
+    after = contents_of(Path(host.up("new", from_save="s", size="1280x800").record.folder, "home"))
+
+    def is_named(place):
+        return any(f"{place}/".startswith(f"{named}/") for named in left_out)
+
+    # Each box writes the first two for itself, and Chromium's preferences are marked as closed cleanly.
+    rewritten = ("/waybar/config", "/hyprland/lastVersion", "/Preferences")
+    files = [place for place, (mode, _) in before.items() if not stat.S_ISDIR(mode) and not is_named(place)]
+    assert [place for place in files if after.get(place) != before[place] and not place.endswith(rewritten)] == []
+    for name in ("/.git/HEAD", "/__pycache__/", "/cookies.sqlite", "/Default/Cookies", "/leveldb/LOG", "/Preferences"):
+        assert any(name in place and place in after for place in files), name
+    assert not [place for place in left_out if place.startswith("~/project")]
 
 
 def test_the_users_current_theme_wins(host):

@@ -46,6 +46,40 @@ def test_it_holds_no_secret(host, site):
     assert all(f"‹secret:{name}›" in listed for name in ("RUN", "KEYS", "FILL", "PASSWORD")), listed
 
 
+def typed_on_the_trace(host):
+    steps = (part for step in host.json("trace") if step["kind"] == "keys" for part in step["fields"]["steps"])
+    return [part["text"] for part in steps if "text" in part]
+
+
+@pytest.mark.parametrize("toolkit", ["qt", "gtk3", "gtk4"])
+def test_keys_into_an_apps_password_field_are_masked(omabox, toolkit):
+    form, box = omabox.form(toolkit, "3"), Box.get()
+    omabox.window("title:form")
+    omabox.settle()
+    omabox("keys", "ctrl+a", "-t", "plain name", "Tab", "-t", "first sécret")
+    omabox("keys", "shift+Tab", "-t", "other name\tpin\n")
+    box.widget.click("Save")
+    assert form.expect("saved")[:2] == ["other name", "pin"]
+    assert typed_on_the_trace(omabox) == ["plain name", "‹secret:PASSWORD›", "other name\t‹secret:PASSWORD›\n"]
+    assert "sécret".encode() not in everything_kept(omabox)
+
+
+def test_keys_into_a_page_or_a_terminals_prompt_are_masked(omabox, site):
+    box = Box.get()
+    box.start(["foot", "bash", "-c", 'read name; read -s word; echo "$name $word" > got; cat'], wait=True)
+    box.type("plain name\n", wait=True)
+    box.type("prompt sécret\n", wait=True)
+    assert box.read_file("got").decode() == "plain name prompt sécret\n"
+    frame = site.page("<input type=password aria-label=Key>", "/frame", host="localhost")
+    box.browser.open(site.page(f"<input aria-label=User><iframe src={frame}></iframe>"))
+    box.browser.click("User")
+    box.type("plain user")
+    box.browser.click("Key")
+    box.computer().anthropic({"id": "1", "input": {"action": "type", "text": "page sécret"}})
+    assert typed_on_the_trace(omabox) == ["plain name\n", "‹secret:PASSWORD›\n", "plain user", "‹secret:PASSWORD›"]
+    assert "sécret".encode() not in everything_kept(omabox)
+
+
 def test_it_survives_a_crash_and_its_page_shows_text_as_text(omabox):
     omabox.sh("echo '<img src=x> <script>alert(1)</script>'; exit 3", code=3)
     shot = omabox.shot()

@@ -93,7 +93,9 @@ class Failure(Struct):
     @classmethod
     def of(cls, error: OmaboxError) -> "Failure":
         texts = (text.encode(errors="replace").decode() for text in (error.problem, error.hint, error.detail))
-        return cls(type(error).__name__, *texts)
+        # The other end knows only the kinds in `errors`, so any other travels as the one that it is a case of.
+        kind = next(each for each in type(error).__mro__ if getattr(errors, each.__name__, None) is each)
+        return cls(kind.__name__, *texts)
 
     def error(self) -> OmaboxError:
         kind = getattr(errors, self.kind, None)

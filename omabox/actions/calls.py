@@ -53,6 +53,9 @@ async def answer(channel: Channel, perform: Performer, *, grace: float = 0) -> N
         if kind is not Kind.CALL:
             raise BrokenLink("a channel did not begin with a call")
         action, caller = decode_call(payload)
+        # While this process was stopped or starved, its caller may have been told that the call failed.
+        if channel.is_abandoned():
+            raise ChannelClosed
         result = await _supervised(perform(action, caller, channel), action, channel, grace)
         await channel.send(Kind.RESULT, encode(result))
     except ChannelClosed:

@@ -32,7 +32,7 @@ class Run(Action[Exit]):
     secret_field: ClassVar[str] = "env"
     argv: Argv
     env: dict[str, str] = {}
-    # Without one, or if the box lacks it, the command starts in HOME.
+    # A relative folder starts at HOME, which is also the default.
     cwd: str | None = None
     timeout: Seconds | None = None
 

@@ -34,6 +34,14 @@ class Combo(Struct, tag="combo"):
     combo: str
 
 
+class PasswordSpan(Struct):
+    """The characters of one step that went into a password field. The server tells the keeper, for the trace."""
+
+    step: int
+    start: int
+    end: int
+
+
 class Click(Action[InputResult]):
     """Click at a pixel. `mods` are held meanwhile, as in `ctrl+shift`."""
 

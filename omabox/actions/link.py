@@ -62,6 +62,11 @@ class Channel:
             if message:
                 return message
 
+    def is_abandoned(self) -> bool:
+        """Return whether the peer has given up on this channel, by all that it has sent so far."""
+        self._link.catch_up()
+        return self.closed.done()
+
     def close(self) -> None:
         if not self.closed.done():
             self._link.write(wire.frame(self._number, Kind.CLOSE))
@@ -170,11 +175,19 @@ class Link:
         if not self._unsent:
             self._loop.remove_writer(self._write_fd)
 
-    def _read(self) -> None:
+    def catch_up(self) -> None:
+        """Take in what the peer has already sent, so that a channel that it has closed is known to be."""
+        # No more than this can lie between a call and its cancellation, unless other channels are busy.
+        for _ in range(2 * wire.WINDOW // wire.MAX_PAYLOAD):
+            if self.ended.done() or not self._read():
+                return
+
+    def _read(self) -> bool:
+        """Read once, and return whether there was anything."""
         try:
             data = os.read(self._read_fd, wire.MAX_PAYLOAD)
         except BlockingIOError:
-            return
+            return False
         except OSError:
             data = b""
         try:
@@ -187,6 +200,7 @@ class Link:
             self.end(error.problem)
         if not data:
             self.end()
+        return bool(data)
 
     def _accept(self, number: int) -> None:
         if number in self.channels or number % 2 == self._next_channel % 2:

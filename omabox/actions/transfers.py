@@ -54,7 +54,12 @@ class ListFiles(Action[list[FileInfo]]):
     folder: str = ""
 
 
-class PackHome(Action[Done]):
+class Packed(Struct):
+    # The places that a save leaves out, by the reason.
+    left_out: dict[str, list[str]] = {}
+
+
+class PackHome(Action[Packed]):
     """Stream out the box's HOME as it is at one moment, compressed."""
 
     def deadline(self) -> None:

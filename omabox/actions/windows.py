@@ -1,14 +1,23 @@
 """Windows, layers and Hyprland's own commands. Positions are pixels of the screen's full screenshot."""
 
+import re
 from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct, field
 
 from omabox.actions.base import DEFAULT_TIMEOUT, Action, Done, Seconds
 from omabox.actions.values import Region
+from omabox.escaping import one_line
 
 Position = Annotated[int, Meta(ge=-100_000, le=100_000)]
 Length = Annotated[int, Meta(ge=1, le=16384)]
+
+HYPRCTL_FLAGS = {"-j": "j", "--json": "j", "-r": "r", "-a": "a", "-c": "c"}
+HYPRCTL_QUERIES = {
+    *("activewindow", "activeworkspace", "animations", "binds", "clients", "configerrors", "cursorpos", "decorations"),
+    *("descriptions", "devices", "getoption", "getprop", "globalshortcuts", "instances", "layers", "layouts", "locked"),
+    *("monitors", "rollinglog", "splash", "status", "submap", "systeminfo", "version", "workspacerules", "workspaces"),
+}
 
 
 class Surface(Struct):
@@ -39,7 +48,7 @@ class Window(Surface, tag="window", tag_field="kind"):
     special: bool = False
 
     def __str__(self) -> str:
-        return f"{self.address} {self.app_class} {self.title!r}"
+        return f"{self.address} {one_line(self.app_class)} {self.title!r}"
 
 
 class Layer(Surface, tag="layer", tag_field="kind"):
@@ -47,7 +56,7 @@ class Layer(Surface, tag="layer", tag_field="kind"):
     level: str
 
     def __str__(self) -> str:
-        return f"{self.address} layer:{self.name} on screen {self.screen}"
+        return f"{self.address} layer:{one_line(self.name)} on screen {self.screen}"
 
 
 class Reply(Struct):
@@ -122,5 +131,14 @@ class Hyprctl(Action[Reply]):
 
     args: Annotated[list[str], Meta(min_length=1)]
 
+    @property
+    def commands(self) -> list[str]:
+        """The commands in `args`, without hyprctl's own flags."""
+        line = " ".join(word for word in self.args if word not in HYPRCTL_FLAGS and word != "--batch")
+        # A semicolon inside brackets belongs to the command.
+        parts = re.split(r";(?![^\[]*\])", line) if "--batch" in self.args else [line]
+        return [part.strip() for part in parts if part.strip()]
+
     def is_input(self) -> bool:
-        return bool({"dispatch", "eval", "repl", "keyword"} & set(" ".join(self.args).replace(";", " ").split()))
+        """Return whether it may change anything, which is assumed of every command that is not known to only read."""
+        return any(command.split()[0] not in HYPRCTL_QUERIES for command in self.commands)

@@ -24,6 +24,7 @@ from omabox.api.shots import Screenshot
 from omabox.box import registry
 from omabox.box.registry import BoxInfo
 from omabox.box.spec import AnyPath, Options, parse_options
+from omabox.escaping import one_line
 
 if TYPE_CHECKING:
     from omabox.api.by_name import Browser, Widgets
@@ -201,8 +202,12 @@ class Box(BoxCore, DeclaredMethods):
             progress(file.tell(), 0)
 
         with saves.writing(name, self.info.desktop, force=force) as file:
-            self.call(transfers.PackHome(), hear)
-        return saves.describe(name)
+            packed = self.call(transfers.PackHome(), hear)
+        for reason, places in packed.left_out.items():
+            self.notify(f"left out of the save ({reason}): {', '.join(map(one_line, places))}")
+        saved = saves.describe(name)
+        saved.left_out = packed.left_out
+        return saved
 
     def put(
         self, source: AnyPath | bytes | BinaryIO, dest: str, *, progress: Progress = _unwatched

@@ -9,6 +9,7 @@ from omabox.api.links import LinkOrder, link_for
 from omabox.box.caller import require_person
 from omabox.box.host_window import Errand, checked_workspace, host_display, run_errand
 from omabox.errors import OmaboxError
+from omabox.escaping import as_one_line
 
 PEEK_WORKSPACE = "9"
 NOTIFY_DEADLINE = 5
@@ -66,7 +67,9 @@ def handover(box: Box, reason: str, timeout: float | None) -> Status:
     def asked(*_: object) -> None:
         how = f"omabox takeover -b {box.name}"
         told = notify_user(
-            f"An agent needs you in {box.name}", "\n".join([reason, *_control_link(box), how]), urgent=True
+            f"An agent needs you in {box.name}",
+            "\n".join([as_one_line(reason), *_control_link(box), how]),
+            urgent=True,
         )
         box.notify(
             "waiting for a person"

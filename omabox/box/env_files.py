@@ -6,35 +6,43 @@ from pathlib import Path
 from omabox.box.typed_files import read_typed
 from omabox.errors import OmaboxError
 
-ASSIGNMENT = re.compile(r"(?:export\s+)?([A-Za-z_][A-Za-z0-9_]*)\s*=(.*)")
-QUOTED = re.compile(r"""(?:'([^']*)'|"((?:[^"\\]|\\.)*)")\s*(?:#.*)?""")
-ESCAPES = {"n": "\n", "t": "\t", '"': '"', "\\": "\\", "$": "$"}
+# One entry: a blank line, a comment, or an assignment, whose value may go on over several lines if it is quoted.
+ENTRY = re.compile(
+    r"""[^\S\n]*(?:
+        (?:export[^\S\n]+)?(?P<name>[A-Za-z_][A-Za-z0-9_]*)[^\S\n]*=(?:
+            [^\S\n]*(?:'(?P<single>[^']*)'|"(?P<double>(?:[^"\\]|\\[\s\S])*+)")[^\S\n]*(?:\#.*)?
+            |(?![^\S\n]*['"])(?P<bare>.*)
+        )
+        |\#.*
+        |
+    )(?:\n|\Z)""",
+    re.VERBOSE,
+)
+# Within double quotes. A backslash at the end of a line joins the next one to it.
+ESCAPES = {"n": "\n", "t": "\t", '"': '"', "\\": "\\", "$": "$", "\n": ""}
 
 
 def parse_env_file(text: str, name: object) -> dict[str, str]:
-    env = {}
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if not line or line.startswith("#"):
-            continue
-        found = ASSIGNMENT.fullmatch(line)
-        if not found or "\0" in line or (value := _value(found[2])) is None:
+    env, position = {}, 0
+    while position < len(text):
+        entry = ENTRY.match(text, position)
+        if not entry or (entry["name"] and "\0" in entry[0]):
+            number = text.count("\n", 0, position) + 1
             raise OmaboxError(
                 f"{name}, line {number}: this is not NAME=VALUE", hint="write one a line, and close any quotes"
             )
-        env[found[1]] = value
+        if entry["name"]:
+            env[entry["name"]] = _value(entry)
+        position = entry.end()
     return env
 
 
-def _value(text: str) -> str | None:
-    if text.lstrip()[:1] not in ("'", '"'):
-        return re.split(r"\s#", text)[0].strip()
-    if not (quoted := QUOTED.fullmatch(text.strip())):
-        return None
-    return (
-        quoted[1]
-        if quoted[2] is None
-        else re.sub(r"\\(.)", lambda escape: ESCAPES.get(escape[1], escape[0]), quoted[2])
-    )
+def _value(entry: re.Match[str]) -> str:
+    if entry["bare"] is not None:
+        return re.split(r"\s#", entry["bare"])[0].strip()
+    if entry["single"] is not None:
+        return entry["single"]
+    return re.sub(r"\\([\s\S])", lambda escape: ESCAPES.get(escape[1], escape[0]), entry["double"])
 
 
 def read_env_file(path: Path) -> dict[str, str]:

@@ -12,7 +12,7 @@ import msgspec
 
 from omabox import spawning
 from omabox.actions.plan import START_DEADLINE, AwaitReady
-from omabox.box import bounds, detach, names, registry, settings
+from omabox.box import agent_hold, bounds, detach, names, registry, settings
 from omabox.box.caller import agent_pid, agent_session
 from omabox.box.client import Call
 from omabox.box.order import Order
@@ -35,6 +35,7 @@ def up(
 
     `changes` are to the keeper's Order.
     """
+    agent_hold.check()
     explicit = names.given(name)
     first_choice = explicit or names.default()
     for attempt in itertools.count(1):
@@ -42,6 +43,8 @@ def up(
         record = registry.find(name)
         if record and new:
             continue
+        if record and record.info.state == "damaged":
+            raise registry.absence(name, record)
         if record and record.info.state != "dead":
             if _joins(record, given):
                 return record, False
@@ -59,6 +62,7 @@ def up(
 
 def up_throwaway(given: Mapping[str, Any], notify: Notify, out: str | None) -> tuple[Record, socket.socket]:
     """Start a box that ends when the returned socket closes, as it does if this process dies."""
+    agent_hold.check()
     order = _order(f"run-{os.urandom(4).hex()}", given, owned=False, out=bool(out))
     order.throwaway, order.out = True, out and os.path.abspath(bounds.writable(Path(out)))
     record, tether = _start_keeper(order, notify)
@@ -145,6 +149,9 @@ def down(record: Record, *, as_agent: bool = False) -> None:
             f"box {record.info.name!r} belongs to another agent's session",
             hint="leave it, or ask the user to end it",
         )
+    # A throwaway box would end with its caller anyway.
+    if as_agent and not record.throwaway:
+        agent_hold.check()
     now = registry.find(record.info.name)
     if as_agent and now and now.info.state == "up" and now.info.control == "person":
         raise PersonHasControl(f"a person has control of box {now.info.name!r}", hint="wait with `omabox wait control`")

@@ -7,13 +7,11 @@ from omabox.box.spec import Spec
 from omabox.errors import UsageError
 from omabox.runtimes import DEFAULT, OFFERS
 
-FOR_IMAGES = ("image", "cpus", "memory")
-
 
 def fit_to_runtime(spec: Spec, given: Mapping[str, Any], *, out: bool) -> None:
     offer, imaged = OFFERS[spec.runtime], spec.runtime != DEFAULT
     refused = {
-        **{f"--{name}": not imaged and given.get(name) for name in FOR_IMAGES},
+        "--image": not imaged and given.get("image"),
         "--allow": spec.allow and not offer.isolates,
         "--net isolated": spec.net == "isolated" and not offer.isolates,
         "--net host": given.get("net") == "host" and not offer.host_network,
@@ -34,5 +32,5 @@ def fit_to_runtime(spec: Spec, given: Mapping[str, Any], *, out: bool) -> None:
     if imaged:
         spec.desktop, spec.net = "plain", "own" if spec.net == "host" and not offer.host_network else spec.net
     else:
-        # These came from the settings, which are for the other runtimes.
-        spec.image = spec.cpus = spec.memory = None
+        # As settings, these are for the other runtimes.
+        spec.image, spec.cpus, spec.memory = None, given.get("cpus"), given.get("memory")

@@ -10,6 +10,7 @@ import os
 import select
 import signal
 import socket
+import struct
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -25,13 +26,14 @@ from omabox.box.confinement import check_reach
 from omabox.errors import BoxDied, NoSuchBox, OmaboxError
 
 RECORD = "box.json"
+CREDENTIALS = struct.Struct("iII")  # pid, uid, gid
 
 
 class BoxInfo(Struct, kw_only=True):
     """A box as `omabox ls` shows it."""
 
     name: str
-    state: Literal["starting", "up", "dead"] = "starting"
+    state: Literal["starting", "up", "dead", "damaged"] = "starting"
     mode: str = "headless"
     size: str
     scale: float
@@ -49,7 +51,7 @@ class BoxInfo(Struct, kw_only=True):
     keys_to_box: bool = False
     peeking: bool = False
     pid: int
-    # Why it is dead.
+    # Why it is dead, or how its record is damaged.
     reason: str | None = None
 
 
@@ -105,16 +107,40 @@ def find(name: str) -> Record | None:
         with opened(boxes_folder() / name) as folder:
             # In this order, a keeper that ends meanwhile has already written why.
             alive = is_locked(folder)
-            with open(os.open(RECORD, os.O_RDONLY, dir_fd=folder), "rb") as file:
-                record = msgspec.json.decode(file.read(), type=Record)
-    except FileNotFoundError:
+            try:
+                with open(os.open(RECORD, os.O_RDONLY, dir_fd=folder), "rb") as file:
+                    record = msgspec.json.decode(file.read(), type=Record)
+            except (OSError, msgspec.DecodeError, UnicodeDecodeError) as error:
+                was_removed = not os.path.samestat(os.fstat(folder), os.stat(boxes_folder() / name))
+                return None if was_removed else _stand_in_record(name, f"its record is damaged: {error}", alive=alive)
+    except (FileNotFoundError, NotADirectoryError):
         return None
-    except msgspec.DecodeError as error:
-        raise OmaboxError(
-            f"the record of box {name!r} is damaged: {error}", hint=f"remove {boxes_folder() / name}"
-        ) from None
     if not alive and record.info.state != "dead":
         record.info.state, record.info.reason = "dead", f"its keeper, process {record.info.pid}, was killed"
+    return record
+
+
+def _stand_in_record(name: str, reason: str, *, alive: bool) -> Record:
+    """Return enough of a record to list a box and to take it down, from the name and the owner of its socket."""
+    identity = next((path.stem for path in (boxes_folder() / name).glob("*.sock")), "")
+    info = BoxInfo(name=name, state="damaged" if alive else "dead", size="", scale=1, created="", repo=None, pid=0)
+    info.reason = reason
+    record = Record(
+        info=info,
+        id=identity,
+        keeper_started=None,
+        worktree=None,
+        session=None,
+        owned=False,
+        throwaway=False,
+        folder=str(folders.state() / "boxes" / f"{name}-{identity}"),
+        spec={},
+    )
+    with contextlib.suppress(OSError), connect(record) as connection:
+        info.pid, _, _ = CREDENTIALS.unpack(
+            connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, CREDENTIALS.size)
+        )
+        record.keeper_started = start_time(info.pid)
     return record
 
 
@@ -125,12 +151,15 @@ def all_boxes() -> list[Record]:
 
 def running(name: str) -> Record:
     record = find(name)
-    if record is None or record.info.state == "dead":
+    if record is None or record.info.state in ("dead", "damaged"):
         raise absence(name, record)
     return record
 
 
 def absence(name: str, record: Record | None) -> OmaboxError:
+    if record and record.info.state == "damaged":
+        hint = f"it still runs, with its HOME in {record.folder}/home; end it with `omabox down {name}`"
+        return OmaboxError(f"box {name!r} cannot be used: {record.info.reason}", hint=hint)
     if record and record.info.reason:
         reason, _, detail = record.info.reason.partition("\n")
         hint = f"start it again with `omabox up {name}`, or clear it with `omabox down {name}`"
@@ -204,10 +233,14 @@ def remove(record: Record) -> None:
     cgroups.release(Path(record.folder))
     folders.remove_tree(Path(record.folder, "home"))
     folders.remove_tree(Path(record.folder))
-    home, grave = boxes_folder() / record.info.name, boxes_folder() / f".{record.id}"
+    home, grave = boxes_folder() / record.info.name, boxes_folder() / f".{record.id or os.urandom(6).hex()}"
     with opened(boxes_folder()) as everyone:
         fcntl.flock(everyone, fcntl.LOCK_EX)
-        if not (home / record.socket_name).exists():
+        # A damaged box with no socket has no id.
+        is_the_same = (
+            (home / record.socket_name).exists() if record.id else home.exists() and not [*home.glob("*.sock")]
+        )
+        if not is_the_same:
             return
         home.rename(grave)
     folders.remove_tree(grave)

@@ -34,6 +34,8 @@ class SaveInfo(msgspec.Struct):
     format: int | None
     # Why it cannot be opened.
     problem: str | None = None
+    # The places that it leaves out, by the reason. This is known only as it is made.
+    left_out: dict[str, list[str]] = {}
 
 
 def _folder() -> Path:

@@ -1,7 +1,9 @@
 """batch."""
 
+import re
 import shlex
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +18,28 @@ from omabox.cli.options import Name
 from omabox.cli.output import Report, note
 from omabox.errors import OmaboxError, Refused, UsageError
 
+# The pieces that decide where a command ends. A newline within quotes, or after a backslash, does not end it.
+PIECE = re.compile(
+    r"""(?P<continuation>\\[ \t]*\n)|\\.|'[^']*'|(?P<double>"(?:[^"\\]|\\[\s\S])*+")|(?<!\S)\#.*|[^\s'"\\]+|[\s\S]"""
+)
+
+
+def commands_in(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each command of a batch, with the number of the line on which it starts."""
+    first = number = 1
+    line = ""
+    for piece in PIECE.finditer(text + "\n"):
+        number += piece[0].count("\n")
+        if piece[0] == "\n":
+            yield first, line.strip()
+            first, line = number, ""
+        elif piece["double"]:
+            line += re.sub(r"\\([\s\S])", lambda escape: "" if escape[1] == "\n" else escape[0], piece[0])
+        elif not piece["continuation"]:
+            line += piece[0]
+    if line:
+        yield first, line.strip()
+
 
 def split_line(line: str) -> list[str]:
     """The words of a line, quoted as in a shell. As there, # starts a comment only at the start of a word."""
@@ -28,7 +52,7 @@ def split_line(line: str) -> list[str]:
                 break
             words.append(word)
     except ValueError as error:
-        raise UsageError(str(error).lower(), hint="quote words as in a shell, one command a line") from None
+        raise UsageError(str(error).lower(), hint="quote words as in a shell") from None
     return words[1:] if words[:1] == ["omabox"] else words
 
 
@@ -57,10 +81,11 @@ def batch(
     text = decode_typed(sys.stdin.buffer.read(), name) if file == "-" else read_typed(Path(file))
     state = Batch(chosen, [] if as_json else None)
     # The first pass only parses, so that a slip in a late line stops the batch before it does anything.
-    for state.checking in (True, False):
-        for number, line in enumerate(text.split("\n"), 1):
+    for checking in (True, False):
+        state.checking = checking
+        for number, line in commands_in(text):
             try:
-                words = split_line(line.strip())
+                words = split_line(line)
                 _check_allowed(words)
                 status = execute(context.find_root().command, words, state) if words else 0
             except OmaboxError as error:

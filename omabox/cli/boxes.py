@@ -72,7 +72,8 @@ def ls(_: Name) -> Report:
     boxes = Box.ls()
     for box in boxes:
         if box.reason:
-            note(f"box {box.name!r} died: {box.reason.splitlines()[0]}")
+            fate = "died" if box.state == "dead" else "cannot be used"
+            note(f"box {box.name!r} {fate}: {box.reason.splitlines()[0]}")
     rows = (
         (
             box.name,

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from omabox import folders
 from omabox.api import forks
 from omabox.box import bounds, names, registry
 from omabox.box.caller import agent_session
@@ -65,7 +66,7 @@ def trace(
 
     page = render(found).encode()
     path = bounds.writable(Path(os.path.abspath(output or file or f"{found.about.name}-trace.html")))
-    path.write_bytes(page)
+    folders.write_private(path, page)
     return Report({"path": str(path)}, str(path))
 
 

@@ -30,7 +30,7 @@ COMMANDS = {
     "people": ["peek", "handover", "takeover", "release", "keys-to-box", "clip", "bar", "panel"],
     "history": ["trace", "fork", "record"],
     "serving": ["watch", "serve", "mcp"],
-    "guards": ["guard", "host", "approvals", "approve", "deny", "stop"],
+    "guards": ["guard", "host", "approvals", "approve", "deny", "stop", "resume"],
     "images": ["image"],
     "batch": ["batch"],
     "setup": ["config", "doctor", "setup", "uninstall", "completion", "skill"],

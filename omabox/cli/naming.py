@@ -6,6 +6,7 @@ import typer
 
 from omabox.actions.elements import DEFAULT_LINES, MOST_LINES
 from omabox.actions.values import parse_duration
+from omabox.cli.dashed_text import TakesDashedText
 from omabox.cli.framework import From
 from omabox.cli.options import passed
 from omabox.errors import UsageError
@@ -17,7 +18,7 @@ Role = Annotated[
 Off = Annotated[bool, typer.Option("--off", help="Turn it off.")]
 Double = Annotated[bool, typer.Option("--double", help="Click twice.")]
 # So that a text or a name may start with a dash.
-DASHES: dict[str, Any] = {"ignore_unknown_options": True}
+DASHES: dict[str, Any] = {"kind": TakesDashedText, "ignore_unknown_options": True}
 
 
 def _patience(

@@ -25,7 +25,7 @@ class Hands:
         self._modifiers = ModifiersEvent(0, 0, 0, 0)
         compositor.ipc.listeners.append(self._notice)
 
-    def _notice(self, event: str) -> None:
+    def _notice(self, event: str, data: str) -> None:
         # A reload may put Hyprland's own keymap on this keyboard.
         if event == "configreloaded" and self._keymap:
             self._set_keymap(self._keymap)

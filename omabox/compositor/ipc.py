@@ -6,12 +6,14 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TypeVar
 
-from omabox.errors import BoxDied, OmaboxError, TimedOut
+from omabox.errors import BoxDied, OmaboxError, TimedOut, UsageError
 from omabox.hyprland_replies import Query
 
 T = TypeVar("T")
 
 ANSWER_DEADLINE = 15.0
+# Hyprland acts on the first part of a request that does not fit in the socket at once.
+LARGEST_REQUEST = 128 * 1024
 LUA_RESULT = "omabox-result:"
 
 
@@ -28,7 +30,8 @@ class Ipc:
         self.signature = folder.name
         self._folder = folder
         self.next_event = asyncio.Event()
-        self.listeners: list[Callable[[str], None]] = []
+        # Each hears the name and the data of every event.
+        self.listeners: list[Callable[[str, str], None]] = []
 
     async def listen(self) -> None:
         reader, self._writer = await asyncio.open_unix_connection(self._folder / ".socket2.sock", limit=2**24)
@@ -36,8 +39,9 @@ class Ipc:
 
     async def _read_events(self, reader: asyncio.StreamReader) -> None:
         while line := await reader.readline():
+            event, _, data = line.decode(errors="replace").removesuffix("\n").partition(">>")
             for listener in self.listeners:
-                listener(line.partition(b">>")[0].decode(errors="replace"))
+                listener(event, data)
             self.wake()
 
     def wake(self) -> None:
@@ -57,6 +61,9 @@ class Ipc:
         return await self.send(f"{flags}/{command}")
 
     async def send(self, message: str) -> str:
+        if len(message.encode()) > LARGEST_REQUEST:
+            problem = f"the command is over Hyprland's limit of {LARGEST_REQUEST >> 10} KiB"
+            raise UsageError(problem, hint="put long Lua in a file, and have Hyprland `dofile` it")
         loop = asyncio.get_running_loop()
         reply = bytearray()
         try:

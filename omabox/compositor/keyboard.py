@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import cast
 
 from omabox import syscalls
@@ -46,7 +46,7 @@ class Keyboard:
         self._sent_modifiers: tuple[int, ...] = ()
         ipc.listeners.append(self._notice)
 
-    def _notice(self, event: str) -> None:
+    def _notice(self, event: str, data: str) -> None:
         # A reload may put Hyprland's own keymap on this keyboard.
         self._reloaded |= event == "configreloaded"
 
@@ -70,8 +70,19 @@ class Keyboard:
             self._upload(self._layout, {})
         return self._layout
 
-    async def strike(self, layout: Layout, strokes: Sequence[Stroke], *, as_text: bool) -> None:
-        """Press and release each key. Text comes out as it is, whatever Caps Lock says."""
+    async def strike(
+        self,
+        layout: Layout,
+        strokes: Sequence[Stroke],
+        *,
+        as_text: bool,
+        check: Callable[[int], Awaitable[None]] | None = None,
+    ) -> None:
+        """Press and release each key. Text comes out as it is, whatever Caps Lock says.
+
+        `check` is told how many keys Hyprland has handled, and may raise to stop. It is called after each batch, and
+        before the last key but not after it, since that key may well close its window.
+        """
         try:
             for index, stroke in enumerate(strokes):
                 if stroke.code is None and stroke.keysym not in self._spares:
@@ -87,8 +98,11 @@ class Keyboard:
                     self._hold(layout, (*stroke.held, code), group)
                     self._locked ^= layout.keymap.holding((code,)).locked if stroke.code else 0
                     self._hold(layout, ())
-                if index % BATCH == BATCH - 1:
+                sent, left = index + 1, len(strokes) - index - 1
+                if left and (sent % BATCH == 0 or (check and left == 1)):
                     await self._wayland.roundtrip()
+                    if check:
+                        await check(sent)
         finally:
             self._hold(layout, ())
             self._wayland.flush()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from omabox.actions.windows import Layer, Window
 from omabox.compositor.ipc import Ipc
+from omabox.compositor.patterns import searcher
 from omabox.compositor.screens import Screen, list_screens, pick_screen
 from omabox.compositor.workspaces import WorkspaceNumbers
 from omabox.errors import OmaboxError, UsageError
@@ -86,20 +87,13 @@ def select_windows(windows: list[Window], selector: str) -> list[Window]:
             raise UsageError(f"{value!r} is not a process id", hint="write pid:N")
         return [window for window in windows if window.pid == int(value)]
     if colon and kind in ("class", "title"):
-        search = compile_pattern(value).search
+        search = searcher(value)
         return [window for window in windows if search(window.app_class if kind == "class" else window.title)]
     if not (word := selector.casefold()).strip():
         raise UsageError("the window selector is empty", hint=SELECTOR_FORMS)
     # A class wins, or a terminal that shows an app's name in its title would make that name ambiguous.
     by_class = [window for window in windows if f".{window.app_class.casefold()}".endswith(f".{word}")]
     return by_class or [window for window in windows if word in window.title.casefold()]
-
-
-def compile_pattern(pattern: str) -> re.Pattern[str]:
-    try:
-        return re.compile(pattern)
-    except (re.error, OverflowError, RecursionError) as error:
-        raise UsageError(f"{pattern!r} is not a regular expression: {error}", hint="correct it") from None
 
 
 async def read_scene(ipc: Ipc, numbers: WorkspaceNumbers) -> Scene:

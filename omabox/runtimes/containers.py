@@ -67,7 +67,7 @@ def _options(wanted: Wanted, site: Site, info: dict[str, Any], uid: int, gid: in
     yield from ("--network", "none" if wanted.isolated else "host")
     yield from ("--cpus", f"{wanted.cpus:g}") if wanted.cpus else ()
     yield from ("--memory", f"{wanted.memory}m", "--memory-swap", f"{wanted.memory}m") if wanted.memory else ()
-    empty_folder, empty_file = ["type=tmpfs"], ["type=bind", "source=/dev/null"]
+    empty_folder, empty_file = ["type=tmpfs", "tmpfs-size=1m"], ["type=bind", "source=/dev/null"]
     if "host" in info:
         # Podman would fill a tmpfs with a copy of the folder that it is meant to hide.
         empty_folder.append("notmpcopyup")
@@ -84,7 +84,7 @@ def _options(wanted: Wanted, site: Site, info: dict[str, Any], uid: int, gid: in
             "type=bind", f"source={bind.source}", f"target={bind.dest}", *["readonly"] * (not bind.writable)
         )
     for place in site.copies:
-        yield from ("--tmpfs", f"{place}:exec,mode=1777")
+        yield from ("--tmpfs", f"{place}:exec,mode=1777,size=25%")
     for hidden in (each for each in site.mounts if isinstance(each, Hidden)):
         yield from _mount(*(empty_folder if hidden.folder else empty_file), f"target={hidden.dest}")
 

@@ -47,15 +47,22 @@ class ClientBox:
         if self._ended:
             raise OmaboxError("the client has left", hint="connect again")
         name = self._name if self._joins else "mcp"
-        if "size" not in settings.load() and not (self._joins and registry.find(names.given(name) or names.default())):
-            options.setdefault("size", SIZE)
+        if not (self._joins and registry.find(names.given(name) or names.default())):
+            options = self._with_size(options)
         self._record, self._is_ours = lifecycle.up(name, options, notify, new=not self._joins, owner_pid=os.getpid())
         return self._record
+
+    def _with_size(self, options: dict[str, Any]) -> dict[str, Any]:
+        return options if "size" in settings.load() else {"size": SIZE} | options
 
     def restart(self, wishes: Wishes, notify: Notify) -> Box:
         options = parse_options(msgspec.structs.asdict(wishes))
         with self._lock:
             if self._record:
+                # Many faults, such as a missing theme or a damaged save, show only as a box starts.
+                trial, tether = lifecycle.up_throwaway(self._with_size(options), lambda _: None, None)
+                with tether:
+                    lifecycle.down(trial, as_agent=True)
                 lifecycle.down(self._record, as_agent=True)
                 self._record = None
             return Box(self._start(options, notify), notify, role="agent")

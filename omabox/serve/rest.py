@@ -58,7 +58,7 @@ def _document(value: object, status: int = 200, headers: Mapping[str, str] | Non
 def _failure(error: OmaboxError, headers: Mapping[str, str] | None = None) -> Response:
     told = Failure.of(error)
     status = next((STATUSES[kind.__name__] for kind in type(error).__mro__ if kind.__name__ in STATUSES), OTHER_FAILURE)
-    details = ErrorDetails(told.kind, told.problem, told.hint, told.detail, error.exit_code)
+    details = ErrorDetails(type(error).__name__, told.problem, told.hint, told.detail, error.exit_code)
     return _document(ErrorBody(details), 500 if told.problem.startswith("internal error") else status, headers)
 
 

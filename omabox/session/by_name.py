@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from omabox.actions.discretion import Discretion
 from omabox.elements.tree import Refs
 from omabox.errors import OmaboxError, TimedOut
+from omabox.session.out_of_memory import starting_an_app
 
 if TYPE_CHECKING:
     from omabox.elements.browser.browser import Browser
@@ -64,7 +65,7 @@ class ByName:
             has_namespaces=has_namespaces,
         )
         ours, theirs = socket.socketpair()
-        with theirs:
+        with theirs, starting_an_app():
             daemon = session.processes.start_daemon("Chromium", argv, session.env, stdin=theirs.fileno())
         session.daemons["browser"], self.browser_pid = daemon, daemon.child.pid
         browser = Browser(self.refs, self._tab_numbers)

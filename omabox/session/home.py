@@ -14,6 +14,8 @@ FRESH_KEYRING = {
     f"{KEYRINGS}/login.keyring": b"[keyring]\ndisplay-name=Login\nlock-on-idle=false\nlock-after=false\n",
     f"{KEYRINGS}/default": b"login",
 }
+# It is the same in every box, so that a save can keep an edited one.
+PROFILE = f". {inside.PRIVATE}/profile  # The box's PATH.\n"
 NO_PKEXEC = "echo 'omabox: a box cannot gain privileges, so pkexec is refused' >&2\nexit 127"
 
 
@@ -32,7 +34,8 @@ def furnish(plan: Start, env: Mapping[str, str]) -> None:
         (home / folder).mkdir(parents=True, exist_ok=True)
     # The host's /etc/profile resets these in a login shell, which is how bars run commands.
     exports = (f"export {name}={shlex.quote(env[name])}\n" for name in ("PATH", "OMARCHY_PATH") if name in env)
-    write_files(home, FRESH_KEYRING | {".profile": "".join(exports).encode()} | desktop.files)
+    write_files(Path(inside.PRIVATE), {"profile": "".join(exports).encode()})
+    write_files(home, FRESH_KEYRING | {".profile": PROFILE.encode()} | desktop.files)
     for place in desktop.executables:
         (home / place).chmod(0o700)
     for place, target in desktop.links.items():

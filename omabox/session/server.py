@@ -9,6 +9,7 @@ from omabox.actions.calls import answer
 from omabox.actions.link import Channel, Link
 from omabox.actions.plan import Renew, Start
 from omabox.actions.wire import BrokenLink, Kind
+from omabox.errors import OmaboxError
 from omabox.session.launch import launch
 from omabox.session.processes import Processes
 
@@ -20,9 +21,11 @@ if TYPE_CHECKING:
 WARMING = 0.01
 
 
-async def _tell(notices: list[str], channel: Channel) -> None:
-    while notices:
-        await channel.send(Kind.NOTE, notices.pop(0).encode())
+async def _tell_notices(session: "Session", channel: Channel) -> None:
+    if killing := session.processes.kills.news():
+        session.notices.append(killing)
+    while session.notices:
+        await channel.send(Kind.NOTE, session.notices.pop(0).encode())
 
 
 def _warm_up() -> None:
@@ -55,9 +58,17 @@ class Server:
             raise BrokenLink("the box has not started")
         from omabox.session.handlers import handler_for
 
-        await _tell(notices := [] if action.internal or action.watches else self._session.notices, channel)
-        result = await handler_for(type(action))(self._session, action, channel)
-        await _tell(notices, channel)
+        handle = handler_for(type(action))
+        if action.internal or action.watches:
+            return await handle(self._session, action, channel)
+        await _tell_notices(self._session, channel)
+        try:
+            result = await handle(self._session, action, channel)
+        except OmaboxError:
+            # A notice may well be the reason.
+            await _tell_notices(self._session, channel)
+            raise
+        await _tell_notices(self._session, channel)
         return result
 
     async def _start(self, plan: Start, channel: Channel) -> list[str]:

@@ -50,6 +50,7 @@ async def bring_up(plan: Start, launched: Launched, processes: Processes, link: 
     if plan.systemd:
         await _tell_manager(bus, env)
     session = Session(plan, env, processes, compositor, bus, launched.vital, dict(launched.vital), fence)
+    session.notices += launched.notes
     await session.notifications.watch()
     if plan.shares_network and not landlock.has_socket_scope():
         session.notices.append("the box can reach the host's abstract sockets; use --net isolated, or a newer engine")

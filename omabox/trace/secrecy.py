@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from omabox.actions.discretion import Discretion
 from omabox.errors import OmaboxError
+from omabox.secret_names import is_secret_name
 
 PLACEHOLDER = re.compile("‹secret:([^›]+)›")  # noqa: RUF001
-SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH", re.IGNORECASE)
 # A variable's value is looked for elsewhere only if it is this long, or its name is a secret's.
 SHORTEST_VARIABLE, SHORTEST = 8, 4
 LONGEST_SEARCHED, MOST_KNOWN = 10_000, 500
@@ -63,7 +63,7 @@ class Secrets:
 
     def of_variables(self, env: Mapping[str, str]) -> dict[str, str]:
         for name, value in env.items():
-            if len(value) >= SHORTEST_VARIABLE or SECRET_NAME.search(name):
+            if len(value) >= SHORTEST_VARIABLE or is_secret_name(name):
                 self.learn(name, value)
         return {name: placeholder(name) for name in env}
 

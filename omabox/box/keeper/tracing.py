@@ -10,9 +10,10 @@ from typing import Any
 
 import msgspec
 
-from omabox.actions.base import Action, R
+from omabox.actions.base import Action, R, decode
 from omabox.actions.commands import Run
 from omabox.actions.elements import TARGET_FIELDS
+from omabox.actions.input import Keys, PasswordSpan, Text
 from omabox.actions.link import ChannelClosed
 from omabox.actions.plan import DescribeSetting, Setting
 from omabox.actions.screen import Picture
@@ -23,20 +24,32 @@ from omabox.box import saves
 from omabox.box.order import Order
 from omabox.box.registry import Record
 from omabox.errors import OmaboxError
+from omabox.secret_names import is_secret_name
 from omabox.trace import format
 from omabox.trace.format import Actor, Header, Problem
-from omabox.trace.secrecy import LONGEST_SEARCHED, LONGEST_TEXT, SECRET_NAME, Secrets
+from omabox.trace.secrecy import LONGEST_SEARCHED, LONGEST_TEXT, Secrets, placeholder
 from omabox.trace.writer import Writer
 
+PASSWORD = "PASSWORD"
 LONGEST_PART = 16 * 1024
 ONLY_IN_THIS_BOX = re.compile(r"@e\d+|0x[0-9a-fA-F]+|pid:\d+")
+
+
+def _without_text(action: Action[Any]) -> Action[Any]:
+    """Return the action with no text that could turn out to be a password. A named secret is concealed anyway."""
+    if isinstance(action, Keys):
+        steps = [Text("") if isinstance(step, Text) and not step.secret else step for step in action.steps]
+        return msgspec.structs.replace(action, steps=steps)
+    if action.secret_field == "text" and not getattr(action, "secret", ""):
+        return msgspec.structs.replace(action, text="")
+    return action
 
 
 class Tracer:
     def __init__(self, order: Order, record: Record) -> None:
         self.secrets, self.last_seq = Secrets(), -1
         options, save = dict(record.spec), order.spec.from_save
-        hidden = {name: value for name, value in order.spec.env.items() if SECRET_NAME.search(name)}
+        hidden = {name: value for name, value in order.spec.env.items() if is_secret_name(name)}
         options["env"] = order.spec.env | self.secrets.of_variables(hidden)
         mark = saves.mark(save) if save else None
         info = record.info
@@ -76,13 +89,15 @@ class TracedCall(Tap):
         self._replays = (action.replays or action.is_input()) and not self._private
         self._output, self._tail = bytearray(), b""
         self._end: dict[str, Any] = {}
-        # It may yet turn out to be for a password field.
-        self._undecided = action.secret_field == "text" and not getattr(action, "secret", "")
-        shown = msgspec.structs.replace(action, text="") if self._undecided else action
+        # Its text is held back until the server has said whether it went into a password field.
+        shown = _without_text(action)
+        self._holds_text_back = self._undecided = shown != action
         self._seq = tracer.last_seq + 1
-        tracer.begin(actor, action.action_name, **({} if self._private else self._fields(shown)))
+        fields = {} if self._private else self._fields(shown, f"fields-{self._seq}.json")
+        tracer.begin(actor, action.action_name, **fields)
 
-    def _fields(self, action: Action[Any]) -> dict[str, Any]:
+    def _fields(self, action: Action[Any], name: str) -> dict[str, Any]:
+        """Return the action's part of a line. If that is large, the whole goes in a file of this name."""
         concealed = self._secrets.concealed(action)
         # A default is left out however it came to be there.
         for name, default in zip(
@@ -92,7 +107,7 @@ class TracedCall(Tap):
                 setattr(concealed, name, default)
         if len(encoded := msgspec.json.encode(concealed)) <= LONGEST_PART:
             return {"fields": msgspec.Raw(encoded)}
-        kept = self._replays and self._keep(name := f"fields-{self._seq}.json", encoded)
+        kept = self._replays and self._keep(name, encoded)
         return {"fields": self._within_bounds(concealed, {})} | ({"all_fields": name} if kept else {})
 
     def _within_bounds(self, value: object, otherwise: object) -> object:
@@ -131,12 +146,23 @@ class TracedCall(Tap):
 
     def outward(self, kind: Kind, payload: bytes) -> None:
         if kind is Kind.SECRET and self._undecided:
-            self._action = msgspec.structs.replace(self._action, secret="PASSWORD")
+            self._action, self._undecided = self._with_passwords_named(payload), False
         elif isinstance(self._action, Run) and not self._private:
             if kind is Kind.STARTED and payload[:9].isdigit():
                 self._end["pid"] = int(payload[:9])
             elif kind in (Kind.DATA, Kind.STDERR):
                 self._output += payload[: LONGEST_TEXT + LONGEST_SEARCHED - len(self._output)]
+
+    def _with_passwords_named(self, payload: bytes) -> Action[Any]:
+        if not isinstance(self._action, Keys):
+            return msgspec.structs.replace(self._action, secret=PASSWORD)
+        steps = list(self._action.steps)
+        # From the end, so that the positions of the others still hold.
+        for span in reversed(decode(payload, list[PasswordSpan])):
+            if span.step in range(len(steps)) and isinstance(step := steps[span.step], Text):
+                self._secrets.learn(PASSWORD, step.text[span.start : span.end])
+                steps[span.step] = Text(step.text[: span.start] + placeholder(PASSWORD) + step.text[span.end :])
+        return msgspec.structs.replace(self._action, steps=steps)
 
     async def around(self, work: Awaitable[R]) -> R:
         try:
@@ -149,6 +175,7 @@ class TracedCall(Tap):
                 self._end["unrepeatable"] = "its text was not kept"
             raise
         else:
+            self._undecided = False
             if not self._private:
                 self._note_result(result)
             return result
@@ -156,8 +183,6 @@ class TracedCall(Tap):
             self._finish()
 
     def _note_result(self, result: object) -> None:
-        if self._undecided:
-            self._end |= self._fields(self._action)
         if isinstance(self._action, GetSecret) and isinstance(result, bytes):
             self._secrets.learn("SECRET", result)
         elif isinstance(result, Clipping) and result.sensitive:
@@ -167,6 +192,8 @@ class TracedCall(Tap):
         self._end["result"] = self._within_bounds(result, "…")
 
     def _finish(self) -> None:
+        if self._holds_text_back and not self._undecided and not self._private:
+            self._end |= self._fields(self._action, f"fields-{self._seq}-with-text.json")
         if self._output:
             self._end["output"] = self._secrets.brief(self._output.decode(errors="replace"))
         if isinstance(self._action, Run) and self._tracer.last_seq > self._seq:

@@ -19,7 +19,7 @@ from omabox.actions.people import Update, Watch
 from omabox.actions.recording import Video
 from omabox.actions.wire import Kind
 from omabox.box.pictures import Picture
-from omabox.errors import OmaboxError
+from omabox.errors import OmaboxError, explained
 
 SHORTEST_FRAME = 1 / 15
 LONGEST_VIDEO = 3600
@@ -49,6 +49,8 @@ class Recording:
         self._elapsed = 0.0
         self._since: float | None = None
         self._jpeg = b""
+        # When and why the frames stopped coming, if they did.
+        self._break: tuple[float, str] | None = None
 
     async def start(self, link: Link, screen: int) -> None:
         channel = await begin(link, watch := Watch(screen))
@@ -84,7 +86,17 @@ class Recording:
         await asyncio.to_thread(self._picture.apply, decode(payload, Update))
 
     async def _follow(self, link: Link, watch: Watch, channel: Channel) -> None:
-        with channel, contextlib.ExitStack() as stack, contextlib.suppress(OmaboxError, ChannelClosed, OSError):
+        try:
+            await self._add_frames(link, watch, channel)
+            cause = f"a video is at most {LONGEST_VIDEO // 60} minutes long"
+        except ChannelClosed:
+            cause = "the box stopped sending frames"
+        except Exception as error:
+            cause = explained(error).problem
+        self._break = self._now(), cause
+
+    async def _add_frames(self, link: Link, watch: Watch, channel: Channel) -> None:
+        with channel, contextlib.ExitStack() as stack:
             while self._now() < LONGEST_VIDEO:
                 await asyncio.sleep(SHORTEST_FRAME - (self._now() - self._stamp / 1000))
                 await self._next_picture(channel)
@@ -109,10 +121,16 @@ class Recording:
     async def stop(self) -> Video:
         self._following.cancel()
         # Again, so that the last picture is shown until the end.
-        self._write(self._now())
+        self._write(self._break[0] if self._break else self._now())
         self._pipe.close()
         if await self._encoder.wait():
             raise OmaboxError("ffmpeg could not make the video", hint="see `omabox log box`")
+        if self._break:
+            seconds, cause = self._break
+            raise OmaboxError(
+                f"the recording broke off after {seconds:.1f}s, and all that came later is lost: {cause}",
+                hint=f"the first part is in {self._path}",
+            )
         return Video(str(self._path), self._stamp / 1000, self._frames)
 
 

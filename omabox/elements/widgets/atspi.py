@@ -40,6 +40,7 @@ class State(IntFlag):
     SHOWING = 1 << 25
     TRANSIENT = 1 << 28
     VISIBLE = 1 << 30
+    MANAGES_DESCENDANTS = 1 << 31
     INDETERMINATE = 1 << 32
     READ_ONLY = 1 << 43
 

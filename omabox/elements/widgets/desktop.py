@@ -9,6 +9,7 @@ from omabox.actions.waiting import first_of
 from omabox.actions.windows import Layer, Window
 from omabox.elements.tree import Node, Refs
 from omabox.elements.widgets.atspi import ATSPI, ROOT, AtSpi, State, Widget
+from omabox.elements.widgets.focus import FocusFinder
 from omabox.elements.widgets.roles import ALERT, DIALOG, POPUPS
 from omabox.errors import TimedOut
 
@@ -32,6 +33,7 @@ class Frame:
 class Desktop:
     def __init__(self, bus: AtSpi, refs: Refs) -> None:
         self.bus, self._refs = bus, refs
+        self.focus = FocusFinder(bus)
         self.last_trees: dict[str | None, list[Node]] = {}
         self._pids: dict[str, int] = {}
         # An unanswered question marks a hung app, so that it is waited for only once.

@@ -104,7 +104,7 @@ class Reader:
             node.children = [child for child in node.children if child.role in ("textbox", "menu", "list")]
         elif (not node.name and not node.children and role != "group") or (role == "list" and not node.name):
             node.name = await _label(widget) or await _hint(widget)
-        if role == "textbox" and await _is_password(widget):
+        if role == "textbox" and await is_password(widget):
             node.states += ("password", *["filled"] * bool(await widget.get("Text.CharacterCount")))
         elif role == "textbox":
             node.value = await widget.text()
@@ -128,7 +128,7 @@ async def _on_its_button(widget: Widget, depth: int = 0) -> str:
     return ""
 
 
-async def _is_password(widget: Widget) -> bool:
+async def is_password(widget: Widget) -> bool:
     if widget.kind == roles.PASSWORD:
         return True
     # GTK 4 gives away what a hidden entry holds, but for this one call, which reads what is drawn.

@@ -14,7 +14,8 @@ from omabox.errors import CannotStart, TimedOut
 from omabox.pipes import CHUNK, has_writers, read_waiting, readable, write_all
 from omabox.session.handlers.registry import handler
 from omabox.session.log import Log
-from omabox.session.processes import Child, Daemon
+from omabox.session.out_of_memory import starting_an_app
+from omabox.session.processes import Child, Daemon, working_folder
 from omabox.session.session import Session
 
 # A command gives no sign of when it would succeed, so it is tried again at growing intervals.
@@ -24,12 +25,14 @@ SHORT = 0.01
 
 @handler
 async def run(session: Session, action: Run, channel: Channel) -> Exit:
+    cwd = working_folder(action.cwd)
     (its_stdin, stdin), (stdout, its_stdout), (stderr, its_stderr) = os.pipe(), os.pipe(), os.pipe()
     try:
         env = session.env | action.env
-        child = session.processes.spawn(
-            action.argv, env, cwd=action.cwd, stdin=its_stdin, stdout=its_stdout, stderr=its_stderr
-        )
+        with starting_an_app():
+            child = session.processes.spawn(
+                action.argv, env, cwd=cwd, stdin=its_stdin, stdout=its_stdout, stderr=its_stderr
+            )
     except CannotStart as error:
         for descriptor in (stdin, stdout, stderr):
             os.close(descriptor)

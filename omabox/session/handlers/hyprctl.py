@@ -2,13 +2,12 @@
 
 import re
 
-from omabox.actions.windows import Hyprctl, Reply
+from omabox.actions.windows import HYPRCTL_FLAGS, Hyprctl, Reply
 from omabox.compositor.screens import list_screens
 from omabox.errors import OmaboxError, UsageError
 from omabox.session.handlers.registry import handler
 from omabox.session.session import Session
 
-FLAGS = {"-j": "j", "--json": "j", "-r": "r", "-a": "a", "-c": "c"}
 # These answer `ok`, and anything else is a refusal, though hyprctl itself would exit with 0.
 ORDERS = {
     "dispatch",
@@ -28,14 +27,13 @@ REFUSAL = re.compile(r"(unknown request|no such option|error:|window not found|p
 
 @handler
 async def hyprctl(session: Session, action: Hyprctl) -> Reply:
-    flags = "".join(FLAGS[word] for word in action.args if word in FLAGS)
-    line = " ".join(word for word in action.args if word not in FLAGS and word != "--batch")
-    if not line.strip() or line.startswith("-"):
-        raise UsageError(f"{line!r} is not a Hyprland command", hint="try `omabox hyprctl clients -j`")
-    # A semicolon inside brackets belongs to the command.
-    commands = re.split(r";(?![^\[]*\])", line) if "--batch" in action.args else [line]
+    flags, commands = "".join(HYPRCTL_FLAGS.get(word, "") for word in action.args), action.commands
+    if not commands or commands[0].startswith("-"):
+        raise UsageError(
+            f"{' '.join(commands)[:80]!r} is not a Hyprland command", hint="try `omabox hyprctl clients -j`"
+        )
     replies = []
-    for command in filter(None, map(str.strip, commands)):
+    for command in commands:
         reply = await session.compositor.ipc.request(command, flags)
         if REFUSAL.match(reply) or (command.split()[0] in ORDERS and reply.strip() != "ok"):
             raise OmaboxError(

@@ -14,6 +14,7 @@ from omabox.session.handlers.registry import handler
 from omabox.session.jobs import RunningJob
 from omabox.session.log import LIMIT, Log
 from omabox.session.motion import Watch
+from omabox.session.out_of_memory import starting_an_app
 from omabox.session.session import Session
 
 # How long after the first motion a job's window may still open.
@@ -25,7 +26,8 @@ async def start_job(session: Session, action: StartJob) -> Job:
     watch = None
     if action.wait:
         watch = await Watch.begin(session.compositor, (await session.compositor.scene()).focused_screen)
-    daemon = session.processes.start_daemon(action.argv[0], action.argv, session.env | action.env, cwd=action.cwd)
+    with starting_an_app():
+        daemon = session.processes.start_daemon(action.argv[0], action.argv, session.env | action.env, cwd=action.cwd)
     job = session.jobs.add(action.argv, daemon)
     change = await _shown(job, watch, action.timeout) if watch else None
     report = job.report()

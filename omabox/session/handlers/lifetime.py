@@ -8,6 +8,7 @@ from omabox.actions.waiting import first_of
 from omabox.actions.windows import Window
 from omabox.compositor.ipc import unreachable
 from omabox.elements.stand_ins import StandIn
+from omabox.errors import OmaboxError
 from omabox.session.handlers.registry import handler
 from omabox.session.launch import SHADERS
 from omabox.session.session import Session
@@ -24,6 +25,8 @@ async def await_end(session: Session, action: AwaitEnd) -> Done:
     await first_of(*exits, timeout=DYING)
     for daemon in vital:
         if daemon.child.exited.done():
+            if killing := session.processes.kills.news():
+                raise OmaboxError(killing, hint="start it with a higher --memory, or run less in it")
             raise daemon.failure()
     raise unreachable("it closed the Wayland socket")
 

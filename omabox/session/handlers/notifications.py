@@ -10,7 +10,7 @@ from omabox.actions.services import (
     Notifications,
     WaitNotification,
 )
-from omabox.compositor.scene import compile_pattern
+from omabox.compositor.patterns import searcher
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.handlers.registry import handler
 from omabox.session.notifications import NAME, PATH
@@ -30,7 +30,7 @@ async def notifications(session: Session, action: Notifications) -> list[Notific
 
 @handler
 async def wait_notification(session: Session, action: WaitNotification) -> Notification:
-    search = compile_pattern(action.pattern).search
+    search = searcher(action.pattern)
     await _so_far(session)
     try:
         async with asyncio.timeout(action.timeout):

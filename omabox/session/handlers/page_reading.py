@@ -27,7 +27,7 @@ from omabox.actions.browser import (
 from omabox.actions.elements import Element, Snapshot, quoted
 from omabox.actions.screen import Picture, View
 from omabox.actions.values import Region
-from omabox.compositor.scene import compile_pattern
+from omabox.compositor.patterns import searcher
 from omabox.elements import targets, tree
 from omabox.elements.browser import documents, following, handles, reading
 from omabox.elements.browser.cdp import Params
@@ -156,13 +156,13 @@ async def _shows(visit: Visit, wanted: str) -> bool:
 async def wait(session: Session, action: BrowserWait) -> Outcome:
     if not (action.text or action.url or action.script):
         raise UsageError("there is nothing to wait for", hint="give a text, --url or --js")
-    pattern = compile_pattern(action.url or "")
+    search = searcher(action.url or "")
     async with visiting(session, action) as visit:
         page, still = visit.page, "still " * action.gone
 
         async def attempt() -> None:
             hint = "see `omabox browser snapshot`, or raise --timeout"
-            if action.url and bool(pattern.search(page.url)) == action.gone:
+            if action.url and search(page.url) == action.gone:
                 page.check_answers()
                 raise NotYet(f"the URL is {still}{page.url[:500]}", hint=hint)
             if action.text and await _shows(visit, action.text) == action.gone:

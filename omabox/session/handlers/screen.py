@@ -36,14 +36,14 @@ async def _subject(compositor: Compositor, action: Shot) -> tuple[Frame | Image.
     scene = await compositor.scene()
     surface = scene.find(action.window)
     screen = scene.screen(surface.screen)
+    if 0 in surface.size:
+        raise OmaboxError(f"{surface} has no size", hint="close some windows to give it room")
     on_screen = surface.region.overlap(screen.region) == surface.region
     if isinstance(surface, Window) and (not on_screen or not surface.visible or scene.above(surface)):
         image = (await compositor.capture.window(surface)).image
     else:
         # Cutting it from the screen keeps its open menus in the picture.
         image = (await compositor.capture.screen(screen)).image.crop(surface.region.corners)
-    if 0 in image.size:
-        raise OmaboxError(f"{surface} has no size", hint="close some windows to give it room")
     return image, screen.index, surface.address, f"{surface}, which is {image.width}x{image.height}"
 
 

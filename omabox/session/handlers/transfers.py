@@ -17,6 +17,7 @@ from omabox.actions.transfers import (
     GetClipboard,
     GetFiles,
     ListFiles,
+    Packed,
     PackHome,
     PutFiles,
     SetClipboard,
@@ -29,6 +30,7 @@ from omabox.errors import OmaboxError, TimedOut
 from omabox.session import chromium_profiles
 from omabox.session.freezer import frozen
 from omabox.session.handlers.registry import handler
+from omabox.session.save_contents import Selection
 from omabox.session.saved_home import pack_home
 from omabox.session.session import Session
 
@@ -40,7 +42,7 @@ KINDS: dict[int, FileKind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat
 def place_in_box(path: str) -> bytes:
     if "\0" in path:
         raise OmaboxError("a path cannot hold a NUL", hint="check it")
-    return os.fsencode(os.path.join(inside.HOME, "." + path[1:] if path == "~" or path[:2] == "~/" else path))
+    return os.fsencode(inside.place_of(path))
 
 
 def _printable(name: bytes | str) -> str:
@@ -117,7 +119,7 @@ async def list_files(session: Session, action: ListFiles) -> list[FileInfo]:
 
 
 @handler
-async def save(session: Session, action: PackHome, channel: Channel) -> Done:
+async def save(session: Session, action: PackHome, channel: Channel) -> Packed:
     browser, open_jars = session.by_name.running_browser, await asyncio.to_thread(chromium_profiles.open_cookie_jars)
     if browser:
         await asyncio.sleep(profile.STORAGE_DELAY)
@@ -128,17 +130,18 @@ async def save(session: Session, action: PackHome, channel: Channel) -> Done:
         await chromium_profiles.cookies_written(jars)
     # Hyprland and the bus keep nothing in HOME, and screenshots should go on working.
     spared = [daemon.child.pid for daemon in session.vital.values()]
+    selection = Selection(session.plan.desktop)
     try:
         if browser:
             await asyncio.wait_for(profile.store_cookies(browser.cdp), SAVER_DEADLINE)
         async with session.desktop_lock, frozen(spared):
-            await _stream(pack_home(session.plan.desktop), channel, SAVER_DEADLINE)
+            await _stream(pack_home(selection), channel, SAVER_DEADLINE)
     except TimeoutError:
         raise TimedOut("the save stalled, so the box's apps were let go on", hint="try again") from None
     finally:
         if browser:
             profile.SAVED_COOKIES.unlink(missing_ok=True)
-    return Done()
+    return Packed(selection.left_out)
 
 
 @handler

@@ -10,7 +10,7 @@ from dbus_next.signature import Variant
 
 from omabox.actions.base import Done
 from omabox.actions.services import ClickTray, MenuEntry, Tray, TrayItem, TrayMenu, WaitTray
-from omabox.compositor.scene import compile_pattern
+from omabox.compositor.patterns import searcher
 from omabox.errors import OmaboxError, TimedOut, UsageError
 from omabox.session.bus import PROPERTIES, Bus
 from omabox.session.handlers.registry import handler
@@ -69,7 +69,7 @@ async def _items(bus: Bus) -> list[Item]:
 def _matching(items: list[Item], pattern: str) -> list[Item]:
     if exact := [item for item in items if pattern in (item.info.id, item.info.title, item.info.address)]:
         return exact
-    search = compile_pattern(pattern).search
+    search = searcher(pattern)
     return [item for item in items if any(map(search, (item.info.id, item.info.title, item.info.tooltip)))]
 
 

@@ -1,18 +1,14 @@
 """Reading the windows that an action is about, and finding its widget there."""
 
 import asyncio
-import contextlib
-import re
 from collections.abc import Awaitable, Collection
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeVar
 
 from dbus_next.signature import Variant
 
 from omabox.actions.widgets import OnWidgets
 from omabox.actions.windows import Window
-from omabox.compositor.input_method import is_chromium
 from omabox.elements import targets
 from omabox.elements.targets import NotYet
 from omabox.elements.tree import REF, Node, numbered
@@ -22,10 +18,10 @@ from omabox.elements.widgets.reading import Reader
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.bus import PROPERTIES
 from omabox.session.session import Session
+from omabox.session.toolkits import toolkit_of
 
 T = TypeVar("T")
 
-TOOLKITS = re.compile(rb"libgtk-[34]|libQt[56]Gui")
 LAUNCHER = ("org.a11y.Bus", "/org/a11y/bus")
 
 
@@ -92,7 +88,7 @@ class Search:
         """Whether a window that shows no widgets has a toolkit that should."""
         bare = {root.name for root in roots if "no widgets" in root.states}
         windows = (await self.session.compositor.scene()).windows if bare else []
-        return any(window.title in bare and _has_toolkit(window.pid) for window in windows)
+        return any(window.title in bare and toolkit_of(window.pid) for window in windows)
 
     async def _of_app(self, app: str, own: list[Surface], surfaces: list[Surface], reader: Reader) -> list[Node]:
         async def read() -> list[Node]:
@@ -171,13 +167,6 @@ class Search:
                 else NotYet(f"the window of {found} has closed", hint="take a new snapshot")
             )
         return frame, frames
-
-
-def _has_toolkit(pid: int) -> bool:
-    with contextlib.suppress(OSError):
-        # Chromium and Electron load GTK, and keep their pages from it.
-        return not is_chromium(pid) and bool(TOOLKITS.search(Path(f"/proc/{pid}/maps").read_bytes()))
-    return False
 
 
 def _bare(surface: Surface, why: str) -> Node:

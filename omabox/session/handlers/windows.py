@@ -16,6 +16,7 @@ from omabox.actions.windows import (
     Windows,
 )
 from omabox.compositor.compositor import Compositor
+from omabox.compositor.patterns import PatternTooSlow
 from omabox.compositor.scene import Scene
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.handlers.registry import handler
@@ -128,6 +129,7 @@ async def resize_window(session: Session, action: ResizeWindow) -> Window:
 @handler
 async def wait_window(session: Session, action: WaitWindow) -> list[Window | Layer]:
     scene = await session.compositor.scene()
+    too_slow: PatternTooSlow | None = None
 
     async def as_wanted() -> list[Window | Layer] | None:
         nonlocal scene
@@ -135,7 +137,13 @@ async def wait_window(session: Session, action: WaitWindow) -> list[Window | Lay
         return settled()
 
     def settled() -> list[Window | Layer] | None:
-        found = list(scene.matches(action.window))
+        nonlocal too_slow
+        try:
+            found, too_slow = list(scene.matches(action.window)), None
+        except PatternTooSlow as error:
+            # The title that it stumbles on may yet change.
+            too_slow = error
+            return None
         return found if bool(found) != action.gone else None
 
     if (found := settled()) is not None:
@@ -144,6 +152,8 @@ async def wait_window(session: Session, action: WaitWindow) -> list[Window | Lay
         async with asyncio.timeout(action.timeout):
             return await session.compositor.ipc.until(as_wanted)
     except TimeoutError:
+        if too_slow:
+            raise too_slow from None
         problem = "is still there" if action.gone else "did not appear"
         raise TimedOut(
             f"{action.window!r} {problem} in {action.timeout:g}s",

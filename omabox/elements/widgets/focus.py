@@ -1,0 +1,48 @@
+"""Finding the widget that has the keyboard, without reading more of an app than is on show."""
+
+import asyncio
+
+from omabox.elements.widgets.atspi import ROOT, AtSpi, State, Widget
+
+MOST_WIDGETS, MOST_CHILDREN = 3000, 300
+
+
+class FocusFinder:
+    def __init__(self, bus: AtSpi) -> None:
+        self._bus = bus
+        self._last: Widget | None = None
+
+    async def focused_in(self, app: str) -> Widget | None:
+        """Return the app's editable widget that has the focus, once the app has handled the input sent so far."""
+        root = Widget(self._bus, app, ROOT)
+        # An app may answer one call before it reads its input, but not two.
+        await root.state()
+        windows = await root.children()
+        if self._last and self._last.app == app and _takes_text(await self._last.state()):
+            return self._last
+        states = await asyncio.gather(*(window.state() for window in windows))
+        # GTK 4 does not say which window is active.
+        level = [window for window, state in zip(windows, states, strict=True) if State.ACTIVE in state] or windows
+        seen = 0
+        while level and seen < MOST_WIDGETS:
+            seen += len(level)
+            states = await asyncio.gather(*(widget.state() for widget in level))
+            for widget, state in zip(level, states, strict=True):
+                if _takes_text(state):
+                    self._last = widget
+                    return widget
+            below = await asyncio.gather(*map(_children_on_show, level, states))
+            level = [child for children in below for child in children][: MOST_WIDGETS - seen]
+        return None
+
+
+def _takes_text(state: State) -> bool:
+    return State.FOCUSED in state and State.EDITABLE in state
+
+
+async def _children_on_show(widget: Widget, state: State) -> list[Widget]:
+    # A spreadsheet has billions of cells, and makes each one that it is asked for.
+    if State.VISIBLE not in state or State.MANAGES_DESCENDANTS in state:
+        return []
+    count = await widget.get("Accessible.ChildCount")
+    return await widget.children() if count and 0 < count <= MOST_CHILDREN else []
