@@ -14,6 +14,7 @@ for pid in $(ps -eo pid=); do
   case " $* $$ " in *" $pid "*) ;; *) kill -KILL "$pid" 2>/dev/null ;; esac
 done
 rm -rf ~/* /tmp/*
+makoctl dismiss --all
 """
 
 

@@ -65,14 +65,16 @@ def test_a_shot_is_never_stale(omabox):
         assert box.shot(region="0,700 8x8").image().getpixel((0, 0)) == (level, 0, 0)
 
 
-def test_a_shot_of_a_flashing_screen_is_never_torn(omabox):
+def test_a_shot_of_a_flashing_screen_is_never_torn(omabox, tmp_path):
     flash = r"while :; do printf '\033]11;#ff0000\a'; sleep 0.01; printf '\033]11;#0000ff\a'; sleep 0.01; done"
     omabox("run", "-d", "--", "foot", "sh", "-c", flash)
     omabox.window("foot")
     box, seen = Box.get(), []
     while len(seen) < 40 or not {RED, BLUE} <= set(seen):
-        [(_, colour)] = box.shot(region="100,100 1100x650").image().getcolors()
-        seen.append(colour)
+        shot = box.shot(region="100,100 1100x650")
+        colours = shot.image().getcolors()
+        assert len(colours) == 1, f"shot {len(seen)} is torn: {shot.save(tmp_path / 'torn.png')}"
+        seen.append(colours[0][1])
 
 
 def test_region_fit_and_formats(omabox):

@@ -91,18 +91,21 @@ class Panel(App[None]):
         self._escaped_at = -DOUBLE_PRESS
         self._previewed: object = None
         self._agents_stopped = False
+        # Kept here, since a query fails once the panel has begun to close.
+        self._heading, self._details = Static(f"{feed.MARK} omabox", id="title"), Static(id="preview")
+        self._table: DataTable[Text | str] = DataTable(cursor_type="row")
 
     def compose(self) -> ComposeResult:
-        yield Static(f"{feed.MARK} omabox", id="title")
-        yield DataTable(cursor_type="row")
+        yield self._heading
+        yield self._table
         with HorizontalGroup(id="buttons"):
             yield from (Button(name, id=name, compact=True) for name in KEYS)
-        yield Static(id="preview")
+        yield self._details
         yield Footer()
 
     def on_mount(self) -> None:
         self.theme = "tokyo-night"
-        self.query_one(DataTable).add_columns("Name", "State", "Size", "Repo")
+        self._table.add_columns("Name", "State", "Size", "Repo")
         ended, self._running_marker = os.pipe()
 
         def follow() -> None:
@@ -117,14 +120,14 @@ class Panel(App[None]):
 
     @property
     def chosen(self) -> BoxInfo | Guarded | None:
-        row = self.query_one(DataTable).cursor_row
+        row = self._table.cursor_row
         return self._rows[row] if 0 <= row < len(self._rows) else None
 
     def _list(self, overview: feed.Overview) -> None:
-        table, before = self.query_one(DataTable), self.chosen
+        table, before = self._table, self.chosen
         self._rows, self._agents_stopped = [*overview.held, *overview.boxes], overview.agents_stopped
         notice = (f"   {feed.STOPPED}, with R", "bold red") if overview.agents_stopped else ""
-        self.query_one("#title", Static).update(Text.assemble(f"{feed.MARK} omabox", notice))
+        self._heading.update(Text.assemble(f"{feed.MARK} omabox", notice))
         table.clear()
         for held in overview.held:
             table.add_row(Text(held.id), Text(f"waits: {shortened(held.command, 50)}", "bold red"), "", Text(held.cwd))
@@ -146,14 +149,14 @@ class Panel(App[None]):
 
     def _is_cut(self, row: BoxInfo | Guarded | None) -> bool:
         """Return whether this is a held command of which the panel cannot show every character."""
-        room = self.query_one("#preview", Static).size
+        room = self._details.size
         return isinstance(row, Guarded) and len(Text(row.command).wrap(self.console, room.width or 1)) > room.height
 
     def _offered(self) -> dict[str, str]:
         return {"deny": "Deny"} if self._is_cut(self.chosen) else _labels(self.chosen)
 
     def _show_chosen(self) -> None:
-        row, preview = self.chosen, self.query_one("#preview", Static)
+        row, preview = self.chosen, self._details
         box, labels = row if isinstance(row, BoxInfo) else None, self._offered()
         for button in self.query(Button):
             button.display, button.label = button.id in labels, Text(labels.get(button.id or "", ""))
@@ -172,7 +175,7 @@ class Panel(App[None]):
             if name:
                 cleanup.callback((link := streams.connect(registry.running(name))).end)
                 async for picture in streams.pictures(link, Watch(within=within)):
-                    self.query_one("#preview", Static).update(half_blocks(picture))
+                    self._details.update(half_blocks(picture))
                     await asyncio.sleep(PREVIEW_INTERVAL)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -182,7 +185,7 @@ class Panel(App[None]):
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         self.action_do(event.button.id or "")
-        self.query_one(DataTable).focus()
+        self._table.focus()
 
     def action_do(self, action: str) -> None:
         if self.chosen:
