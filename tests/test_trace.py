@@ -51,9 +51,9 @@ def typed_on_the_trace(host):
     return [part["text"] for part in steps if "text" in part]
 
 
-@pytest.mark.parametrize("toolkit", ["qt", "gtk3", "gtk4"])
-def test_keys_into_an_apps_password_field_are_masked(omabox, toolkit):
-    form, box = omabox.form(toolkit, "3"), Box.get()
+@pytest.mark.parametrize("app", ["qt 3", "qt 3 --undumpable", "gtk3 3", "gtk4 3"])
+def test_keys_into_an_apps_password_field_are_masked(omabox, app):
+    form, box = omabox.form(*app.split()), Box.get()
     omabox.window("title:form")
     omabox.settle()
     omabox("keys", "ctrl+a", "-t", "plain name", "Tab", "-t", "first sécret")

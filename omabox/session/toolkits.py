@@ -7,10 +7,13 @@ from typing import Literal
 from omabox.compositor.input_method import is_chromium
 
 
-def toolkit_of(pid: int) -> Literal["gtk", "qt"] | None:
+def toolkit_of(pid: int) -> Literal["gtk", "qt", "hidden"] | None:
     """Return the toolkit through which the process shows its widgets, if it is one that omabox knows."""
     try:
         libraries = Path(f"/proc/{pid}/maps").read_bytes()
+    except PermissionError:
+        # A password manager keeps other processes from reading its memory.
+        return "hidden"
     except OSError:
         return None
     # Chromium and Electron load GTK, and keep their pages from it.

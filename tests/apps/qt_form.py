@@ -1,5 +1,6 @@
 """A Qt form that reports what is done to it. With a number, it shows a list of that many rows."""
 
+import ctypes
 import json
 import sys
 
@@ -26,6 +27,9 @@ def ask():
     report("answer", dialog.exec())
 
 
+if "--undumpable" in sys.argv:
+    # As a password manager does. 4 is PR_SET_DUMPABLE.
+    ctypes.CDLL(None).prctl(4, 0)
 app = W.QApplication(sys.argv[:1])
 window = W.QMainWindow(windowTitle="Qt form")
 window.setCentralWidget(W.QWidget())

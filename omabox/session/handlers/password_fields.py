@@ -73,7 +73,7 @@ async def _in_the_browser(session: Session) -> bool:
 async def _in_an_app(session: Session, pid: int) -> bool:
     has_bus = session.by_name.desktop or (await session.bus.ask_daemon("NameHasOwner", "s", "org.a11y.Bus"))[0]
     # GTK starts the accessibility bus, but Qt waits for somebody else to.
-    if not has_bus and toolkit_of(pid) != "qt":
+    if not has_bus and toolkit_of(pid) not in ("qt", "hidden"):
         return False
     from omabox.elements.targets import NotYet, patiently
     from omabox.elements.widgets.reading import is_password
