@@ -5,6 +5,7 @@ import json
 import os
 import random
 import re
+import signal
 import subprocess
 import sys
 
@@ -256,6 +257,20 @@ def test_a_stop_that_holds_refuses_every_way_in_until_a_person_resumes(omabox):
     omabox("resume")
     assert omabox.json("bar")["class"] == "agent"
     assert (omabox.sh("ls ~", env=agent), list(omabox.work.iterdir())) == ("", [])
+
+
+def test_a_stop_holds_for_a_keeper_of_an_earlier_release(omabox):
+    """Such a keeper would admit the call, so the caller must not get as far as asking it."""
+    path = omabox.runtime / "omabox/boxes/default/box.json"
+    omabox("stop", "--hold")
+    record = json.loads(path.read_text())
+    del record["checks_hold"]
+    path.write_text(json.dumps(record))
+    os.kill(record["info"]["pid"], signal.SIGSTOP)
+    try:
+        omabox("keys", "a", code=75)
+    finally:
+        os.kill(record["info"]["pid"], signal.SIGCONT)
 
 
 @pytest.mark.no_box

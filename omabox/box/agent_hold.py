@@ -2,10 +2,14 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from omabox import folders
 from omabox.box import registry
 from omabox.errors import AgentsStopped
+
+if TYPE_CHECKING:
+    from omabox.actions.base import Action, Caller
 
 
 def marker() -> Path:
@@ -20,6 +24,11 @@ def check(known_marker: Path | None = None) -> None:
     """Raise if agents are stopped. A caller that checks often can save finding the marker each time."""
     if os.access(known_marker or marker(), os.F_OK):
         raise AgentsStopped("a person has stopped all agents", hint="tell the user, who can run `omabox resume`")
+
+
+def applies_to(action: "Action[Any]", caller: "Caller") -> bool:
+    """Return whether a stop refuses this call. One with no mark may be an agent's script or REST call all the same."""
+    return not (caller.role == "person" or action.person_only or action.watches)
 
 
 def turn(*, on: bool) -> None:

@@ -13,7 +13,7 @@ from typing import Generic, Self, cast
 from omabox.actions import wire
 from omabox.actions.base import Action, Caller, Failure, R, Role, decode, encode_call, result_type
 from omabox.actions.wire import Kind, Message
-from omabox.box import bounds, registry
+from omabox.box import agent_hold, bounds, registry
 from omabox.box.caller import agent_pid, agent_session
 from omabox.box.confinement import unreachable
 from omabox.box.registry import Record
@@ -68,6 +68,8 @@ class Call(Generic[R]):
         adopts = record.owned and record.session == agent_session()
         caller = Caller(agent_pid() if adopts else None)
         caller.role = "agent" if agent_session() is not None else role
+        if not record.checks_hold and agent_hold.applies_to(action, caller):
+            agent_hold.check()
         payload = encode_call(action, caller)
         self._outbox = deque(wire.split(Kind.CALL, payload))
         self._may_send = wire.WINDOW

@@ -68,6 +68,8 @@ class Record(Struct, kw_only=True):
     # On disk: its HOME and its log.
     folder: str
     spec: dict[str, Any]
+    # The keeper of an earlier release knows nothing of `stop --hold`, so its callers check that.
+    checks_hold: bool = False
 
     @property
     def log(self) -> Path:

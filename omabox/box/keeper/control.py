@@ -68,8 +68,7 @@ class ControlLock:
         self._agent_is_marked |= caller.role == "agent" and not action.watches
         if action.person_only and caller.role == "agent":
             raise person_only(action.action_name)
-        # With no mark, it may be an agent's script or REST call all the same.
-        if not (caller.role == "person" or action.person_only or action.watches):
+        if agent_hold.applies_to(action, caller):
             agent_hold.check(self._hold_marker)
         if refusal := self._refusal(action, caller):
             raise refusal

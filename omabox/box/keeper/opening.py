@@ -98,4 +98,5 @@ def _record(order: Order, blueprint: Blueprint, identity: str) -> Record:
         throwaway=order.throwaway,
         folder=str(folders.state() / "boxes" / f"{order.name}-{identity}"),
         spec=msgspec.to_builtins(order.spec) | {"desktop": info.desktop.rstrip("34")},
+        checks_hold=True,
     )
