@@ -13,12 +13,11 @@ from omabox import syscalls
 from omabox.actions.windows import Window
 from omabox.compositor.frame import Frame
 from omabox.compositor.frames import PublishedFrames
-from omabox.compositor.ipc import ANSWER_DEADLINE, Ipc
+from omabox.compositor.ipc import ANSWER_DEADLINE
 from omabox.compositor.protocols import Remote, ScreencopyManager, ToplevelManager
 from omabox.compositor.screens import Screen
 from omabox.compositor.wayland import Wayland
 from omabox.errors import OmaboxError, TimedOut
-from omabox.hyprland_replies import VERSION
 
 # A copy fails if its screen or window is resized meanwhile.
 COPY_ATTEMPTS = 3
@@ -31,8 +30,8 @@ FIRST_TO_COPY_UPRIGHT = (0, 57)
 
 
 class Capture:
-    def __init__(self, wayland: Wayland, ipc: Ipc, frames_folder: Path) -> None:
-        self._wayland, self._ipc = wayland, ipc
+    def __init__(self, wayland: Wayland, frames_folder: Path, version: tuple[int, ...]) -> None:
+        self._wayland, self._version = wayland, version
         self._published = PublishedFrames(frames_folder)
         self._outdated: set[str] = set()
         self._shm = wayland.bind(WlShm, 1)
@@ -50,7 +49,7 @@ class Capture:
             return frame
         self._outdated.discard(screen.name)
         output = await self._wayland.output(screen.name)
-        is_upright = not screen.transform or (await self._ipc.query(VERSION)).numbers >= FIRST_TO_COPY_UPRIGHT
+        is_upright = not screen.transform or self._version >= FIRST_TO_COPY_UPRIGHT
         return await self._copy(
             lambda: self._screencopy.send("capture_output", 0, output),
             f"screen {screen.index}",

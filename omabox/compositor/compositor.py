@@ -17,11 +17,13 @@ from omabox.compositor.scene import Scene, read_scene
 from omabox.compositor.screens import Screen, list_screens, pick_screen
 from omabox.compositor.wayland import Wayland
 from omabox.compositor.workspaces import WorkspaceNumbers
+from omabox.hyprland_replies import VERSION
 
 
 @dataclass(frozen=True)
 class Compositor:
     config: Config
+    version: tuple[int, ...]
     wayland: Wayland
     ipc: Ipc
     capture: Capture
@@ -38,15 +40,17 @@ class Compositor:
         await wayland.connect(START_DEADLINE)
         ipc = Ipc(next(instances.glob("*/.socket.sock")).parent)
         await ipc.listen()
-        capture = Capture(wayland, ipc, frames)
+        version = (await ipc.query(VERSION)).numbers
+        capture = Capture(wayland, frames, version)
         wayland.on_output_change = ipc.wake
         return cls(
             config,
+            version,
             wayland,
             ipc,
             capture,
             Keyboard(wayland, ipc),
-            Pointer(wayland),
+            Pointer(wayland, version),
             InputMethod(wayland),
             Clipboard(wayland),
         )

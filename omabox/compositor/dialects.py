@@ -60,6 +60,9 @@ class Lua:
     def focus_screen(self, name: str) -> str:
         return self._dispatch("focus", {"monitor": name})
 
+    def focus_workspace(self, number: int) -> str:
+        return self._dispatch("focus", {"workspace": number})
+
     def window(self, verb: str, address: str, x: int = 0, y: int = 0) -> str:
         pair: dict[str, object] = {"x": x, "y": y, "relative": False}
         dispatchers: dict[str, tuple[str, dict[str, object]]] = {
@@ -110,6 +113,9 @@ class Hyprlang:
 
     def focus_screen(self, name: str) -> str:
         return f"dispatch focusmonitor {name}"
+
+    def focus_workspace(self, number: int) -> str:
+        return f"dispatch workspace {number}"
 
     def window(self, verb: str, address: str, x: int = 0, y: int = 0) -> str:
         start = {

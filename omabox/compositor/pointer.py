@@ -25,11 +25,13 @@ HOVER_PAUSE = 0.04
 DRAG_PAUSE = 0.1
 DRAG_STEPS = 12
 DRAG_STEP_PAUSE = 0.016
+# Before this version, Hyprland ends only a relative motion with the frame event for which apps wait.
+FIRST_TO_END_A_WARP = (0, 56)
 
 
 class Pointer:
-    def __init__(self, wayland: Wayland) -> None:
-        self._wayland = wayland
+    def __init__(self, wayland: Wayland, version: tuple[int, ...]) -> None:
+        self._wayland, self._version = wayland, version
         self._device: Remote = wayland.bind(VirtualPointerManager).send("create_virtual_pointer", wayland.seat)
         self._point: Point | None = None
         self._down: set[int] = set()
@@ -119,4 +121,6 @@ class Pointer:
         x, y = (max(round(offset * PRECISION), 0) + 1 for offset in (point[0] - left, point[1] - top))
         extents = (max(rights) - left) * PRECISION, (max(bottoms) - top) * PRECISION
         self._device.send("motion_absolute", timestamp(), x, y, *extents)
+        if self._version < FIRST_TO_END_A_WARP:
+            self._device.send("motion", timestamp(), 0.0, 0.0)
         self._device.send("frame")

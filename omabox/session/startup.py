@@ -71,8 +71,11 @@ async def _prepare_hyprland(compositor: Compositor, launched: Launched) -> None:
 
 
 async def _make_screens(compositor: Compositor, plan: Start) -> None:
-    for name in compositor.config.screens:
+    for index, name in enumerate(compositor.config.screens):
         await compositor.ipc.command(f"output create headless {name}")
+        # Hyprland 0.55 gives workspace 1 to the placeholder that it has until a first screen comes.
+        if index == 0 and compositor.version < (0, 56):
+            await compositor.ipc.command(compositor.dialect.focus_workspace(1))
     if plan.hyprland.renderer != "cpu":
         await first_frame.require_modes(compositor.ipc)
     screens = await compositor.await_screens()
