@@ -283,3 +283,9 @@ def scaled(quick, whole):
 
 def colours(picture):
     return {colour for _, colour in picture.getcolors(2**20)}
+
+
+def coloured_foot(colour):
+    """Return the start of a command for a terminal with that background. foot 1.26 renamed the option's section."""
+    section = "colors-dark" if b"colors-dark" in Path(shutil.which("foot")).read_bytes() else "colors"
+    return ["foot", "-o", f"{section}.background={colour}"]

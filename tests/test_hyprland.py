@@ -4,7 +4,7 @@ import json
 import random
 
 import pytest
-from harness import WAIT, colours, eventually
+from harness import WAIT, coloured_foot, colours, eventually
 
 from omabox import Box, OmaboxError, hyprland_replies
 from omabox.compositor.workspaces import WorkspaceNumbers
@@ -42,7 +42,7 @@ Gtk.main()"""
 
 
 def terminal(box, title, colour):
-    box.start(["foot", "--title", title, "-o", f"colors.background={colour}", "sleep", "1000"])
+    box.start([*coloured_foot(colour), "--title", title, "sleep", "1000"])
     box.wait_window(title, timeout="60s")
 
 
@@ -107,7 +107,7 @@ def test_an_error_in_omaboxs_own_lua_is_reported(omabox):
 @pytest.mark.parametrize("workspace", ["name:boxes", "special:boxes"])
 def test_peek_opens_on_a_named_or_special_workspace(host, desktop, workspace):
     host.up(size="640x480")
-    host("run", "-d", "--", "foot", "-o", "colors.background=ff0000")
+    host("run", "-d", "--", *coloured_foot("ff0000"))
     assert host("peek", "--workspace", workspace).stderr == ""
     window = desktop.window("class:omabox-peek")
     assert (window["workspace_name"], window["visible"]) == (workspace.removeprefix("name:"), False)

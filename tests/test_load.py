@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from harness import PATIENCE, Exits, colours, scaled
+from harness import PATIENCE, Exits, coloured_foot, colours, scaled
 
 from omabox import Box, OmaboxError
 
@@ -27,9 +27,7 @@ def test_boxes_that_are_started_and_driven_at_once_each_do_their_own_job(host):
     def job(number):
         name, colour, patience = f"box{number}", (10 * number, 200, 99), {"timeout": 4 * PATIENCE}
         box = Box.up(name, size=scaled("640x480", "1920x1080"))
-        box.start(
-            ["foot", "-o", f"colors.background={bytes(colour).hex()}", "sh", "-c", "head -n1 > ~/typed; sleep 999"]
-        )
+        box.start([*coloured_foot(bytes(colour).hex()), "sh", "-c", "head -n1 > ~/typed; sleep 999"])
         box.wait_window("foot", **patience)
         box.set_clipboard(name)
         box.set_secret({"a": "b"}, name.upper())

@@ -73,7 +73,10 @@ def test_omaboxs_own_widget(host, checkout):
     host.env |= {"PATH": f"{host.work}:{host.env['PATH']}", "OMABOX": "desktop"}
     up(host, checkout, "--plugin", folders.shipped("share") / "omarchy", "--ro-bind", host.work)
     [slot] = [slot for slot in json.loads(host.sh("omarchy-shell shell debugBarGeometry")) if slot["id"] == "omabox"]
-    card = host.json("click", slot["x"] + slot["width"] // 2, slot["y"] + 10, "--wait", *WAIT)["change"]["region"]
-    # The first button of the last row.
-    host("click", card["x"] + 35, card["y"] + card["height"] - 30)
-    host("wait", "cmd", *WAIT, "--", "grep", "-x", "bar --do peek -b shop", "/tmp/ran")
+    # The first button of the box's row, and then that of the last row, by how far they are above the card's bottom.
+    for above, command in ((102, "bar --do peek -b shop"), (30, "bar --do stop")):
+        host("wait", "still", *WAIT)
+        opened = host.json("click", slot["x"] + slot["width"] // 2, slot["y"] + 10, "--wait", *WAIT)
+        card = opened["change"]["region"]
+        host("click", card["x"] + 35, card["y"] + card["height"] - above)
+        host("wait", "cmd", *WAIT, "--", "grep", "-x", command, "/tmp/ran")

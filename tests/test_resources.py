@@ -11,11 +11,11 @@ from omabox.runtimes.cgroups import own_cgroup
 
 SMALL = ("--size", "640x480", "--no-shell")
 HOG = "import itertools; kept = [bytearray(b'x') * 2**24 for _ in itertools.count()]"
-SPIN = """import os, time
-began = time.monotonic()
-while time.process_time() < 0.5:
+SPIN = """import time
+began, used = time.monotonic(), time.process_time()
+while time.process_time() < used + 0.5:
     pass
-print(time.process_time() / (time.monotonic() - began))"""
+print(0.5 / (time.monotonic() - began))"""
 HAS_CGROUP = os.getuid() == 0 or bool(own_cgroup() and os.access(own_cgroup().parent, os.W_OK))
 needs_a_cgroup = pytest.mark.skipif(not HAS_CGROUP, reason="this user may not make a cgroup")
 

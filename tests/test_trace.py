@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import PICTURES, WAIT, Exits, colours
+from harness import PICTURES, WAIT, Exits, coloured_foot, colours
 from PIL import Image
 
 from omabox import Box
@@ -145,7 +145,7 @@ def test_a_video_has_the_agents_part_and_none_of_the_persons(host):
     host("record", "start")
 
     def show(colour, env):
-        job = host("run", "-d", "--wait", "--", "foot", "-o", f"colors.background={colour}", env=env).stdout.strip()
+        job = host("run", "-d", "--wait", "--", *coloured_foot(colour), env=env).stdout.strip()
         host("jobs", "stop", job, env=env)
         host("wait", "still", env=env)
 

@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 
-from harness import PATIENCE, PICTURES, WAIT, Exits, colours, eventually
+from harness import PATIENCE, PICTURES, WAIT, Exits, coloured_foot, colours, eventually
 from websockets.sync.client import connect
 
 from omabox import Box
@@ -48,7 +48,7 @@ def test_a_person_follows_the_link_takes_over_types_and_releases(host, desktop):
     desktop("browser", "click", "Release")
     assert asking.wait() == 0 and link not in asking.stdout.read() + asking.stderr.read()
     assert BLUE not in colours(desktop.shot())
-    host("run", "-d", "--", "foot", "-o", "colors.background=0000ff", env=AGENT)
+    host("run", "-d", "--", *coloured_foot("0000ff"), env=AGENT)
     eventually(lambda: BLUE in colours(desktop.shot()))
     assert [request["url"] for request in desktop.json("browser", "requests") if request["url"][:5] != "data:"] == [
         link
