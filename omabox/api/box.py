@@ -24,7 +24,6 @@ from omabox.api.shots import Screenshot
 from omabox.box import registry
 from omabox.box.registry import BoxInfo
 from omabox.box.spec import AnyPath, Options, parse_options
-from omabox.escaping import one_line
 
 if TYPE_CHECKING:
     from omabox.api.by_name import Browser, Widgets
@@ -194,7 +193,7 @@ class Box(BoxCore, DeclaredMethods):
         return self.call(Hyprctl(list(args))).text
 
     def save(self, name: str, *, force: bool = False, progress: Progress = _unwatched) -> "SaveInfo":
-        """Keep the box's HOME and keyring, for `Box.up(from_save=name)`."""
+        """Keep the box's HOME and keyring, for `Box.up(from_save=name)`. The result's `left_out` names the rest."""
         from omabox.box import saves
 
         def hear(_: Kind, data: bytes) -> None:
@@ -203,8 +202,6 @@ class Box(BoxCore, DeclaredMethods):
 
         with saves.writing(name, self.info.desktop, force=force) as file:
             packed = self.call(transfers.PackHome(), hear)
-        for reason, places in packed.left_out.items():
-            self.notify(f"left out of the save ({reason}): {', '.join(map(one_line, places))}")
         saved = saves.describe(name)
         saved.left_out = packed.left_out
         return saved

@@ -19,6 +19,7 @@ from omabox.cli.options import Name, Timeout, passed
 from omabox.cli.output import Report, harmless, table, write
 from omabox.cli.progress import progress_bar, size_text
 from omabox.errors import OmaboxError, UsageError
+from omabox.escaping import one_line
 
 SaveName = Annotated[str, typer.Argument(metavar="SAVE")]
 
@@ -31,7 +32,10 @@ def save(
 ) -> Report:
     """Keep the box's HOME and keyring, for `up --from`."""
     with progress_bar() as progress:
-        return Report(box.save(name, force=force, progress=progress))
+        saved = box.save(name, force=force, progress=progress)
+    for reason, places in saved.left_out.items():
+        box.notify(f"left out of the save ({reason}): {', '.join(map(one_line, places))}")
+    return Report(saved)
 
 
 @command()
