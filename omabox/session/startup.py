@@ -36,6 +36,9 @@ async def bring_up(plan: Start, launched: Launched, processes: Processes, link: 
     compositor = await reach(hyprland, attaching, "it answered")
     # The next change to the config would clear these.
     errors = "\n".join(await compositor.ipc.query(CONFIG_ERRORS)).strip()
+    if errors:
+        # Hyprland 0.57 can deadlock if its first screen has a banner to draw. The caller is told the errors anyway.
+        await compositor.ipc.command("seterror disable")
     await hyprland.reach(_prepare_hyprland(compositor, launched), "it took its settings")
     env = launched.env | {"HYPRLAND_INSTANCE_SIGNATURE": compositor.ipc.signature}
     # The plain desktop's programs can load while the screens are made.
