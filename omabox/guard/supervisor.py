@@ -74,7 +74,9 @@ def _signals() -> Iterator[int]:
     """A descriptor that gives the number of each signal."""
     reading, writing = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
     signal.set_wakeup_fd(writing, warn_on_full_buffer=False)
-    numbers = [signal.SIGCHLD, *(number for number in FORWARDED if signal.getsignal(number) != signal.SIG_IGN)]
+    # This handler stays. An orphan may end at any moment, and Python prints an error if a handler goes just then.
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    numbers = [number for number in FORWARDED if signal.getsignal(number) != signal.SIG_IGN]
     previous = {number: signal.signal(number, lambda *_: None) for number in numbers}
     try:
         yield reading
