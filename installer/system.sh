@@ -29,7 +29,7 @@ find_hyprland() {
 }
 
 has_browser() {
-  "$python" -P -c 'import os; from omabox.browsers import find_browser; find_browser(os.environ["PATH"])' 2>/dev/null
+  "$python" -P -c 'import os; from omabox.system.browsers import find_browser; find_browser(os.environ["PATH"])' 2>/dev/null
 }
 
 # draws_a_frame FOLDER: whether a box comes up on the Hyprland in that folder.

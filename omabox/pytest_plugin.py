@@ -52,7 +52,7 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
 
 
 def _keep_evidence(box: "Box", folder: Path) -> list[Path]:
-    from omabox import folders
+    from omabox.system import folders
     from omabox.trace import page, store
 
     folder.mkdir(parents=True, exist_ok=True)

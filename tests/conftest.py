@@ -3,12 +3,12 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import MACHINE, Host
+from harness import MACHINE, ROOT, Host
 from servers import Pages, serving
 from shared_box import SharedBox
 
-from omabox import folders
 from omabox.runtimes.hyprland import find_hyprland
+from omabox.system import folders
 
 
 @pytest.fixture(scope="session")
@@ -18,7 +18,7 @@ def base_env(tmp_path_factory):
     return {
         "PATH": os.environ["PATH"],
         "LANG": "C.UTF-8",
-        "PYTHONPATH": str(Path(folders.__file__).parent.parent),
+        "PYTHONPATH": str(ROOT),
         "OMABOX_HYPRLAND": str(hyprland.prefix.parent) if hyprland.private else "/",
         # Shared, so that the library, the shaders and the snapshot of the code are made once.
         "XDG_CACHE_HOME": MACHINE.get("OMABOX_TEST_CACHE") or str(tmp_path_factory.mktemp("cache")),

@@ -6,13 +6,10 @@ import random
 import shlex
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
-from harness import scaled
+from harness import ROOT, scaled
 
-from omabox import archive
-from omabox.actions import wire
 from omabox.actions.base import DECLARED, Caller, decode_call, encode_call, every_action
 from omabox.actions.input import Click
 from omabox.actions.people import ControlAction
@@ -27,16 +24,17 @@ from omabox.actions.values import (
 from omabox.actions.windows import Window
 from omabox.api import forks
 from omabox.box import saves
-from omabox.box.doors import parse_listen
-from omabox.box.env_files import parse_env_file
-from omabox.box.network import parse_publish, parse_target
-from omabox.box.spec import PARSERS
+from omabox.box.options.spec import PARSERS
 from omabox.cli.batch import split_line
 from omabox.compositor import xkb
 from omabox.compositor.layout import Layout
 from omabox.compositor.scene import select_windows
 from omabox.errors import OmaboxError
 from omabox.guard import shell
+from omabox.link import archive, framing
+from omabox.net.allow_list import parse_publish, parse_target
+from omabox.net.http_listener import parse_listen
+from omabox.text.env_files import parse_env_file
 from omabox.trace import page, store
 
 pytestmark = pytest.mark.no_box
@@ -78,10 +76,12 @@ def test_values_survive_a_round_trip():
 
 def test_messages_survive_any_cutting_of_the_stream():
     rng = random.Random(5)
-    sizes = [0, 1, wire.MAX_PAYLOAD - 1, wire.MAX_PAYLOAD, wire.MAX_PAYLOAD + 1, 3 * wire.MAX_PAYLOAD]
-    sent = [(wire.Kind.DATA, rng.randbytes(size)) for size in sizes]
-    stream = wire.GREETING + b"".join(wire.frame(1, *part) for message in sent for part in wire.split(*message))
-    parser, inbox, received = wire.Parser(), wire.Inbox(), []
+    sizes = [0, 1, framing.MAX_PAYLOAD - 1, framing.MAX_PAYLOAD, framing.MAX_PAYLOAD + 1, 3 * framing.MAX_PAYLOAD]
+    sent = [(framing.Kind.DATA, rng.randbytes(size)) for size in sizes]
+    stream = framing.GREETING + b"".join(
+        framing.frame(1, *part) for message in sent for part in framing.split(*message)
+    )
+    parser, inbox, received = framing.Parser(), framing.Inbox(), []
     while stream:
         cut = rng.choice([1, 7, 100_000])
         received += filter(None, (inbox.take(kind, payload) for _, kind, payload in parser.feed(stream[:cut])))
@@ -93,15 +93,15 @@ def test_garbage_on_the_link_is_an_error_of_ours():
     rng, call = random.Random(6), encode_call(Click(1, 2, window="w"), Caller())
     assert decode_call(call)[0] == Click(1, 2, window="w")
     with pytest.raises(OmaboxError, match="another version"):
-        list(wire.Parser().feed(b"omabox\xff\xff"))
+        list(framing.Parser().feed(b"omabox\xff\xff"))
     for _ in range(ROUNDS):
         damaged = bytearray(call)
         damaged[rng.randrange(len(call))] = rng.randrange(256)
         with contextlib.suppress(OmaboxError):
             assert type(decode_call(bytes(damaged))[0]) in DECLARED.values()
         with contextlib.suppress(OmaboxError):
-            frames = wire.Parser().feed(wire.GREETING + rng.randbytes(40))
-            assert all(len(payload) <= wire.MAX_PAYLOAD for _, _, payload in frames)
+            frames = framing.Parser().feed(framing.GREETING + rng.randbytes(40))
+            assert all(len(payload) <= framing.MAX_PAYLOAD for _, _, payload in frames)
 
 
 def mutated(rng, original):
@@ -118,7 +118,7 @@ def test_a_damaged_save_is_an_error_of_ours_and_writes_nowhere_else(host):
     host.write(outside / "kept", "kept")
     (source / "a/link").symlink_to(outside)
     stream, refused = b"".join(archive.pack(bytes(source), print)), 0
-    header = (Path(__file__).parent / "stored/format-1.save").read_bytes().partition(b"\n")[0]
+    header = (ROOT / "tests/stored/format-1.save").read_bytes().partition(b"\n")[0]
     before = set(host.root.iterdir())
     for _ in range(ROUNDS // 3):
         try:
@@ -145,7 +145,7 @@ def test_no_shell_line_crashes_its_parser():
 
 
 def test_a_damaged_trace_shows_what_is_left_of_it(host):
-    rng, stored = random.Random(9), Path(__file__).parent / "stored/format-1.trace"
+    rng, stored = random.Random(9), ROOT / "tests/stored/format-1.trace"
     steps = shutil.copytree(stored, host.home / ".local/state/omabox/traces/1-stored") / "steps-0.jsonl"
     whole = steps.read_bytes()
     for _ in range(ROUNDS // 10):

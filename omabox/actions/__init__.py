@@ -1,1 +1,1 @@
-"""The vocabulary that every front end, the keeper and the server share, and the link that carries it."""
+"""The declarations of the actions, from which every front end is derived."""

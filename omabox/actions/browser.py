@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Generic, Literal
 from msgspec import Meta, Struct
 
 from omabox.actions.base import DEFAULT_TIMEOUT, PROMPT_DEADLINE, Action, R, Seconds
-from omabox.actions.elements import DEFAULT_LINES, LONGEST_FILL, PATIENCE, Lines, Snapshot, Target, quoted
+from omabox.actions.elements import DEFAULT_LINES, LONGEST_FILL, TARGET_TIMEOUT, Lines, Snapshot, Target, quoted
 from omabox.actions.input import MAX_TYPED, Button, Direction
 from omabox.actions.screen import ImageFormat, Picture
 
@@ -103,7 +103,7 @@ class OnTarget(OnTab[Outcome], kw_only=True):
     drives: ClassVar[bool] = True
 
     role: str | None = None
-    timeout: Seconds = PATIENCE
+    timeout: Seconds = TARGET_TIMEOUT
 
 
 class Navigation(OnTab[Outcome], kw_only=True):

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 # How long an action waits for its target to be able to take it.
-PATIENCE = 5.0
+TARGET_TIMEOUT = 5.0
 DEFAULT_LINES, MOST_LINES = 1000, 50_000
 LONGEST_FILL = 1_000_000
 

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Generic
 from msgspec import Meta
 
 from omabox.actions.base import DEFAULT_TIMEOUT, PROMPT_DEADLINE, Action, Done, R, Seconds
-from omabox.actions.elements import DEFAULT_LINES, PATIENCE, Element, Lines, Snapshot, Target
+from omabox.actions.elements import DEFAULT_LINES, TARGET_TIMEOUT, Element, Lines, Snapshot, Target
 from omabox.actions.input import MAX_TYPED, Button, InputResult
 
 
@@ -14,7 +14,7 @@ class OnWidgets(Action[R], Generic[R], kw_only=True):
 
     window: str | None = None
     role: str | None = None
-    timeout: Seconds = PATIENCE
+    timeout: Seconds = TARGET_TIMEOUT
 
     def deadline(self) -> float:
         # A very long list takes a while to read.

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct, field
 
 from omabox.actions.base import DEFAULT_TIMEOUT, Action, Done, Seconds
 from omabox.actions.values import Region
-from omabox.escaping import one_line
+from omabox.text.escaping import one_line
 
 Position = Annotated[int, Meta(ge=-100_000, le=100_000)]
 Length = Annotated[int, Meta(ge=1, le=16384)]

@@ -16,14 +16,13 @@ from omabox.actions.values import Region, parse_duration
 from omabox.actions.windows import (
     Hyprctl,
 )
-from omabox.actions.wire import Kind
 from omabox.api.core import BoxCore, Command, Notify, warn, words_of
 from omabox.api.declared import DeclaredMethods
 from omabox.api.methods import coerced
 from omabox.api.shots import Screenshot
 from omabox.box import registry
+from omabox.box.options.spec import AnyPath, Options, parse_options
 from omabox.box.registry import BoxInfo
-from omabox.box.spec import AnyPath, Options, parse_options
 
 if TYPE_CHECKING:
     from omabox.api.by_name import Browser, Widgets
@@ -96,10 +95,10 @@ class Box(BoxCore, DeclaredMethods):
     def _shown_on(self, display: str | None) -> Self:
         if display:
             from omabox.api.people import open_window
-            from omabox.box.host_window import Errand
+            from omabox.host.window import WindowRequest
 
             try:
-                open_window(self, Errand(self.name, display))
+                open_window(self, WindowRequest(self.name, display))
             except BaseException:
                 self.down()
                 raise
@@ -196,7 +195,7 @@ class Box(BoxCore, DeclaredMethods):
         """Keep the box's HOME and keyring, for `Box.up(from_save=name)`. The result's `left_out` names the rest."""
         from omabox.box import saves
 
-        def hear(_: Kind, data: bytes) -> None:
+        def hear(_: int, data: bytes) -> None:
             file.write(data)
             progress(file.tell(), 0)
 
@@ -270,6 +269,6 @@ class Box(BoxCore, DeclaredMethods):
 def _display_for(options: Options) -> str | None:
     if not options.get("interactive"):
         return None
-    from omabox.box.host_window import host_display
+    from omabox.host.window import host_display
 
     return host_display()

@@ -7,7 +7,7 @@ from omabox.actions import browser, widgets
 from omabox.actions.base import Action, R
 from omabox.api.methods import method_for
 from omabox.api.shots import Screenshot
-from omabox.box.spec import AnyPath
+from omabox.box.options.spec import AnyPath
 
 if TYPE_CHECKING:
     from omabox.api.box import Box

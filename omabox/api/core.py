@@ -10,13 +10,13 @@ from msgspec import Struct
 from omabox.actions import commands
 from omabox.actions.base import Action, R, Role
 from omabox.actions.values import parse_duration
-from omabox.actions.wire import Kind
 from omabox.api.methods import coerce, coerced
 from omabox.box import names, registry
 from omabox.box.client import Call, Feed, Line, Listener
 from omabox.box.registry import BoxInfo, Record
-from omabox.box.repo import current_folder
 from omabox.errors import NoSuchBox, OmaboxError, UsageError
+from omabox.host.worktree import current_folder
+from omabox.link.framing import Kind
 
 Notify = Callable[[str], None]
 Command = Sequence[str | os.PathLike[str]]
@@ -80,8 +80,8 @@ class BoxCore:
         """Carry out any declared action."""
         coerce(action)
 
-        def hear(kind: Kind, payload: bytes) -> None:
-            if kind is Kind.NOTE:
+        def hear(kind: int, payload: bytes) -> None:
+            if kind == Kind.NOTE:
                 self.notify(payload.decode(errors="replace"))
             elif listener:
                 listener(kind, payload)

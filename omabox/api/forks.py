@@ -15,19 +15,19 @@ from omabox.actions.commands import Run, SendSignal, StartJob, StopJob, WaitJob
 from omabox.actions.elements import TARGET_FIELDS
 from omabox.actions.people import Drive, Takeover
 from omabox.actions.screen import WaitChange, WaitStill
-from omabox.actions.wire import MAX_PAYLOAD
 from omabox.api.box import Box
 from omabox.api.core import Notify
-from omabox.box import bounds, lifecycle, names, saves
-from omabox.box.caller import agent_pid
+from omabox.box import guard_limits, lifecycle, names, saves
 from omabox.errors import OmaboxError, TimedOut, UsageError
-from omabox.trace import words
+from omabox.host.caller import agent_pid
+from omabox.link.framing import MAX_PAYLOAD
+from omabox.trace import summaries
 from omabox.trace.format import Header, Step
-from omabox.trace.secrecy import revealed
+from omabox.trace.secret_placeholders import revealed
 from omabox.trace.store import Trace
 
 # A fork leaves out the agent's pauses, so what was there at once may take this long.
-PATIENCE = 30.0
+REPLAY_TIMEOUT = 30.0
 # A screen that moves for longer is taken to move always.
 SETTLING = 5.0
 # These belong to the first box, or to the guard that it was started under.
@@ -100,7 +100,7 @@ def _options(header: Header, secrets: Mapping[str, str], notify: Notify) -> dict
         options["overlay"] = [*options["overlay"], header.worktree]
     seen = [header.worktree, *(source for source, _ in options["ro_bind"]), *options["overlay"], *options["plugin"]]
     for place in filter(None, seen):
-        bounds.readable(Path(place))
+        guard_limits.readable(Path(place))
     return options | {"env": revealed(options["env"], secrets)}
 
 
@@ -113,7 +113,7 @@ def fork(
     role: Role,
     **changes: Any,
 ) -> Box:
-    """`changes` are to the keeper's Order."""
+    """`changes` are to the keeper's KeeperRequest."""
     header, steps = trace.header(), list(plan(trace, up_to))
     options = _options(header, secrets, notify)
     changes.setdefault("owner_pid", agent_pid() if name is None else None)
@@ -128,7 +128,7 @@ def fork(
         try:
             replay.do(step)
         except OmaboxError as error:
-            problem = f"the fork stopped at step {step.seq} ({step.kind} {words.asked(step)[:80]}".rstrip()
+            problem = f"the fork stopped at step {step.seq} ({step.kind} {summaries.asked(step)[:80]}".rstrip()
             stopped = ForkStopped(
                 f"{problem}): {error.problem}", hint=f"box {box.name!r} is up; {error.hint}", detail=error.detail
             )
@@ -181,7 +181,7 @@ class Replay:
         elif isinstance(action, SendSignal):
             action.pid = self.pids.get(action.pid, 0)
         if not step.error and getattr(action, "timeout", None) is not None:
-            action.timeout = max(action.timeout, PATIENCE)
+            action.timeout = max(action.timeout, REPLAY_TIMEOUT)
         return action
 
     def _repeat(self, action: Action[Any], step: Step) -> None:
@@ -205,10 +205,10 @@ class Replay:
         for job, step in list(self.alongside.items()):
             if step.outlasted is not None and step.outlasted < seq:
                 del self.alongside[job]
-                self.box.call(StopJob(job) if step.error else WaitJob(job, PATIENCE + (step.ms or 0) / 1000))
+                self.box.call(StopJob(job) if step.error else WaitJob(job, REPLAY_TIMEOUT + (step.ms or 0) / 1000))
 
     def _await_windows(self, classes: list[str]) -> None:
-        end = time.monotonic() + PATIENCE
+        end = time.monotonic() + REPLAY_TIMEOUT
         while classes and (missing := Counter(classes) - Counter(each.app_class for each in self.box.windows())):
             if time.monotonic() > end:
                 raise OmaboxError(f"no window of {', '.join(missing)} has opened", hint="look with `omabox shot`")

@@ -7,19 +7,21 @@ from pathlib import Path
 import msgspec
 
 from omabox.api.box import Box
-from omabox.box import detach, doors, registry
-from omabox.box.caller import agent_session
+from omabox.box import registry
 from omabox.errors import OmaboxError, person_only
+from omabox.host import detach
+from omabox.host.caller import agent_session
+from omabox.net import http_listener
 
 DEADLINE = 30.0
 
 
-class LinkOrder(msgspec.Struct):
+class LinkRequest(msgspec.Struct):
     box: str
     control: bool
     # Whoever has the link may be the agent, so it shows nothing while a person has the box.
     for_agent: bool
-    address: tuple[str, int] = (doors.LOOPBACK, 0)
+    address: tuple[str, int] = (http_listener.LOOPBACK, 0)
     hosts: list[str] = []
 
     def file(self) -> Path:
@@ -27,7 +29,7 @@ class LinkOrder(msgspec.Struct):
         return registry.boxes_folder() / self.box / f"link-{zlib.crc32(msgspec.json.encode(self)):08x}"
 
 
-def link_for(order: LinkOrder) -> str:
+def link_for(order: LinkRequest) -> str:
     with contextlib.suppress(FileNotFoundError), order.file().open() as file:
         if registry.is_locked(file.fileno()) and (link := file.read()):
             return link
@@ -41,10 +43,10 @@ def link_for(order: LinkOrder) -> str:
 
 
 def watch(box: Box, screen: int, control: bool, listen: str, hosts: list[str]) -> str:
-    for_agent, address = box.role == "agent" or agent_session() is not None, doors.parse_listen(listen)
-    if for_agent and (control or hosts or address[0] not in doors.LOOPBACK_NAMES):
+    for_agent, address = box.role == "agent" or agent_session() is not None, http_listener.parse_listen(listen)
+    if for_agent and (control or hosts or address[0] not in http_listener.LOOPBACK_NAMES):
         raise person_only("a link with control" if control else "sharing a link beyond this machine")
     if not 0 <= screen < (screens := box.info.screens):
         raise OmaboxError(f"there is no screen {screen}", hint=f"the box has {screens}, counted from 0")
-    link = link_for(LinkOrder(box.name, control, for_agent, address, hosts))
+    link = link_for(LinkRequest(box.name, control, for_agent, address, hosts))
     return f"{link}#{screen}" if screen else link

@@ -5,23 +5,23 @@ import subprocess
 
 from omabox.actions.people import Handover, Status
 from omabox.api.box import Box
-from omabox.api.links import LinkOrder, link_for
-from omabox.box.caller import require_person
-from omabox.box.host_window import Errand, checked_workspace, host_display, run_errand
+from omabox.api.links import LinkRequest, link_for
 from omabox.errors import OmaboxError
-from omabox.escaping import as_one_line
+from omabox.host.caller import require_person
+from omabox.host.window import WindowRequest, checked_workspace, host_display, run_helper
+from omabox.text.escaping import as_one_line
 
 PEEK_WORKSPACE = "9"
 NOTIFY_DEADLINE = 5
 
 
-def open_window(box: Box, errand: Errand) -> None:
-    for note in run_errand("window", errand).notes:
+def open_window(box: Box, errand: WindowRequest) -> None:
+    for note in run_helper("window", errand).notes:
         box.notify(note)
 
 
 def peek(box: Box, *, screen: int = 0, workspace: str = PEEK_WORKSPACE, focus: bool = False) -> None:
-    open_window(box, Errand(box.name, host_display(), screen, checked_workspace(workspace), focus))
+    open_window(box, WindowRequest(box.name, host_display(), screen, checked_workspace(workspace), focus))
 
 
 def takeover(box: Box, *, window: bool = True, screen: int = 0) -> Status:
@@ -30,7 +30,7 @@ def takeover(box: Box, *, window: bool = True, screen: int = 0) -> Status:
     status = box.takeover()
     if display:
         try:
-            open_window(box, Errand(box.name, display, screen, focus=True))
+            open_window(box, WindowRequest(box.name, display, screen, focus=True))
         except OmaboxError as error:
             hint = f"{error.hint}; the box is yours until `omabox release`"
             raise OmaboxError(f"the window did not open: {error.problem}", hint=hint) from None
@@ -40,7 +40,7 @@ def takeover(box: Box, *, window: bool = True, screen: int = 0) -> Status:
 def clip(box: Box, *, from_box: bool = False) -> str | None:
     """Returns the MIME type of what was carried."""
     require_person("clip")
-    return run_errand("courier", Errand(box.name, host_display(), from_box=from_box)).value
+    return run_helper("clipboard_copy", WindowRequest(box.name, host_display(), from_box=from_box)).value
 
 
 def notify_user(summary: str, body: str, *, urgent: bool = False) -> bool:
@@ -58,7 +58,7 @@ def notify_user(summary: str, body: str, *, urgent: bool = False) -> bool:
 def _control_link(box: Box) -> list[str]:
     """For the notification alone: the agent is never told it."""
     try:
-        return [link_for(LinkOrder(box.name, control=True, for_agent=False))]
+        return [link_for(LinkRequest(box.name, control=True, for_agent=False))]
     except OmaboxError:
         return []
 

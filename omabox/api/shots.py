@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from omabox import folders
 from omabox.actions.elements import Element
 from omabox.actions.screen import VIEW_KEY, ImageFormat, Picture, View
 from omabox.errors import OmaboxError
+from omabox.system import folders
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -4,13 +4,13 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 from omabox.actions.base import Action, Caller, Failure, decode
-from omabox.actions.calls import begin
-from omabox.actions.link import Channel, Link
 from omabox.actions.people import Update, Watch
-from omabox.actions.wire import Kind
 from omabox.box import registry
-from omabox.box.pictures import Picture
+from omabox.box.live_picture import Picture
 from omabox.box.registry import Record
+from omabox.link.calls import begin
+from omabox.link.channels import Channel, Link
+from omabox.link.framing import Kind
 
 
 async def _nothing_to_serve(channel: Channel) -> None:
@@ -27,10 +27,10 @@ async def as_person(link: Link, action: Action[Any]) -> Channel:
 
 
 async def data_of(channel: Channel) -> AsyncIterator[bytes]:
-    while (message := await channel.receive())[0] is not Kind.RESULT:
-        if message[0] is Kind.FAILURE:
+    while (message := await channel.receive())[0] != Kind.RESULT:
+        if message[0] == Kind.FAILURE:
             raise decode(message[1], Failure).error()
-        if message[0] is Kind.DATA:
+        if message[0] == Kind.DATA:
             yield message[1]
 
 

@@ -7,19 +7,19 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from omabox import archive
 from omabox.actions.recording import StopRecording, Video
 from omabox.actions.transfers import GetFiles, PutFiles, Transferred
-from omabox.actions.wire import Kind
 from omabox.api.box import Box, Progress
-from omabox.box import bounds
-from omabox.box.spec import AnyPath
+from omabox.box import guard_limits
+from omabox.box.options.spec import AnyPath
 from omabox.errors import OmaboxError, UsageError
+from omabox.link import archive
+from omabox.link.framing import Kind
 
 
 def put(box: Box, source: Path | bytes | BinaryIO, dest: str, progress: Progress) -> Transferred:
     if isinstance(source, Path):
-        root = os.fsencode(bounds.readable(source))
+        root = os.fsencode(guard_limits.readable(source))
         total, name, records = archive.size_of(root), Path(os.path.abspath(source)).name, archive.pack(root, box.notify)
     else:
         total, name, records = 0, "", _pack_content(io.BytesIO(source) if isinstance(source, bytes) else source)
@@ -48,7 +48,7 @@ def get(box: Box, source: str, dest: str, progress: Progress) -> Transferred:
             raise OmaboxError(f"{place} is a link", hint="remove it, or name another destination")
     if os.path.exists(place) and not (os.path.isfile(place) or os.path.isdir(place)):
         raise UsageError(f"{place} is not a file or a folder", hint="use - to write to stdout")
-    (limits := bounds.current()).check(place, writes=True)
+    (limits := guard_limits.current()).check(place, writes=True)
     total = 0
 
     def admits(entry: archive.Entry) -> bool:
@@ -58,12 +58,12 @@ def get(box: Box, source: str, dest: str, progress: Progress) -> Transferred:
             return False
         return True
 
-    def hear(kind: Kind, data: bytes) -> None:
+    def hear(kind: int, data: bytes) -> None:
         nonlocal total
-        if kind is Kind.STARTED and data.isdigit():
+        if kind == Kind.STARTED and data.isdigit():
             total = int(data[:20])
             os.makedirs(os.path.dirname(place), exist_ok=True)
-        elif kind is Kind.DATA:
+        elif kind == Kind.DATA:
             unpacker.feed(data)
             progress(unpacker.size, total)
 
@@ -76,8 +76,8 @@ def read(box: Box, source: str, write: Callable[[bytes], object]) -> None:
     """Pass one file's content to `write`."""
     reader = archive.Reader()
 
-    def hear(kind: Kind, data: bytes) -> None:
-        for record in reader.feed(data) if kind is Kind.DATA else ():
+    def hear(kind: int, data: bytes) -> None:
+        for record in reader.feed(data) if kind == Kind.DATA else ():
             if isinstance(record, bytes):
                 write(record)
             elif record and record.kind != "file":
@@ -87,7 +87,7 @@ def read(box: Box, source: str, write: Callable[[bytes], object]) -> None:
 
 
 def fetch_video(box: Box, dest: AnyPath | None) -> Video:
-    place = None if dest is None else bounds.writable(Path(os.path.abspath(dest)))
+    place = None if dest is None else guard_limits.writable(Path(os.path.abspath(dest)))
     if place and not (place.is_dir() or place.suffix.lower() == ".mp4"):
         raise UsageError(f"{place} does not end in .mp4", hint="name an MP4 file or a folder")
     video = box.call(StopRecording())

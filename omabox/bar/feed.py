@@ -7,11 +7,11 @@ import select
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from omabox import syscalls
 from omabox.box import agent_hold, registry
 from omabox.box.registry import BoxInfo
-from omabox.escaping import as_one_line, shortened
 from omabox.guard import Guarded, approvals
+from omabox.system import syscalls
+from omabox.text.escaping import as_one_line, shortened
 
 MARK = "▣"
 STOPPED = "Agents are stopped until you resume"

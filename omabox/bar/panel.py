@@ -18,18 +18,18 @@ from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup
 from textual.widgets import Button, DataTable, Footer, Static
 
-from omabox.actions.link import ChannelClosed
 from omabox.actions.people import Watch
 from omabox.api import streams
-from omabox.bar import actions, feed
+from omabox.bar import buttons, feed
 from omabox.box import registry
-from omabox.box.pictures import Picture
+from omabox.box.live_picture import Picture
 from omabox.box.registry import BoxInfo
 from omabox.errors import OmaboxError, explained
-from omabox.escaping import shortened
 from omabox.guard import Guarded
+from omabox.link.channels import ChannelClosed
+from omabox.text.escaping import shortened
 
-KEYS = dict(zip((*actions.FOR_A_BOX, *actions.ANSWERS), "pstrkiodaAPn", strict=True))
+KEYS = dict(zip((*buttons.FOR_A_BOX, *buttons.ANSWERS), "pstrkiodaAPn", strict=True))
 # Seconds within which the second Esc must come.
 DOUBLE_PRESS = 1.0
 TOO_LONG = "This command is cut off. Enlarge the window, or read it with `omabox approvals`, to approve it.\n"
@@ -189,7 +189,7 @@ class Panel(App[None]):
 
     def action_do(self, action: str) -> None:
         if self.chosen:
-            self._do(partial(actions.perform, action, _name(self.chosen)))
+            self._do(partial(buttons.perform, action, _name(self.chosen)))
 
     def action_stop(self) -> None:
         if time.monotonic() - self._escaped_at > DOUBLE_PRESS:
@@ -197,10 +197,10 @@ class Panel(App[None]):
             self.notify("Esc again stops every agent", timeout=DOUBLE_PRESS)
         else:
             self._escaped_at = -DOUBLE_PRESS
-            self._do(partial(actions.perform, "stop", None))
+            self._do(partial(buttons.perform, "stop", None))
 
     def action_resume(self) -> None:
-        self._do(partial(actions.perform, "resume", None))
+        self._do(partial(buttons.perform, "resume", None))
 
     @work
     async def _do(self, deed: Callable[[], str]) -> None:

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from omabox import folders
 from omabox.box import registry
 from omabox.errors import AgentsStopped
+from omabox.system import folders
 
 if TYPE_CHECKING:
     from omabox.actions.base import Action, Caller

@@ -10,12 +10,12 @@ from pathlib import Path
 from omabox import runtimes
 from omabox.actions.plan import Bind, Copy, Desktop, Hidden, Mount, Overlay, ScreenPlan
 from omabox.actions.values import parse_mode
-from omabox.box import toolchains
-from omabox.box.desktop_choice import choose_design
-from omabox.box.exposure import Exposure, check_destination
-from omabox.box.order import Order
-from omabox.box.repo import outside_git_folders
+from omabox.box.keeper_request import KeeperRequest
+from omabox.box.mounts import toolchains
+from omabox.box.mounts.mount_policy import MountPolicy, check_destination
+from omabox.box.options.desktop_choice import choose_design
 from omabox.errors import OmaboxError
+from omabox.host.worktree import outside_git_folders
 
 SYSTEM_PATH = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin")
 
@@ -30,7 +30,7 @@ class Blueprint:
     notes: list[str] = field(default_factory=list)
 
 
-def draw_up(order: Order, exposure: Exposure, hyprland_version: tuple[int, ...]) -> Blueprint:
+def draw_up(order: KeeperRequest, exposure: MountPolicy, hyprland_version: tuple[int, ...]) -> Blueprint:
     """Checks everything and makes nothing."""
     spec = order.spec
     notes: list[str] = []
@@ -78,7 +78,7 @@ def _for_an_image(blueprint: Blueprint, *, can_mount: bool) -> Iterator[Mount]:
             yield mount
 
 
-def _add_repo(blueprint: Blueprint, worktree: Path, exposure: Exposure, *, writable: bool) -> None:
+def _add_repo(blueprint: Blueprint, worktree: Path, exposure: MountPolicy, *, writable: bool) -> None:
     if objection := exposure.objection(worktree):
         blueprint.notes.append(f"the box has no repo: {worktree} is left out because {objection}")
         return

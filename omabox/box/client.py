@@ -10,14 +10,14 @@ from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from typing import Generic, Self, cast
 
-from omabox.actions import wire
 from omabox.actions.base import Action, Caller, Failure, R, Role, decode, encode_call, result_type
-from omabox.actions.wire import Kind, Message
-from omabox.box import agent_hold, bounds, registry
-from omabox.box.caller import agent_pid, agent_session
-from omabox.box.confinement import unreachable
+from omabox.box import agent_hold, guard_limits, registry
 from omabox.box.registry import Record
 from omabox.errors import OmaboxError, TimedOut
+from omabox.host.caller import agent_pid, agent_session
+from omabox.host.confinement import unreachable
+from omabox.link import framing
+from omabox.link.framing import Kind, Message
 
 # A short call goes in one write.
 BATCH = 16 * 1024
@@ -30,7 +30,7 @@ DYING = 2.0
 REUSE = 1.0
 
 # Hears each message that comes before the result.
-Listener = Callable[[Kind, bytes], None]
+Listener = Callable[[int, bytes], None]
 # What to stream to the action: a descriptor to read, or the pieces themselves.
 Feed = int | Iterator[bytes] | None
 
@@ -43,7 +43,7 @@ class Line:
 
     def __init__(self, connection: socket.socket) -> None:
         connection.settimeout(GREETING_DEADLINE)
-        self.socket, self.parser, self.channel = connection, wire.Parser(), 1
+        self.socket, self.parser, self.channel = connection, framing.Parser(), 1
         self._pid, self._rested_at = os.getpid(), 0.0
 
     def __del__(self) -> None:
@@ -63,7 +63,7 @@ class Call(Generic[R]):
         self, record: Record, action: Action[R], listener: Listener, feed: Feed = None, *, role: Role = "unmarked"
     ) -> None:
         self._record, self._action, self._listener, self._feed = record, action, listener, feed
-        if not action.watches and (limits := bounds.inherited()) and limits.fence:
+        if not action.watches and (limits := guard_limits.inherited()) and limits.fence:
             limits.fence.check(record.spec, action)
         adopts = record.owned and record.session == agent_session()
         caller = Caller(agent_pid() if adopts else None)
@@ -71,24 +71,24 @@ class Call(Generic[R]):
         if not record.checks_hold and agent_hold.applies_to(action, caller):
             agent_hold.check()
         payload = encode_call(action, caller)
-        self._outbox = deque(wire.split(Kind.CALL, payload))
-        self._may_send = wire.WINDOW
-        self._unsent, self._inbox = bytearray(), wire.Inbox()
+        self._outbox = deque(framing.split(Kind.CALL, payload))
+        self._may_send = framing.WINDOW
+        self._unsent, self._inbox = bytearray(), framing.Inbox()
 
     def result(self, spare_lines: list[Line] | None = None) -> R:
         """It takes one of `spare_lines`, and puts it back if all goes well."""
         self._line = self._take_line(spare_lines or [])
         self._socket, self._parser = self._line.socket, self._line.parser
-        self._unsent += wire.frame(self._line.channel, Kind.OPEN)
+        self._unsent += framing.frame(self._line.channel, Kind.OPEN)
         with contextlib.ExitStack() as unless_spared:
             unless_spared.enter_context(self._socket)
             for kind, payload in self._messages():
-                if kind is Kind.RESULT:
+                if kind == Kind.RESULT:
                     if spare_lines is not None:
                         unless_spared.pop_all()
                         spare_lines.append(self._line.rest())
                     return cast(R, decode(payload, result_type(type(self._action))))
-                if kind is Kind.FAILURE:
+                if kind == Kind.FAILURE:
                     raise decode(payload, Failure).error()
                 self._listener(kind, payload)
         raise self._gone()
@@ -98,7 +98,7 @@ class Call(Generic[R]):
             while not (line := spare_lines.pop()).is_fit:
                 pass
             return line
-        self._unsent += wire.GREETING
+        self._unsent += framing.GREETING
         try:
             return Line(registry.connect(self._record))
         except (FileNotFoundError, ConnectionRefusedError):
@@ -133,21 +133,21 @@ class Call(Generic[R]):
                 for channel, kind, payload in self._parser.feed(data):
                     if channel != self._line.channel:
                         continue
-                    if kind is Kind.CLOSE:
+                    if kind == Kind.CLOSE:
                         return
                     yield from self._take(kind, payload)
 
-    def _take(self, kind: Kind, payload: bytes) -> Iterator[Message]:
-        if kind is Kind.CREDIT:
-            self._may_send += wire.CREDIT.unpack(payload)[0]
+    def _take(self, kind: int, payload: bytes) -> Iterator[Message]:
+        if kind == Kind.CREDIT:
+            self._may_send += framing.CREDIT.unpack(payload)[0]
             return
         if message := self._inbox.take(kind, payload):
             yield message
         if credit := self._inbox.credit_due():
-            self._send(wire.frame(self._line.channel, Kind.CREDIT, wire.CREDIT.pack(credit)))
+            self._send(framing.frame(self._line.channel, Kind.CREDIT, framing.CREDIT.pack(credit)))
 
     def _queue(self, piece: bytes) -> None:
-        self._outbox.extend(wire.split(Kind.DATA if piece else Kind.END, piece))
+        self._outbox.extend(framing.split(Kind.DATA if piece else Kind.END, piece))
         if not piece:
             self._feed = None
 
@@ -155,11 +155,11 @@ class Call(Generic[R]):
         while True:
             if not self._outbox and isinstance(self._feed, Iterator):
                 self._queue(next(filter(None, self._feed), b""))
-            if not self._outbox or wire.cost(self._outbox[0][1]) > self._may_send:
+            if not self._outbox or framing.cost(self._outbox[0][1]) > self._may_send:
                 break
             kind, payload = self._outbox.popleft()
-            self._may_send -= wire.cost(payload)
-            self._unsent += wire.frame(self._line.channel, kind, payload)
+            self._may_send -= framing.cost(payload)
+            self._unsent += framing.frame(self._line.channel, kind, payload)
             if len(self._unsent) >= BATCH:
                 self._flush()
         self._flush()
@@ -194,6 +194,6 @@ class Call(Generic[R]):
 
 def _read_or_end(descriptor: int) -> bytes:
     try:
-        return os.read(descriptor, wire.MAX_PAYLOAD)
+        return os.read(descriptor, framing.MAX_PAYLOAD)
     except OSError:
         return b""

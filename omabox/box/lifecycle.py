@@ -10,17 +10,18 @@ from typing import Any, NoReturn
 
 import msgspec
 
-from omabox import spawning
 from omabox.actions.plan import START_DEADLINE, AwaitReady
-from omabox.box import agent_hold, bounds, detach, names, registry, settings
-from omabox.box.caller import agent_pid, agent_session
+from omabox.box import agent_hold, guard_limits, names, registry
 from omabox.box.client import Call
-from omabox.box.order import Order
-from omabox.box.refusals import fit_to_runtime
+from omabox.box.keeper_request import KeeperRequest
+from omabox.box.options import settings
+from omabox.box.options.runtime_support import fit_to_runtime
+from omabox.box.options.spec import Spec, disagreements, make_spec
 from omabox.box.registry import Record
-from omabox.box.repo import current_folder, find_worktree
-from omabox.box.spec import Spec, disagreements, make_spec
 from omabox.errors import BoxDied, NoSuchBox, OmaboxError, PersonHasControl
+from omabox.host import detach, spawning
+from omabox.host.caller import agent_pid, agent_session
+from omabox.host.worktree import current_folder, find_worktree
 
 Notify = Callable[[str], None]
 
@@ -33,7 +34,7 @@ def up(
 ) -> tuple[Record, bool]:
     """Start a box, or join the running one of that name if it has the options given. Also says if it started one.
 
-    `changes` are to the keeper's Order.
+    `changes` are to the keeper's KeeperRequest.
     """
     agent_hold.check()
     explicit = names.given(name)
@@ -64,7 +65,7 @@ def up_throwaway(given: Mapping[str, Any], notify: Notify, out: str | None) -> t
     """Start a box that ends when the returned socket closes, as it does if this process dies."""
     agent_hold.check()
     order = _order(f"run-{os.urandom(4).hex()}", given, owned=False, out=bool(out))
-    order.throwaway, order.out = True, out and os.path.abspath(bounds.writable(Path(out)))
+    order.throwaway, order.out = True, out and os.path.abspath(guard_limits.writable(Path(out)))
     record, tether = _start_keeper(order, notify)
     return (record, tether) if record else up_throwaway(given, notify, out)
 
@@ -90,7 +91,7 @@ def _joins(record: Record, given: Mapping[str, Any]) -> bool:
 
 def _spec(given: Mapping[str, Any], *, out: bool) -> Spec:
     spec = make_spec(settings.load(), given)
-    if fence := (limits := bounds.current()).fence:
+    if fence := (limits := guard_limits.current()).fence:
         spec.net, spec.deny, spec.hidden = given.get("net", "isolated"), fence.deny, limits.hidden
         fence.check(msgspec.to_builtins(spec))
         spec.allow = list(dict.fromkeys([*fence.allow, *spec.allow]))
@@ -98,9 +99,9 @@ def _spec(given: Mapping[str, Any], *, out: bool) -> Spec:
     return spec
 
 
-def _order(name: str, given: Mapping[str, Any], *, owned: bool, out: bool = False) -> Order:
+def _order(name: str, given: Mapping[str, Any], *, owned: bool, out: bool = False) -> KeeperRequest:
     worktree = find_worktree()
-    return Order(
+    return KeeperRequest(
         name=name,
         spec=_spec(given, out=out),
         started_in=str(current_folder()),
@@ -113,7 +114,7 @@ def _order(name: str, given: Mapping[str, Any], *, owned: bool, out: bool = Fals
     )
 
 
-def _start_keeper(order: Order, notify: Notify) -> tuple[Record | None, socket.socket]:
+def _start_keeper(order: KeeperRequest, notify: Notify) -> tuple[Record | None, socket.socket]:
     """The record is None if another box took the name first."""
     connection = detach.start(spawning.KEEPER, ["omabox-keeper"])
     try:

@@ -6,9 +6,9 @@ import zlib
 from pathlib import Path
 
 from omabox.box import registry
-from omabox.box.caller import session_suffix
-from omabox.box.repo import find_worktree
 from omabox.errors import UsageError
+from omabox.host.caller import session_suffix
+from omabox.host.worktree import find_worktree
 
 LONGEST = 40
 

@@ -19,11 +19,11 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from omabox import folders, syscalls
 from omabox.actions.base import Control
-from omabox.box.caller import start_time
-from omabox.box.confinement import check_reach
 from omabox.errors import BoxDied, NoSuchBox, OmaboxError
+from omabox.host.caller import start_time
+from omabox.host.confinement import check_reach
+from omabox.system import folders, syscalls
 
 RECORD = "box.json"
 CREDENTIALS = struct.Struct("iII")  # pid, uid, gid

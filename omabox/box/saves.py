@@ -9,12 +9,12 @@ from typing import BinaryIO
 
 import msgspec
 
-from omabox import folders
 from omabox.actions.values import utc_text
 from omabox.box.names import checked
 from omabox.errors import OmaboxError
+from omabox.system import folders
 
-# Format 1: after the line comes a gzip stream that holds an archive, as omabox/archive.py describes.
+# Format 1: after the line comes a gzip stream that holds an archive, as omabox/link/archive.py describes.
 FORMAT = 1
 MAGIC = b"omabox-save "
 SUFFIX = ".save"

@@ -9,14 +9,14 @@ from typing import Annotated
 
 import typer
 
-from omabox.box import bounds
-from omabox.box.caller import agent_session
-from omabox.box.typed_files import decode_typed, read_typed
+from omabox.box import guard_limits
 from omabox.cli.framework import Batch, Json, command
 from omabox.cli.main import execute
 from omabox.cli.options import Name
 from omabox.cli.output import Report, note
 from omabox.errors import OmaboxError, Refused, UsageError
+from omabox.host.caller import agent_session
+from omabox.text.text_files import decode_text, read_text_file
 
 # The pieces that decide where a command ends. A newline within quotes, or after a backslash, does not end it.
 PIECE = re.compile(
@@ -61,7 +61,7 @@ def _check_allowed(words: list[str]) -> None:
     if words and agent_session() is not None:
         from omabox.cli.judge import objections
 
-        limits = bounds.current()
+        limits = guard_limits.current()
         for why in objections(words, limits).values():
             if limits.workspace or "--pass" not in why:
                 raise Refused(f"an agent's batch may not hold a line that {why}", hint="run it as a command of its own")
@@ -78,7 +78,7 @@ def batch(
     if context.obj:
         raise UsageError("a batch cannot run another", hint="join the files")
     name = "stdin" if file == "-" else file
-    text = decode_typed(sys.stdin.buffer.read(), name) if file == "-" else read_typed(Path(file))
+    text = decode_text(sys.stdin.buffer.read(), name) if file == "-" else read_text_file(Path(file))
     state = Batch(chosen, [] if as_json else None)
     # The first pass only parses, so that a slip in a late line stops the batch before it does anything.
     for checking in (True, False):

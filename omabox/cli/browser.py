@@ -12,7 +12,7 @@ from omabox.actions.elements import quoted
 from omabox.actions.input import Button, Direction
 from omabox.actions.values import parse_duration
 from omabox.api.shots import format_for, fresh_path
-from omabox.box.bounds import writable_picture
+from omabox.box.guard_limits import writable_picture
 from omabox.cli.attached import Attached
 from omabox.cli.framework import From, Group, command
 from omabox.cli.input import Mods

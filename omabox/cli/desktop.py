@@ -6,7 +6,7 @@ import typer
 
 from omabox.actions.desktop import ScreenInfo
 from omabox.actions.values import parse_point
-from omabox.box.spec import PARSERS
+from omabox.box.options.spec import PARSERS
 from omabox.cli.attached import Attached
 from omabox.cli.framework import From, Group, command
 from omabox.cli.output import Report, table

@@ -2,14 +2,14 @@
 
 import sys
 
-from omabox import lean
+from omabox.system import gc_tuning
 
 
 def main() -> None:
-    lean.start()
+    gc_tuning.start()
     words = sys.argv[3:] if sys.argv[1:2] in (["-b"], ["--box"]) else sys.argv[1:]
     if words[:1] == ["up"]:
-        from omabox import spawning
+        from omabox.host import spawning
 
         # It loads while the command line does.
         spawning.spare_keepers.append(spawning.spawn(spawning.KEEPER, ["omabox-keeper"]))
@@ -18,6 +18,6 @@ def main() -> None:
 
         main()
     except ImportError as error:
-        from omabox.cli.broken_installation import explain
+        from omabox.setup.broken_installation import explain
 
         sys.exit(explain(error, words))

@@ -11,18 +11,18 @@ import typer
 
 from omabox import guard as held
 from omabox.actions.values import parse_duration
-from omabox.box import agent_hold, bounds
-from omabox.box.caller import require_person
+from omabox.box import agent_hold, guard_limits
 from omabox.cli import judge
 from omabox.cli.framework import Group, command
 from omabox.cli.options import Argv, Name
 from omabox.cli.output import Report, note, table
 from omabox.errors import OmaboxError, PersonHasControl, UsageError
 from omabox.guard import agents, display, journal, policy
-from omabox.guard.holding import await_approval
-from omabox.guard.running import bounds_of, run_line
+from omabox.guard.approval import await_approval
+from omabox.guard.running import limits_of, run_line
 from omabox.guard.sandbox import rules
 from omabox.guard.supervisor import not_started, supervise
+from omabox.host.caller import require_person
 
 Agent = Annotated[str | None, typer.Argument(metavar="[claude|codex]", help="Default: both.")]
 Line = Annotated[str, typer.Argument(metavar="LINE", help="A bash line, quoted as one argument.")]
@@ -30,7 +30,7 @@ Allowed = Annotated[list[str] | None, typer.Option("--allow", metavar="PREFIX", 
 HeldId = Annotated[str, typer.Argument(metavar="ID")]
 
 
-def verdict_on(line: str, prefixes: list[policy.Prefix], limits: bounds.Bounds) -> policy.Verdict:
+def verdict_on(line: str, prefixes: list[policy.Prefix], limits: guard_limits.GuardLimits) -> policy.Verdict:
     return policy.judge_line(line, prefixes, partial(judge.objections, bounds=limits))
 
 
@@ -41,7 +41,7 @@ def _prefixes(extra: list[str] | None) -> list[policy.Prefix]:
 
 
 def _workspace() -> Path:
-    return Path(bounds.current().workspace or bounds.workspace_here())
+    return Path(guard_limits.current().workspace or guard_limits.workspace_here())
 
 
 @command()
@@ -96,7 +96,7 @@ def _exec(argv: Argv, _: Name) -> Report:
 @command()
 def _check(line: Line, _: Name, allow: Allowed = None) -> Report:
     """Exit with 0 if a line is allowed, or 75 if it would wait. Nothing runs."""
-    verdict = verdict_on(line, _prefixes(allow), bounds.around(_workspace()))
+    verdict = verdict_on(line, _prefixes(allow), guard_limits.around(_workspace()))
     facts = {"allowed": not verdict.reasons, "reason": verdict.reason or None}
     if verdict.reasons:
         note(f"it would wait for approval, since {verdict.reason}")
@@ -123,7 +123,7 @@ def _run(
     if sandbox == "off" and (domains or writable):
         raise UsageError("--allow-domain and --writable widen a sandbox that is off", hint="drop them")
     limits = None if sandbox == "off" else rules.load(_workspace(), domains or [], writable or [], note)
-    verdict = verdict_on(line, _prefixes(allow), bounds_of(limits) if limits else bounds.around(_workspace()))
+    verdict = verdict_on(line, _prefixes(allow), limits_of(limits) if limits else guard_limits.around(_workspace()))
     if verdict.reasons:
         await_approval(line, verdict, patience, note)
     status = run_line(line, limits, sandbox, note, only_own_calls=verdict.only_own_calls)
@@ -178,7 +178,7 @@ guard = Group(
 @command(allow_interspersed_args=False)
 def host(argv: Argv, _: Name) -> Report:
     """Run one command on the real desktop, and put it on the record. Exits with its status."""
-    from omabox.box.confinement import check_reach
+    from omabox.host.confinement import check_reach
 
     check_reach()
     agent_hold.check()

@@ -6,17 +6,17 @@ from typing import Annotated
 
 import typer
 
-from omabox import folders
 from omabox.api import forks
-from omabox.box import bounds, names, registry
-from omabox.box.caller import agent_session
-from omabox.box.repo import find_worktree
+from omabox.box import guard_limits, names, registry
 from omabox.cli.attached import Attached
 from omabox.cli.framework import From, Group, command
 from omabox.cli.options import Name, ScreenOption, handed_on
 from omabox.cli.output import Report, note, table
 from omabox.errors import OmaboxError
-from omabox.trace import store, words
+from omabox.host.caller import agent_session
+from omabox.host.worktree import find_worktree
+from omabox.system import folders
+from omabox.trace import store, summaries
 from omabox.trace.format import Step
 from omabox.trace.store import Trace
 
@@ -38,10 +38,10 @@ def _chosen_trace(name: Name) -> Trace:
 
 def _listed(steps: list[Step]) -> str:
     def said(step: Step) -> str:
-        asked, ending = words.asked(step), words.ending(step)
+        asked, ending = summaries.asked(step), summaries.ending(step)
         return (asked if len(asked) <= 120 else f"{asked[:119]}…") + (f" → {ending}" if ending else "")
 
-    rows = ((step.seq, step.time[11:19], step.actor, words.duration(step), step.kind, said(step)) for step in steps)
+    rows = ((step.seq, step.time[11:19], step.actor, summaries.duration(step), step.kind, said(step)) for step in steps)
     return table(["SEQ", "UTC", "ACTOR", "TOOK", "KIND", "DETAILS"], rows)
 
 
@@ -65,7 +65,7 @@ def trace(
     from omabox.trace.page import render
 
     page = render(found).encode()
-    path = bounds.writable(Path(os.path.abspath(output or file or f"{found.about.name}-trace.html")))
+    path = guard_limits.writable(Path(os.path.abspath(output or file or f"{found.about.name}-trace.html")))
     folders.write_private(path, page)
     return Report({"path": str(path)}, str(path))
 

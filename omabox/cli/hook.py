@@ -8,16 +8,16 @@ from typing import Any
 
 import msgspec
 
-from omabox.box import agent_hold, bounds
+from omabox.box import agent_hold, guard_limits
 from omabox.cli.guards import verdict_on
 from omabox.cli.output import Report, note
 from omabox.errors import OmaboxError, from_os_error
 from omabox.guard import display, policy
-from omabox.guard.agents.hooks import PATIENCE
-from omabox.guard.holding import await_approval
-from omabox.guard.running import bounds_of
+from omabox.guard.agents.hooks import APPROVAL_TIMEOUT
+from omabox.guard.approval import await_approval
+from omabox.guard.running import limits_of
 from omabox.guard.sandbox import rules
-from omabox.launcher import own_command
+from omabox.host.launcher import own_command
 
 DENY = 2
 
@@ -35,9 +35,9 @@ def _read_event() -> tuple[Event, Path]:
     except (msgspec.DecodeError, UnicodeError) as error:
         raise OmaboxError(f"the hook's input cannot be read: {error}", hint="upgrade omabox") from None
     os.chdir(event.cwd)
-    pinned = (limits := bounds.inherited()) and limits.workspace
+    pinned = (limits := guard_limits.inherited()) and limits.workspace
     project = os.environ.get("CLAUDE_PROJECT_DIR")
-    return event, Path(pinned) if pinned else bounds.workspace_here(Path(project) if project else None)
+    return event, Path(pinned) if pinned else guard_limits.workspace_here(Path(project) if project else None)
 
 
 def start_session() -> Report:
@@ -59,11 +59,11 @@ def judge_command(*, approval: bool, sandbox: bool) -> Report:
         if not isinstance(line, str):
             raise OmaboxError("the hook's input has no command", hint="upgrade omabox")
         agent_hold.check()
-        limits = bounds_of(rules.load(workspace, [], [], note)) if sandbox else bounds.around(workspace)
+        limits = limits_of(rules.load(workspace, [], [], note)) if sandbox else guard_limits.around(workspace)
         verdict = verdict_on(line, policy.allowed_prefixes() + [(policy.OWN,)] * (not approval), limits)
         # Calls of omabox leave the sandbox, so they are judged even with approval off.
         if verdict.reasons and (approval or verdict.only_own_calls):
-            await_approval(line, verdict, PATIENCE, lambda _: None)
+            await_approval(line, verdict, APPROVAL_TIMEOUT, lambda _: None)
     except (OmaboxError, OSError) as error:
         note(str(from_os_error(error) if isinstance(error, OSError) else error))
         return Report(None, exit_code=DENY)

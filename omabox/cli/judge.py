@@ -7,7 +7,7 @@ from typing import Any
 import typer
 
 from omabox import runtimes
-from omabox.box.bounds import Bounds
+from omabox.box.guard_limits import GuardLimits
 from omabox.cli.main import MODULES, app
 
 # The commands that allowing `omabox` allows, each with its subcommands. One that is not listed waits for a person.
@@ -66,7 +66,7 @@ HOST_PATHS = {
 }
 
 
-def objections(arguments: list[str], bounds: Bounds) -> dict[str, str]:
+def objections(arguments: list[str], bounds: GuardLimits) -> dict[str, str]:
     """Each word that needs a person's consent, and why."""
     found: dict[str, str] = {}
     path = ""
@@ -105,7 +105,7 @@ def _parsed(arguments: list[str]) -> Iterator[tuple[str, Any, dict[str, Any]]]:
         command, names, arguments = command.get_command(context, rest[0]), [*names, rest[0]], rest[1:]
 
 
-def _of_parameters(path: str, command: Any, values: dict[str, Any], bounds: Bounds) -> dict[str, str]:
+def _of_parameters(path: str, command: Any, values: dict[str, Any], bounds: GuardLimits) -> dict[str, str]:
     found: dict[str, str] = {}
     for parameter in command.params:
         given = _given(values, parameter.name)

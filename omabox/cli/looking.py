@@ -9,7 +9,7 @@ import typer
 from omabox.actions.screen import Shot
 from omabox.actions.values import parse_duration
 from omabox.api.shots import format_for, fresh_path
-from omabox.box.bounds import writable_picture
+from omabox.box.guard_limits import writable_picture
 from omabox.cli.attached import Attached
 from omabox.cli.framework import Group, Json, command
 from omabox.cli.options import Argv, Geometry, ScreenOption, Selector, Timeout, WindowOption

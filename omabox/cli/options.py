@@ -37,7 +37,7 @@ def passed(variable: str) -> str:
 def handed_on(variables: list[str] | None, files: list[Path] | None) -> dict[str, str]:
     env: dict[str, str] = {}
     for path in files or []:
-        from omabox.box.env_files import read_env_file
+        from omabox.text.env_files import read_env_file
 
         env |= read_env_file(path)
     return env | {name: passed(name) for name in variables or []}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from omabox.actions.values import Change
-from omabox.escaping import as_one_line
+from omabox.text.escaping import as_one_line
 
 # Titles and logs come from the box, and must not steer the user's terminal.
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")

@@ -9,13 +9,13 @@ import typer
 
 from omabox.actions.values import parse_duration
 from omabox.api import people
-from omabox.bar import actions, feed
-from omabox.box.caller import require_person
+from omabox.bar import buttons, feed
 from omabox.cli.attached import Attached
 from omabox.cli.framework import From, command
 from omabox.cli.options import Name, ScreenOption
 from omabox.cli.output import Report, write
 from omabox.errors import OmaboxError, UsageError
+from omabox.host.caller import require_person
 
 TERMINALS = (
     ["xdg-terminal-exec"],
@@ -103,7 +103,7 @@ def bar(
     name: Name,
     follow: Annotated[bool, typer.Option("--follow", help="Print a line at each change.")] = False,
     do: Annotated[
-        str | None, typer.Option(metavar="ACTION", help=f"A widget's button: {', '.join(actions.NAMES)}.")
+        str | None, typer.Option(metavar="ACTION", help=f"A widget's button: {', '.join(buttons.NAMES)}.")
     ] = None,
     held: Annotated[str | None, typer.Option(metavar="ID", help="The held command that the button answers.")] = None,
 ) -> Report:
@@ -111,7 +111,7 @@ def bar(
     if do:
         # A bar has no terminal to tell.
         try:
-            if said := actions.perform(do, held or name):
+            if said := buttons.perform(do, held or name):
                 people.notify_user("omabox", said)
         except OmaboxError as error:
             people.notify_user("omabox", str(error))
@@ -128,7 +128,7 @@ def bar(
 def panel(_: Person, name: Name) -> Report:
     """List the boxes, with a preview and what you can do to each. With no terminal, it opens one."""
     if not (os.isatty(0) and os.isatty(1)):
-        from omabox.launcher import own_command
+        from omabox.host.launcher import own_command
 
         for terminal in filter(lambda terminal: shutil.which(terminal[0]), TERMINALS):
             os.execvp(terminal[0], [*terminal, *own_command(), "panel"])

@@ -11,16 +11,16 @@ import typer
 
 from omabox.actions.commands import Run, SendSignal
 from omabox.actions.values import parse_duration
-from omabox.actions.wire import Kind
 from omabox.api.core import BoxCore
 from omabox.box import names, registry
 from omabox.box.client import Feed
-from omabox.box.spec import Options, parse_options
+from omabox.box.options.spec import Options, parse_options
 from omabox.cli.framework import Json, command
 from omabox.cli.options import Argv, Limit, Name, handed_on
 from omabox.cli.output import Report, describe_change, note, write
 from omabox.cli.up_options import UpOptions
 from omabox.errors import CannotStart, NoSuchBox, OmaboxError, UsageError, from_os_error
+from omabox.link.framing import Kind
 
 RUN_FAILED = 125
 FORWARDED_SIGNALS = (
@@ -112,13 +112,13 @@ def _run_attached(box: BoxCore, action: Run, feed: Feed, as_json: bool) -> Repor
     kept = {Kind.DATA: bytearray(), Kind.STDERR: bytearray()}
     with contextlib.ExitStack() as stack:
 
-        def hear(kind: Kind, data: bytes) -> None:
-            if kind is Kind.STARTED:
+        def hear(kind: int, data: bytes) -> None:
+            if kind == Kind.STARTED:
                 stack.enter_context(_forwarding_signals(box, int(data)))
             elif as_json:
                 kept[kind] += data
             else:
-                write(1 if kind is Kind.DATA else 2, data)
+                write(1 if kind == Kind.DATA else 2, data)
 
         status = box.call(action, hear, feed).exit_code
     stdout, stderr = (data.decode(errors="replace") for data in kept.values())

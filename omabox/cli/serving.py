@@ -7,13 +7,13 @@ from typing import Annotated
 import typer
 
 from omabox.actions.base import Role
-from omabox.box import doors
-from omabox.box.caller import require_person
 from omabox.cli.attached import Attached
 from omabox.cli.framework import Json, command
 from omabox.cli.options import Name, ScreenOption
 from omabox.cli.output import Report, show
 from omabox.errors import UsageError
+from omabox.host.caller import require_person
+from omabox.net import http_listener
 
 PORT = 7707
 SHORTEST_TOKEN = 16
@@ -54,17 +54,17 @@ def serve(
     as_json: Json = False,
 ) -> Report:
     """Serve REST and MCP over HTTP until interrupted. Prints the address and the token, which $OMABOX_TOKEN sets."""
-    address, told = doors.parse_listen(listen, port), {"token": _token("OMABOX_TOKEN")}
+    address, told = http_listener.parse_listen(listen, port), {"token": _token("OMABOX_TOKEN")}
     tokens: dict[str, Role] = {told["token"]: "agent"}
-    if person or address[0] not in doors.LOOPBACK_NAMES:
+    if person or address[0] not in http_listener.LOOPBACK_NAMES:
         require_person("a person's token" if person else "serving beyond this machine")
     if person:
         told["person_token"] = _token("OMABOX_PERSON_TOKEN")
         tokens.setdefault(told["person_token"], "person")
-    listener = doors.listen(*address)
+    listener = http_listener.listen(*address)
     from omabox.serve import rest
 
-    told = {"url": doors.url_of(listener, hosts or [])} | told
+    told = {"url": http_listener.url_of(listener, hosts or [])} | told
     show(Report(told, "\n".join(f"{name} {value}" for name, value in told.items())), as_json)
     rest.serve(listener, tokens, [address[0], *(hosts or [])])
     raise typer.Exit

@@ -6,14 +6,16 @@ from typing import Annotated, Literal
 
 import typer
 
-from omabox import installation, launcher, runtimes
-from omabox.bar import widgets
-from omabox.box import lifecycle, registry, settings
-from omabox.box.caller import require_person
+from omabox import runtimes
+from omabox.box import lifecycle, registry
+from omabox.box.options import settings
 from omabox.cli.framework import command
 from omabox.cli.options import Name
 from omabox.cli.output import Report, note
 from omabox.errors import OmaboxError, UsageError
+from omabox.host import launcher
+from omabox.host.caller import require_person
+from omabox.setup import bar_widgets, installation
 
 
 @command()
@@ -45,7 +47,7 @@ def _text(value: object) -> str:
 @command()
 def doctor(_: Name) -> Report:
     """Try each thing that a box needs, and say how to fix what fails."""
-    from omabox.api.doctor import examine
+    from omabox.setup.doctor import examine
 
     findings = examine()
     lines = [
@@ -154,13 +156,13 @@ def _offer_rules(*, accepted: bool) -> bool:
     return _agreed(deed, accepted=accepted or codex.has_rules()) and codex.add_rules(BOX_COMMANDS)
 
 
-def _remove_widgets() -> list[widgets.Widget]:
-    everywhere: list[widgets.Widget] = [widgets.WaybarModule(), widgets.ShellPlugin()]
+def _remove_widgets() -> list[bar_widgets.Widget]:
+    everywhere: list[bar_widgets.Widget] = [bar_widgets.WaybarModule(), bar_widgets.ShellPlugin()]
     return [widget for widget in everywhere if widget.remove()]
 
 
-def _offer_widget(*, accepted: bool) -> list[widgets.Widget]:
-    if not (widget := widgets.widget_for_this_desktop()):
+def _offer_widget(*, accepted: bool) -> list[bar_widgets.Widget]:
+    if not (widget := bar_widgets.widget_for_this_desktop()):
         note("found neither Omarchy 4 nor a Waybar config, so there is no bar to add the widget to")
     elif _agreed(f"add the omabox widget to {widget.name}, in {widget.config}", accepted=accepted):
         return [widget] if widget.add() else []

@@ -11,7 +11,7 @@ import typer
 
 from omabox.actions.transfers import LARGEST_CLIPBOARD, TEXT
 from omabox.api import transfers
-from omabox.box import bounds
+from omabox.box import guard_limits
 from omabox.box import saves as stored
 from omabox.cli.attached import Attached
 from omabox.cli.framework import Group, Json, command
@@ -19,7 +19,7 @@ from omabox.cli.options import Name, Timeout, passed
 from omabox.cli.output import Report, harmless, table, write
 from omabox.cli.progress import progress_bar, size_text
 from omabox.errors import OmaboxError, UsageError
-from omabox.escaping import one_line
+from omabox.text.escaping import one_line
 
 SaveName = Annotated[str, typer.Argument(metavar="SAVE")]
 
@@ -111,7 +111,7 @@ def _get_clipboard(
     is_text = clipping.type.startswith("text/")
     facts = {"type": clipping.type, "size": len(clipping.data), "sensitive": clipping.sensitive}
     if output:
-        bounds.writable(output).write_bytes(clipping.data)
+        guard_limits.writable(output).write_bytes(clipping.data)
         return Report(facts | {"path": os.path.abspath(output)})
     if as_json:
         content = (
@@ -143,7 +143,7 @@ def _set_clipboard(
     if variable is not None or text is not None:
         data = os.fsencode(passed(variable) if variable is not None else text or "")
     else:
-        with bounds.readable(path).open("rb") if path else sys.stdin.buffer as source:
+        with guard_limits.readable(path).open("rb") if path else sys.stdin.buffer as source:
             data = source.read(LARGEST_CLIPBOARD + 1)
     guess = next((kind for start, kind in IMAGE_STARTS.items() if data.startswith(start) and not text), TEXT)
     return Report(box.set_clipboard(data, mime_type or guess, primary, secret=variable or ""))

@@ -4,7 +4,7 @@ from typing import Annotated, Any, cast
 
 import typer
 
-from omabox.box.spec import Options
+from omabox.box.options.spec import Options
 from omabox.cli.framework import From
 from omabox.runtimes import OFFERS
 

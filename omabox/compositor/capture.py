@@ -9,15 +9,15 @@ from typing import Any
 
 from pywayland.protocol.wayland import WlShm
 
-from omabox import syscalls
 from omabox.actions.windows import Window
 from omabox.compositor.frame import Frame
-from omabox.compositor.frames import PublishedFrames
+from omabox.compositor.frame_buffers import PublishedFrames
 from omabox.compositor.ipc import ANSWER_DEADLINE
 from omabox.compositor.protocols import Remote, ScreencopyManager, ToplevelManager
 from omabox.compositor.screens import Screen
 from omabox.compositor.wayland import Wayland
 from omabox.errors import OmaboxError, TimedOut
+from omabox.system import syscalls
 
 # A copy fails if its screen or window is resized meanwhile.
 COPY_ATTEMPTS = 3

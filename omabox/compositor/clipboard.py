@@ -10,7 +10,7 @@ from pywayland.protocol.ext_data_control_v1 import ExtDataControlManagerV1
 from omabox.actions.transfers import LARGEST_CLIPBOARD, TEXT, Clipping
 from omabox.compositor.wayland import Wayland
 from omabox.errors import OmaboxError
-from omabox.pipes import CHUNK, readable, write_all
+from omabox.link.pipes import CHUNK, readable, write_all
 
 # In order of preference. X11 apps ask for the last three.
 TEXT_TYPES = (TEXT, "text/plain", "UTF8_STRING", "STRING", "TEXT")

@@ -17,7 +17,7 @@ from omabox.compositor.scene import Scene, read_scene
 from omabox.compositor.screens import Screen, list_screens, pick_screen
 from omabox.compositor.wayland import Wayland
 from omabox.compositor.workspaces import WorkspaceNumbers
-from omabox.hyprland_replies import VERSION
+from omabox.system.hyprland_replies import VERSION
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from omabox import inside
 from omabox.actions.plan import ScreenPlan, Start
 from omabox.compositor.dialects import Dialect, Hyprlang, Lua
+from omabox.system import box_paths
 
 OUTPUT_PREFIX = "BOX-"
 # The window that Hyprland opens when it is nested in labwc.
@@ -40,7 +40,7 @@ class Config:
 
     def __init__(self, plan: Start, env: dict[str, str]) -> None:
         self.dialect: Dialect = Hyprlang() if ".config/hypr/hyprland.conf" in plan.desktop.files else Lua()
-        self.path = Path(inside.PRIVATE, f"hyprland.{self.dialect.suffix}")
+        self.path = Path(box_paths.PRIVATE, f"hyprland.{self.dialect.suffix}")
         self.screens: dict[str, ScreenPlan] = {}
         self._plan = plan
         # The desktop's config may set these too, and must not win.
@@ -68,7 +68,7 @@ class Config:
 
     def _lines(self) -> Iterator[str]:
         dialect = self.dialect
-        yield dialect.include(f"{inside.HOME}/.config/hypr/{self.path.name}")
+        yield dialect.include(f"{box_paths.HOME}/.config/hypr/{self.path.name}")
         yield from (dialect.option(*option) for option in OVERRIDES.items())
         yield dialect.option("xwayland:enabled", self._plan.xwayland)
         yield from (dialect.env(*variable) for variable in self._env.items())

@@ -4,7 +4,7 @@ from typing import Self
 
 from omabox.compositor.compositor import Compositor
 from omabox.errors import OmaboxError
-from omabox.hyprland_replies import ACTIVE_WINDOW
+from omabox.system.hyprland_replies import ACTIVE_WINDOW
 
 EXCLUSIVE, ON_DEMAND = 1, 2
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from omabox.errors import BoxDied, OmaboxError, TimedOut, UsageError
-from omabox.hyprland_replies import Query
+from omabox.system.hyprland_replies import Query
 
 T = TypeVar("T")
 

@@ -5,14 +5,14 @@ import contextlib
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import cast
 
-from omabox import syscalls
 from omabox.compositor import x11, xkb
 from omabox.compositor.ipc import Ipc
 from omabox.compositor.layout import Layout, Stroke, with_spares
 from omabox.compositor.protocols import Remote, VirtualKeyboardManager
 from omabox.compositor.wayland import Wayland, timestamp
 from omabox.errors import OmaboxError
-from omabox.hyprland_replies import ACTIVE_WINDOW, text_option
+from omabox.system import syscalls
+from omabox.system.hyprland_replies import ACTIVE_WINDOW, text_option
 
 RELEASED, PRESSED = 0, 1
 KEY_RESERVED = 0

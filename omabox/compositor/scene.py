@@ -11,7 +11,7 @@ from omabox.compositor.patterns import searcher
 from omabox.compositor.screens import Screen, list_screens, pick_screen
 from omabox.compositor.workspaces import WorkspaceNumbers
 from omabox.errors import OmaboxError, UsageError
-from omabox.hyprland_replies import ACTIVE_WINDOW, CLIENTS, LAYERS, Client, LayerSurface
+from omabox.system.hyprland_replies import ACTIVE_WINDOW, CLIENTS, LAYERS, Client, LayerSurface
 
 LEVELS = ("background", "bottom", "top", "overlay")
 MOST_LISTED = 20

@@ -7,7 +7,7 @@ from omabox.actions.values import SCALE_STEPS, Mode, Region
 from omabox.compositor.config import OUTPUT_PREFIX
 from omabox.compositor.ipc import Ipc
 from omabox.errors import OmaboxError
-from omabox.hyprland_replies import MONITORS, Monitor, Workspace
+from omabox.system.hyprland_replies import MONITORS, Monitor, Workspace
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A number for every workspace, as `windows --json` gives it."""
 
-from omabox.hyprland_replies import Workspace
+from omabox.system.hyprland_replies import Workspace
 
 # As in Hyprland 0.56, special workspaces count up from here, and named ones count down.
 FIRST_SPECIAL, FIRST_NAMED = -98, -1337

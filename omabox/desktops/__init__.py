@@ -8,7 +8,7 @@ from omabox.actions.plan import Desktop, Mount
 
 
 @dataclass(frozen=True)
-class Wishes:
+class PortableOptions:
     """What the caller asked of the desktop."""
 
     box_name: str

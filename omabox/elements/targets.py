@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable, Collection, Iterable
 from typing import TypeVar
 
 from omabox.actions.elements import quoted
-from omabox.elements.stand_ins import StandIn
+from omabox.elements.portable_refs import StandIn
 from omabox.elements.tree import LANDMARKS, REF, Node, Refs, element_of, walk
 from omabox.errors import OmaboxError, UsageError
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from omabox.guard.answers import approvals, approve, deny, resume, stop
-    from omabox.guard.roster import Guarded
+    from omabox.guard.guarded_commands import Guarded
 
 __all__ = ["Guarded", "approvals", "approve", "deny", "resume", "stop"]
 
@@ -15,7 +15,8 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(importlib.import_module(f"{__name__}.{'roster' if name == 'Guarded' else 'answers'}"), name)
+        module = "guarded_commands" if name == "Guarded" else "answers"
+        return getattr(importlib.import_module(f"{__name__}.{module}"), name)
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

@@ -10,11 +10,11 @@ from msgspec import Struct
 from omabox.actions.people import Halt
 from omabox.api.box import Box
 from omabox.box import agent_hold, registry
-from omabox.box.caller import require_person
 from omabox.box.registry import Record
 from omabox.errors import BoxDied, NoSuchBox, OmaboxError, UsageError
-from omabox.guard import journal, roster
-from omabox.guard.roster import Answer, Guarded
+from omabox.guard import guarded_commands, journal
+from omabox.guard.guarded_commands import Answer, Guarded
+from omabox.host.caller import require_person
 
 
 class Halted(Struct):
@@ -29,7 +29,7 @@ class Halted(Struct):
 
 def approvals() -> list[Guarded]:
     """The commands that wait for approval, oldest first."""
-    return [entry for entry in roster.everyone() if entry.state == "held"]
+    return [entry for entry in guarded_commands.everyone() if entry.state == "held"]
 
 
 def _waiting(identity: str) -> Guarded:
@@ -44,7 +44,7 @@ def _not_waiting(identity: str) -> OmaboxError:
 
 
 def _answer(entry: Guarded, answer: Answer) -> Guarded:
-    if not roster.tell(entry, answer):
+    if not guarded_commands.tell(entry, answer):
         raise _not_waiting(entry.id)
     return entry
 
@@ -77,7 +77,7 @@ def _checked_prefix(text: str, entry: Guarded) -> str:
 
 def deny(id: str, *, reason: str = "") -> Guarded:
     """Refuse a held command. The agent is told the reason."""
-    return _answer(_waiting(id), Answer("deny", roster.printable(reason)))
+    return _answer(_waiting(id), Answer("deny", guarded_commands.printable(reason)))
 
 
 def stop(*, hold: bool = False) -> Halted:
@@ -92,9 +92,9 @@ def stop(*, hold: bool = False) -> Halted:
     halted = Halted([], [], [], [], agent_hold.is_on())
 
     def halt_command(entry: Guarded) -> None:
-        if roster.tell(entry, Answer("stop")):
+        if guarded_commands.tell(entry, Answer("stop")):
             (halted.denied if entry.state == "held" else halted.commands).append(entry.command)
-        elif entry in roster.everyone():
+        elif entry in guarded_commands.everyone():
             halted.failed.append(f"`{entry.command}`, under process {entry.pid}, does not answer")
 
     def halt_box(record: Record) -> None:
@@ -106,7 +106,7 @@ def stop(*, hold: bool = False) -> Halted:
             halted.failed.append(str(error))
 
     boxes = [record for record in registry.all_boxes() if record.info.state == "up"]
-    entries = roster.everyone()
+    entries = guarded_commands.everyone()
     with ThreadPoolExecutor(len(boxes) + len(entries) + 1) as pool:
         for work in [*(pool.submit(halt_command, e) for e in entries), *(pool.submit(halt_box, b) for b in boxes)]:
             work.result()

@@ -7,23 +7,23 @@ import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
-from omabox.box import bounds
-from omabox.box.caller import GUARD_MARKER, SESSION_VARIABLES
-from omabox.box.real_desktop import SAVED, real_values
+from omabox.box import guard_limits
 from omabox.guard.display_variables import stand_ins, variables, without_stand_ins, write_stand_ins
+from omabox.host.caller import GUARD_MARKER, SESSION_VARIABLES
+from omabox.host.display import SAVED, real_values
 
 
 def _for_this_session(workspace: Path) -> dict[str, str]:
     if GUARD_MARKER in os.environ:
         return variables()
     saved = {name: os.environ.get(name) for name in variables() if name != GUARD_MARKER}
-    return variables() | {SAVED: json.dumps(saved)} | bounds.around(workspace).variables()
+    return variables() | {SAVED: json.dumps(saved)} | guard_limits.around(workspace).variables()
 
 
 def guarded_environment() -> dict[str, str]:
     with contextlib.suppress(OSError):  # The variables guard even without them.
         write_stand_ins()
-    env = dict(os.environ) | _for_this_session(bounds.workspace_here())
+    env = dict(os.environ) | _for_this_session(guard_limits.workspace_here())
     env.pop("WAYLAND_SOCKET", None)
     return env | {"PATH": f"{stand_ins()}:{without_stand_ins(env.get('PATH', os.defpath))}"}
 
@@ -48,7 +48,9 @@ def real_environment() -> Mapping[str, str]:
     if GUARD_MARKER not in os.environ:
         return os.environ
     names = [name for name in variables() if name != GUARD_MARKER]
-    env = {name: value for name, value in os.environ.items() if name not in (*variables(), SAVED, bounds.VARIABLE)}
+    env = {
+        name: value for name, value in os.environ.items() if name not in (*variables(), SAVED, guard_limits.VARIABLE)
+    }
     env |= real_values(names) | {"PATH": without_stand_ins(env.get("PATH", os.defpath))}
     # It is still an agent's command.
     return env if env.keys() & SESSION_VARIABLES else env | {SESSION_VARIABLES[0]: ""}

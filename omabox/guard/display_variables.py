@@ -5,9 +5,9 @@ import os
 import shutil
 from pathlib import Path
 
-from omabox import folders
-from omabox.box.caller import GUARD_MARKER
-from omabox.box.real_desktop import GUARDED_NAME
+from omabox.host.caller import GUARD_MARKER
+from omabox.host.display import GUARDED_NAME
+from omabox.system import folders
 
 REFUSAL = """#!/bin/sh
 # Made by omabox, for guarded shells.

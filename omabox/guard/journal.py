@@ -7,11 +7,11 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from omabox import folders
 from omabox.actions.values import utc_text
-from omabox.box.caller import agent_session
-from omabox.box.repo import current_folder
-from omabox.guard.roster import printable
+from omabox.guard.guarded_commands import printable
+from omabox.host.caller import agent_session
+from omabox.host.worktree import current_folder
+from omabox.system import folders
 
 # At this size the file becomes the older of two.
 LARGEST = 4 * 1024 * 1024

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from omabox import folders
-from omabox.box.typed_files import read_typed
 from omabox.errors import OmaboxError, UsageError
 from omabox.guard.shell import Command, Unclear, commands_in
+from omabox.system import folders
+from omabox.text.text_files import read_text_file
 
 OWN = "omabox"
 NEW_LIST = f"# Commands that run unasked: the first words of each, one a line.\n{OWN}\n"
@@ -53,7 +53,7 @@ def parse_prefix(text: str) -> Prefix | None:
 def allowed_prefixes(extra: Sequence[str] = ()) -> list[Prefix]:
     replaced = bool(os.environ.get("OMABOX_POLICY"))
     try:
-        text = read_typed(list_path())
+        text = read_text_file(list_path())
     except FileNotFoundError:
         if replaced:
             raise OmaboxError(f"$OMABOX_POLICY names {list_path()}, which is missing", hint="make it") from None
@@ -68,7 +68,7 @@ def allowed_prefixes(extra: Sequence[str] = ()) -> list[Prefix]:
 
 
 def remember(path: Path, prefixes: list[str]) -> None:
-    text = read_typed(path) if path.exists() else NEW_LIST
+    text = read_text_file(path) if path.exists() else NEW_LIST
     new = [prefix for prefix in dict.fromkeys(prefixes) if prefix not in map(str.strip, text.split("\n"))]
     folders.replace_file(path, "".join(f"{line}\n" for line in [*text.splitlines(), *new]).encode(), 0o644)
 

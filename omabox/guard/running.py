@@ -6,20 +6,20 @@ import shutil
 from collections.abc import Callable
 from typing import Literal
 
-from omabox import folders
-from omabox.box.bounds import Bounds
+from omabox.box.guard_limits import GuardLimits
 from omabox.guard import display
 from omabox.guard.sandbox.mounts import own_places
 from omabox.guard.sandbox.protected import protected_places
 from omabox.guard.sandbox.rules import Rules
 from omabox.guard.sandbox.run import CannotConfine, run_confined
 from omabox.guard.supervisor import supervise
-from omabox.launcher import own_command
+from omabox.host.launcher import own_command
+from omabox.system import folders
 
 Mode = Literal["off", "on", "required"]
 
 
-def bounds_of(rules: Rules) -> Bounds:
+def limits_of(rules: Rules) -> GuardLimits:
     """The sandbox's rules, for omabox's own calls to keep."""
 
     def real(*places: os.PathLike[str]) -> list[str]:
@@ -30,7 +30,7 @@ def bounds_of(rules: Rules) -> Bounds:
     near = list(filter(os.path.exists, real(*hidden)))
     closed = [] if any(map(rules.workspace.is_relative_to, rules.writable)) else [rules.workspace]
     read_only = real(*protected_places(rules), folders.config(), *closed)
-    return Bounds(str(rules.workspace), real(*rules.writable), read_only, near, rules.fence)
+    return GuardLimits(str(rules.workspace), real(*rules.writable), read_only, near, rules.fence)
 
 
 def run_line(line: str, rules: Rules | None, mode: Mode, notify: Callable[[str], None], *, only_own_calls: bool) -> int:
@@ -40,7 +40,7 @@ def run_line(line: str, rules: Rules | None, mode: Mode, notify: Callable[[str],
     if only_own_calls:
         # The PATH may lead into the workspace, where a command could have put an omabox of its own.
         defined = f'omabox() {{ {shlex.join(own_command())} "$@"; }}\n{line}'
-        return supervise([*bash, defined], env | (bounds_of(rules).variables() if rules else {}), line)
+        return supervise([*bash, defined], env | (limits_of(rules).variables() if rules else {}), line)
     if rules:
         try:
             return run_confined([*bash, line], env, line, rules, notify)

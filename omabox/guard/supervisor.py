@@ -9,13 +9,13 @@ import signal
 import subprocess
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from omabox import syscalls
 from omabox.box import registry
-from omabox.box.caller import process_fields
-from omabox.box.confinement import SANDBOX_MARKER
 from omabox.errors import CannotStart, CommandNotFound, stopped
-from omabox.guard import roster
-from omabox.guard.roster import Guarded, printable
+from omabox.guard import guarded_commands
+from omabox.guard.guarded_commands import Guarded, printable
+from omabox.host.caller import process_fields
+from omabox.host.confinement import SANDBOX_MARKER
+from omabox.system import syscalls
 
 SET_CHILD_SUBREAPER = 36
 FORWARDED = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
@@ -37,12 +37,12 @@ def supervise(
         signals = meanwhile.enter_context(_signals())
         # In a sandbox already, the outer supervisor halts this too.
         entry = Guarded(state="running", command=printable(shown))
-        listeners = [] if SANDBOX_MARKER in os.environ else [meanwhile.enter_context(roster.enlisted(entry))]
+        listeners = [] if SANDBOX_MARKER in os.environ else [meanwhile.enter_context(guarded_commands.enlisted(entry))]
         child = _start(argv, env, sandbox_descriptors)
         started()
         while (status := _reap(child)) is None:
             if signals not in select.select([signals, *(each.fileno() for each in listeners)], [], [])[0]:
-                if roster.take_answer(listeners[0], afterwards):
+                if guarded_commands.take_answer(listeners[0], afterwards):
                     _halt()
                     raise stopped()
             elif (number := os.read(signals, 1)[0]) in FORWARDED and (confined or not _terminal_sent(number)):

@@ -5,12 +5,12 @@ import contextlib
 import os
 import sys
 
-from omabox.box import host_desktop
-from omabox.box.host_desktop import NoHyprland
 from omabox.compositor import lua
 from omabox.compositor.dialects import Hyprlang, Lua
 from omabox.errors import OmaboxError
-from omabox.hyprland_replies import CLIENTS
+from omabox.host import hyprland
+from omabox.host.hyprland import NoHyprland
+from omabox.system.hyprland_replies import CLIENTS
 
 PEEK_CLASS, DRIVE_CLASS = "omabox-peek", "omabox-interactive"
 CAPTURED = "SUPER keys go to the box"
@@ -24,7 +24,7 @@ def _ask(in_lua: str, in_hyprlang: str) -> None:
         raise NoHyprland("your compositor is not Hyprland", hint="run this in a Hyprland session")
     refusals = []
     for command in (in_lua, in_hyprlang):
-        reply = host_desktop.request(f"/{command}").strip()
+        reply = hyprland.request(f"/{command}").strip()
         if reply == "ok":
             return
         refusals.append(f"  {command}\n    {reply}")
@@ -62,7 +62,7 @@ def title(box: str) -> str:
 def focus(box: str) -> list[str]:
     """Give the keyboard to a box's window. Returns notes for the caller if that fails."""
     try:
-        for client in host_desktop.query(CLIENTS):
+        for client in hyprland.query(CLIENTS):
             if client.app_class in (PEEK_CLASS, DRIVE_CLASS) and client.initial_title == title(box):
                 _ask(Lua().window("focus", client.address), Hyprlang().window("focus", client.address))
     except OmaboxError as error:
@@ -73,7 +73,7 @@ def focus(box: str) -> list[str]:
 async def keep_reddening() -> None:
     """Keep the rule for the red border in force. A reload of the user's config, as on any theme change, drops it."""
     try:
-        events, writer = await asyncio.open_unix_connection(sock=host_desktop.connect(".socket2.sock"), limit=2**24)
+        events, writer = await asyncio.open_unix_connection(sock=hyprland.connect(".socket2.sock"), limit=2**24)
         with contextlib.closing(writer):
             _redden_on_capture()
             async for line in events:

@@ -10,10 +10,10 @@ from pywayland.protocol.viewporter import WpViewporter
 from pywayland.protocol.wayland import WlCompositor, WlShm, WlSubcompositor
 from pywayland.protocol.xdg_shell import XdgWmBase
 
-from omabox import syscalls
 from omabox.actions.values import SCALE_STEPS, Region
-from omabox.box.pictures import Picture
+from omabox.box.live_picture import Picture
 from omabox.compositor.wayland import Wayland
+from omabox.system import syscalls
 
 ARGB, XRGB = 0, 1
 BACKDROP = bytes((0x12, 0x0D, 0x0C, 0xFF))

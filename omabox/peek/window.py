@@ -8,20 +8,20 @@ import os
 from collections.abc import Callable
 
 from omabox.actions.base import decode, encode
-from omabox.actions.calls import outcome
 from omabox.actions.desktop import SetScreen
-from omabox.actions.link import ChannelClosed, Link
 from omabox.actions.people import Attend, Drive, InputEvent, MotionEvent, Status, Watch
 from omabox.actions.values import LARGEST_SIDE, SCALE_STEPS, SMALLEST_SIDE
-from omabox.actions.waiting import first_of
-from omabox.actions.wire import Kind
 from omabox.api import streams
-from omabox.box.detach import Outcome
-from omabox.box.host_window import Errand
 from omabox.box.registry import Record
 from omabox.compositor.wayland import Wayland
 from omabox.errors import OmaboxError
-from omabox.peek import errands, placement
+from omabox.host.detach import Outcome
+from omabox.host.window import WindowRequest
+from omabox.link.calls import outcome
+from omabox.link.channels import ChannelClosed, Link
+from omabox.link.framing import Kind
+from omabox.link.waiting import first_of
+from omabox.peek import helper_process, placement
 from omabox.peek.seat import Seat
 from omabox.peek.surface import Surface
 
@@ -36,7 +36,7 @@ def fitted(size: tuple[int, int], scale: float, screen: int) -> SetScreen:
 
 
 class Window:
-    def __init__(self, errand: Errand, link: Link, wayland: Wayland) -> None:
+    def __init__(self, errand: WindowRequest, link: Link, wayland: Wayland) -> None:
         self._errand, self._link, self._wayland = errand, link, wayland
         app_id = placement.PEEK_CLASS if errand.workspace else placement.DRIVE_CLASS
         self.surface = Surface(wayland, app_id, placement.title(errand.box))
@@ -116,7 +116,7 @@ class Window:
             self._wayland.flush()
 
 
-async def _show(errand: Errand, record: Record, wayland: Wayland, report: Callable[[Outcome], None]) -> None:
+async def _show(errand: WindowRequest, record: Record, wayland: Wayland, report: Callable[[Outcome], None]) -> None:
     try:
         fcntl.flock(os.open(record.log, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -143,4 +143,4 @@ async def _show(errand: Errand, record: Record, wayland: Wayland, report: Callab
 
 
 def main() -> None:
-    errands.run(_show)
+    helper_process.run(_show)

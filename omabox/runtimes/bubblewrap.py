@@ -11,7 +11,6 @@ import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 
-from omabox import folders, inside, syscalls
 from omabox.actions.plan import Bind, Content, Device, Hidden, Mount, Overlay, Symlink
 from omabox.errors import OmaboxError, describe_exit
 from omabox.runtimes import cgroups
@@ -20,10 +19,11 @@ from omabox.runtimes.hyprland import find_hyprland
 from omabox.runtimes.instance import Instance
 from omabox.runtimes.overlays import provide_overlays
 from omabox.runtimes.renderers import Ladder, Rung, render_nodes
+from omabox.system import box_paths, folders, syscalls
 
 NAMESPACES = [
     *("--unshare-user", "--unshare-ipc", "--unshare-pid", "--unshare-uts", "--unshare-cgroup-try"),
-    *("--uid", str(inside.UID), "--gid", str(inside.UID), "--cap-drop", "ALL", "--hostname", inside.HOSTNAME),
+    *("--uid", str(box_paths.UID), "--gid", str(box_paths.UID), "--cap-drop", "ALL", "--hostname", box_paths.HOSTNAME),
     # As process 1 the server survives a `pkill python` in the box, and takes every process with it when it ends.
     *("--as-pid-1", "--die-with-parent", "--new-session", "--clearenv", "--chdir", "/"),
 ]
@@ -33,7 +33,7 @@ IN_MEMORY = {
     "/tmp": ("1777", 1024),
     "/var/tmp": ("1777", 1024),
     "/dev/shm": ("1777", 1024),
-    inside.RUNTIME_DIR: ("0700", 512),
+    box_paths.RUNTIME_DIR: ("0700", 512),
 }
 SCRATCH = ["--proc", "/proc", "--dev", "/dev"]
 for place, (mode, size) in IN_MEMORY.items():
@@ -74,7 +74,7 @@ class Bubblewrap:
         hyprland_mounts, hyprland = self.hyprland.in_box(rung)
         descriptors: list[int] = []
         prefix, mounts = provide_overlays(self._bwrap, mounts, folder)
-        everything = [*self._mounts, *hyprland_mounts, Bind(str(home), inside.HOME, writable=True), *mounts]
+        everything = [*self._mounts, *hyprland_mounts, Bind(str(home), box_paths.HOME, writable=True), *mounts]
         arguments = [*self._namespaces, *SCRATCH, *mount_arguments(everything, descriptors)]
         command = [*prefix, self._bwrap, "--args", _in_memory("\0".join(arguments) + "\0", descriptors)]
         if self._cgroup.delegated:

@@ -7,8 +7,8 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from omabox import inside
 from omabox.errors import OmaboxError, UsageError
+from omabox.system import box_paths
 
 SCOPE = ["--user", "--scope", "--quiet", "--collect", "--property=Delegate=yes"]
 CPU_PERIOD = 100_000
@@ -81,13 +81,13 @@ def in_own_cgroup(bwrap: list[str], wanted: Wanted, folder: Path) -> list[str]:
             prefix += ["/bin/sh", "-c", ENTER, "-", str(made)]
             del unified[controller]
             if controller == "memory":
-                bwrap = [*bwrap, "--ro-bind", str(made / "memory.oom_control"), inside.MEMORY_EVENTS]
+                bwrap = [*bwrap, "--ro-bind", str(made / "memory.oom_control"), box_paths.MEMORY_EVENTS]
     if not unified and not wanted.delegated:
         return [*prefix, *bwrap]
     if wanted.delegated:
         bwrap = [*bwrap, "--bind", "CGROUP", "/sys/fs/cgroup"]
     if "memory" in unified:
-        bwrap = [*bwrap, "--ro-bind", "CGROUP/memory.events", inside.MEMORY_EVENTS]
+        bwrap = [*bwrap, "--ro-bind", "CGROUP/memory.events", box_paths.MEMORY_EVENTS]
     return [*prefix, *_entering_unified(wanted, unified, folder), *bwrap]
 
 

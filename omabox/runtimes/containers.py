@@ -8,16 +8,16 @@ import stat
 from collections.abc import Iterator
 from typing import Any
 
-from omabox import inside
 from omabox.actions.plan import Hidden
 from omabox.errors import OmaboxError
 from omabox.runtimes import images, payload
 from omabox.runtimes.imaged import Commands, Site, Wanted, ask, load, program
+from omabox.system import box_paths
 
 ALWAYS = [
     *("run", "--interactive", "--rm", "--cap-drop", "ALL", "--security-opt", "no-new-privileges", "--shm-size", "1g"),
     # Or the engine would keep a log of the link.
-    *("--log-driver", "none", "--hostname", inside.HOSTNAME, "--add-host", f"{inside.HOSTNAME}:127.0.0.1"),
+    *("--log-driver", "none", "--hostname", box_paths.HOSTNAME, "--add-host", f"{box_paths.HOSTNAME}:127.0.0.1"),
 ]
 OPEN_TO_ALL = stat.S_IROTH | stat.S_IXOTH
 
@@ -56,10 +56,10 @@ def _mount(*fields: str) -> list[str]:
 def _user(site: Site, info: dict[str, Any]) -> tuple[int, int]:
     """One who can read the caller's files, and is not root if that can be helped."""
     if not ("name=rootless" in (info.get("SecurityOptions") or []) or os.getuid() == 0):
-        return (inside.UID, inside.UID) if "host" in info else (os.getuid(), os.getgid())
+        return (box_paths.UID, box_paths.UID) if "host" in info else (os.getuid(), os.getgid())
     modes = [0 if bind.writable else os.stat(bind.source).st_mode for bind in site.binds]
     readable = all(mode & OPEN_TO_ALL == OPEN_TO_ALL or (stat.S_ISREG(mode) and mode & stat.S_IROTH) for mode in modes)
-    return (inside.UID, inside.UID) if readable else (0, 0)
+    return (box_paths.UID, box_paths.UID) if readable else (0, 0)
 
 
 def _options(wanted: Wanted, site: Site, info: dict[str, Any], uid: int, gid: int) -> Iterator[str]:
@@ -76,8 +76,8 @@ def _options(wanted: Wanted, site: Site, info: dict[str, Any], uid: int, gid: in
         # Podman would pass on the host's proxy settings, passwords and all.
         yield "--http-proxy=false"
         yield from ("--userns", f"keep-id:uid={uid},gid={gid}") if os.getuid() else ()
-    if uid not in (0, inside.UID):
-        (passwd := site.folder / "passwd").write_text(f"{inside.USER}:x:{uid}:{gid}::{inside.HOME}:/bin/bash\n")
+    if uid not in (0, box_paths.UID):
+        (passwd := site.folder / "passwd").write_text(f"{box_paths.USER}:x:{uid}:{gid}::{box_paths.HOME}:/bin/bash\n")
         yield from _mount("type=bind", f"source={passwd}", "target=/etc/passwd", "readonly")
     for bind in site.binds:
         yield from _mount(

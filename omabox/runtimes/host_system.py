@@ -6,8 +6,8 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from omabox import inside
 from omabox.actions.plan import Bind, Content, Hidden, Mount, Symlink
+from omabox.system import box_paths
 
 SYSTEM_FOLDERS = (
     "/usr",
@@ -53,13 +53,13 @@ def _not_for_everyone(folder: str) -> Iterator[Hidden]:
 
 
 def _identity() -> Iterator[Content]:
-    user, uid = inside.USER, inside.UID
+    user, uid = box_paths.USER, box_paths.UID
     others = "root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n"
-    yield Content("/etc/passwd", f"{user}:x:{uid}:{uid}:{user}:{inside.HOME}:/bin/bash\n{others}")
+    yield Content("/etc/passwd", f"{user}:x:{uid}:{uid}:{user}:{box_paths.HOME}:/bin/bash\n{others}")
     yield Content("/etc/group", f"{user}:x:{uid}:\nroot:x:0:\nnogroup:x:65534:\n")
     yield Content("/var/lib/dbus/machine-id", os.urandom(16).hex() + "\n")
     if (hosts := Path("/etc/hosts")).is_file() and not hosts.is_symlink():
-        yield Content(str(hosts), f"{hosts.read_text(errors='replace')}\n127.0.0.1 {inside.HOSTNAME}\n")
+        yield Content(str(hosts), f"{hosts.read_text(errors='replace')}\n127.0.0.1 {box_paths.HOSTNAME}\n")
 
 
 def package_folders() -> list[str]:
@@ -78,7 +78,8 @@ def python_in_box(code: list[Path]) -> tuple[list[Mount], list[str]]:
         mounts += [Bind(interpreter, interpreter), Bind(library, library)]
     search_path: list[str] = []
     for folder in (*map(str, code), *package_folders()):
-        search_path.append(f"{inside.TOOLS}/packages-{len(search_path)}" if search_path else f"{inside.TOOLS}/python")
+        name = f"packages-{len(search_path)}" if search_path else "python"
+        search_path.append(f"{box_paths.TOOLS}/{name}")
         mounts.append(Bind(folder, search_path[-1]))
     bootstrap = f"import sys; sys.path += {search_path!r}; import omabox.session.main"
     return mounts, [interpreter, "-I", "-S", "-X", "utf8", "-c", bootstrap, "omabox-server"]

@@ -12,15 +12,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import omabox
-from omabox import folders, inside
 from omabox.actions.plan import Bind, Device, Hyprland, Mount
 from omabox.errors import OmaboxError
 from omabox.runtimes.renderers import Rung
+from omabox.system import box_paths, folders
 
 OLDEST, NEWEST_TESTED = (0, 55), (0, 57)
 LIBRARY_SOURCE = Path(omabox.__file__).parent / "compositor/preload.c"
-LIBRARY_IN_BOX = f"{inside.TOOLS}/preload.so"
-PRIVATE_IN_BOX = f"{inside.TOOLS}/hyprland"
+LIBRARY_IN_BOX = f"{box_paths.TOOLS}/preload.so"
+PRIVATE_IN_BOX = f"{box_paths.TOOLS}/hyprland"
 MESA_VENDOR = "/usr/share/glvnd/egl_vendor.d/50_mesa.json"
 INSTALL_HINT = "run `omabox setup`, which unpacks a private one without root"
 

@@ -15,10 +15,10 @@ from pathlib import Path
 
 import msgspec
 
-from omabox import folders, inside
 from omabox.actions.values import utc_text
 from omabox.errors import OmaboxError, UsageError
 from omabox.runtimes import debian, payload
+from omabox.system import box_paths, folders
 
 DEFAULT = "default"
 PACKAGES = [
@@ -33,9 +33,9 @@ PACKAGES = [
 LEFT_OUT = ("/usr/share/doc/*", "/usr/share/man/*", "/usr/share/locale/*/*", "/usr/share/hypr/*.png")
 # Run in the new system. A container's user may be any, so the box's own places are open to all.
 FINISHING = f"""set -e
-echo '{inside.USER}:x:{inside.UID}:{inside.UID}::{inside.HOME}:/bin/bash' >> /etc/passwd
-echo '{inside.USER}:x:{inside.UID}:' >> /etc/group
-install -d -m 777 -o {inside.UID} -g {inside.UID} {inside.HOME}
+echo '{box_paths.USER}:x:{box_paths.UID}:{box_paths.UID}::{box_paths.HOME}:/bin/bash' >> /etc/passwd
+echo '{box_paths.USER}:x:{box_paths.UID}:' >> /etc/group
+install -d -m 777 -o {box_paths.UID} -g {box_paths.UID} {box_paths.HOME}
 chmod 1777 /run
 dbus-uuidgen > /etc/machine-id
 git config --system safe.directory '*'

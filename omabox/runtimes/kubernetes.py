@@ -5,9 +5,9 @@ import subprocess
 import sys
 from typing import Any
 
-from omabox import inside
 from omabox.runtimes import images, payload
 from omabox.runtimes.imaged import Commands, Site, Wanted, ask, own_module, program
+from omabox.system import box_paths
 
 LABELS = {"app.kubernetes.io/name": "omabox"}
 DEADLINE = 24 * 3600
@@ -53,7 +53,7 @@ def _pod(wanted: Wanted, site: Site) -> dict[str, Any]:
         "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
         "volumeMounts": [{"name": name, "mountPath": place} for name, place in places.items()],
     }
-    user = {"runAsNonRoot": True, "runAsUser": inside.UID, "runAsGroup": inside.UID}
+    user = {"runAsNonRoot": True, "runAsUser": box_paths.UID, "runAsGroup": box_paths.UID}
     return {
         "apiVersion": "v1",
         "kind": "Pod",
@@ -63,7 +63,7 @@ def _pod(wanted: Wanted, site: Site) -> dict[str, Any]:
             "volumes": [{"name": name, "emptyDir": {"medium": "Memory"} if name == "shm" else {}} for name in places],
             "securityContext": user | {"seccompProfile": {"type": "RuntimeDefault"}},
             "topologySpreadConstraints": [spread | {"labelSelector": {"matchLabels": LABELS}}],
-            "hostname": inside.HOSTNAME,
+            "hostname": box_paths.HOSTNAME,
             "restartPolicy": "Never",
             "activeDeadlineSeconds": DEADLINE,
             "terminationGracePeriodSeconds": 0,

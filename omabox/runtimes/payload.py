@@ -7,14 +7,17 @@ import zlib
 from pathlib import Path
 
 import omabox
-from omabox import inside
 from omabox.runtimes.hyprland import LIBRARY_SOURCE, build_library
+from omabox.system import box_paths
 
 PACKAGE = Path(omabox.__file__).parent
-PARTS = ("*.py", "actions/*.py", "compositor/*.py", "elements/**/*.py", "elements/**/*.js", "session/**/*.py")
+PARTS = (
+    *("*.py", "actions/*.py", "link/*.py", "net/*.py", "system/*.py", "text/*.py", "trace/*.py"),
+    *("compositor/*.py", "elements/**/*.py", "elements/**/*.js", "session/**/*.py"),
+)
 # An image has a compiled copy here, under the code's mark.
 BUILT_IN = "/opt/omabox"
-IN_BOX = f"{inside.RUNTIME_DIR}/code"
+IN_BOX = f"{box_paths.RUNTIME_DIR}/code"
 BOOTSTRAP = Path(__file__).with_name("bootstrap.py").read_text()
 SERVER = ["/usr/bin/python3", "-I", "-X", "utf8", "-c", BOOTSTRAP, "omabox-server"]
 
@@ -41,7 +44,7 @@ def preamble(folders: list[str], *, stays_root: bool) -> bytes:
         "built_in": f"{BUILT_IN}/{mark}",
         "place": IN_BOX,
         "size": len(code),
-        "folders": [inside.HOME, *folders],
-        "user": None if stays_root else inside.UID,
+        "folders": [box_paths.HOME, *folders],
+        "user": None if stays_root else box_paths.UID,
     }
     return b"%08d%s%s" % (len(line := json.dumps(order).encode()), line, code)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import msgspec
 
-from omabox import folders
 from omabox.actions.plan import Renderer
 from omabox.errors import OmaboxError
+from omabox.system import folders
 
 # NVIDIA cannot draw to a headless output, and virtio-gpu often has a node but cannot draw at all.
 TRIED_LAST = ("nvidia", "virtio_gpu", "virtio-pci")

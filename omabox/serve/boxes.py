@@ -12,12 +12,12 @@ from omabox.api.core import Notify
 from omabox.box import names, registry, saves
 from omabox.box.registry import BoxInfo
 from omabox.errors import NoSuchBox
-from omabox.serve.operations import Name, Request, Wishes
+from omabox.serve.operations import Name, PortableOptions, Request
 from omabox.trace import store
 from omabox.trace.format import Step
 
 
-class Asker(Struct):
+class RestCaller(Struct):
     role: Role
     notify: Notify
     # From the path.
@@ -27,7 +27,7 @@ class Asker(Struct):
         return Box(registry.running(names.checked(self.name)), self.notify, role=self.role)
 
 
-class UpRequest(Wishes, kw_only=True):
+class UpRequest(PortableOptions, kw_only=True):
     """Start a box, or join the one of that name. With no name, it takes a free one."""
 
     name: Name | None = None
@@ -57,51 +57,51 @@ class ForkRequest(Request):
     secrets: dict[str, str] = {}
 
 
-def list_boxes(asker: Asker) -> list[BoxInfo]:
+def list_boxes(caller: RestCaller) -> list[BoxInfo]:
     """List the boxes."""
     return Box.ls()
 
 
-def up(asker: Asker, request: UpRequest) -> BoxInfo:
+def up(caller: RestCaller, request: UpRequest) -> BoxInfo:
     options = msgspec.structs.asdict(request)
     options["new"] |= not request.name
-    return Box.up(notify=asker.notify, **options).info
+    return Box.up(notify=caller.notify, **options).info
 
 
-def describe(asker: Asker) -> BoxInfo:
+def describe(caller: RestCaller) -> BoxInfo:
     """A box's state."""
-    return _any_box(asker).info
+    return _any_box(caller).info
 
 
-def down(asker: Asker) -> Done:
+def down(caller: RestCaller) -> Done:
     """End a box, and discard what it holds."""
-    _any_box(asker).down()
+    _any_box(caller).down()
     return Done()
 
 
-def _any_box(asker: Asker) -> Box:
+def _any_box(caller: RestCaller) -> Box:
     """A dead one too."""
-    if not (record := registry.find(names.checked(asker.name))):
-        raise NoSuchBox(f"no box named {asker.name!r}", hint="see GET /boxes")
-    return Box(record, asker.notify, role=asker.role)
+    if not (record := registry.find(names.checked(caller.name))):
+        raise NoSuchBox(f"no box named {caller.name!r}", hint="see GET /boxes")
+    return Box(record, caller.notify, role=caller.role)
 
 
-def trace(asker: Asker) -> list[Step]:
+def trace(caller: RestCaller) -> list[Step]:
     """What was done to a box, even one that is down."""
-    return store.find(asker.name).steps()
+    return store.find(caller.name).steps()
 
 
-def fork(asker: Asker, request: ForkRequest) -> BoxInfo:
-    first = store.find(asker.name)
-    return forks.fork(first, request.up_to, request.name, request.secrets, asker.notify, asker.role).info
+def fork(caller: RestCaller, request: ForkRequest) -> BoxInfo:
+    first = store.find(caller.name)
+    return forks.fork(first, request.up_to, request.name, request.secrets, caller.notify, caller.role).info
 
 
-def list_saves(asker: Asker) -> list[saves.SaveInfo]:
+def list_saves(caller: RestCaller) -> list[saves.SaveInfo]:
     """List the saves."""
     return saves.listing()
 
 
-def remove_save(asker: Asker) -> Done:
+def remove_save(caller: RestCaller) -> Done:
     """Remove a save."""
-    saves.remove(asker.name)
+    saves.remove(caller.name)
     return Done()

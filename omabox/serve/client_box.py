@@ -10,12 +10,13 @@ import msgspec
 from omabox.api import forks
 from omabox.api.box import Box
 from omabox.api.core import Notify
-from omabox.box import lifecycle, names, registry, settings
-from omabox.box.caller import session_suffix
+from omabox.box import lifecycle, names, registry
+from omabox.box.options import settings
+from omabox.box.options.spec import parse_options
 from omabox.box.registry import Record
-from omabox.box.spec import parse_options
 from omabox.errors import OmaboxError
-from omabox.serve.operations import Wishes
+from omabox.host.caller import session_suffix
+from omabox.serve.operations import PortableOptions
 from omabox.trace import store
 
 # Models shrink a larger picture, and then aim badly.
@@ -55,7 +56,7 @@ class ClientBox:
     def _with_size(self, options: dict[str, Any]) -> dict[str, Any]:
         return options if "size" in settings.load() else {"size": SIZE} | options
 
-    def restart(self, wishes: Wishes, notify: Notify) -> Box:
+    def restart(self, wishes: PortableOptions, notify: Notify) -> Box:
         options = parse_options(msgspec.structs.asdict(wishes))
         with self._lock:
             if self._record:

@@ -23,7 +23,7 @@ from omabox.serve.client_box import ClientBox
 from omabox.serve.operations import Finished
 from omabox.serve.threads import in_thread
 from omabox.serve.tools import tools
-from omabox.trace import words
+from omabox.trace import summaries
 from omabox.trace.format import Step
 
 INSTRUCTIONS = (
@@ -55,7 +55,9 @@ def _as_text(result: Any) -> str:
                 return result.decode()
             return f"base64: {base64.b64encode(result).decode()}"
         case [Step(), *_]:
-            return "\n".join(f"{s.seq} {s.actor} {s.kind} {words.asked(s)[:200]} {words.ending(s)}" for s in result)
+            return "\n".join(
+                f"{s.seq} {s.actor} {s.kind} {summaries.asked(s)[:200]} {summaries.ending(s)}" for s in result
+            )
     plain = msgspec.to_builtins(result)
     if isinstance(plain, dict) and all(value is None for value in plain.values()):
         return "done"

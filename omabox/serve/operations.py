@@ -11,11 +11,11 @@ from msgspec import Meta, Struct
 from omabox.actions import commands, people, transfers
 from omabox.actions.base import Action, ScreenIndex, Seconds, every_action, result_type
 from omabox.actions.plan import AwaitReady
-from omabox.actions.wire import Kind
 from omabox.api.box import Box
 from omabox.api.transfers import read
 from omabox.box.saves import SaveInfo
 from omabox.errors import UsageError
+from omabox.link.framing import Kind
 
 LARGEST_CONTENT = 8 * 1024 * 1024
 Name = Annotated[str, Meta(pattern="^[A-Za-z0-9][A-Za-z0-9_.-]{0,39}$")]
@@ -75,7 +75,7 @@ class Finished(Struct):
 def run(box: Box, request: RunRequest) -> Finished:
     kept = {Kind.DATA: bytearray(), Kind.STDERR: bytearray()}
 
-    def hear(kind: Kind, data: bytes) -> None:
+    def hear(kind: int, data: bytes) -> None:
         if kind in kept and len(kept[kind]) <= LARGEST_CONTENT:
             kept[kind] += data
 
@@ -181,7 +181,7 @@ def operations() -> dict[str, Operation]:
     return {operation.name: operation for operation in sorted([*_ADAPTED, *plain], key=lambda each: each.name)}
 
 
-class Wishes(Request, kw_only=True):
+class PortableOptions(Request, kw_only=True):
     """Those options of `up` that name nothing on the host."""
 
     size: str | None = None

@@ -21,15 +21,15 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route as Endpoint
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from omabox import folders
 from omabox.actions.base import Failure, Role
 from omabox.api import transfers
-from omabox.box import doors
 from omabox.errors import OmaboxError, Refused, UsageError
+from omabox.net import http_listener
 from omabox.serve import mcp
-from omabox.serve.boxes import Asker
+from omabox.serve.boxes import RestCaller
 from omabox.serve.routes import OTHER_FAILURE, STATUSES, ErrorBody, ErrorDetails, Route, openapi, routes
 from omabox.serve.threads import in_thread
+from omabox.system import folders
 
 LARGEST_DOCUMENT = 16 * 1024**2
 LARGEST_UPLOAD = 16 * 1024**3
@@ -96,7 +96,7 @@ async def _while_connected(request: Request, work: Callable[[], object]) -> obje
     return result
 
 
-async def _by_document(route: Route, request: Request, asker: Asker) -> Response:
+async def _by_document(route: Route, request: Request, caller: RestCaller) -> Response:
     assert route.perform
     body, arguments = b"".join([piece async for piece in _pieces(request, LARGEST_DOCUMENT)]), []
     if route.request:
@@ -106,7 +106,7 @@ async def _by_document(route: Route, request: Request, asker: Asker) -> Response
             )
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise UsageError(f"bad request for {route.name}: {error}", hint="see /openapi.json") from None
-    return _document(await _while_connected(request, partial(route.perform, asker, *arguments)))
+    return _document(await _while_connected(request, partial(route.perform, caller, *arguments)))
 
 
 def _path_in(request: Request) -> str:
@@ -130,12 +130,12 @@ class Upload(io.RawIOBase):
         return piece
 
 
-async def _upload(route: Route, request: Request, asker: Asker) -> Response:
+async def _upload(route: Route, request: Request, caller: RestCaller) -> Response:
     path = _path_in(request)
-    return _document(await in_thread(lambda: asker.box().put(cast(BinaryIO, Upload(request)), path)))
+    return _document(await in_thread(lambda: caller.box().put(cast(BinaryIO, Upload(request)), path)))
 
 
-async def _download(route: Route, request: Request, asker: Asker) -> ASGIApp:
+async def _download(route: Route, request: Request, caller: RestCaller) -> ASGIApp:
     path = _path_in(request)
 
     async def respond(scope: Scope, receive: Receive, send: Send) -> None:
@@ -156,7 +156,7 @@ async def _download(route: Route, request: Request, asker: Asker) -> ASGIApp:
 
         try:
             await _while_connected(
-                request, lambda: transfers.read(asker.box(), path, lambda piece: from_thread.run(write, piece))
+                request, lambda: transfers.read(caller.box(), path, lambda piece: from_thread.run(write, piece))
             )
             await write(b"", more=False)
         except OmaboxError as error:
@@ -167,26 +167,26 @@ async def _download(route: Route, request: Request, asker: Asker) -> ASGIApp:
     return respond
 
 
-async def _picture(route: Route, request: Request, asker: Asker) -> Response:
-    return Response(await in_thread(lambda: asker.box().shot().data), media_type=route.result)
+async def _picture(route: Route, request: Request, caller: RestCaller) -> Response:
+    return Response(await in_thread(lambda: caller.box().shot().data), media_type=route.result)
 
 
-async def _video(route: Route, request: Request, asker: Asker) -> Response:
-    if not (found := [path for path in (folders.state() / "videos").glob("*.mp4") if path.name == asker.name]):
-        raise NotFound(f"there is no video {asker.name!r}", hint="use the name that stop_recording gave")
+async def _video(route: Route, request: Request, caller: RestCaller) -> Response:
+    if not (found := [path for path in (folders.state() / "videos").glob("*.mp4") if path.name == caller.name]):
+        raise NotFound(f"there is no video {caller.name!r}", hint="use the name that stop_recording gave")
     return FileResponse(found[0], media_type=route.result)
 
 
-Responder = Callable[[Route, Request, Asker], Awaitable[ASGIApp]]
+Responder = Callable[[Route, Request, RestCaller], Awaitable[ASGIApp]]
 RAW: dict[str, Responder] = {"upload": _upload, "download": _download, "picture": _picture, "video": _video}
 
 
 async def _respond(by_method: dict[str, Route], request: Request) -> ASGIApp:
     notes: list[str] = []
     route = by_method["GET" if request.method == "HEAD" else request.method]
-    asker = Asker(request.scope["role"], notes.append, request.path_params.get("name", ""))
+    caller = RestCaller(request.scope["role"], notes.append, request.path_params.get("name", ""))
     try:
-        response = await (_by_document if route.perform else RAW[route.name])(route, request, asker)
+        response = await (_by_document if route.perform else RAW[route.name])(route, request, caller)
     except OmaboxError as error:
         response = _failure(error)
     if notes and isinstance(response, Response):
@@ -220,7 +220,7 @@ def _guarded(application: ASGIApp, tokens: Mapping[str, Role], hosts: Collection
     async def admit(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "lifespan":
             headers = Headers(scope=scope)
-            if objection := doors.objection(headers.get("host", ""), headers.get("origin"), hosts):
+            if objection := http_listener.objection(headers.get("host", ""), headers.get("origin"), hosts):
                 return await _failure(Refused(objection, hint="see --allow-host"))(scope, receive, send)
             scheme, _, given = headers.get("authorization", "").partition(" ")
             roles = [

@@ -50,7 +50,7 @@ class Route:
     # Each a type, or a media type for raw bytes.
     request: Any
     result: Any
-    # Given the asker, and the request if there is one. The server itself handles a route with raw bytes.
+    # Given the caller, and the request if there is one. The server itself handles a route with raw bytes.
     perform: Callable[..., Any] | None = None
     query: dict[str, Any] = field(default_factory=dict)
 
@@ -61,8 +61,8 @@ def _of_function(method: str, path: str, function: Callable[..., Any]) -> Route:
     return Route(method, path, function.__name__, summary, hints.get("request"), hints["return"], function)
 
 
-def _on_its_box(operation: Operation, asker: boxes.Asker, request: object) -> object:
-    return operation.perform(asker.box(), request)
+def _on_its_box(operation: Operation, caller: boxes.RestCaller, request: object) -> object:
+    return operation.perform(caller.box(), request)
 
 
 @cache

@@ -11,7 +11,7 @@ from msgspec import Meta
 from omabox.actions.people import Handover
 from omabox.box.registry import BoxInfo
 from omabox.errors import UsageError
-from omabox.serve.operations import Operation, Request, Wishes, operations
+from omabox.serve.operations import Operation, PortableOptions, Request, operations
 
 # Agents give up on a tool after five minutes.
 HANDOVER_WAIT = 240
@@ -154,7 +154,7 @@ def _place_of(operation: Operation) -> tuple[str, str]:
 def tools() -> dict[str, Tool]:
     found = {name: Tool(name, {}, {}) for name in ABOUT}
     # The client itself does these, since they change which box it has.
-    found["box"].requests.update(restart=Wishes, fork=ForkRequest)
+    found["box"].requests.update(restart=PortableOptions, fork=ForkRequest)
     placed = [(*_place_of(each), each) for each in operations().values() if not each.person_only]
     for tool, verb, operation in [*(("box", each.name, each) for each in OWN), *placed]:
         found[tool].requests[verb], found[tool].operations[verb] = operation.request, operation

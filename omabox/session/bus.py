@@ -8,8 +8,8 @@ from dbus_next.aio.message_bus import MessageBus
 from dbus_next.constants import MessageFlag, MessageType
 from dbus_next.message import Message
 
-from omabox import inside
 from omabox.errors import OmaboxError
+from omabox.system import box_paths
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ class Bus:
 
     @classmethod
     async def connect(cls) -> "Bus":
-        return cls(await MessageBus(bus_address=inside.BUS_ADDRESS).connect())
+        return cls(await MessageBus(bus_address=box_paths.BUS_ADDRESS).connect())
 
     async def call(self, name: str, path: str, method: str, signature: str = "", *body: object) -> list[Any]:
         """`method` has its interface in front, as in `org.freedesktop.DBus.Peer.Ping`."""

@@ -6,10 +6,10 @@ import os
 import socket
 from typing import TYPE_CHECKING
 
-from omabox.actions.discretion import Discretion
 from omabox.elements.tree import Refs
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.out_of_memory import starting_an_app
+from omabox.trace.redaction import Redactor
 
 if TYPE_CHECKING:
     from omabox.elements.browser.browser import Browser
@@ -24,7 +24,7 @@ NAMESPACE_PROBE = ["unshare", "--map-root-user", "--net", "--root=/", "true"]
 class ByName:
     def __init__(self) -> None:
         self.refs = Refs()
-        self.discretion = Discretion()
+        self.redactor = Redactor()
         self.desktop: Desktop | None = None
         self.browser_pid: int | None = None
         # Where and when a widget was last clicked.

@@ -6,7 +6,7 @@ import os
 import time
 from pathlib import Path
 
-from omabox import inside
+from omabox.system import box_paths
 
 # Chromium holds new cookies in memory for up to 30 s, and local storage for 5 s. Nothing outside it can
 # make it write sooner, short of closing it, which would lose what is open in it.
@@ -20,7 +20,7 @@ def open_cookie_jars() -> set[Path]:
         with contextlib.suppress(OSError):
             for descriptor in (process / "fd").iterdir():
                 with contextlib.suppress(OSError):
-                    if (file := descriptor.readlink()).name == "Cookies" and file.is_relative_to(inside.HOME):
+                    if (file := descriptor.readlink()).name == "Cookies" and file.is_relative_to(box_paths.HOME):
                         jars.add(file)
     return jars
 

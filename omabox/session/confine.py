@@ -5,8 +5,8 @@ import ctypes
 import resource
 import signal
 
-from omabox import landlock
 from omabox.session import out_of_memory
+from omabox.system import landlock
 
 SET_DUMPABLE, SET_NAME, SET_CHILD_SUBREAPER = 4, 15, 36
 

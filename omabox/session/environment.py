@@ -2,24 +2,24 @@
 
 import os
 
-from omabox import inside
 from omabox.actions.network import PROXY_ENV
 from omabox.actions.plan import Start
+from omabox.system import box_paths
 
 BASE_ENV = {
-    "HOME": inside.HOME,
-    "USER": inside.USER,
-    "LOGNAME": inside.USER,
+    "HOME": box_paths.HOME,
+    "USER": box_paths.USER,
+    "LOGNAME": box_paths.USER,
     "SHELL": "/bin/bash",
-    "XDG_RUNTIME_DIR": inside.RUNTIME_DIR,
-    "XDG_CONFIG_HOME": f"{inside.HOME}/.config",
-    "XDG_CACHE_HOME": f"{inside.HOME}/.cache",
-    "XDG_DATA_HOME": f"{inside.HOME}/.local/share",
-    "XDG_STATE_HOME": f"{inside.HOME}/.local/state",
+    "XDG_RUNTIME_DIR": box_paths.RUNTIME_DIR,
+    "XDG_CONFIG_HOME": f"{box_paths.HOME}/.config",
+    "XDG_CACHE_HOME": f"{box_paths.HOME}/.cache",
+    "XDG_DATA_HOME": f"{box_paths.HOME}/.local/share",
+    "XDG_STATE_HOME": f"{box_paths.HOME}/.local/state",
     "XDG_SESSION_TYPE": "wayland",
     "XDG_SESSION_DESKTOP": "Hyprland",
     "XDG_CURRENT_DESKTOP": "Hyprland",
-    "DBUS_SESSION_BUS_ADDRESS": inside.BUS_ADDRESS,
+    "DBUS_SESSION_BUS_ADDRESS": box_paths.BUS_ADDRESS,
     "HYPRLAND_NO_SD_VARS": "1",
     "ELECTRON_OZONE_PLATFORM_HINT": "wayland",
     "QT_QPA_PLATFORM": "wayland",
@@ -49,7 +49,7 @@ def session_env(plan: Start) -> dict[str, str]:
     env = BASE_ENV | ({} if plan.isolated_ports is None else PROXY_ENV) | plan.desktop.env | plan.env
     if plan.xwayland and "QT_QPA_PLATFORM" not in plan.env:
         env["QT_QPA_PLATFORM"] = "wayland;xcb"
-    return env | {"PATH": f"{inside.SHIMS}:{env['PATH']}"}
+    return env | {"PATH": f"{box_paths.SHIMS}:{env['PATH']}"}
 
 
 def set_by_hyprland(listing: bytes, private: dict[str, str]) -> dict[str, str]:

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Awaitable
 from typing import TypeVar
 
-from omabox.actions.waiting import first_of
 from omabox.compositor.ipc import Ipc
 from omabox.compositor.screens import list_screens
 from omabox.errors import RendererFailed
+from omabox.link.waiting import first_of
 from omabox.session.processes import Daemon, seconds_busy
 
 T = TypeVar("T")

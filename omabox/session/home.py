@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
-from omabox import inside
 from omabox.actions.plan import Start
+from omabox.system import box_paths
 
 KEYRINGS = ".local/share/keyrings"
 # A keyring in plain text has no password, so nothing ever prompts for one.
@@ -15,7 +15,7 @@ FRESH_KEYRING = {
     f"{KEYRINGS}/default": b"login",
 }
 # It is the same in every box, so that a save can keep an edited one.
-PROFILE = f". {inside.PRIVATE}/profile  # The box's PATH.\n"
+PROFILE = f". {box_paths.PRIVATE}/profile  # The box's PATH.\n"
 NO_PKEXEC = "echo 'omabox: a box cannot gain privileges, so pkexec is refused' >&2\nexit 127"
 
 
@@ -29,12 +29,12 @@ def write_files(folder: Path, files: Mapping[str, bytes], mode: int = 0o600) -> 
 
 
 def furnish(plan: Start, env: Mapping[str, str]) -> None:
-    home, desktop = Path(inside.HOME), plan.desktop
+    home, desktop = Path(box_paths.HOME), plan.desktop
     for folder in (".config", ".cache", ".local/share", ".local/state"):
         (home / folder).mkdir(parents=True, exist_ok=True)
     # The host's /etc/profile resets these in a login shell, which is how bars run commands.
     exports = (f"export {name}={shlex.quote(env[name])}\n" for name in ("PATH", "OMARCHY_PATH") if name in env)
-    write_files(Path(inside.PRIVATE), {"profile": "".join(exports).encode()})
+    write_files(Path(box_paths.PRIVATE), {"profile": "".join(exports).encode()})
     write_files(home, FRESH_KEYRING | {".profile": PROFILE.encode()} | desktop.files)
     for place in desktop.executables:
         (home / place).chmod(0o700)
@@ -45,4 +45,4 @@ def furnish(plan: Start, env: Mapping[str, str]) -> None:
     helpers = {name: f'exec {shlex.join(argv)} "$@"' for name, argv in plan.hyprland.helpers.items()}
     shims = {"pkexec": NO_PKEXEC} | helpers | desktop.shims
     # Hyprland takes Xwayland for missing unless anyone may run it.
-    write_files(Path(inside.SHIMS), {name: f"#!/bin/sh\n{body}\n".encode() for name, body in shims.items()}, 0o755)
+    write_files(Path(box_paths.SHIMS), {name: f"#!/bin/sh\n{body}\n".encode() for name, body in shims.items()}, 0o755)

@@ -5,19 +5,19 @@ import socket
 from dataclasses import dataclass
 from pathlib import Path
 
-from omabox import inside
-from omabox.actions.link import Channel
 from omabox.actions.plan import Start
 from omabox.compositor import x11
 from omabox.compositor.config import Config
+from omabox.link.channels import Channel
 from omabox.session.environment import CHILD_DEFAULTS, session_env
 from omabox.session.home import furnish, write_files
 from omabox.session.processes import Daemon, Processes
 from omabox.session.themes import build_theme
+from omabox.system import box_paths
 
-FRAMES = Path(inside.PRIVATE, "frames")
-SHADERS = Path(inside.PRIVATE, "shaders")
-PARENT = Path(inside.PRIVATE, "labwc")
+FRAMES = Path(box_paths.PRIVATE, "frames")
+SHADERS = Path(box_paths.PRIVATE, "shaders")
+PARENT = Path(box_paths.PRIVATE, "labwc")
 
 
 @dataclass(frozen=True)
@@ -59,9 +59,9 @@ async def launch(plan: Start, processes: Processes, channel: Channel) -> Launche
         x11.block_displays(but=x11.free_display())
     # With a socket handed over, a connection's first answer is the sign that Hyprland is up.
     with socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(path := f"{inside.RUNTIME_DIR}/{inside.WAYLAND_DISPLAY}")
+        listener.bind(path := f"{box_paths.RUNTIME_DIR}/{box_paths.WAYLAND_DISPLAY}")
         listener.listen(128)
-        handover = ["--socket", inside.WAYLAND_DISPLAY, "--wayland-fd", str(listener.fileno())]
+        handover = ["--socket", box_paths.WAYLAND_DISPLAY, "--wayland-fd", str(listener.fileno())]
         argv = [*plan.hyprland.argv, "--config", str(config.path), *handover]
         # In some containers only root can read the repo. It has no privilege there.
         argv += ["--i-am-really-stupid"] * (os.getuid() == 0)
@@ -69,13 +69,13 @@ async def launch(plan: Start, processes: Processes, channel: Channel) -> Launche
         connection.connect(path)
         vital["hyprland"] = processes.start_daemon("Hyprland", argv, env | private, pass_fds=[listener.fileno()])
 
-    env["WAYLAND_DISPLAY"] = inside.WAYLAND_DISPLAY
+    env["WAYLAND_DISPLAY"] = box_paths.WAYLAND_DISPLAY
     if plan.systemd:
         from omabox.session.user_manager import start_user_manager
 
         vital["systemd"] = await start_user_manager(processes, env)
     else:
-        options = ["--session", "--nofork", "--nosyslog", "--print-address", "--address", inside.BUS_ADDRESS]
+        options = ["--session", "--nofork", "--nosyslog", "--print-address", "--address", box_paths.BUS_ADDRESS]
         vital["dbus"] = processes.start_daemon("dbus", ["dbus-daemon", *options], env)
     child_env = {name: env.get(name, CHILD_DEFAULTS.get(name, "")) for name in private}
     return Launched(env, config, vital, connection, child_env, notes)

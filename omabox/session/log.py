@@ -3,7 +3,7 @@
 import asyncio
 import os
 
-from omabox.pipes import CHUNK, read_waiting
+from omabox.link.pipes import CHUNK, read_waiting
 
 LIMIT = 4 * 1024 * 1024
 

@@ -3,8 +3,8 @@
 import ctypes
 import os
 
-from omabox import lean
 from omabox.session.confine import confine
+from omabox.system import gc_tuning
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
 KEPT_FOR_FRAMES = 32 * 1024 * 1024
@@ -12,8 +12,8 @@ KEPT_FOR_FRAMES = 32 * 1024 * 1024
 
 def main() -> None:
     confine()
-    lean.start()
-    lean.without_tls()
+    gc_tuning.start()
+    gc_tuning.without_tls()
     # Or each thread would keep a heap of its own, with room for a frame or two.
     (libc := ctypes.CDLL(None)).mallopt(M_ARENA_MAX, 1)
     # Getting a frame's pages afresh from the kernel would double the time of a screenshot.

@@ -5,12 +5,12 @@ import os
 import re
 from collections.abc import Iterator
 
-from omabox import inside
+from omabox.system import box_paths
 
 # The kernel kills the process with the highest score first. Apps on the user's desktop have 0 to 200.
 BOX_SCORE, APP_SCORE = 250, 1000
 # Each counts kills in a cgroup of the box's own: under bubblewrap, and in a container on cgroup version 2 or 1.
-OWN_COUNTERS = (inside.MEMORY_EVENTS, "/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control")
+OWN_COUNTERS = (box_paths.MEMORY_EVENTS, "/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control")
 MACHINE_COUNTER = "/proc/vmstat"
 
 

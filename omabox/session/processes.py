@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from omabox import inside
-from omabox.actions.waiting import first_of
 from omabox.errors import CannotStart, CommandNotFound, OmaboxError, describe_exit
+from omabox.link.waiting import first_of
 from omabox.session import out_of_memory
 from omabox.session.log import Log
+from omabox.system import box_paths
 
 T = TypeVar("T")
 
@@ -83,11 +83,11 @@ class Daemon:
 
 def working_folder(cwd: str | None) -> str:
     """Return the folder in which a command starts. A relative one, or none, starts at HOME."""
-    folder = inside.place_of(cwd or "")
+    folder = box_paths.place_of(cwd or "")
     if "\0" in folder or not os.access(f"{folder}/.", os.X_OK):
         raise OmaboxError(
             f"nothing was run, since the box has no folder {folder!r} to start in",
-            hint=f"make it first; a relative folder starts at the box's HOME, {inside.HOME}",
+            hint=f"make it first; a relative folder starts at the box's HOME, {box_paths.HOME}",
         )
     return os.path.normpath(folder)
 

@@ -7,16 +7,16 @@ import os
 import signal
 from collections.abc import Sequence
 
-from omabox import syscalls
 from omabox.actions.plan import Program
 from omabox.actions.screen import QUIET
 from omabox.actions.windows import Layer
 from omabox.compositor.compositor import Compositor
 from omabox.errors import CannotStart, DesktopFailed, OmaboxError, TimedOut
-from omabox.pipes import readable
+from omabox.link.pipes import readable
 from omabox.session.motion import Watch
 from omabox.session.processes import Daemon, seconds_busy
 from omabox.session.session import Session
+from omabox.system import syscalls
 
 PROGRAM_DEADLINE = 90.0
 # A bar with a moving widget never settles, and is up all the same.

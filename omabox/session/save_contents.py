@@ -5,10 +5,10 @@ import re
 import stat
 from pathlib import Path
 
-from omabox import inside
 from omabox.actions.plan import Desktop
+from omabox.system import box_paths
 
-HOME = os.fsencode(inside.HOME)
+HOME = os.fsencode(box_paths.HOME)
 
 # These count only inside a profile of Chromium or Electron, or of Firefox or Thunderbird.
 PROFILE_CACHES = re.compile(
@@ -68,7 +68,7 @@ class Selection:
 
     def _is_as_given(self, name: str, place: Path, found: os.stat_result) -> bool:
         if stat.S_ISLNK(found.st_mode):
-            return name in self._desktop.links and place.readlink() == Path(inside.HOME, self._desktop.links[name])
+            return name in self._desktop.links and place.readlink() == Path(box_paths.HOME, self._desktop.links[name])
         given = self._desktop.files.get(name)
         is_comparable = given is not None and stat.S_ISREG(found.st_mode) and len(given) == found.st_size
         return is_comparable and given == place.read_bytes()

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from isal import isal_zlib
 
-from omabox import archive
-from omabox.actions.link import Channel
 from omabox.actions.plan import Desktop
-from omabox.actions.wire import Kind
 from omabox.errors import DesktopFailed
+from omabox.link import archive
+from omabox.link.channels import Channel
+from omabox.link.framing import Kind
 from omabox.session.chromium_profiles import as_if_closed
 from omabox.session.save_contents import HOME, Selection, is_under, mount_points
 
@@ -67,7 +67,7 @@ async def unpack_home(desktop: Desktop, channel: Channel) -> list[str]:
 
     try:
         with archive.Unpacker(HOME, admits) as unpacker:
-            while (message := await channel.receive())[0] is Kind.DATA:
+            while (message := await channel.receive())[0] == Kind.DATA:
                 await asyncio.to_thread(take, message[1])
         # Only at its end has gzip compared its checksum.
         if not inflater.eof:

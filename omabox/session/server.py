@@ -3,15 +3,15 @@
 import asyncio
 from typing import TYPE_CHECKING, Any
 
-from omabox import lean
 from omabox.actions.base import Action, Caller, Done
-from omabox.actions.calls import answer
-from omabox.actions.link import Channel, Link
 from omabox.actions.plan import Renew, Start
-from omabox.actions.wire import BrokenLink, Kind
 from omabox.errors import OmaboxError
+from omabox.link.calls import answer
+from omabox.link.channels import Channel, Link
+from omabox.link.framing import BrokenLink, Kind
 from omabox.session.launch import launch
 from omabox.session.processes import Processes
+from omabox.system import gc_tuning
 
 if TYPE_CHECKING:
     from omabox.session.session import Session
@@ -34,7 +34,7 @@ def _warm_up() -> None:
     from omabox.session.handlers import handler_for
 
     handler_for(Shot)
-    lean.settle()
+    gc_tuning.settle()
 
 
 class Server:

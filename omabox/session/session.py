@@ -13,8 +13,8 @@ from omabox.compositor.frame import Frame
 from omabox.errors import describe_exit
 from omabox.session.bus import Bus
 from omabox.session.by_name import ByName
-from omabox.session.fence import LoggedFence
 from omabox.session.jobs import JobTable
+from omabox.session.logged_proxy import LoggedFence
 from omabox.session.notifications import NotificationRecord
 from omabox.session.processes import Daemon, Processes
 

@@ -4,22 +4,22 @@ import asyncio
 import os
 from pathlib import Path
 
-from omabox import inside, landlock
-from omabox.actions.link import Link
 from omabox.actions.plan import Program, Start
 from omabox.compositor import x11
 from omabox.compositor.compositor import Compositor
 from omabox.errors import OmaboxError
-from omabox.hyprland_replies import CONFIG_ERRORS
-from omabox.pipes import CHUNK, readable
+from omabox.link.channels import Link
+from omabox.link.pipes import CHUNK, readable
 from omabox.session import first_frame
 from omabox.session.bus import Bus
 from omabox.session.environment import set_by_hyprland
-from omabox.session.fence import LoggedFence
 from omabox.session.launch import FRAMES, Launched
+from omabox.session.logged_proxy import LoggedFence
 from omabox.session.processes import Daemon, Processes
 from omabox.session.programs import run_best_effort, start_programs
 from omabox.session.session import Session
+from omabox.system import box_paths, landlock
+from omabox.system.hyprland_replies import CONFIG_ERRORS
 
 SECRETS = "org.freedesktop.secrets"
 KEYRING = Program("keyring", ["gnome-keyring-daemon", "--foreground", "--components=secrets"], [SECRETS])
@@ -28,9 +28,9 @@ KEYRING = Program("keyring", ["gnome-keyring-daemon", "--foreground", "--compone
 async def bring_up(plan: Start, launched: Launched, processes: Processes, link: Link) -> Session:
     fence = None if plan.isolated_ports is None else LoggedFence(link, plan.isolated_ports)
     if dbus := launched.vital.get("dbus"):
-        await dbus.log.line_after(inside.BUS_ADDRESS.encode())
+        await dbus.log.line_after(box_paths.BUS_ADDRESS.encode())
     bus, hyprland = await Bus.connect(), launched.vital["hyprland"]
-    instances = Path(inside.RUNTIME_DIR, "hypr")
+    instances = Path(box_paths.RUNTIME_DIR, "hypr")
     attaching = Compositor.attach(launched.connection, instances, FRAMES, launched.config)
     reach = Daemon.reach if plan.hyprland.renderer == "cpu" else first_frame.unless_stalled
     compositor = await reach(hyprland, attaching, "it answered")
@@ -91,7 +91,7 @@ async def _make_screens(compositor: Compositor, plan: Start) -> None:
 
 async def _child_env(compositor: Compositor) -> bytes:
     """What a program started by a bind would get, since commands should behave as those do."""
-    os.mkfifo(path := f"{inside.PRIVATE}/env")
+    os.mkfifo(path := f"{box_paths.PRIVATE}/env")
     pipe, listing = os.open(path, os.O_RDONLY | os.O_NONBLOCK), b""
     try:
         await compositor.ipc.command(compositor.dialect.execute(f"env -0 > {path}"))

@@ -5,14 +5,14 @@ import os
 import socket
 from pathlib import Path
 
-from omabox import inside
 from omabox.errors import OmaboxError
 from omabox.session.home import write_files
 from omabox.session.processes import Daemon, Processes
+from omabox.system import box_paths
 
 PROGRAMS = ("/usr/lib/systemd/systemd", "/lib/systemd/systemd")
 # Outranks the host's units, and is not part of HOME.
-UNITS = Path(inside.RUNTIME_DIR, "systemd/user.control")
+UNITS = Path(box_paths.RUNTIME_DIR, "systemd/user.control")
 BUS_UNITS = {
     "dbus.socket": b"[Socket]\nListenStream=%t/bus\n",
     "dbus.service": b"[Unit]\nRequires=dbus.socket\n[Service]\n"
@@ -22,7 +22,7 @@ BUS_UNITS = {
 }
 # The box has its own keyring and no sound, and runs none of Omarchy's updates.
 MASKED = ("gnome-keyring-daemon.*", "pipewire*", "wireplumber*", "omarchy-*")
-NOTIFY_SOCKET = f"{inside.PRIVATE}/notify"
+NOTIFY_SOCKET = f"{box_paths.PRIVATE}/notify"
 
 
 async def start_user_manager(processes: Processes, env: dict[str, str]) -> Daemon:

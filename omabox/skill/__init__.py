@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from omabox import folders
+from omabox.system import folders
 
 NAME = "omabox"
 

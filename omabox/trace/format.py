@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from omabox import folders
+from omabox.system import folders
 
 FORMAT = 1
 HEADER = "trace.json"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from omabox.trace import words
+from omabox.trace import summaries
 from omabox.trace.format import Step
 from omabox.trace.store import Trace
 
@@ -15,7 +15,7 @@ POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 def render(trace: Trace) -> str:
     steps, about = trace.steps(), trace.about
-    failures = sum(bool(words.ending(step)) for step in steps)
+    failures = sum(bool(summaries.ending(step)) for step in steps)
     return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="{POLICY}">
@@ -28,7 +28,7 @@ def render(trace: Trace) -> str:
 
 
 def _item(trace: Trace, step: Step) -> str:
-    parts = [f'<p class="fault">{escape(ending)}</p>'] if (ending := words.ending(step)) else []
+    parts = [f'<p class="fault">{escape(ending)}</p>'] if (ending := summaries.ending(step)) else []
     if step.output:
         parts.append(f"<pre>{escape(step.output)}</pre>")
     if step.frame and (picture := trace.file(step.frame)):
@@ -40,8 +40,8 @@ def _item(trace: Trace, step: Step) -> str:
         parts.append(f"<details><summary>result</summary><pre>{escape(result)}</pre></details>")
     return (
         f'<li class="{step.actor}"><span class="seq">{step.seq}</span><div><p><b>{escape(step.kind)}</b> '
-        f"<code>{escape(words.asked(step))}</code></p>{''.join(parts)}</div>"
-        f"<small><i>{step.actor}</i> {escape(step.time[11:19])}<br>{words.duration(step)}</small></li>"
+        f"<code>{escape(summaries.asked(step))}</code></p>{''.join(parts)}</div>"
+        f"<small><i>{step.actor}</i> {escape(step.time[11:19])}<br>{summaries.duration(step)}</small></li>"
     )
 
 

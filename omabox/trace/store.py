@@ -10,8 +10,8 @@ from typing import Any
 
 import msgspec
 
-from omabox import folders
 from omabox.errors import OmaboxError
+from omabox.system import folders
 from omabox.trace import format
 from omabox.trace.format import Header, Step
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from omabox import folders
+from omabox.system import folders
 from omabox.trace import format
 from omabox.trace.format import Header
 

@@ -14,12 +14,13 @@ from websockets.datastructures import Headers
 from websockets.http11 import Request, Response
 
 from omabox.actions.base import Failure
-from omabox.api.links import LinkOrder
+from omabox.api.links import LinkRequest
 from omabox.api.streams import connect
-from omabox.box import doors, registry
-from omabox.box.detach import Outcome, Starter
+from omabox.box import registry
 from omabox.errors import explained
-from omabox.watch.visit import Visit
+from omabox.host.detach import Outcome, Starter
+from omabox.net import http_listener
+from omabox.watch.viewer import Viewer
 
 HERE = Path(__file__).parent
 MOST_VISITORS = 32
@@ -45,16 +46,16 @@ def _page() -> Response:
     return _response(HTTPStatus.OK, f"{html}<style>{style}</style><script>{script}</script>", "text/html", policy)
 
 
-async def _serve(starter: Starter[LinkOrder]) -> None:
+async def _serve(starter: Starter[LinkRequest]) -> None:
     order, token = starter.order, secrets.token_urlsafe(24)
     visitors: set[ServerConnection] = set()
     record = registry.running(order.box)
     os.dup2(os.open(record.log, os.O_WRONLY | os.O_APPEND), 2)
-    tether, listener = connect(record), doors.listen(*order.address)
+    tether, listener = connect(record), http_listener.listen(*order.address)
 
     def screen_request(_: ServerConnection, request: Request) -> Response | None:
         host, origin = (",".join(request.headers.get_all(name)) for name in ("Host", "Origin"))
-        if objection := doors.objection(host, origin or None, [order.address[0], *order.hosts]):
+        if objection := http_listener.objection(host, origin or None, [order.address[0], *order.hosts]):
             return _response(HTTPStatus.FORBIDDEN, f"omabox: {objection}; see --allow-host\n")
         if not secrets.compare_digest(
             request.path.partition("?")[0].strip("/").encode(errors="replace"), token.encode()
@@ -68,13 +69,13 @@ async def _serve(starter: Starter[LinkOrder]) -> None:
     async def receive(page: ServerConnection) -> None:
         visitors.add(page)
         try:
-            await Visit(page, record, order).run()
+            await Viewer(page, record, order).run()
         finally:
             visitors.remove(page)
 
     options = {"compression": None, "max_size": LARGEST_MESSAGE, "close_timeout": 1, "server_header": None}
     async with serve(receive, sock=listener, process_request=screen_request, **options):  # type: ignore[arg-type]
-        link = f"{doors.url_of(listener, order.hosts)}/{token}"
+        link = f"{http_listener.url_of(listener, order.hosts)}/{token}"
         fcntl.flock(
             file := os.open(order.file().with_suffix(f".{os.getpid()}"), os.O_WRONLY | os.O_CREAT, 0o600), fcntl.LOCK_EX
         )
@@ -85,7 +86,7 @@ async def _serve(starter: Starter[LinkOrder]) -> None:
 
 
 def main() -> None:
-    starter = Starter(LinkOrder)
+    starter = Starter(LinkRequest)
     try:
         asyncio.new_event_loop().run_until_complete(_serve(starter))
     except Exception as error:

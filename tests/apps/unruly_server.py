@@ -6,24 +6,28 @@ import random
 import sys
 import threading
 
-from omabox.actions import wire
-from omabox.actions.wire import Kind
+from omabox.link import framing
+from omabox.link.framing import Kind
 
 
 def frames(way):
-    rng, piece = random.Random(1), bytes(wire.MAX_PAYLOAD)
+    rng, piece = random.Random(1), bytes(framing.MAX_PAYLOAD)
     if way == "garbage":
         yield rng.randbytes(100_000)
     elif way == "flood":
-        yield from (wire.frame(1, Kind.PART, piece) for _ in range(4000))
+        yield from (framing.frame(1, Kind.PART, piece) for _ in range(4000))
     elif way == "opens":
-        yield from (wire.frame(2 * number, Kind.OPEN) for number in range(1, 200_000))
+        yield from (framing.frame(2 * number, Kind.OPEN) for number in range(1, 200_000))
     elif way == "long calls":
-        yield from (wire.frame(2 * number, Kind.OPEN) for number in range(1, 500))
-        yield from (wire.frame(2 * number, Kind.PART, piece) for _ in range(4) for number in range(1, 500))
+        yield from (framing.frame(2 * number, Kind.OPEN) for number in range(1, 500))
+        yield from (framing.frame(2 * number, Kind.PART, piece) for _ in range(4) for number in range(1, 500))
     else:
         for _ in range(20_000):
-            yield wire.frame(rng.randrange(8), rng.choice(list(Kind)[3:]), rng.randbytes(rng.choice([0, 1, 4, 40])))
+            yield framing.frame(
+                rng.randrange(8),
+                rng.choice(range(Kind.PART, Kind.SECRET + 1)),
+                rng.randbytes(rng.choice([0, 1, 4, 40])),
+            )
 
 
 def discard_input():
@@ -33,7 +37,7 @@ def discard_input():
 
 threading.Thread(target=discard_input, daemon=True).start()
 with contextlib.suppress(OSError):
-    sys.stdout.buffer.write(wire.GREETING)
+    sys.stdout.buffer.write(framing.GREETING)
     sys.stdout.buffer.writelines(frames(os.environ["UNRULY"]))
     sys.stdout.buffer.flush()
 # Its parent is the shell that the keeper started.

@@ -6,16 +6,17 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from omabox.actions.calls import answer, begin, call, outcome
-from omabox.actions.link import Channel, ChannelClosed, Link
 from omabox.actions.plan import START_DEADLINE, ReadShaders, Renew, Start
-from omabox.actions.wire import MAX_PAYLOAD, Kind
-from omabox.box import network, saves
+from omabox.box import saves
 from omabox.box.blueprint import Blueprint
 from omabox.box.keeper import shaders
-from omabox.box.keeper.gateway import Gateway
-from omabox.box.spec import Spec
+from omabox.box.options.spec import Spec
 from omabox.errors import DesktopFailed, OmaboxError, RendererFailed, TimedOut
+from omabox.link.calls import answer, begin, call, outcome
+from omabox.link.channels import Channel, ChannelClosed, Link
+from omabox.link.framing import MAX_PAYLOAD, Kind
+from omabox.net import allow_list
+from omabox.net.gateway import Gateway
 from omabox.runtimes.instance import Instance
 from omabox.runtimes.renderers import Ladder, Rung
 
@@ -70,7 +71,7 @@ class Boot:
     async def run(self) -> tuple[Rung, str, list[str]]:
         """The rung in use, why it is, and notes for the caller."""
         rung, *later = self._ladder.rungs
-        self.gateway = Gateway(self._spec)
+        self.gateway = Gateway(self._spec.net, self._spec.allow, self._spec.deny, self._spec.publish)
         while True:
             try:
                 notes = await self._start_session()
@@ -102,7 +103,7 @@ class Boot:
             xwayland=spec.xwayland,
             systemd=spec.systemd,
             interactive=spec.interactive,
-            isolated_ports=network.ports_of(spec.allow) if spec.net == "isolated" else None,
+            isolated_ports=allow_list.ports_of(spec.allow) if spec.net == "isolated" else None,
             shares_network=self._instance.is_leased and spec.net == "host",
             from_save=bool(spec.from_save),
             shaders=shaders.load(key),

@@ -17,9 +17,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import omabox
-from omabox import folders
 from omabox.box.registry import opened
 from omabox.runtimes.host_system import package_folders
+from omabox.system import folders
 
 PACKAGE = Path(omabox.__file__).parent
 # What the keeper and the server import. Their own requirements are copied too.

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, Literal, TypeVar
 
 from omabox.actions.base import Action, Caller, Control, encode
-from omabox.actions.link import Channel
 from omabox.actions.people import (
     Attend,
     CancelHandover,
@@ -20,12 +19,13 @@ from omabox.actions.people import (
     Takeover,
     WaitControl,
 )
-from omabox.actions.waiting import Interrupted, first_of, unless
-from omabox.actions.wire import Kind
 from omabox.box import agent_hold, registry
 from omabox.box.keeper.lifetime import IdleClock
 from omabox.box.registry import Record
 from omabox.errors import OmaboxError, PersonHasControl, Refused, TimedOut, person_only, stopped
+from omabox.link.channels import Channel
+from omabox.link.framing import Kind
+from omabox.link.waiting import Interrupted, first_of, unless
 
 T = TypeVar("T")
 

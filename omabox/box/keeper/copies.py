@@ -8,13 +8,13 @@ import sys
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from omabox import archive
-from omabox.actions.calls import begin, outcome
-from omabox.actions.link import ChannelClosed, Link
 from omabox.actions.plan import Copy, Mount
 from omabox.actions.transfers import PutFiles
-from omabox.actions.wire import Kind
 from omabox.errors import OmaboxError
+from omabox.link import archive
+from omabox.link.calls import begin, outcome
+from omabox.link.channels import ChannelClosed, Link
+from omabox.link.framing import Kind
 
 
 def _tracked(folder: str) -> set[bytes]:

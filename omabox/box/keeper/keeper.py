@@ -8,28 +8,28 @@ import sys
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from omabox import lean
 from omabox.actions.base import Action, Caller, Done
-from omabox.actions.calls import answer, begin, call, outcome
 from omabox.actions.desktop import AddScreen, RemoveScreen, ScreenInfo, SetScreen
-from omabox.actions.link import Channel, ChannelClosed, Link
 from omabox.actions.network import Allow
 from omabox.actions.people import AwaitNoInput, ControlAction, Halt
 from omabox.actions.plan import AwaitEnd, AwaitReady
 from omabox.actions.recording import StartRecording, StopRecording
 from omabox.actions.values import format_duration
-from omabox.actions.waiting import Interrupted, first_of, unless
-from omabox.actions.wire import Kind
 from omabox.box import registry
 from omabox.box.keeper import STOP_SIGNALS
 from omabox.box.keeper.boot import Boot
-from omabox.box.keeper.camera import Camera
 from omabox.box.keeper.control import ControlLock
 from omabox.box.keeper.lifetime import IdleClock, Owner
+from omabox.box.keeper.recording import Recorder
 from omabox.box.keeper.tracing import Tap, TracedCall, Tracer
-from omabox.box.order import Order
+from omabox.box.keeper_request import KeeperRequest
 from omabox.box.registry import Record
 from omabox.errors import BoxDied, NoSuchBox, OmaboxError, UsageError
+from omabox.link.calls import answer, begin, call, outcome
+from omabox.link.channels import Channel, ChannelClosed, Link
+from omabox.link.framing import Kind
+from omabox.link.waiting import Interrupted, first_of, unless
+from omabox.system import gc_tuning
 from omabox.trace import store
 
 # The server gives up on a stuck action first, and can say more about it.
@@ -41,7 +41,7 @@ OnReady = Callable[[list[str]], None]
 
 
 class Keeper:
-    def __init__(self, order: Order, record: Record, boot: Boot) -> None:
+    def __init__(self, order: KeeperRequest, record: Record, boot: Boot) -> None:
         self._loop = asyncio.get_running_loop()
         self._order, self._record, self._boot = order, record, boot
         self._clients: set[Link] = set()
@@ -53,13 +53,13 @@ class Keeper:
         self._owner = Owner(self._agent_exited)
         self._idle = IdleClock(order.spec.idle, self._end_idle)
         self._control = ControlLock(record, self._idle, lambda: call(boot.link, AwaitNoInput()), self._end)
-        self._camera = Camera(record.info, self._control)
+        self._recorder = Recorder(record.info, self._control)
         self._tracer = Tracer(order, record)
 
     @classmethod
     def run(
         cls,
-        order: Order,
+        order: KeeperRequest,
         record: Record,
         boot: Boot,
         listener: socket.socket,
@@ -87,7 +87,7 @@ class Keeper:
         self._boot.stop()
         cause = None if self._ending.done() else self._boot.cause(session.exception())
         self._tracer.system("died" if cause else "down", reason=cause.problem if cause else self._ending.result())
-        await self._camera.finish()
+        await self._recorder.finish()
         error = self._conclude(cause)
         self._farewell.set_result(error)
         if callers := [client.ended for client in self._clients if client.channels]:
@@ -109,7 +109,7 @@ class Keeper:
             if not self._order.throwaway:
                 self._loop.remove_reader(starter)
             on_ready(notes)
-        lean.settle()
+        gc_tuning.settle()
         registry.sweep()
         store.sweep()
         await call(self._boot.link, AwaitEnd())
@@ -190,9 +190,9 @@ class Keeper:
 
     async def _carry_out(self, action: Action[Any], caller: Caller, client: Channel, tap: Tap) -> object:
         if isinstance(action, StartRecording):
-            return await self._camera.start(self._boot.link, action.screen)
+            return await self._recorder.start(self._boot.link, action.screen)
         if isinstance(action, StopRecording):
-            return await self._camera.stop()
+            return await self._recorder.stop()
         if isinstance(action, ControlAction):
             return await self._until_the_end(self._control.perform(action, caller, client))
         if isinstance(action, Allow) and self._boot.gateway:
@@ -217,9 +217,9 @@ class Keeper:
                     tap.inward(*(message := await client.receive()))
                     await server.send(*message)
 
-        async def pass_output(kind: Kind, payload: bytes) -> None:
+        async def pass_output(kind: int, payload: bytes) -> None:
             tap.outward(kind, payload)
-            if kind is not Kind.SECRET:
+            if kind != Kind.SECRET:
                 await client.send(kind, payload)
 
         await tap.describe(lambda question: call(self._boot.link, question))

@@ -5,7 +5,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 
-from omabox import syscalls
+from omabox.system import syscalls
 
 
 class Owner:

@@ -3,9 +3,9 @@
 import contextlib
 from pathlib import Path
 
-from omabox import folders
 from omabox.actions.base import decode, encode
 from omabox.errors import OmaboxError
+from omabox.system import folders
 
 LARGEST = 32 * 1024 * 1024
 

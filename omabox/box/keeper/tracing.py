@@ -14,20 +14,20 @@ from omabox.actions.base import Action, R, decode
 from omabox.actions.commands import Run
 from omabox.actions.elements import TARGET_FIELDS
 from omabox.actions.input import Keys, PasswordSpan, Text
-from omabox.actions.link import ChannelClosed
 from omabox.actions.plan import DescribeSetting, Setting
 from omabox.actions.screen import Picture
 from omabox.actions.services import GetSecret
 from omabox.actions.transfers import Clipping
-from omabox.actions.wire import Kind
 from omabox.box import saves
-from omabox.box.order import Order
+from omabox.box.keeper_request import KeeperRequest
 from omabox.box.registry import Record
 from omabox.errors import OmaboxError
-from omabox.secret_names import is_secret_name
+from omabox.link.channels import ChannelClosed
+from omabox.link.framing import Kind
+from omabox.text.secret_names import is_secret_name
 from omabox.trace import format
 from omabox.trace.format import Actor, Header, Problem
-from omabox.trace.secrecy import LONGEST_SEARCHED, LONGEST_TEXT, Secrets, placeholder
+from omabox.trace.secret_placeholders import LONGEST_SEARCHED, LONGEST_TEXT, Secrets, placeholder
 from omabox.trace.writer import Writer
 
 PASSWORD = "PASSWORD"
@@ -46,7 +46,7 @@ def _without_text(action: Action[Any]) -> Action[Any]:
 
 
 class Tracer:
-    def __init__(self, order: Order, record: Record) -> None:
+    def __init__(self, order: KeeperRequest, record: Record) -> None:
         self.secrets, self.last_seq = Secrets(), -1
         options, save = dict(record.spec), order.spec.from_save
         hidden = {name: value for name, value in order.spec.env.items() if is_secret_name(name)}
@@ -73,10 +73,10 @@ class Tap:
     async def describe(self, ask: Callable[[DescribeSetting], Awaitable[Setting]]) -> None:
         pass
 
-    def inward(self, kind: Kind, payload: bytes) -> None:
+    def inward(self, kind: int, payload: bytes) -> None:
         pass
 
-    def outward(self, kind: Kind, payload: bytes) -> None:
+    def outward(self, kind: int, payload: bytes) -> None:
         pass
 
 
@@ -135,8 +135,8 @@ class TracedCall(Tap):
                 setting = await ask(question)
                 self._end |= self._secrets.brief(setting)
 
-    def inward(self, kind: Kind, payload: bytes) -> None:
-        if kind is Kind.DATA and self._replays and "unrepeatable" not in self._end:
+    def inward(self, kind: int, payload: bytes) -> None:
+        if kind == Kind.DATA and self._replays and "unrepeatable" not in self._end:
             self._end["input"] = name = f"input-{self._seq}"
             searched, self._tail = self._tail + payload, (self._tail + payload)[-LONGEST_SEARCHED:]
             if any(secret in searched for secret in self._secrets.as_bytes()):
@@ -144,11 +144,11 @@ class TracedCall(Tap):
             else:
                 self._keep(name, payload)
 
-    def outward(self, kind: Kind, payload: bytes) -> None:
-        if kind is Kind.SECRET and self._undecided:
+    def outward(self, kind: int, payload: bytes) -> None:
+        if kind == Kind.SECRET and self._undecided:
             self._action, self._undecided = self._with_passwords_named(payload), False
         elif isinstance(self._action, Run) and not self._private:
-            if kind is Kind.STARTED and payload[:9].isdigit():
+            if kind == Kind.STARTED and payload[:9].isdigit():
                 self._end["pid"] = int(payload[:9])
             elif kind in (Kind.DATA, Kind.STDERR):
                 self._output += payload[: LONGEST_TEXT + LONGEST_SEARCHED - len(self._output)]

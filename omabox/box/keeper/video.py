@@ -11,15 +11,15 @@ from collections.abc import Awaitable, Callable
 
 from PIL import Image, ImageDraw
 
-from omabox import folders
 from omabox.actions.base import Failure, decode
-from omabox.actions.calls import begin
-from omabox.actions.link import Channel, ChannelClosed, Link
 from omabox.actions.people import Update, Watch
 from omabox.actions.recording import Video
-from omabox.actions.wire import Kind
-from omabox.box.pictures import Picture
+from omabox.box.live_picture import Picture
 from omabox.errors import OmaboxError, explained
+from omabox.link.calls import begin
+from omabox.link.channels import Channel, ChannelClosed, Link
+from omabox.link.framing import Kind
+from omabox.system import folders
 
 SHORTEST_FRAME = 1 / 15
 LONGEST_VIDEO = 3600
@@ -81,7 +81,7 @@ class Recording:
     async def _next_picture(self, channel: Channel) -> None:
         await channel.send(Kind.DATA)
         kind, payload = await channel.receive()
-        if kind is not Kind.DATA:
+        if kind != Kind.DATA:
             raise decode(payload, Failure).error()
         await asyncio.to_thread(self._picture.apply, decode(payload, Update))
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from omabox.desktops import Design, Wishes
+from omabox.desktops import Design, PortableOptions
 
 PACKAGED = Path("/usr/share/omarchy")
 
@@ -18,7 +18,7 @@ class Installed(NamedTuple):
     def shell_programs(self) -> list[str]:
         return ["quickshell"] if self.version == 4 else ["waybar", "mako", "swaybg"]
 
-    def design(self, wishes: Wishes) -> Design:
+    def design(self, wishes: PortableOptions) -> Design:
         from omabox.desktops.omarchy import four, three
 
         return (four.design if self.version == 4 else three.design)(self.root, wishes)

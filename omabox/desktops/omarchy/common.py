@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from omabox import inside
 from omabox.actions.plan import Bind, Desktop, Theming
-from omabox.desktops import Design, Wishes
+from omabox.desktops import Design, PortableOptions
 from omabox.desktops.omarchy.look import COMMON, Look
+from omabox.system import box_paths
 
 HERE = Path(__file__).parent
 CHECK = "omabox-check"
@@ -24,7 +24,7 @@ SILENCED = {
 }
 
 
-def begin(version: int, root: Path, root_in_box: str, current: str, wishes: Wishes) -> tuple[Design, Look]:
+def begin(version: int, root: Path, root_in_box: str, current: str, wishes: PortableOptions) -> tuple[Design, Look]:
     shims = ["uwsm-app", "uwsm", "systemd-cat", *([] if wishes.systemd else ["systemd-run"])]
     desktop = Desktop(
         f"omarchy{version}",
@@ -45,7 +45,7 @@ def begin(version: int, root: Path, root_in_box: str, current: str, wishes: Wish
     design = Design(desktop, [Bind(str(root), root_in_box)], [f"{root_in_box}/bin"])
     for place in BOUND:
         if os.path.isdir(folder := Path.home() / place) and wishes.permitted(folder):
-            design.mounts.append(Bind(str(folder), f"{inside.HOME}/{place}"))
+            design.mounts.append(Bind(str(folder), f"{box_paths.HOME}/{place}"))
 
     look = Look(desktop, root, wishes)
     look.own_or_stock(*COMMON)
@@ -58,7 +58,7 @@ def begin(version: int, root: Path, root_in_box: str, current: str, wishes: Wish
     quiet = ["env", "OMABOX_NO_LAUNCH=1", "OMARCHY_THEME_HEADLESS=1"]
     desktop.theming = Theming(
         command=[*quiet, "omarchy-theme-set"],
-        folders=[f"{root_in_box}/themes", f"{inside.HOME}/.config/omarchy/themes"],
+        folders=[f"{root_in_box}/themes", f"{box_paths.HOME}/.config/omarchy/themes"],
         afterwards=[["omarchy-theme-set-foot"], ["omarchy-restart-terminal"]],
         first=wishes.theme or (None if look.theme(current) else DEFAULT_THEME),
     )

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from omabox import inside
 from omabox.actions.plan import Bind, Hidden, Program
-from omabox.desktops import Design, Wishes
+from omabox.desktops import Design, PortableOptions
 from omabox.desktops.omarchy import PACKAGED
 from omabox.desktops.omarchy.common import CHECK, HERE, begin
 from omabox.desktops.omarchy.look import SECRET_NAME, Look
 from omabox.desktops.omarchy.plugins import Plugin, read_plugin
+from omabox.system import box_paths
 
 CURRENT = ".local/state/omarchy/current"
 PLUGINS = ".config/omarchy/plugins"
@@ -23,7 +23,7 @@ EMPTIED = ("default/hypr/autostart", "default/hypr/nvidia", "hypr/autostart", "h
 NEVER_RUN = ("omarchy.idle", "omarchy.lock", "omarchy.polkit", "omarchy.system-update")
 
 
-def design(root: Path, wishes: Wishes) -> Design:
+def design(root: Path, wishes: PortableOptions) -> Design:
     made, look = begin(4, root, str(root), CURRENT, wishes)
     desktop = made.desktop
     desktop.env["BROWSER"] = "omarchy-launch-browser"
@@ -39,7 +39,7 @@ def design(root: Path, wishes: Wishes) -> Design:
     made.mounts += _hidden_services(root)
 
     plugins = [read_plugin(Path(path)) for path in wishes.plugins]
-    made.mounts += (Bind(str(plugin.folder), f"{inside.HOME}/{PLUGINS}/{plugin.id}") for plugin in plugins)
+    made.mounts += (Bind(str(plugin.folder), f"{box_paths.HOME}/{PLUGINS}/{plugin.id}") for plugin in plugins)
     config = _shell_config(look, desktop.files, stock=wishes.stock_bar)
     for name in _named_plugins(config) - {plugin.id for plugin in plugins}:
         look.own(f"{PLUGINS}/{name}")

@@ -6,7 +6,7 @@ import stat
 from pathlib import Path
 
 from omabox.actions.plan import Desktop
-from omabox.desktops import Wishes
+from omabox.desktops import PortableOptions
 from omabox.errors import OmaboxError
 
 # Under ~/.config, in both versions.
@@ -20,7 +20,7 @@ LARGEST_TOTAL = 96 * 1024 * 1024
 class Look:
     """Fills a desktop's HOME. Places are relative to the user's HOME and to the box's alike."""
 
-    def __init__(self, desktop: Desktop, root: Path, wishes: Wishes) -> None:
+    def __init__(self, desktop: Desktop, root: Path, wishes: PortableOptions) -> None:
         self._desktop, self._root, self._wishes = desktop, root, wishes
         self._total = 0
 

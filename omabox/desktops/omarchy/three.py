@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from omabox import inside
 from omabox.actions.plan import Program
-from omabox.desktops import Design, Wishes
+from omabox.desktops import Design, PortableOptions
 from omabox.desktops.omarchy.common import begin
 from omabox.desktops.plain import MAKO, WAYBAR
+from omabox.system import box_paths
 
 ROOT = ".local/share/omarchy"
 CURRENT = ".config/omarchy/current"
@@ -15,8 +15,8 @@ CURRENT = ".config/omarchy/current"
 LEFT_OUT = re.compile(rb"^\s*source\s*=.*/(autostart|monitors)\.conf.*$", re.MULTILINE)
 
 
-def design(root: Path, wishes: Wishes) -> Design:
-    made, look = begin(3, root, f"{inside.HOME}/{ROOT}", CURRENT, wishes)
+def design(root: Path, wishes: PortableOptions) -> Design:
+    made, look = begin(3, root, f"{box_paths.HOME}/{ROOT}", CURRENT, wishes)
     desktop = made.desktop
     look.stock("hypr")
     look.own(".config/hypr/looknfeel.conf")
@@ -26,7 +26,7 @@ def design(root: Path, wishes: Wishes) -> Design:
     desktop.files[".local/state/omarchy/toggles/hypr/flags.conf"] = b""
 
     # Waybar's bluetooth module crashes with no system bus. It finds nothing on this one, and carries on.
-    desktop.env["DBUS_SYSTEM_BUS_ADDRESS"] = inside.BUS_ADDRESS
+    desktop.env["DBUS_SYSTEM_BUS_ADDRESS"] = box_paths.BUS_ADDRESS
     look.own_or_stock("walker", "elephant")
     if wishes.stock_bar or not look.own(".config/waybar"):
         look.stock("waybar")
@@ -38,7 +38,7 @@ def design(root: Path, wishes: Wishes) -> Design:
 
     bar = b"".join(content for place, content in desktop.files.items() if place.startswith(".config/waybar/config"))
     tray = WAYBAR.bus_names if re.search(rb'"tray"\s*[,\]]', re.sub(rb"(?m)^\s*//.*", b"", bar)) else []
-    background = ["swaybg", "-i", f"{inside.HOME}/{CURRENT}/background", "-m", "fill"]
+    background = ["swaybg", "-i", f"{box_paths.HOME}/{CURRENT}/background", "-m", "fill"]
     desktop.programs = [
         Program("waybar", ["waybar"], layers=["waybar"], any_layer=True, usual_bus_names=tray, settles=True),
         MAKO,

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from omabox.actions.plan import Desktop, Program
-from omabox.desktops import Design, Wishes
+from omabox.desktops import Design, PortableOptions
 
 HERE = Path(__file__).parent
 FOOT = ".config/foot/foot.ini"
@@ -23,7 +23,7 @@ WAYBAR = Program("waybar", ["waybar"], ["org.kde.StatusNotifierWatcher"], layers
 MAKO = Program("mako", ["mako"], ["org.freedesktop.Notifications"])
 
 
-def design(wishes: Wishes) -> Design:
+def design(wishes: PortableOptions) -> Design:
     files = {place: (HERE / name).read_bytes() for place, name in FILES.items()}
     files[".config/waybar/config"] = json.dumps(_bar(wishes.box_name), indent=2).encode()
     # foot 1.26 renamed this section, and each version shows an error for the other's name.

@@ -12,15 +12,15 @@ from pathlib import Path
 import msgspec
 from msgspec import Raw
 
-from omabox import inside
 from omabox.actions.browser import LOAD_TIMEOUT, Download, Tab
-from omabox.actions.waiting import first_of
 from omabox.elements.browser.cdp import Connection, Params, Refusal
 from omabox.elements.browser.page import EVENTS, Page, Place
 from omabox.elements.tree import Refs
 from omabox.errors import OmaboxError, describe_exit
+from omabox.link.waiting import first_of
+from omabox.system import box_paths
 
-DOWNLOADS = Path(inside.HOME, "Downloads")
+DOWNLOADS = Path(box_paths.HOME, "Downloads")
 # A new page is held until it is listened to, so that not even its first dialog is missed.
 ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 PAGES = [{"type": "page"}]

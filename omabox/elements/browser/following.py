@@ -6,11 +6,11 @@ import time
 from collections.abc import Awaitable
 
 from omabox.actions.browser import Outcome
-from omabox.actions.waiting import first_of
 from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.handles import world_of
 from omabox.elements.browser.page import INTERRUPTIONS, News, Page, Stirred
 from omabox.errors import OmaboxError, TimedOut
+from omabox.link.waiting import first_of
 
 # For what may never end, or never come: a request, a parsed page's last pictures, a blocked window, a mailto: link.
 GRACE = 2.0

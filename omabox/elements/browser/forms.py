@@ -4,7 +4,7 @@ import contextlib
 
 from omabox.actions.elements import quoted
 from omabox.elements import targets
-from omabox.elements.browser import hands, keys, reading
+from omabox.elements.browser import input, keys, reading
 from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.cdp import Refusal
 from omabox.elements.browser.following import GRACE, unless_it_leaves
@@ -38,7 +38,7 @@ async def fill(browser: Browser, handle: Handle, text: str, *, secret: bool) -> 
         raise OmaboxError(f"{handle.what} is a {kind} field, and would not take that", hint=f"write {FORMS[kind]}")
     if begun.get("done"):
         return
-    await (hands.insert(handle.page, text) if text else hands.strike(handle.page, keys.for_combo("Delete")))
+    await (input.insert(handle.page, text) if text else input.strike(handle.page, keys.for_combo("Delete")))
     held = await unless_it_leaves(browser, handle.page, handle.run("value"))
     if isinstance(held, dict) and not targets.took(text, held["text"]):
         shown = "something else" if secret else quoted(held["text"][:200])
@@ -94,7 +94,7 @@ async def _select_by_clicks(browser: Browser, handle: Handle, name: str, timeout
     # Only what the click brings up, or what is its own, can be one of its options.
     others = {node.key for node in before} - {node.key for node in walk([own] if own else [])}
     if not is_open:
-        await hands.click(browser, handle)
+        await input.click(browser, handle)
 
     async def choose() -> None:
         nodes = [
@@ -113,13 +113,13 @@ async def _select_by_clicks(browser: Browser, handle: Handle, name: str, timeout
         node = targets.pick(options, browser.refs, name, None, {"option"})
         if not isinstance(node.key, Place) or not (frame := page.frame_of(node.key)):
             raise _no_option(handle, name, [])
-        await hands.click(browser, await Handle.of(page, frame, node.key.node, targets.describe(node)))
+        await input.click(browser, await Handle.of(page, frame, node.key.node, targets.describe(node)))
 
     try:
         await patiently(choose, timeout)
     except OmaboxError:
         if not is_open and not page.dialog:
-            await hands.strike(page, keys.for_combo("Escape"))
+            await input.strike(page, keys.for_combo("Escape"))
         raise
 
 
@@ -135,7 +135,7 @@ async def check(browser: Browser, handle: Handle, *, on: bool) -> None:
         return
     if facts["type"] == "radio" and not on:
         raise OmaboxError(f"{handle.what} cannot be turned off", hint="check another of its group")
-    await hands.click(browser, handle)
+    await input.click(browser, handle)
 
     async def changed() -> None:
         now = await unless_it_leaves(browser, handle.page, handle.run("facts"))
@@ -167,7 +167,7 @@ async def _chooser_field(browser: Browser, handle: Handle) -> Handle:
     await page.call("Page.setInterceptFileChooserDialog", session, enabled=True)
     try:
         page.news.chooser = None
-        await hands.click(browser, handle)
+        await input.click(browser, handle)
         await browser.until(lambda: page.news.chooser, GRACE)
     finally:
         page.send("Page.setInterceptFileChooserDialog", session, enabled=False)

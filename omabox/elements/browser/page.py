@@ -11,10 +11,10 @@ import msgspec
 from msgspec import Raw
 
 from omabox.actions.browser import ConsoleMessage, Dialog, Request
-from omabox.actions.waiting import first_of
 from omabox.elements.browser.cdp import Connection, Params, Refusal
 from omabox.elements.tree import Node
 from omabox.errors import OmaboxError
+from omabox.link.waiting import first_of
 
 KEPT = 1000
 LONGEST_MESSAGE = 2000

@@ -3,13 +3,13 @@
 import json
 from pathlib import Path
 
-from omabox import inside
 from omabox.actions.network import PROXY_ENV
-from omabox.browsers import find_browser
 from omabox.elements.browser.cdp import Connection
 from omabox.errors import OmaboxError
+from omabox.system import box_paths
+from omabox.system.browsers import find_browser
 
-PROFILE = Path(inside.HOME, ".config/omabox-browser")
+PROFILE = Path(box_paths.HOME, ".config/omabox-browser")
 # Chromium writes its cookies up to 30 s late, and those of a session never, so a save carries them in this.
 SAVED_COOKIES = PROFILE / "saved-cookies.json"
 # With the flag below, local storage is written a second after it changes.

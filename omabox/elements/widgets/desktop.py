@@ -5,13 +5,13 @@ from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from omabox.actions.waiting import first_of
 from omabox.actions.windows import Layer, Window
 from omabox.elements.tree import Node, Refs
 from omabox.elements.widgets.atspi import ATSPI, ROOT, AtSpi, State, Widget
 from omabox.elements.widgets.focus import FocusFinder
 from omabox.elements.widgets.roles import ALERT, DIALOG, POPUPS
 from omabox.errors import TimedOut
+from omabox.link.waiting import first_of
 
 T = TypeVar("T")
 Surface = Window | Layer

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from omabox import folders, launcher
 from omabox.errors import UsageError
 from omabox.guard import display_variables
 from omabox.guard.agents import claude, codex
 from omabox.guard.agents.edits import Change, Guards
+from omabox.host import launcher
+from omabox.system import folders
 
 __all__ = ["Guards", "folders_of_settings", "status", "turn_off", "turn_on"]
 

@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from omabox import folders
-from omabox.box.caller import GUARD_MARKER
 from omabox.errors import OmaboxError
 from omabox.guard import display_variables
 from omabox.guard.agents import edits, hooks
 from omabox.guard.agents.edits import BOM, Change, Guards
+from omabox.host.caller import GUARD_MARKER
+from omabox.system import folders
 
 POLICY = "shell_environment_policy"
 RULES_HEADING = "# Made by `omabox setup`, and removed by `omabox setup --remove`.\n"

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from omabox import folders
-from omabox.box.typed_files import decode_typed
 from omabox.errors import OmaboxError
+from omabox.system import folders
+from omabox.text.text_files import decode_text
 
 BOM = "\ufeff"
 
@@ -43,7 +43,7 @@ def read(path: Path) -> str | None:
     try:
         return raw.decode()
     except UnicodeDecodeError:
-        decode_typed(raw, path)
+        decode_text(raw, path)
         raise OmaboxError(f"{path} is in UTF-16", hint="save it as UTF-8") from None
 
 

@@ -5,16 +5,16 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from omabox import jsonc
 from omabox.errors import OmaboxError
 from omabox.guard.agents import edits
-from omabox.launcher import own_command, repair_step
+from omabox.host.launcher import own_command, repair_step
+from omabox.text import jsonc
 
 MARK = " guard hook "
 # How long a command is held for approval: under the ten minutes that agents give a command or a hook.
-PATIENCE = 540.0
+APPROVAL_TIMEOUT = 540.0
 # Each limit ends before the one around it, since the agent's own would let the command run.
-KILL_AFTER, AGENTS_LIMIT = int(PATIENCE) + 30, int(PATIENCE) + 60
+KILL_AFTER, AGENTS_LIMIT = int(APPROVAL_TIMEOUT) + 30, int(APPROVAL_TIMEOUT) + 60
 
 
 def at_session_start() -> dict[str, Any]:

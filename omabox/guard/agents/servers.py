@@ -6,11 +6,12 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from omabox import folders, jsonc
 from omabox.errors import OmaboxError
 from omabox.guard.agents import codex, edits
 from omabox.guard.agents.edits import BOM
-from omabox.launcher import own_command
+from omabox.host.launcher import own_command
+from omabox.system import folders
+from omabox.text import jsonc
 
 NAME = "omabox"
 # Codex hands a server only the variables that are listed.

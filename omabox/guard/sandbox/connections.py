@@ -13,10 +13,10 @@ import struct
 import sys
 from pathlib import Path
 
-from omabox import syscalls
 from omabox.guard.sandbox.file_changes import HERE
 from omabox.guard.sandbox.held_calls import HeldCall, as_int
 from omabox.guard.sandbox.obstacles import Obstacles
+from omabox.system import syscalls
 
 LONGEST_ADDRESS = 128
 DNS_PORT = 53

@@ -8,8 +8,8 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
-from omabox.box.caller import process_fields
 from omabox.guard.sandbox.file_changes import parent_of
+from omabox.host.caller import process_fields
 
 GIT_DEADLINE = 10
 LARGEST_CONFIG = 1024 * 1024

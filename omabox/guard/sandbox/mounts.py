@@ -6,11 +6,11 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from omabox import folders
 from omabox.guard.sandbox import private_folders
 from omabox.guard.sandbox.private_folders import CACHES_INSIDE, PrivateFolders
 from omabox.guard.sandbox.protected import linked_worktrees
 from omabox.guard.sandbox.rules import Rules
+from omabox.system import folders
 
 DRIVES = "/run/media"
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from omabox.escaping import one_line
 from omabox.guard.sandbox.rules import Rules
+from omabox.text.escaping import one_line
 
 MOST_NAMED = 3
 # Programs try these as a matter of course, and do as well without them.

@@ -6,8 +6,8 @@ import os
 import time
 from pathlib import Path
 
-from omabox import folders
 from omabox.guard.sandbox.rules import Rules
+from omabox.system import folders
 
 CACHES_INSIDE = "/run/omabox-cache"
 # By the variable that names each: its folder here, and its usual one under HOME.

@@ -11,11 +11,11 @@ from enum import IntEnum
 from pathlib import Path
 
 import omabox
-from omabox import folders
-from omabox.box.bounds import RUN_LATER
-from omabox.box.repo import git_folders, worktree_of
+from omabox.box.guard_limits import RUN_LATER
 from omabox.guard import agents, policy
 from omabox.guard.sandbox.rules import Rules
+from omabox.host.worktree import git_folders, worktree_of
+from omabox.system import folders
 
 GIT_DEADLINE = 10
 

@@ -7,15 +7,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from omabox import folders
-from omabox.box import network
-from omabox.box.bounds import NetworkRules
-from omabox.box.exposure import secret_places
-from omabox.box.repo import outside_git_folders
-from omabox.box.spec import existing
+from omabox.box.guard_limits import NetworkRules
+from omabox.box.mounts.mount_policy import secret_places
+from omabox.box.options.spec import existing
 from omabox.errors import OmaboxError
 from omabox.guard.sandbox import rules_file
-from omabox.secret_names import is_secret_name
+from omabox.host.worktree import outside_git_folders
+from omabox.net import allow_list
+from omabox.system import folders
+from omabox.text.secret_names import is_secret_name
 
 
 @dataclass
@@ -60,7 +60,7 @@ def load(workspace: Path, domains: Sequence[str], writable: Sequence[str], notif
             )
     else:
         rules = Rules(workspace, [workspace, *outside_git_folders(workspace)], list(secret_places()))
-    if added := network.parse_targets(domains):
+    if added := allow_list.parse_targets(domains):
         rules.fence.allow += added
         notify(f"the sandbox also reaches {', '.join(added)}")
     if opened := [_real(existing(folder, folder=True)) for folder in writable]:
@@ -97,8 +97,8 @@ def _places(patterns: list[str], workspace: Path) -> list[Path]:
 def _from_file(stored: rules_file.RulesFile, workspace: Path) -> Rules:
     files, net, credentials = stored.filesystem, stored.network, stored.credentials
     try:
-        denied = [name if name == "*" else network.parse_target(name) for name in net.denied_domains]
-        fence = NetworkRules([] if "*" in denied else network.parse_targets(net.allowed_domains), denied)
+        denied = [name if name == "*" else allow_list.parse_target(name) for name in net.denied_domains]
+        fence = NetworkRules([] if "*" in denied else allow_list.parse_targets(net.allowed_domains), denied)
     except OmaboxError as error:
         raise OmaboxError(f"{rules_file.path()}: {error.problem}", hint=error.hint) from None
     fence.allow = [target for target in fence.allow if target not in denied]

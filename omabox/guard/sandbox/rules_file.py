@@ -9,9 +9,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from omabox import folders
-from omabox.box.typed_files import read_typed
 from omabox.errors import OmaboxError
+from omabox.system import folders
+from omabox.text.text_files import read_text_file
 
 # sandbox-runtime's keys that would narrow the sandbox, or route its traffic, in ways that omabox cannot.
 UNSUPPORTED = {
@@ -88,7 +88,7 @@ def path() -> Path:
 
 def read(notify: Callable[[str], None]) -> RulesFile:
     try:
-        plain: Any = json.loads(read_typed(path()), object_pairs_hook=_without_repeats)
+        plain: Any = json.loads(read_text_file(path()), object_pairs_hook=_without_repeats)
         stored = msgspec.convert(plain, RulesFile)
     except json.JSONDecodeError as error:
         raise OmaboxError(f"{path()}, line {error.lineno}: {error.msg.lower()}", hint="write it as JSON") from None

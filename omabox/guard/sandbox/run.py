@@ -8,11 +8,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from omabox import syscalls
 from omabox.actions.network import PROXY_ENV, PROXY_PORT
-from omabox.box import network
-from omabox.box.confinement import SANDBOX_MARKER
-from omabox.box.repo import current_folder
 from omabox.errors import OmaboxError, Refused
 from omabox.guard.sandbox import obstacles, seccomp
 from omabox.guard.sandbox.held_calls import can_be_monitored
@@ -22,7 +18,11 @@ from omabox.guard.sandbox.private_folders import PrivateFolders
 from omabox.guard.sandbox.protected import Tripwire, protected_places
 from omabox.guard.sandbox.rules import Rules
 from omabox.guard.supervisor import supervise
+from omabox.host.confinement import SANDBOX_MARKER
+from omabox.host.worktree import current_folder
+from omabox.net import allow_list
 from omabox.runtimes.bubblewrap import find_bwrap
+from omabox.system import syscalls
 
 SETUP_DEADLINE = 30.0
 # In a line with one of these, a command can fail while the line as a whole succeeds.
@@ -44,7 +44,7 @@ def run_confined(
         raise CannotConfine(error.problem, hint=error.hint) from None
     private, protected = PrivateFolders(rules), protected_places(rules)
     tripwire, monitor = Tripwire(protected), Monitor(rules, protected, private.tmp)
-    ports = [PROXY_PORT, *network.ports_of(rules.fence.allow)]
+    ports = [PROXY_PORT, *allow_list.ports_of(rules.fence.allow)]
     filter_file = syscalls.memfd_create("seccomp")
     os.pwrite(filter_file, refusing, 0)
     ours, theirs = socket.socketpair()
@@ -119,6 +119,6 @@ def _proxy(ports: list[int], listeners: list[int], rules: Rules, notify: Callabl
 
     # Most commands never connect, and need not wait for asyncio to load.
     select.select(listeners, [], [])
-    from omabox.guard.sandbox.proxy import serve
+    from omabox.net.sandbox_proxy import serve
 
-    serve(dict(zip(ports, listeners, strict=True)), rules.fence, notify)
+    serve(dict(zip(ports, listeners, strict=True)), rules.fence.allow, rules.fence.deny, notify)

@@ -1,4 +1,8 @@
-"""What the server does for each action. Importing a module registers its handlers."""
+"""What the server does for each action.
+
+Each module of `omabox.actions` has a module or a folder of the same name here, and importing that registers its
+handlers. A folder names the modules that hold handlers in `HANDLER_MODULES`.
+"""
 
 import importlib
 from typing import Any
@@ -6,25 +10,12 @@ from typing import Any
 from omabox.actions.base import Action
 from omabox.session.handlers.registry import HANDLERS, Handler
 
-# By the module that declares the actions. Each is loaded on first use, so a box pays only for what it does.
-MODULES = {
-    "browser": ["tabs", "page_input", "page_reading"],
-    "commands": ["commands", "jobs"],
-    "desktop": ["desktop"],
-    "input": ["pointer", "keyboard"],
-    "network": ["network"],
-    "people": ["people"],
-    "plan": ["lifetime"],
-    "screen": ["screen"],
-    "services": ["secrets", "notifications", "tray"],
-    "transfers": ["transfers"],
-    "widgets": ["widgets", "widget_input"],
-    "windows": ["windows", "hyprctl"],
-}
-
 
 def handler_for(action: type[Action[Any]]) -> Handler:
+    """Return the action's handler. It is loaded on first use, so a box pays only for what it does."""
     if action not in HANDLERS:
-        for module in MODULES[action.__module__.rpartition(".")[2]]:
-            importlib.import_module(f"{__name__}.{module}")
+        feature = action.__module__.rpartition(".")[2]
+        handlers = importlib.import_module(f"{__name__}.{feature}")
+        for module in getattr(handlers, "HANDLER_MODULES", ()):
+            importlib.import_module(f"{handlers.__name__}.{module}")
     return HANDLERS[action]

@@ -1,10 +1,10 @@
 """What the keeper asks of the box's network."""
 
-from omabox.actions import relay
 from omabox.actions.base import Done
-from omabox.actions.link import Channel
 from omabox.actions.network import Connect, Listen
 from omabox.errors import OmaboxError
+from omabox.link import relays
+from omabox.link.channels import Channel
 from omabox.session.handlers.registry import handler
 from omabox.session.session import Session
 
@@ -19,7 +19,7 @@ async def listen(session: Session, action: Listen) -> Done:
 @handler
 async def connect(session: Session, action: Connect, channel: Channel) -> Done:
     try:
-        connection = await relay.connect_to(relay.LOOPBACKS, action.port)
+        connection = await relays.connect_to(relays.LOOPBACKS, action.port)
     except OSError:
         raise OmaboxError(f"nothing in the box listens on port {action.port}", hint="start its server") from None
-    return await relay.serve_connection(connection, channel)
+    return await relays.serve_connection(connection, channel)

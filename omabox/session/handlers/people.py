@@ -7,7 +7,6 @@ from isal import isal_zlib
 from PIL import Image
 
 from omabox.actions.base import Done, decode, encode
-from omabox.actions.link import Channel
 from omabox.actions.people import (
     AwaitNoInput,
     Band,
@@ -19,13 +18,14 @@ from omabox.actions.people import (
     Update,
     Watch,
 )
-from omabox.actions.waiting import first_of
-from omabox.actions.wire import Kind
 from omabox.compositor.compositor import Compositor
 from omabox.compositor.frame import RAW_MODES, SHM_FOURCC, Frame, fourcc
-from omabox.compositor.hands import Hands
+from omabox.compositor.person_input import PersonInput
 from omabox.errors import BoxDied, OmaboxError
-from omabox.session.handlers.keyboard import type_text
+from omabox.link.channels import Channel
+from omabox.link.framing import Kind
+from omabox.link.waiting import first_of
+from omabox.session.handlers.input.keyboard import type_text
 from omabox.session.handlers.registry import handler
 from omabox.session.session import Session
 
@@ -65,7 +65,7 @@ async def watch(session: Session, action: Watch, channel: Channel) -> Done:
     sent: Frame | None = None
     sent_pointer = None
     event, screen = compositor.ipc.next_event, await compositor.screen(action.screen)
-    while (await channel.receive())[0] is Kind.DATA:
+    while (await channel.receive())[0] == Kind.DATA:
         looked_twice = False
         while True:
             # Hyprland answers only between frames, so it is asked only when something has happened.
@@ -96,10 +96,10 @@ async def watch(session: Session, action: Watch, channel: Channel) -> Done:
 
 @handler
 async def drive(session: Session, action: Drive, channel: Channel) -> Done:
-    hands = Hands(session.compositor, action.screen)
+    hands = PersonInput(session.compositor, action.screen)
     with contextlib.ExitStack() as held:
         try:
-            while (message := await channel.receive())[0] is Kind.DATA:
+            while (message := await channel.receive())[0] == Kind.DATA:
                 event = decode(message[1], InputEvent)  # type: ignore[arg-type, var-annotated]
                 if isinstance(event, PageKeyEvent):
                     await _from_a_page(session.compositor, event, held, channel)

@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 from omabox.actions.base import Action
 from omabox.actions.elements import TARGET_FIELDS
-from omabox.actions.link import Channel
-from omabox.actions.wire import Kind
 from omabox.elements import targets
+from omabox.link.channels import Channel
+from omabox.link.framing import Kind
 from omabox.session.session import Session
 
 Handler = Callable[[Session, Any, Channel], Awaitable[object]]
@@ -26,17 +26,17 @@ def handler(function: F) -> F:
     return function
 
 
-def discreet_handler(function: F) -> F:
+def redacting_handler(function: F) -> F:
     """For an action that reads a page or an app, which may show a secret that was typed into it."""
 
     async def handle(session: Session, action: Any, channel: Channel) -> object:
-        discretion = session.by_name.discretion
+        redactor = session.by_name.redactor
         for field in TARGET_FIELDS:
             if target := getattr(action, field, None):
                 setattr(action, field, targets.as_known(session.by_name.refs, target))
         if named := getattr(action, "secret", ""):
-            discretion.keep(action.text)
-        result = await discretion.over(function(session, action))
+            redactor.keep(action.text)
+        result = await redactor.over(function(session, action))
         if getattr(action, "secret", "") != named:
             await channel.send(Kind.SECRET)
         return result
@@ -48,4 +48,4 @@ def discreet_handler(function: F) -> F:
 def treat_as_password(session: Session, action: Any) -> None:
     """Text for a password field is a secret, though its caller did not say so."""
     action.secret = action.secret or "PASSWORD"
-    session.by_name.discretion.keep(action.text)
+    session.by_name.redactor.keep(action.text)

@@ -6,9 +6,7 @@ import os
 import stat
 from collections.abc import Iterator
 
-from omabox import archive, inside
 from omabox.actions.base import Done
-from omabox.actions.link import Channel
 from omabox.actions.transfers import (
     ClipboardTypes,
     Clipping,
@@ -24,15 +22,18 @@ from omabox.actions.transfers import (
     Transferred,
 )
 from omabox.actions.values import utc_text
-from omabox.actions.wire import Kind
 from omabox.elements.browser import profile
 from omabox.errors import OmaboxError, TimedOut
+from omabox.link import archive
+from omabox.link.channels import Channel
+from omabox.link.framing import Kind
 from omabox.session import chromium_profiles
 from omabox.session.freezer import frozen
 from omabox.session.handlers.registry import handler
 from omabox.session.save_contents import Selection
 from omabox.session.saved_home import pack_home
 from omabox.session.session import Session
+from omabox.system import box_paths
 
 # The box's apps stand still during a save, and must not do so for good if the saver stops.
 SAVER_DEADLINE = 30.0
@@ -42,7 +43,7 @@ KINDS: dict[int, FileKind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat
 def place_in_box(path: str) -> bytes:
     if "\0" in path:
         raise OmaboxError("a path cannot hold a NUL", hint="check it")
-    return os.fsencode(inside.place_of(path))
+    return os.fsencode(box_paths.place_of(path))
 
 
 def _printable(name: bytes | str) -> str:
@@ -51,7 +52,7 @@ def _printable(name: bytes | str) -> str:
 
 def _in_the_box(error: OSError) -> OmaboxError:
     lost = error.errno in (errno.ENOENT, errno.EROFS)
-    hint = f"a relative path starts at the box's HOME, {inside.HOME}" if lost else "correct that and try again"
+    hint = f"a relative path starts at the box's HOME, {box_paths.HOME}" if lost else "correct that and try again"
     return OmaboxError(f"{_printable(error.filename or '')} in the box: {error.strerror}", hint=hint)
 
 
@@ -64,7 +65,7 @@ async def put_files(session: Session, action: PutFiles, channel: Channel) -> Tra
     try:
         os.makedirs(os.path.dirname(dest), exist_ok=True)
         with archive.Unpacker(dest) as unpacker:
-            while (message := await channel.receive())[0] is Kind.DATA:
+            while (message := await channel.receive())[0] == Kind.DATA:
                 await asyncio.to_thread(unpacker.feed, message[1])
     except OSError as error:
         raise _in_the_box(error) from None

@@ -1,0 +1,81 @@
+"""A person's keyboard and mouse, passed on as they are. Their keyboard is a device of its own, with their keymap."""
+
+from omabox.actions.people import (
+    AxisEvent,
+    ButtonEvent,
+    InputEvent,
+    KeyEvent,
+    KeymapEvent,
+    LiftEvent,
+    ModifiersEvent,
+    MotionEvent,
+)
+from omabox.compositor.compositor import Compositor
+from omabox.compositor.keyboard import create_keyboard, upload_keymap
+from omabox.compositor.screens import list_screens, pick_screen
+from omabox.compositor.wayland import timestamp
+
+
+class PersonInput:
+    def __init__(self, compositor: Compositor, screen: int) -> None:
+        self._compositor, self._screen = compositor, screen
+        self._keyboard = create_keyboard(compositor.wayland)
+        self._keymap, self._is_new = b"", True
+        self._keys: set[int] = set()
+        self._modifiers = ModifiersEvent(0, 0, 0, 0)
+        compositor.ipc.listeners.append(self._notice)
+
+    def _notice(self, event: str, data: str) -> None:
+        # A reload may put Hyprland's own keymap on this keyboard.
+        if event == "configreloaded" and self._keymap:
+            self._set_keymap(self._keymap)
+
+    async def do(self, event: InputEvent) -> None:
+        pointer = self._compositor.pointer
+        match event:
+            case KeymapEvent(text):
+                self._set_keymap(text)
+            # A key before any keymap is a protocol error, which would cost the box its connection.
+            case KeyEvent(code, down) if self._keymap and down != (code in self._keys):
+                self._keys ^= {code}
+                self._keyboard.send("key", timestamp(), code, down)
+            case ModifiersEvent():
+                self._set_modifiers(event)
+            case LiftEvent():
+                self._lift_keys()
+            case MotionEvent(x, y):
+                screens = await list_screens(self._compositor.ipc)
+                screen = pick_screen(screens, self._screen)
+                point = screen.logical_point(x * screen.width, y * screen.height)
+                # A tap brings only one motion, and a device's first is lost.
+                if self._is_new:
+                    await pointer.hover(screens, point)
+                pointer.warp(screens, point)
+                self._is_new = False
+            case ButtonEvent(code, down):
+                pointer.button(code, down)
+            case AxisEvent(axis, distance, notches):
+                pointer.axis(axis, distance, notches)
+        self._compositor.wayland.flush()
+
+    def let_go(self) -> None:
+        self._compositor.ipc.listeners.remove(self._notice)
+        self._lift_keys()
+        self._compositor.pointer.lift_buttons()
+        self._keyboard.destroy()
+        self._compositor.wayland.flush()
+
+    def _set_keymap(self, text: bytes) -> None:
+        self._keymap = text
+        upload_keymap(self._keyboard, text)
+        self._set_modifiers(self._modifiers)
+
+    def _set_modifiers(self, state: ModifiersEvent) -> None:
+        self._modifiers = state
+        if self._keymap:
+            self._keyboard.send("modifiers", state.depressed, state.latched, state.locked, state.group)
+
+    def _lift_keys(self) -> None:
+        while self._keys:
+            self._keyboard.send("key", timestamp(), self._keys.pop(), False)
+        self._set_modifiers(ModifiersEvent(0, 0, self._modifiers.locked, self._modifiers.group))

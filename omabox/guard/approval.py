@@ -1,0 +1,68 @@
+"""Holding a command until a person answers. Anything but their approval denies it."""
+
+import contextlib
+import os
+import select
+import socket
+import time
+from collections.abc import Callable
+
+from omabox.actions.values import format_duration
+from omabox.api.people import notify_user
+from omabox.errors import Denied
+from omabox.guard import guarded_commands, journal, policy
+from omabox.guard.guarded_commands import Answer, Guarded, printable
+from omabox.guard.policy import Verdict
+from omabox.host.caller import agent_pid, codex_pid
+from omabox.host.confinement import SANDBOX_MARKER
+from omabox.system import box_paths, syscalls
+from omabox.text.escaping import shortened
+
+LONGEST_NOTIFIED = 200
+
+
+def await_approval(line: str, verdict: Verdict, timeout: float, notify: Callable[[str], None]) -> None:
+    reason = printable(verdict.reason)
+    if not timeout or SANDBOX_MARKER in os.environ or os.environ.get("XDG_RUNTIME_DIR") == box_paths.RUNTIME_DIR:
+        raise Denied(f"denied, since nobody can be asked from here and {reason}", hint="ask the user to allow it")
+    entry = Guarded(state="held", command=printable(line), reason=reason, always=verdict.remedies)
+    entry.policy, entry.starts = str(policy.list_path()), verdict.starts
+    with contextlib.ExitStack() as afterwards:
+        callers = _watch_callers(afterwards)
+        with guarded_commands.enlisted(entry) as listener:
+            notify(f"waiting for approval, since {reason}; a person can run `omabox approve {entry.id}`")
+            _notify_person(entry)
+            answer = _wait(listener, callers, timeout, afterwards)
+        journal.record("approved" if answer.verdict == "approve" else "denied", line, answer.reason)
+    if answer.verdict != "approve":
+        raise Denied(
+            f"denied: {answer.reason or 'the user said no'} (it was held since {reason})",
+            hint="do not look for another way to run it; ask the user",
+        )
+
+
+def _notify_person(entry: Guarded) -> None:
+    # Whoever has seen only a part should not be invited to approve it.
+    is_cut = len(entry.command) > LONGEST_NOTIFIED
+    how = "Read all of it with `omabox approvals`" if is_cut else f"omabox approve {entry.id}"
+    notify_user("A command waits for approval", f"{shortened(entry.command, LONGEST_NOTIFIED)}\n{how}")
+
+
+def _watch_callers(afterwards: contextlib.ExitStack) -> list[int]:
+    handles = []
+    for pid in filter(None, {os.getppid(), agent_pid(), codex_pid()}):
+        # A variable may name a process of another namespace.
+        with contextlib.suppress(OSError):
+            handles.append(syscalls.pidfd_open(pid))
+            afterwards.callback(os.close, handles[-1])
+    return handles
+
+
+def _wait(listener: socket.socket, callers: list[int], timeout: float, afterwards: contextlib.ExitStack) -> Answer:
+    deadline = time.monotonic() + timeout
+    while ready := select.select([listener.fileno(), *callers], [], [], max(deadline - time.monotonic(), 0))[0]:
+        if ready != [listener.fileno()]:
+            return Answer("deny", "its caller ended")
+        if answer := guarded_commands.take_answer(listener, afterwards):
+            return Answer("deny", "`omabox stop` was used") if answer.verdict == "stop" else answer
+    return Answer("deny", f"nobody answered in {format_duration(timeout)}")

@@ -1,0 +1,139 @@
+"""The guarded commands on this machine, held or running. Each has a locked record, and a socket for its answer."""
+
+import contextlib
+import fcntl
+import os
+import re
+import shlex
+import socket
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from omabox.actions.values import utc_text
+from omabox.box import agent_hold, registry
+from omabox.host.caller import agent_session
+from omabox.host.confinement import check_reach
+from omabox.host.worktree import current_folder
+from omabox.system import folders
+
+ANSWER_DEADLINE = 15.0
+SUBCOMMAND = re.compile("[a-z][a-z-]*")
+TAKEN = b"taken"
+
+
+class Guarded(Struct, kw_only=True):
+    """A command as `omabox approvals` shows it."""
+
+    id: str = msgspec.field(default_factory=lambda: os.urandom(3).hex())
+    state: Literal["held", "running"]
+    command: str
+    # Why it is held.
+    reason: str = ""
+    cwd: str = msgspec.field(default_factory=lambda: printable(str(current_folder())))
+    session: str | None = msgspec.field(default_factory=agent_session)
+    created: str = msgspec.field(default_factory=utc_text)
+    pid: int = msgspec.field(default_factory=os.getpid)
+    # What `approve --always` would add, and to which file.
+    always: list[str] = []
+    policy: str = ""
+    # The first words of each command that is not allowed, as far as they are known.
+    starts: list[list[str]] = []
+
+    @property
+    def prefixes(self) -> list[str]:
+        """Each command's program and subcommand, such as `git commit`, if every one has a subcommand."""
+        shortened = [words[:2] for words in self.starts]
+        if all(len(words) == 2 and words[0] != "omabox" and SUBCOMMAND.fullmatch(words[1]) for words in shortened):
+            return list(dict.fromkeys(map(shlex.join, shortened)))
+        return []
+
+
+class Answer(Struct):
+    verdict: Literal["approve", "deny", "stop"]
+    reason: str = ""
+
+
+def printable(text: str) -> str:
+    """One line that hides nothing from the person who must judge it."""
+    return "".join(c if c.isprintable() else "⏎" if c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def _folder() -> Path:
+    check_reach()
+    (folder := folders.runtime() / "guarded").mkdir(exist_ok=True)
+    return folder
+
+
+@contextlib.contextmanager
+def enlisted(entry: Guarded) -> Iterator[socket.socket]:
+    """Yields the socket to which answers come."""
+    draft = _folder() / f".{entry.id}"
+    with draft.open("xb") as record, socket.socket(socket.AF_UNIX) as listener:
+        try:
+            fcntl.flock(record, fcntl.LOCK_EX)
+            record.write(msgspec.json.encode(entry))
+            record.flush()
+            with registry.opened(_folder()) as folder:
+                listener.bind(f"/proc/self/fd/{folder}/{entry.id}.sock")
+            listener.listen(16)
+            draft.rename(_folder() / f"{entry.id}.json")
+            # In this order, a stop either finds the entry or is found here.
+            agent_hold.check()
+            if entry.state == "held":
+                registry.announce_change()
+            yield listener
+        finally:
+            draft.unlink(missing_ok=True)
+            _strike(entry.id)
+            if entry.state == "held":
+                registry.announce_change()
+
+
+def _strike(identity: str) -> None:
+    for ending in ("json", "sock"):
+        (_folder() / f"{identity}.{ending}").unlink(missing_ok=True)
+
+
+def everyone() -> list[Guarded]:
+    found = []
+    for path in _folder().glob("*.json"):
+        with contextlib.suppress(FileNotFoundError, msgspec.DecodeError), path.open("rb") as record:
+            if registry.is_locked(record.fileno()):
+                found.append(msgspec.json.decode(record.read(), type=Guarded))
+            else:
+                _strike(path.stem)
+    return sorted(found, key=lambda entry: (entry.created, entry.pid))
+
+
+def tell(entry: Guarded, answer: Answer) -> bool:
+    """Whether this answer is the one that it took."""
+    with socket.socket(socket.AF_UNIX) as connection, registry.opened(_folder()) as folder:
+        connection.settimeout(ANSWER_DEADLINE)
+        try:
+            connection.connect(f"/proc/self/fd/{folder}/{entry.id}.sock")
+            connection.sendall(msgspec.json.encode(answer) + b"\n")
+            return connection.recv(len(TAKEN)) == TAKEN
+        except OSError:
+            return False
+
+
+def take_answer(listener: socket.socket, afterwards: contextlib.ExitStack) -> Answer | None:
+    """The sender hears that it was taken when `afterwards` closes."""
+    connection = afterwards.enter_context(listener.accept()[0])
+    connection.settimeout(ANSWER_DEADLINE)
+    try:
+        with connection.makefile("rb") as reader:
+            answer = msgspec.json.decode(reader.readline(2**20), type=Answer)
+    except (OSError, msgspec.DecodeError):
+        return None
+
+    @afterwards.callback
+    def confirm() -> None:
+        with contextlib.suppress(OSError):
+            connection.sendall(TAKEN)
+
+    return answer

@@ -1,0 +1,1 @@
+"""The user's side: their own desktop, the calling agent, its worktree, and detached processes."""

@@ -1,0 +1,46 @@
+"""The user's own display variables, which a guarded shell has lost."""
+
+import contextlib
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from omabox.host.caller import GUARD_MARKER, ancestors, process_fields
+from omabox.system import folders
+
+GUARDED_NAME = "omabox-guard"
+SAVED = "OMABOX_DESKTOP"
+
+
+def real_value(name: str) -> str:
+    return real_values([name]).get(name, "")
+
+
+def real_values(names: Sequence[str]) -> dict[str, str]:
+    guarded = GUARD_MARKER in os.environ
+    source = (
+        next(filter(lambda env: env.get("WAYLAND_DISPLAY") or env.get("DISPLAY"), _sources()), {})
+        if guarded
+        else os.environ
+    )
+    return {name: value for name in names if isinstance(value := source.get(name), str)}
+
+
+def _sources() -> Iterator[Mapping[str, str | None]]:
+    with contextlib.suppress(KeyError, ValueError, TypeError):
+        yield dict(json.loads(os.environ[SAVED]))
+    # Codex's settings cannot keep a variable's old value, but Codex itself still has it.
+    for pid, _ in ancestors():
+        with contextlib.suppress(OSError):
+            entries = os.fsdecode(Path(f"/proc/{pid}/environ").read_bytes()).split("\0")
+            if GUARD_MARKER not in (env := dict(entry.partition("=")[::2] for entry in entries)):
+                if env.get("XDG_RUNTIME_DIR") == os.environ.get("XDG_RUNTIME_DIR"):
+                    yield env
+                break
+    runtime = Path(os.environ.get("XDG_RUNTIME_DIR") or folders.runtime().parent)
+    for lock in sorted(runtime.glob("hypr/*/hyprland.lock"), key=lambda path: path.stat().st_mtime):
+        with contextlib.suppress(OSError, ValueError):
+            owner, display = lock.read_text().split()[:2]
+            if process_fields(int(owner)):
+                yield {"WAYLAND_DISPLAY": display, "HYPRLAND_INSTANCE_SIGNATURE": lock.parent.name}

@@ -1,0 +1,35 @@
+"""Carries the clipboard once, between the user's desktop and a box."""
+
+import asyncio
+from collections.abc import Callable
+
+from omabox.actions.base import DEFAULT_TIMEOUT
+from omabox.api.box import Box
+from omabox.box.registry import Record
+from omabox.compositor.clipboard import Clipboard
+from omabox.compositor.wayland import Wayland
+from omabox.errors import TimedOut
+from omabox.host.detach import Outcome
+from omabox.host.window import WindowRequest
+from omabox.link.waiting import first_of
+from omabox.peek import helper_process
+
+
+async def _carry(errand: WindowRequest, record: Record, wayland: Wayland, report: Callable[[Outcome], None]) -> None:
+    box, clipboard = Box(record, role="person"), Clipboard(wayland)
+    if errand.from_box:
+        await clipboard.set(clipping := box.get_clipboard())
+        report(Outcome(clipping.type))
+        # A clipboard's content lives in its owner.
+        await first_of(clipboard.replaced.wait(), wayland.lost)
+        return
+    try:
+        clipping = await asyncio.wait_for(clipboard.get(), DEFAULT_TIMEOUT)
+    except TimeoutError:
+        raise TimedOut("the app that owns your clipboard does not hand it over", hint="copy it again") from None
+    box.set_clipboard(clipping.data, clipping.type, sensitive=clipping.sensitive)
+    report(Outcome(clipping.type))
+
+
+def main() -> None:
+    helper_process.run(_carry)

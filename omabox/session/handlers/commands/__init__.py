@@ -1,0 +1,3 @@
+"""The handlers for commands, jobs and logs."""
+
+HANDLER_MODULES = ("run", "jobs")

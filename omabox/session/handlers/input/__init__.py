@@ -1,0 +1,3 @@
+"""The handlers for the pointer and the keyboard."""
+
+HANDLER_MODULES = ("pointer", "keyboard")

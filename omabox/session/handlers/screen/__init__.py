@@ -1,0 +1,3 @@
+"""The handlers for screenshots, and for waiting on a screen."""
+
+HANDLER_MODULES = ("shots",)

@@ -1,0 +1,128 @@
+"""Finding where the refs of pages and widgets are on a screen, and drawing them."""
+
+import asyncio
+import contextlib
+
+from PIL import Image, ImageDraw, ImageFont
+
+from omabox.actions.elements import Element
+from omabox.actions.values import Region
+from omabox.actions.widgets import WidgetSnapshot
+from omabox.actions.windows import Window
+from omabox.compositor.scene import Scene
+from omabox.elements.browser import handles, reading
+from omabox.elements.browser.browser import Browser
+from omabox.elements.browser.page import Place
+from omabox.elements.tree import Node, element_of, walk
+from omabox.elements.widgets import geometry
+from omabox.elements.widgets.atspi import Widget
+from omabox.elements.widgets.desktop import PASS_OVER
+from omabox.elements.widgets.reading import Reader
+from omabox.errors import OmaboxError
+from omabox.session.handlers.widgets.reach import in_popup
+from omabox.session.handlers.widgets.search import Found, Search
+from omabox.session.session import Session
+
+MOST_MARKS = 300
+MOST_TRIED = 3000
+WINDOW_DEADLINE = 10.0
+COLOURS = ("#d6006e", "#0057d9", "#007a3d", "#b34700", "#6f2dbd")
+
+LABEL_HEIGHT = 13
+# An element this many labels wide has room for one.
+WIDE = 8
+Mark = tuple[Element, Region]
+
+
+async def find_marks(session: Session, screen: int, address: str | None) -> list[Mark]:
+    """In pixels of the screen, or of the window with that address."""
+    scene = await session.compositor.scene()
+    marks = []
+    for window in scene.windows:
+        if window.address != address and (address or not window.visible or window.screen != screen):
+            continue
+        try:
+            async with asyncio.timeout(WINDOW_DEADLINE):
+                placed = await _in_window(session, scene, window)
+        except (OmaboxError, TimeoutError) as error:
+            session.notices.append(f"{window} has no marks: {getattr(error, 'problem', 'it took too long')}")
+            continue
+        for node, box in placed:
+            x, y = box.x + box.width / 2 + window.at[0], box.y + box.height / 2 + window.at[1]
+            if address or not any(other.region.holds(x, y) for other in scene.above(window)):
+                marks.append((element_of(node, session.by_name.refs), box if address else box.moved(*window.at)))
+    return marks[:MOST_MARKS]
+
+
+async def _in_window(session: Session, scene: Scene, window: Window) -> list[tuple[Node, Region]]:
+    if window.pid == session.by_name.browser_pid and (browser := session.by_name.running_browser):
+        return await _of_page(browser, window)
+    search = await Search.of(session, WidgetSnapshot(window=window.address, timeout=PASS_OVER))
+    if window.pid not in (await search.desktop.apps()).values():
+        return []
+    scale, placed, offset = scene.screen(window.screen).scale, [], None
+    for node in walk(await search.windows(Reader(MOST_MARKS))):
+        if node.interactive and isinstance(widget := node.key, Widget) and not in_popup(Found(node, widget)):
+            frame = [widget, *widget.ancestors()][-1]
+            offset = offset or await geometry.offset_in_window(frame, window.size[0] / scale, window.size[1] / scale)
+            if part := await geometry.visible_part(widget):
+                placed.append((node, _scaled(part.x + offset[0], part.y + offset[1], part.width, part.height, scale)))
+    return placed
+
+
+async def _of_page(browser: Browser, window: Window) -> list[tuple[Node, Region]]:
+    titles = {tab.id: tab.title for tab in await browser.tabs()}
+    page = max(reversed(browser.pages), key=lambda page: window.title.startswith(titles.get(page.number) or "\0"))
+    world = await handles.world_of(page, page.frames[page.target])
+    asked = await page.call(
+        "Runtime.evaluate", expression="[innerHeight, devicePixelRatio]", contextId=world, returnByValue=True
+    )
+    height, scale = asked["result"]["value"]
+    # The page fills the window below the browser's own bars.
+    top = window.size[1] / scale - height
+
+    async def place(node: Node) -> tuple[Node, Region] | None:
+        with contextlib.suppress(OmaboxError):
+            if isinstance(key := node.key, Place) and (frame := page.frame_of(key)):
+                spot = await (await handles.Handle.of(page, frame, key.node)).spot(scroll=False, enabled=False)
+                return node, _scaled(spot["left"], spot["top"] + top, spot["width"], spot["height"], scale)
+        return None
+
+    nodes = [node for node in walk(await reading.read(page)) if node.interactive][:MOST_TRIED]
+    try:
+        return list(filter(None, await asyncio.gather(*map(place, nodes))))
+    finally:
+        handles.release(page)
+
+
+def _scaled(x: float, y: float, width: float, height: float, scale: float) -> Region:
+    return Region(round(x * scale), round(y * scale), max(round(width * scale), 1), max(round(height * scale), 1))
+
+
+def draw(image: Image.Image, shown: Region, marks: list[Mark]) -> Image.Image:
+    """On a copy of a picture of `shown`, after any shrinking, so that the labels stay legible."""
+    pen, font = ImageDraw.Draw(image := image.copy()), ImageFont.load_default(12)
+    shrink = image.width / shown.width
+    boxes = [
+        Region.between(*(round(edge * shrink) for edge in box.moved(-shown.x, -shown.y).corners)) for _, box in marks
+    ]
+    taken = list(boxes)
+    for number, ((element, _), box) in enumerate(zip(marks, boxes, strict=True)):
+        colour, text = COLOURS[number % len(COLOURS)], element.ref or ""
+        label = _place_label(box, int(pen.textlength(text, font)) + 4, image.width, taken)
+        taken.append(label)
+        pen.rectangle(box.corners, outline=colour, width=1)
+        pen.rectangle(label.corners, fill=colour)
+        pen.text((label.x + 2, label.y - 1), text, fill="white", font=font)
+    return image
+
+
+def _place_label(box: Region, width: int, room: int, taken: list[Region]) -> Region:
+    """Beside its element if nothing marked is there, or else within it: on another, it would seem to be that one's."""
+    top = max(box.y, 0)
+    # A small element's words are usually on its right.
+    for x in (box.x + box.width, box.x - width)[:: 1 if box.width > width else -1]:
+        label = Region(x, top, width, LABEL_HEIGHT)
+        if 0 <= x <= room - width and box.width < WIDE * width and not any(map(label.overlap, taken)):
+            return label
+    return Region(min(max(box.x + box.width - width, 0), room - width), top, width, LABEL_HEIGHT)

@@ -1,0 +1,142 @@
+"""Screenshots, and waiting for a screen to change or be still."""
+
+import asyncio
+from collections.abc import Callable
+
+import msgspec
+from PIL import Image
+
+from omabox.actions.screen import Picture, Shot, View, WaitChange, WaitStill
+from omabox.actions.values import Change, Region
+from omabox.actions.windows import Window
+from omabox.compositor.compositor import Compositor
+from omabox.compositor.frame import Frame, difference
+from omabox.errors import OmaboxError, TimedOut
+from omabox.session.encoding import encode_image, encode_png
+from omabox.session.handlers.registry import handler
+from omabox.session.motion import Watch
+from omabox.session.session import Session
+
+# Around a change, so that it can be recognised.
+CHANGE_MARGIN = 16
+REMEMBERED_SHOTS = 4
+
+
+def _inside(region: Region | None, whole: Region, what: str) -> Region:
+    if region and region.overlap(whole) != region:
+        raise OmaboxError(f"the region {region} is not inside {what}", hint="choose one that is")
+    return region or whole
+
+
+async def _subject(compositor: Compositor, action: Shot) -> tuple[Frame | Image.Image, int, str | None, str]:
+    """The whole screen or window, its screen's index, its address if a window, and words for it."""
+    if action.window is None:
+        screen = await compositor.screen(action.screen)
+        return await compositor.capture.screen(screen), screen.index, None, str(screen)
+    scene = await compositor.scene()
+    surface = scene.find(action.window)
+    screen = scene.screen(surface.screen)
+    if 0 in surface.size:
+        raise OmaboxError(f"{surface} has no size", hint="close some windows to give it room")
+    on_screen = surface.region.overlap(screen.region) == surface.region
+    if isinstance(surface, Window) and (not on_screen or not surface.visible or scene.above(surface)):
+        image = (await compositor.capture.window(surface)).image
+    else:
+        # Cutting it from the screen keeps its open menus in the picture.
+        image = (await compositor.capture.screen(screen)).image.crop(surface.region.corners)
+    return image, screen.index, surface.address, f"{surface}, which is {image.width}x{image.height}"
+
+
+@handler
+async def shot(session: Session, action: Shot) -> Picture:
+    async with session.shot_slots:
+        return await _take(session, action)
+
+
+async def _take(session: Session, action: Shot) -> Picture:
+    if not (action.changed or action.window):
+        # Its memory is then free for the new one.
+        session.last_shots.pop(action.screen, None)
+    image, screen, address, what = await _subject(session.compositor, action)
+    region = _inside(action.region, Region(0, 0, *image.size), what)
+    previous = session.last_shots.pop(address or screen, None)
+    session.last_shots[address or screen] = image
+    for stale in list(session.last_shots)[:-REMEMBERED_SHOTS]:
+        del session.last_shots[stale]
+    if action.changed and previous:
+        if not (changed := await asyncio.to_thread(lambda: difference(_pixels(previous), _pixels(image), region))):
+            return Picture(None, action.format, b"")
+        left, top, right, bottom = changed.corners
+        padded = Region.between(
+            left - CHANGE_MARGIN, top - CHANGE_MARGIN, right + CHANGE_MARGIN, bottom + CHANGE_MARGIN
+        )
+        region = padded.overlap(region) or region
+    shrink = min(action.fit / max(region.width, region.height), 1) if action.fit else 1
+    width, height = (max(round(side * shrink), 1) for side in (region.width, region.height))
+    view = View(screen, address, region, width, height)
+    if not action.marks:
+        return Picture(view, action.format, await asyncio.to_thread(_render, image, view, action))
+    from omabox.session.handlers.screen import marks
+
+    found = [mark for mark in await marks.find_marks(session, screen, address) if mark[1].overlap(region)]
+    encoded = await asyncio.to_thread(_render, image, view, action, lambda shrunk: marks.draw(shrunk, region, found))
+    return Picture(view, action.format, encoded, session.by_name.redactor.masked([element for element, _ in found]))
+
+
+def _pixels(picture: Frame | Image.Image) -> Image.Image:
+    return picture.image if isinstance(picture, Frame) else picture
+
+
+def _render(
+    picture: Frame | Image.Image,
+    view: View,
+    action: Shot,
+    finish: Callable[[Image.Image], Image.Image] = lambda image: image,
+) -> bytes:
+    as_it_is = (view.width, view.height) == picture.size and action.format == "png" and not action.marks
+    if as_it_is and isinstance(picture, Frame) and not picture.transform:
+        return encode_png(picture.size, picture.rows, msgspec.json.encode(view))
+    image = _pixels(picture)
+    if (view.region.width, view.region.height) != image.size:
+        image = image.crop(view.region.corners)
+    if (view.width, view.height) != image.size:
+        image = image.resize((view.width, view.height), Image.Resampling.HAMMING)
+    return encode_image(finish(image), action.format, msgspec.json.encode(view))
+
+
+async def _watch(compositor: Compositor, action: WaitStill | WaitChange) -> Watch:
+    scene = await compositor.scene()
+    if action.window is None:
+        screen = scene.screen(action.screen)
+        return await Watch.begin(compositor, screen.index, _inside(action.region, screen.region, str(screen)))
+    surface = scene.find(action.window)
+    region = _inside(action.region, Region(0, 0, *surface.size), str(surface)).moved(*surface.at)
+    shown = region.overlap(scene.screen(surface.screen).region)
+    if not shown or (isinstance(surface, Window) and not surface.visible):
+        raise OmaboxError(f"{surface} is not on a screen", hint="use `omabox window focus` first")
+    return await Watch.begin(compositor, surface.screen, shown)
+
+
+@handler
+async def wait_still(session: Session, action: WaitStill) -> Change:
+    watch = await _watch(session.compositor, action)
+    try:
+        async with asyncio.timeout(action.timeout):
+            await watch.still(action.quiet)
+    except TimeoutError:
+        raise TimedOut(
+            f"the screen was not still in {action.timeout:g}s: {watch.describe_motion()}",
+            hint="watch another part with -g, or raise --timeout",
+        ) from None
+    return await watch.change()
+
+
+@handler
+async def wait_change(session: Session, action: WaitChange) -> Change:
+    watch = await _watch(session.compositor, action)
+    if not await watch.moves_within(action.timeout):
+        raise TimedOut(
+            f"the screen did not change in {action.timeout:g}s",
+            hint="to catch a change that input causes, give that command --wait",
+        )
+    return await watch.change()

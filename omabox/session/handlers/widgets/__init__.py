@@ -1,0 +1,3 @@
+"""The handlers for native apps."""
+
+HANDLER_MODULES = ("reading", "input")

@@ -1,0 +1,3 @@
+"""The handlers for windows, layers and hyprctl."""
+
+HANDLER_MODULES = ("windows", "hyprctl")

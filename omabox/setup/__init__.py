@@ -1,0 +1,1 @@
+"""Installing omabox, checking the installation, and removing it."""

@@ -1,0 +1,123 @@
+"""Adding the widget to the user's bar, and taking it out."""
+
+import json
+import re
+import shlex
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from omabox.desktops.omarchy import find_omarchy
+from omabox.errors import OmaboxError
+from omabox.host.launcher import own_command
+from omabox.system import folders
+from omabox.text import jsonc
+
+MODULE, PLUGIN = "custom/omabox", "omabox"
+STYLE_BLOCK = re.compile(r"\r?\n?/\* omabox \*/.*?/\* end of omabox \*/\r?\n", re.DOTALL)
+
+
+def _edit(path: Path, change: Callable[[str], str], start: str = "") -> bool:
+    # As bytes, so that line endings and any byte order mark stay.
+    before = path.read_bytes().decode(errors="surrogateescape") if path.exists() else start
+    try:
+        after = change(before)
+    except (jsonc.Malformed, RecursionError) as error:
+        raise OmaboxError(f"{path}: {error}", hint="correct it; it was not changed") from None
+    if after != before:
+        folders.replace_file(path, after.encode(errors="surrogateescape"), 0o644)
+    return after != before
+
+
+class WaybarModule:
+    name = "Waybar"
+    afterwards = "restart Waybar to see the change"
+
+    def __init__(self) -> None:
+        folder = folders.config().parent / "waybar"
+        self.config = next(
+            (path for path in (folder / "config", folder / "config.jsonc") if path.is_file()), folder / "config"
+        )
+        self._style = folder / "style.css"
+
+    @staticmethod
+    def _first_bar(text: str) -> jsonc.Node:
+        root = jsonc.parse(text)
+        return root.children[0] if root.kind == "[" and root.children else root
+
+    def add(self) -> bool:
+        definition = json.loads((folders.shipped("share") / "waybar/module.json").read_text())[MODULE]
+        for key in ("exec", "on-click"):
+            definition[key] = definition[key].replace("omabox", shlex.join(own_command()), 1)
+
+        def change(text: str) -> str:
+            if self._first_bar(text).get(MODULE):
+                return text
+            text = jsonc.insert_within(text, self._first_bar, ["modules-right"], f'"{MODULE}"')
+            return jsonc.insert_first(text, self._first_bar(text), f'"{MODULE}": {json.dumps(definition)}')
+
+        block = f"\n/* omabox */\n{(folders.shipped('share') / 'waybar/style.css').read_text()}/* end of omabox */\n"
+        changed = _edit(self.config, change)
+        # A new style.css would replace Waybar's default one.
+        if self._style.is_file():
+            changed |= _edit(self._style, lambda text: text if STYLE_BLOCK.search(text) else text + block)
+        return changed
+
+    def remove(self) -> bool:
+        def change(text: str) -> str:
+            return (
+                jsonc.remove_all(text, lambda node: node.key == MODULE or node.kind == f'"{MODULE}"')
+                if MODULE in text
+                else text
+            )
+
+        return _edit(self.config, change) | _edit(self._style, lambda text: STYLE_BLOCK.sub("", text))
+
+
+class ShellPlugin:
+    name = "Omarchy's shell"
+    afterwards = "run omarchy-restart-shell to see the change"
+
+    def __init__(self, root: Path | None = None) -> None:
+        self._root = root
+        self.config = Path.home() / ".config/omarchy/shell.json"
+        self._folder = self.config.with_name("plugins") / PLUGIN
+
+    @staticmethod
+    def _without(text: str) -> str:
+        if PLUGIN not in text:
+            return text
+        return jsonc.remove_all(
+            text, lambda node: not node.key and bool((name := node.get("id")) and name.kind == f'"{PLUGIN}"')
+        )
+
+    def add(self) -> bool:
+        entry = json.dumps({"id": PLUGIN, "command": shlex.join(own_command())})
+
+        def change(text: str) -> str:
+            present = self._without(text) != text
+            return text if present else jsonc.insert_within(text, jsonc.parse, ["bar", "layout", "right"], entry)
+
+        # The user's file wholly replaces Omarchy's, so a new one starts as a copy of that.
+        stock = (self._root / "config/omarchy/shell.json").read_text() if self._root else ""
+        changed = _edit(self.config, change, stock)
+        shutil.copytree(
+            folders.shipped("share") / "omarchy", self._folder, dirs_exist_ok=True, copy_function=shutil.copyfile
+        )
+        return changed
+
+    def remove(self) -> bool:
+        changed = _edit(self.config, self._without) | self._folder.is_dir()
+        if self._folder.is_symlink():
+            self._folder.unlink()
+        folders.remove_tree(self._folder)
+        return changed
+
+
+Widget = WaybarModule | ShellPlugin
+
+
+def widget_for_this_desktop() -> Widget | None:
+    if (omarchy := find_omarchy()) and omarchy.version == 4:
+        return ShellPlugin(omarchy.root)
+    return module if (module := WaybarModule()).config.is_file() else None

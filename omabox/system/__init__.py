@@ -1,0 +1,1 @@
+"""Linux and the programs that both the host and a box rely on."""

@@ -1,0 +1,112 @@
+"""Taking the secrets out of an action for its trace, and putting them back for a fork."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from omabox.errors import OmaboxError
+from omabox.text.secret_names import is_secret_name
+from omabox.trace.redaction import Redactor
+
+PLACEHOLDER = re.compile("‹secret:([^›]+)›")  # noqa: RUF001
+# A variable's value is looked for elsewhere only if it is this long, or its name is a secret's.
+SHORTEST_VARIABLE, SHORTEST = 8, 4
+LONGEST_SEARCHED, MOST_KNOWN = 10_000, 500
+LONGEST_TEXT, MOST_ITEMS = 2000, 50
+FIXED_FIELDS = {"secret", "button", "direction", "format", "answer"}
+
+
+def placeholder(name: str) -> str:
+    return f"‹secret:{name}›"  # noqa: RUF001
+
+
+def _with_texts(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, bytes):
+        return change(value.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+    if isinstance(value, list):
+        return [_with_texts(item, change) for item in value]
+    if isinstance(value, dict):
+        return {key: _with_texts(item, change) for key, item in value.items()}
+    if isinstance(value, Struct):
+        # A secret's name, or one of a few set words, is never a secret.
+        free = {name: item for name, item in msgspec.structs.asdict(value).items() if name not in FIXED_FIELDS}
+        return msgspec.structs.replace(value, **_with_texts(free, change))
+    return value
+
+
+def revealed(action: Any, secrets: Mapping[str, str]) -> Any:
+    def value_of(found: re.Match[str]) -> str:
+        if found[1] not in secrets:
+            raise OmaboxError(f"it needs the secret {found[1]}", hint=f"export it, and fork with --pass {found[1]}")
+        return secrets[found[1]]
+
+    return _with_texts(action, lambda text: PLACEHOLDER.sub(value_of, text))
+
+
+class Secrets:
+    """Those that have passed through one box."""
+
+    def __init__(self) -> None:
+        self._names: dict[str, str] = {}
+        self._redactor = Redactor()
+
+    def learn(self, name: str, value: str | bytes) -> None:
+        text = value if isinstance(value, str) else value.decode(errors="replace")
+        if SHORTEST <= len(text) <= LONGEST_SEARCHED and text not in self._names and len(self._names) < MOST_KNOWN:
+            self._names[text] = name
+            self._redactor.keep(text)
+
+    def of_variables(self, env: Mapping[str, str]) -> dict[str, str]:
+        for name, value in env.items():
+            if len(value) >= SHORTEST_VARIABLE or is_secret_name(name):
+                self.learn(name, value)
+        return {name: placeholder(name) for name in env}
+
+    def concealed(self, action: Any) -> Any:
+        """With a placeholder for each secret that it declares, and for each known one wherever that is."""
+        action = self._declared_removed(action)
+        if not self._names:
+            return action
+        known = re.compile("|".join([PLACEHOLDER.pattern, *map(re.escape, sorted(self._names, key=len, reverse=True))]))
+        return _with_texts(action, lambda text: known.sub(self._placeholder_for, text))
+
+    def _placeholder_for(self, found: re.Match[str]) -> str:
+        return found[0] if found[1] else placeholder(self._names[found[0]])
+
+    def _declared_removed(self, part: Any) -> Any:
+        if isinstance(part, list):
+            return list(map(self._declared_removed, part))
+        if not isinstance(part, Struct):
+            return part
+        fields = {name: self._declared_removed(item) for name, item in msgspec.structs.asdict(part).items()}
+        if isinstance(held := fields.get(field := getattr(part, "secret_field", "")), dict):
+            fields[field] = self.of_variables(held)
+        elif field and (name := fields["secret"]):
+            self.learn(name, fields[field])
+            fields[field] = placeholder(name).encode() if isinstance(held, bytes) else placeholder(name)
+        return msgspec.structs.replace(part, **fields)
+
+    def as_bytes(self) -> Iterator[bytes]:
+        return (text.encode() for text in self._names)
+
+    def brief(self, value: Any) -> Any:
+        """For people to read: plain data, cut short, with no secret and no bytes."""
+        if isinstance(value, str):
+            masked = self._redactor.masked(value[: LONGEST_TEXT + LONGEST_SEARCHED])
+            return masked if len(masked) <= LONGEST_TEXT else f"{masked[:LONGEST_TEXT]}…"
+        if isinstance(value, bytes):
+            return f"{len(value)} bytes"
+        if isinstance(value, list | tuple):
+            return [*map(self.brief, value[:MOST_ITEMS]), *["…"] * (len(value) > MOST_ITEMS)]
+        if isinstance(value, Struct):
+            value = dict(zip(value.__struct_encode_fields__, msgspec.structs.astuple(value), strict=True))
+            # A snapshot's text says the same.
+            value.pop("elements", None)
+        if isinstance(value, dict):
+            return {self.brief(str(key)): self.brief(value[key]) for key in list(value)[:MOST_ITEMS]}
+        return value
