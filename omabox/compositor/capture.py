@@ -1,4 +1,4 @@
-"""Current pictures of screens and windows, on any renderer."""
+"""Capturing up-to-date pictures of screens and windows, on any renderer."""
 
 import asyncio
 import contextlib
@@ -22,9 +22,9 @@ from omabox.system import syscalls
 # A copy fails if its screen or window is resized meanwhile.
 COPY_ATTEMPTS = 3
 # A hidden window is asked to draw only once it has been captured, and needs a moment to do so.
-HIDDEN_REDRAW = 0.1
-# Screencopy does not report damage that fell between two requests, so a wait looks again this often.
-MISSED_DAMAGE = 0.25
+HIDDEN_REDRAW_DELAY = 0.1
+# Screencopy does not report damage that fell between two requests, so a wait polls this often.
+DAMAGE_POLL_INTERVAL = 0.25
 # From this version on, screencopy gives a rotated screen upright, and no longer as it lies in its buffer.
 FIRST_TO_COPY_UPRIGHT = (0, 57)
 
@@ -39,11 +39,11 @@ class Capture:
         self._toplevels: Remote = wayland.bind(ToplevelManager)
 
     async def screen(self, screen: Screen, *, await_due: bool = True) -> Frame:
-        """Without `await_due`, the newest finished frame will do though another is on its way."""
+        """Capture a screen. Without `await_due`, take the newest finished frame even if another is scheduled."""
         if not screen.powered:
             raise OmaboxError(
                 f"screen {screen.index} is powered off",
-                hint="turn it on with Hyprland's dpms dispatcher, through `omabox hyprctl dispatch`",
+                hint="turn it on with Hyprland's dpms dispatcher, through `omabox hyprctl dispatch DISPATCHER`",
             )
         if screen.name not in self._outdated and (frame := await self._published.current(screen, await_due)):
             return frame
@@ -57,7 +57,7 @@ class Capture:
         )
 
     async def window(self, window: Window) -> Frame:
-        """The window alone, even if hidden or covered, and without its popups."""
+        """Capture the window alone, without its popups, even if it is hidden or covered."""
         handle = int(window.address, 16) % 2**32
 
         def begin() -> Any:
@@ -66,11 +66,11 @@ class Capture:
         ignore_damage = 1
         if not window.visible:
             await self._copy(begin, f"window {window}", 0, ignore_damage)
-            await asyncio.sleep(HIDDEN_REDRAW)
+            await asyncio.sleep(HIDDEN_REDRAW_DELAY)
         return await self._copy(begin, f"window {window}", 0, ignore_damage)
 
     def expect_unseen_change(self, screens: list[Screen]) -> None:
-        """Some settings change the picture without a redraw. A screencopy forces one."""
+        """Make the next capture use screencopy, which forces a redraw. Some settings take effect only with one."""
         self._outdated = {screen.name for screen in screens}
 
     def serial(self, screen: Screen) -> int | None:
@@ -85,7 +85,9 @@ class Capture:
                 return
             output = await self._wayland.output(screen.name)
             request = self._screencopy.send("capture_output", 0, output)
-            await self._fill(request, None if timeout is None else min(timeout, MISSED_DAMAGE), 0, "copy_with_damage")
+            await self._fill(
+                request, None if timeout is None else min(timeout, DAMAGE_POLL_INTERVAL), 0, "copy_with_damage"
+            )
 
     async def _copy(self, begin: Callable[[], Remote], what: str, transform: int, *options: int) -> Frame:
         try:

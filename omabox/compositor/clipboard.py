@@ -15,7 +15,7 @@ from omabox.link.pipes import CHUNK, readable, write_all
 # In order of preference. X11 apps ask for the last three.
 TEXT_TYPES = (TEXT, "text/plain", "UTF8_STRING", "STRING", "TEXT")
 SENSITIVE = "x-kde-passwordManagerHint"
-# For a pasting app that never reads.
+# How long to wait for a pasting app to read the data.
 PASTE_DEADLINE = 30.0
 
 
@@ -25,23 +25,23 @@ class Clipboard:
         self._manager = wayland.bind(ExtDataControlManagerV1, 1)
         self._device = self._manager.get_data_device(wayland.seat)
         self._types: dict[Any, list[str]] = {}
-        # By whether it is the primary selection.
+        # The current offer of the clipboard (False) and of the primary selection (True).
         self._offers: dict[bool, Any] = {False: None, True: None}
         self._sources: set[Any] = set()
         self._pastes: set[asyncio.Future[None]] = set()
         # Set when another app takes over what `set` offered.
         self.replaced = asyncio.Event()
-        self._device.dispatcher["data_offer"] = self._introduce
-        self._device.dispatcher["selection"] = lambda _, offer: self._select(False, offer)
-        self._device.dispatcher["primary_selection"] = lambda _, offer: self._select(True, offer)
+        self._device.dispatcher["data_offer"] = self._on_offer
+        self._device.dispatcher["selection"] = lambda _, offer: self._on_selection(False, offer)
+        self._device.dispatcher["primary_selection"] = lambda _, offer: self._on_selection(True, offer)
 
-    def _introduce(self, _: object, offer: Any) -> None:
-        # pywayland ties an object that an event made to whichever connection it finds first.
+    def _on_offer(self, _: object, offer: Any) -> None:
+        # pywayland attaches an object created by an event to the first connection it finds, which may be another.
         offer._display = self._device._display
         types = self._types[offer] = []
         offer.dispatcher["offer"] = lambda _, mime_type: types.append(mime_type)
 
-    def _select(self, primary: bool, offer: Any) -> None:
+    def _on_selection(self, primary: bool, offer: Any) -> None:
         if (old := self._offers[primary]) and old is not offer:
             del self._types[old]
             old.destroy()
@@ -52,14 +52,17 @@ class Clipboard:
         return list(self._types.get(self._offers[primary], []))
 
     async def get(self, wanted: str | None = None, *, primary: bool = False) -> Clipping:
-        """The caller sets the deadline: the app that owns the clipboard may never answer."""
-        if not (offered := await self.types(primary=primary)):
+        """Read the selection. The caller must set a timeout, since the app that owns it may never answer."""
+        offered = await self.types(primary=primary)
+        if not offered:
             raise OmaboxError("the clipboard is empty", hint="copy something first")
-        images = sorted((name for name in offered if name.startswith("image/")), key="image/png".__ne__)
-        choices = (
-            [*TEXT_TYPES, *images, *offered] if wanted is None else TEXT_TYPES if wanted in TEXT_TYPES else [wanted]
-        )
-        if not (chosen := next((name for name in choices if name in offered), None)):
+        if wanted is None:
+            images = [name for name in offered if name.startswith("image/")]
+            choices = [*TEXT_TYPES, "image/png", *images, *offered]
+        else:
+            choices = list(TEXT_TYPES) if wanted in TEXT_TYPES else [wanted]
+        chosen = next((name for name in choices if name in offered), None)
+        if not chosen:
             raise OmaboxError(f"the clipboard has no {wanted}", hint=f"it offers {', '.join(offered)}")
         ours, theirs = os.pipe()
         data = bytearray()
@@ -84,15 +87,19 @@ class Clipboard:
         contents = dict.fromkeys(TEXT_TYPES if clipping.type in TEXT_TYPES else [clipping.type], clipping.data)
         if clipping.sensitive:
             contents[SENSITIVE] = b"secret"
-        self._sources.add(source := self._manager.create_data_source())
+        source = self._manager.create_data_source()
+        self._sources.add(source)
         source.dispatcher["send"] = lambda _, mime_type, pipe: self._paste(pipe, contents.get(mime_type, b""))
-        source.dispatcher["cancelled"] = self._cancelled
+        source.dispatcher["cancelled"] = self._on_cancelled
         for mime_type in contents:
             source.offer(mime_type)
-        (self._device.set_primary_selection if primary else self._device.set_selection)(source)
+        if primary:
+            self._device.set_primary_selection(source)
+        else:
+            self._device.set_selection(source)
         await self._wayland.roundtrip()
 
-    def _cancelled(self, source: Any) -> None:
+    def _on_cancelled(self, source: Any) -> None:
         self._sources.discard(source)
         source.dispatcher["send"] = None
         source.destroy()
@@ -104,7 +111,8 @@ class Clipboard:
                 os.set_blocking(pipe, False)
                 await asyncio.wait_for(write_all(pipe, data), PASTE_DEADLINE)
 
-        self._pastes.add(task := asyncio.ensure_future(write()))
+        task = asyncio.ensure_future(write())
+        self._pastes.add(task)
         task.add_done_callback(self._pastes.discard)
 
 

@@ -64,7 +64,7 @@ class Compositor:
             await self.ipc.command(self.dialect.live(config_line))
 
     async def await_screens(self, without: str | None = None) -> list[Screen]:
-        """Wait until the screens are as the config has them. Hyprland says `ok` well before that."""
+        """Wait until the screens match the config. Hyprland answers `ok` well before they do."""
         planned = self.config.placed()
 
         async def as_planned() -> list[Screen] | None:

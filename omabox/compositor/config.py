@@ -1,4 +1,4 @@
-"""The config that Hyprland loads: the desktop's own, then what a box insists on."""
+"""The config that Hyprland loads: the desktop's own, followed by a box's overrides."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -36,7 +36,7 @@ OVERRIDES = {
 
 
 class Config:
-    """Kept in step with the screens, so that a reload changes none of them."""
+    """The generated config file. It always lists the current screens, so that a reload changes none of them."""
 
     def __init__(self, plan: Start, env: dict[str, str]) -> None:
         self.dialect: Dialect = Hyprlang() if ".config/hypr/hyprland.conf" in plan.desktop.files else Lua()
@@ -50,17 +50,18 @@ class Config:
             self.screens[self.next_name()] = screen
 
     def next_name(self) -> str:
-        """Names are never reused, so that they sort in the order in which the screens came."""
+        """Return a name for a new screen. Names are never reused, so that they sort in order of creation."""
         self._screens_made += 1
         return f"{OUTPUT_PREFIX}{self._screens_made - 1}"
 
     def placed(self) -> dict[str, ScreenPlan]:
-        """Each screen with a position. If Hyprland picked those, it would move a screen and leave its bar behind."""
+        """Return the screens, each with a position. Left to choose, Hyprland would move a screen without its bar."""
         right = max((screen.logical_region.corners[2] for screen in self.screens.values() if screen.at), default=0)
         placed = {}
         for name, screen in self.screens.items():
             placed[name] = replace(screen, at=screen.at or (right, 0))
-            right += 0 if screen.at else screen.logical_region.width
+            if not screen.at:
+                right += screen.logical_region.width
         return placed
 
     def write(self) -> None:

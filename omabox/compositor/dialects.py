@@ -16,7 +16,10 @@ class Lua:
     """The methods up to `live` give lines of a config; those after it give commands for the socket."""
 
     suffix = "lua"
-    example = "a box's config is Lua, as in `dispatch 'hl.dsp.focus({workspace=2})'` or `eval LUA`"
+    example = (
+        "a box's config is Lua, as in `omabox hyprctl dispatch 'hl.dsp.focus({workspace=2})'`"
+        " or `omabox hyprctl eval LUA`"
+    )
     # Returns a line for each layer that asks for keys: its keyboard interactivity, a space, and its name.
     keyboard_layers: ClassVar[str | None] = """
         local lines = {}
@@ -84,7 +87,10 @@ class Hyprlang:
     """The older language, which Omarchy 3 is written in."""
 
     suffix = "conf"
-    example = "this box's config is hyprlang, as in `dispatch workspace 2` or `keyword NAME VALUE`"
+    example = (
+        "this box's config is hyprlang, as in `omabox hyprctl dispatch workspace 2`"
+        " or `omabox hyprctl keyword NAME VALUE`"
+    )
     keyboard_layers: ClassVar[str | None] = None
 
     def include(self, path: str) -> str:
@@ -97,7 +103,7 @@ class Hyprlang:
         return f"{name} = {str(value).lower() if isinstance(value, bool) else value}"
 
     def env(self, name: str, value: str) -> str:
-        # hyprlang cannot quote. A value that it would change stays as Hyprland inherited it.
+        # hyprlang has no quoting. Skip a value that it would alter; Hyprland has already inherited the variable.
         return "" if re.search(r"[$#{}\\\n]|^\s|\s$", value) else f"env = {name},{value}"
 
     def monitor(self, name: str, screen: ScreenPlan | None) -> str:

@@ -12,7 +12,7 @@ EXCLUSIVE, ON_DEMAND = 1, 2
 async def keyboard_layers(compositor: Compositor) -> dict[str, int]:
     """Return the keyboard interactivity of each layer that asks for keys, by its name."""
     if not compositor.dialect.keyboard_layers:
-        # Hyprland will not say, but launchers and menus are overlays.
+        # Without Lua, Hyprland does not report interactivity. Launchers and menus are overlays, so assume those.
         return {layer.name: ON_DEMAND for layer in (await compositor.scene()).layers if layer.level == "overlay"}
     listing = await compositor.ipc.evaluate(compositor.dialect.keyboard_layers)
     rows = (line.partition(" ") for line in listing.split("\n") if line)
@@ -30,13 +30,13 @@ class FocusWatch:
         self._changed_layers: dict[str, str] = {}
 
     def __enter__(self) -> Self:
-        self._compositor.ipc.listeners.append(self._notice)
+        self._compositor.ipc.listeners.append(self._on_event)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._compositor.ipc.listeners.remove(self._notice)
+        self._compositor.ipc.listeners.remove(self._on_event)
 
-    def _notice(self, event: str, data: str) -> None:
+    def _on_event(self, event: str, data: str) -> None:
         if event == "activewindowv2" and data and f"0x{data}" != self._address:
             self._other_window = f"0x{data}"
         elif event in ("openlayer", "closelayer"):
@@ -44,18 +44,18 @@ class FocusWatch:
 
     async def check(self, sent: int) -> None:
         """Raise if the focus has moved. Hyprland must have handled the `sent` characters so far."""
-        taker = await self._taker()
-        if not taker:
+        new_focus = await self._new_focus()
+        if not new_focus:
             self._arrived = sent
             return
         unsure = f", the next {sent - self._arrived} may have gone there," if sent > self._arrived else ""
         raise OmaboxError(
-            f"the keyboard went to {taker}, so typing stopped: "
+            f"the keyboard went to {new_focus}, so typing stopped: "
             f"{self._arrived} of {self._total} characters arrived{unsure} and the rest were not sent",
             hint="look with `omabox shot` before you type the rest",
         )
 
-    async def _taker(self) -> str | None:
+    async def _new_focus(self) -> str | None:
         active = await self._compositor.ipc.query(ACTIVE_WINDOW)
         if self._other_window or active.address != self._address:
             address = self._other_window or active.address

@@ -8,11 +8,11 @@ from PIL import Image, ImageChops
 from omabox.actions.values import Region
 from omabox.errors import OmaboxError
 
-# By DRM fourcc. wl_shm has its own numbers for the first two.
+# RAW_MODES gives Pillow's mode for a DRM fourcc. wl_shm has its own numbers for the first two formats.
 SHM_FOURCC = {0: b"AR24", 1: b"XR24"}
 RAW_MODES = {b"AR24": "BGRX", b"XR24": "BGRX", b"AB24": "RGBX", b"XB24": "RGBX"}
 
-# What turns a buffer upright, by wl_output.transform.
+# The transposition that turns a buffer upright, by wl_output.transform.
 UPRIGHT = {
     1: Image.Transpose.ROTATE_270,
     2: Image.Transpose.ROTATE_180,
@@ -47,8 +47,9 @@ class Frame:
         return image.transpose(UPRIGHT[self.transform]) if self.transform else image
 
     def rows(self, top: int, bottom: int) -> Image.Image:
-        """As they lie in the buffer, before any turning."""
-        raw_mode = RAW_MODES.get(code := fourcc(self.pixel_format))
+        """Return rows of the buffer as an image, without applying the transform."""
+        code = fourcc(self.pixel_format)
+        raw_mode = RAW_MODES.get(code)
         if raw_mode is None:
             raise OmaboxError(
                 f"cannot read the screen's pixel format {code.decode(errors='replace')}",
@@ -59,7 +60,7 @@ class Frame:
 
 
 def difference(before: Image.Image, after: Image.Image, within: Region | None = None) -> Region | None:
-    """The smallest region that holds every changed pixel."""
+    """Return the smallest region that contains every changed pixel, or None if there is none."""
     within = within or Region(0, 0, *after.size)
     if before.size != after.size:
         return within

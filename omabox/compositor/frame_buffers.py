@@ -1,4 +1,4 @@
-"""The fast way to a frame on the CPU renderer: the buffer that Hyprland has just drawn. See preload.c."""
+"""Fast capture on the CPU renderer, by reading the buffer that Hyprland has just drawn. See preload.c."""
 
 import asyncio
 import contextlib
@@ -12,7 +12,7 @@ from omabox.compositor.screens import Screen
 TRAILER = struct.Struct("=QIIII")  # serial, width, height, stride, format
 # Hyprland may start to redraw a buffer while it is being copied.
 COPY_ATTEMPTS = 5
-# A scheduled frame that takes longer than this is not coming.
+# Stop waiting for a scheduled frame after this long.
 DUE_DEADLINE = 1.5
 
 
@@ -23,7 +23,7 @@ class PublishedFrames:
         self._waiters: set[asyncio.Event] = set()
 
     def serial(self, screen: Screen) -> int | None:
-        """A number that changes with each frame of the screen, or None if it publishes none."""
+        """Return a number that changes with each frame of the screen, or None if it publishes no frames."""
         try:
             with open(self._folder / screen.name, "rb", buffering=0) as buffer:
                 return int(self._trailer(buffer.fileno())[0])
@@ -35,8 +35,9 @@ class PublishedFrames:
             await self._tick()
 
     async def current(self, screen: Screen, await_due: bool) -> Frame | None:
-        """A whole frame with all that Hyprland had been told by now, or None if there is none to be had."""
-        if (serial := self.serial(screen)) is None:
+        """Return an untorn frame, after the scheduled one if `await_due`, or None if there is no usable one."""
+        serial = self.serial(screen)
+        if serial is None:
             return None
         due = self._folder / f"{screen.name}.due"
         try:
@@ -66,9 +67,10 @@ class PublishedFrames:
         return TRAILER.unpack(raw.ljust(TRAILER.size, b"\0"))
 
     async def _tick(self) -> None:
-        # The FIFO is read only while someone waits, so that frames nobody wants wake nothing.
+        # The FIFO is read only while someone waits, so that other frames do not wake the server.
         loop = asyncio.get_running_loop()
-        self._waiters.add(ticked := asyncio.Event())
+        ticked = asyncio.Event()
+        self._waiters.add(ticked)
         loop.add_reader(self._ticks, self._wake)
         try:
             await ticked.wait()

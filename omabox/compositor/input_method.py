@@ -1,4 +1,4 @@
-"""Text committed as an input method would. Chromium takes characters beyond U+FFFF in no other way."""
+"""Committing text as an input method. Chromium accepts characters beyond U+FFFF in no other way."""
 
 import asyncio
 import contextlib
@@ -11,21 +11,21 @@ from omabox.errors import OmaboxError
 
 # An app with a text field in focus answers a new input method within this time.
 ACTIVATION_DEADLINE = 3.0
-# The app tells of each commit that it has applied, unless it keeps its text to itself.
+# An app confirms each commit that it has applied, unless it does not report its surrounding text.
 ECHO_DEADLINE = 1.0
 # A Wayland message holds under 4096 bytes.
 CHARACTERS_PER_COMMIT = 900
 
 
 def is_chromium(pid: int) -> bool:
-    """Or Electron: each keeps resources.pak beside its program."""
+    """Return whether the process is Chromium or Electron, which both keep resources.pak beside their executable."""
     with contextlib.suppress(OSError):
         return Path(f"/proc/{pid}/exe").readlink().with_name("resources.pak").exists()
     return False
 
 
 def needs_input_method(text: str, pid: int) -> bool:
-    """Whether keys cannot carry `text` to that process."""
+    """Return whether the process would drop some of `text` if it came as key events."""
     return max(text, default="") > "\uffff" and is_chromium(pid)
 
 
@@ -35,7 +35,7 @@ class InputMethod:
         self._manager: Remote = wayland.bind(InputMethodManager)
 
     async def commit(self, text: str) -> None:
-        # It lives for one commit, which leaves the seat's one place free for an input method under test.
+        # A seat has only one input method. Ours exists for one commit, which leaves room for one under test.
         method: Remote = self._manager.send("get_input_method", self._wayland.seat)
         events: list[str] = []
         changed = asyncio.Event()

@@ -12,13 +12,14 @@ from omabox.system.hyprland_replies import Query
 T = TypeVar("T")
 
 ANSWER_DEADLINE = 15.0
-# Hyprland acts on the first part of a request that does not fit in the socket at once.
-LARGEST_REQUEST = 128 * 1024
+# If a request does not fit in the socket's buffer, Hyprland acts on its first part alone.
+MAX_REQUEST_SIZE = 128 * 1024
 LUA_RESULT = "omabox-result:"
 
 
 def unresponsive() -> TimedOut:
-    return TimedOut(f"Hyprland did not answer in {ANSWER_DEADLINE:g}s", hint="see `omabox log`, or take the box down")
+    hint = "see `omabox log`, or end the box with `omabox down`"
+    return TimedOut(f"Hyprland did not answer in {ANSWER_DEADLINE:g}s", hint=hint)
 
 
 def unreachable(cause: object) -> BoxDied:
@@ -30,7 +31,7 @@ class Ipc:
         self.signature = folder.name
         self._folder = folder
         self.next_event = asyncio.Event()
-        # Each hears the name and the data of every event.
+        # Each is called with the name and the data of every event.
         self.listeners: list[Callable[[str, str], None]] = []
 
     async def listen(self) -> None:
@@ -45,12 +46,12 @@ class Ipc:
             self.wake()
 
     def wake(self) -> None:
-        """Have every `until` look again."""
+        """Make every waiting `until` run its probe again."""
         self.next_event.set()
         self.next_event = asyncio.Event()
 
     async def until(self, probe: Callable[[], Awaitable[T | None]]) -> T:
-        """What `probe` finds, asking it again after each event. The caller sets the deadline."""
+        """Return the first result of `probe` that is not None. It runs again after each event, with no timeout."""
         while True:
             event = self.next_event
             if (found := await probe()) is not None:
@@ -61,8 +62,8 @@ class Ipc:
         return await self.send(f"{flags}/{command}")
 
     async def send(self, message: str) -> str:
-        if len(message.encode()) > LARGEST_REQUEST:
-            problem = f"the command is over Hyprland's limit of {LARGEST_REQUEST >> 10} KiB"
+        if len(message.encode()) > MAX_REQUEST_SIZE:
+            problem = f"the command is over Hyprland's limit of {MAX_REQUEST_SIZE >> 10} KiB"
             raise UsageError(problem, hint="put long Lua in a file, and have Hyprland `dofile` it")
         loop = asyncio.get_running_loop()
         reply = bytearray()
@@ -87,7 +88,8 @@ class Ipc:
         return query.decode(reply)
 
     async def command(self, command: str) -> None:
-        if (reply := (await self.request(command)).strip()) != "ok":
+        reply = (await self.request(command)).strip()
+        if reply != "ok":
             raise OmaboxError(f"Hyprland refused `{command}`: {reply or 'no answer'}", hint="see `omabox log`")
 
     async def evaluate(self, function_body: str) -> str:
@@ -102,7 +104,7 @@ class Ipc:
         return reply.partition(LUA_RESULT)[2]
 
     async def batch(self, commands: list[str]) -> None:
-        """The commands may hold no semicolon."""
+        """Run several commands in one request. None may contain a semicolon."""
         replies = (await self.send("[[BATCH]]" + ";".join(f"/{command}" for command in commands))).split()
         if any(reply != "ok" for reply in replies):
             raise OmaboxError(f"Hyprland refused a change: {' '.join(replies)}", hint="see `omabox log`")

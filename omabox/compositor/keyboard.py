@@ -16,7 +16,7 @@ from omabox.system.hyprland_replies import ACTIVE_WINDOW, text_option
 
 RELEASED, PRESSED = 0, 1
 KEY_RESERVED = 0
-# Strokes between round trips, which keep our side of the socket from filling.
+# The number of strokes between round trips, which keep the socket's buffer from filling.
 BATCH = 24
 
 
@@ -44,14 +44,15 @@ class Keyboard:
         self._held: tuple[int, ...] = ()
         self._locked = 0
         self._sent_modifiers: tuple[int, ...] = ()
-        ipc.listeners.append(self._notice)
+        ipc.listeners.append(self._on_event)
 
-    def _notice(self, event: str, data: str) -> None:
+    def _on_event(self, event: str, data: str) -> None:
         # A reload may put Hyprland's own keymap on this keyboard.
-        self._reloaded |= event == "configreloaded"
+        if event == "configreloaded":
+            self._reloaded = True
 
     async def layout(self) -> Layout:
-        """Hyprland's layout as it is now, made the keyboard's own."""
+        """Return Hyprland's current layout, and upload it to this keyboard if it has changed or was reloaded."""
         queries = [text_option(f"input:kb_{name}") for name in xkb.Names._fields]
         options = await asyncio.gather(*map(self._ipc.query, queries))
         names = xkb.Names(*(option.text for option in options))
@@ -70,7 +71,7 @@ class Keyboard:
             self._upload(self._layout, {})
         return self._layout
 
-    async def strike(
+    async def send_keys(
         self,
         layout: Layout,
         strokes: Sequence[Stroke],
@@ -78,15 +79,15 @@ class Keyboard:
         as_text: bool,
         check: Callable[[int], Awaitable[None]] | None = None,
     ) -> None:
-        """Press and release each key. Text comes out as it is, whatever Caps Lock says.
+        """Press and release each key. With `as_text`, Caps Lock has no effect on them.
 
-        `check` is told how many keys Hyprland has handled, and may raise to stop. It is called after each batch, and
+        `check` gets the number of keys Hyprland has handled, and may raise to stop. It is called after each batch, and
         before the last key but not after it, since that key may well close its window.
         """
         try:
             for index, stroke in enumerate(strokes):
                 if stroke.code is None and stroke.keysym not in self._spares:
-                    await self._make_room(layout, strokes[index:])
+                    await self._assign_spares(layout, strokes[index:])
                 code = stroke.code or self._spares[stroke.keysym]
                 group = 0 if stroke.code else layout.spare_group
                 self._hold(layout, stroke.held, group, unlocked=as_text)
@@ -96,7 +97,8 @@ class Keyboard:
                 else:
                     # The key may itself be a modifier or a lock.
                     self._hold(layout, (*stroke.held, code), group)
-                    self._locked ^= layout.keymap.holding((code,)).locked if stroke.code else 0
+                    if stroke.code:
+                        self._locked ^= layout.keymap.holding((code,)).locked
                     self._hold(layout, ())
                 sent, left = index + 1, len(strokes) - index - 1
                 if left and (sent % BATCH == 0 or (check and left == 1)):
@@ -108,7 +110,7 @@ class Keyboard:
             self._wayland.flush()
         await self._wayland.roundtrip()
 
-    async def strike_blank(self) -> None:
+    async def send_unmapped_key(self) -> None:
         """Press and release a key that no layout has."""
         self._key(KEY_RESERVED, PRESSED)
         self._key(KEY_RESERVED, RELEASED)
@@ -124,7 +126,7 @@ class Keyboard:
             self._wayland.flush()
 
     def _hold(self, layout: Layout, wanted: tuple[int, ...], group: int = 0, *, unlocked: bool = False) -> None:
-        def announce() -> None:
+        def send_modifiers() -> None:
             depressed = layout.keymap.holding(self._held).depressed if self._held else 0
             modifiers = (depressed, 0, 0 if unlocked else self._locked, group)
             if modifiers != self._sent_modifiers:
@@ -134,22 +136,22 @@ class Keyboard:
         while self._held != wanted[: len(self._held)]:
             self._key(self._held[-1], RELEASED)
             self._held = self._held[:-1]
-            announce()
-        announce()
+            send_modifiers()
+        send_modifiers()
         for code in wanted[len(self._held) :]:
             self._key(code, PRESSED)
             self._held += (code,)
-            announce()
+            send_modifiers()
 
     def _key(self, code: int, state: int) -> None:
         self._device.send("key", timestamp(), code, state)
 
-    async def _make_room(self, layout: Layout, coming: Sequence[Stroke]) -> None:
+    async def _assign_spares(self, layout: Layout, coming: Sequence[Stroke]) -> None:
         self._hold(layout, ())
         missing = list(dict.fromkeys(stroke.keysym for stroke in coming if stroke.code is None))
         spares = with_spares(self._spares, missing)
         if missing[0] not in spares:
-            # Keys that have been sent are about to change their meaning.
+            # The spare keys are about to be remapped, so the app must first read those that were sent.
             await self._wayland.roundtrip()
             active = await self._ipc.query(ACTIVE_WINDOW)
             if active.xwayland:
@@ -160,6 +162,6 @@ class Keyboard:
     def _upload(self, layout: Layout, spares: dict[int, int]) -> None:
         self._spares = spares
         upload_keymap(self._device, layout.keymap_with(spares).encode())
-        # A device's first event only activates it, so spend that on the modifiers.
+        # A device's first event only activates it, so send the modifiers first, where a loss is harmless.
         self._sent_modifiers = ()
         self._hold(layout, ())

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from omabox.compositor import xkb
 from omabox.errors import UsageError
 
-KEY_CODES = range(1, 248)  # X11 knows no higher ones.
+KEY_CODES = range(1, 248)  # X11 supports no higher ones.
 # The letter, digit and punctuation keys. Every toolkit passes them on, and they carry no bind of their own.
 MAIN_KEYS = [*range(2, 14), *range(16, 28), *range(30, 42), *range(43, 54)]
 EXTRA_ISO_KEY = 86
-MOST_GROUPS = 4
+MAX_GROUPS = 4
 # A Latin letter that the layout lacks goes where a US keyboard has it, which is where shortcuts look.
 US_POSITIONS = {
     ord(letter): first + offset
@@ -51,7 +51,7 @@ class Stroke(NamedTuple):
 
 
 def with_spares(spares: dict[int, int], keysyms: list[int]) -> dict[int, int]:
-    """Key codes by keysym: `spares`, and as many of `keysyms` as there is room for."""
+    """Return `spares`, which maps keysyms to key codes, plus as many of `keysyms` as there are free keys for."""
     spares = dict(spares)
     for keysym in keysyms:
         free = [code for code in MAIN_KEYS if code not in spares.values()]
@@ -66,13 +66,13 @@ class Layout:
         self.names = names
         self.keymap = xkb.Keymap(names)
         # Symbols that the layout lacks go in a group of their own, as a second language would.
-        self.spare_group = min(self.keymap.layouts, MOST_GROUPS - 1)
+        self.spare_group = min(self.keymap.layouts, MAX_GROUPS - 1)
         self._strokes: dict[int, Stroke] = {}
-        self._learn([()])
+        self._map_keysyms([()])
         shift, altgr = (self._code_of(name) for name in ("Shift_L", "ISO_Level3_Shift"))
-        self._learn([(), shift, altgr, shift + altgr])
+        self._map_keysyms([(), shift, altgr, shift + altgr])
 
-    def _learn(self, chords: list[tuple[int, ...]]) -> None:
+    def _map_keysyms(self, chords: list[tuple[int, ...]]) -> None:
         levels = [(held, self.keymap.holding(held, KEY_CODES).keysyms) for held in chords]
         self._strokes = {}
         for codes in ([*MAIN_KEYS, EXTRA_ISO_KEY], KEY_CODES):
@@ -129,12 +129,12 @@ class Layout:
         else:
             raise UsageError(
                 f"{name!r} is not a key",
-                hint="use a character or a name such as Return, Tab, Escape, Left or F5; type text with -t",
+                hint="use a character or a name such as Return, Tab, Escape, Left or F5; type text with --text",
             )
         return stroke._replace(held=tuple(dict.fromkeys(held + stroke.held)))
 
     def keymap_with(self, spares: dict[int, int]) -> str:
-        """The keymap's text, with each keysym of `spares` on its key in the spare group."""
+        """Return the keymap's text, with each keysym of `spares` on its key in the spare group."""
         group = f"Group{self.spare_group + 1}"
         keys = "".join(
             f'key <{self.keymap.key_name(code)}> {{ type[{group}]="ONE_LEVEL", symbols[{group}]=[{keysym:#x}] }};\n'

@@ -1,4 +1,4 @@
-"""Python values as Lua source, so that text stays text."""
+"""Python values as Lua source, with strings escaped so that they cannot be read as code."""
 
 
 def literal(value: object) -> str:

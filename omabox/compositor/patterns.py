@@ -1,4 +1,4 @@
-"""Searching with a caller's regular expression. One can take years, and the server has a single thread."""
+"""Searching with a caller's regular expression, under a time limit, since a slow one would block the server."""
 
 import re
 import signal
@@ -12,14 +12,14 @@ SEARCH_LIMIT = 0.25
 
 
 class PatternTooSlow(TimedOut):
-    """A search was given up."""
+    """A search exceeded SEARCH_LIMIT."""
 
 
 def _interrupt(*_: object) -> None:
     raise TimeoutError
 
 
-# A wait looks at the same texts again and again, and should pay for a slow one only once.
+# A wait searches the same texts repeatedly, and should pay for a slow one only once.
 @lru_cache(256)
 def _search_in_time(pattern: re.Pattern[str], text: str) -> bool | None:
     """Return whether the pattern is found in the text, or None if that takes too long to tell."""

@@ -1,4 +1,4 @@
-"""A person's keyboard and mouse, passed on as they are. Their keyboard is a device of its own, with their keymap."""
+"""Forwarding a person's keyboard and mouse events. Their keyboard is a separate device, with their own keymap."""
 
 from omabox.actions.people import (
     AxisEvent,
@@ -23,14 +23,14 @@ class PersonInput:
         self._keymap, self._is_new = b"", True
         self._keys: set[int] = set()
         self._modifiers = ModifiersEvent(0, 0, 0, 0)
-        compositor.ipc.listeners.append(self._notice)
+        compositor.ipc.listeners.append(self._on_event)
 
-    def _notice(self, event: str, data: str) -> None:
+    def _on_event(self, event: str, data: str) -> None:
         # A reload may put Hyprland's own keymap on this keyboard.
         if event == "configreloaded" and self._keymap:
             self._set_keymap(self._keymap)
 
-    async def do(self, event: InputEvent) -> None:
+    async def forward(self, event: InputEvent) -> None:
         pointer = self._compositor.pointer
         match event:
             case KeymapEvent(text):
@@ -42,12 +42,12 @@ class PersonInput:
             case ModifiersEvent():
                 self._set_modifiers(event)
             case LiftEvent():
-                self._lift_keys()
+                self._release_keys()
             case MotionEvent(x, y):
                 screens = await list_screens(self._compositor.ipc)
                 screen = pick_screen(screens, self._screen)
                 point = screen.logical_point(x * screen.width, y * screen.height)
-                # A tap brings only one motion, and a device's first is lost.
+                # A tap sends only one motion, and Hyprland drops a device's first.
                 if self._is_new:
                     await pointer.hover(screens, point)
                 pointer.warp(screens, point)
@@ -58,10 +58,10 @@ class PersonInput:
                 pointer.axis(axis, distance, notches)
         self._compositor.wayland.flush()
 
-    def let_go(self) -> None:
-        self._compositor.ipc.listeners.remove(self._notice)
-        self._lift_keys()
-        self._compositor.pointer.lift_buttons()
+    def close(self) -> None:
+        self._compositor.ipc.listeners.remove(self._on_event)
+        self._release_keys()
+        self._compositor.pointer.release_buttons()
         self._keyboard.destroy()
         self._compositor.wayland.flush()
 
@@ -75,7 +75,7 @@ class PersonInput:
         if self._keymap:
             self._keyboard.send("modifiers", state.depressed, state.latched, state.locked, state.group)
 
-    def _lift_keys(self) -> None:
+    def _release_keys(self) -> None:
         while self._keys:
             self._keyboard.send("key", timestamp(), self._keys.pop(), False)
         self._set_modifiers(ModifiersEvent(0, 0, self._modifiers.locked, self._modifiers.group))

@@ -13,10 +13,11 @@ from omabox.compositor.wayland import Wayland, timestamp
 Point = tuple[float, float]
 
 BUTTON_CODES = {"left": 0x110, "right": 0x111, "middle": 0x112, "back": 0x113, "forward": 0x114}
-AXES = {"up": (0, -1), "down": (0, 1), "left": (1, -1), "right": (1, 1)}
+VERTICAL, HORIZONTAL = 0, 1
+AXES = {"up": (VERTICAL, -1), "down": (VERTICAL, 1), "left": (HORIZONTAL, -1), "right": (HORIZONTAL, 1)}
 WHEEL, CONTINUOUS = 0, 2
 NOTCH_DISTANCE = 15.0
-# Steps to a logical pixel. A point goes one step further, so that rounding never leaves its pixel.
+# Steps per logical pixel. One step is added to each point, so that rounding never moves it to the previous pixel.
 PRECISION = 1024
 
 # QML ignores a press that arrives together with the motion.
@@ -25,7 +26,7 @@ HOVER_PAUSE = 0.04
 DRAG_PAUSE = 0.1
 DRAG_STEPS = 12
 DRAG_STEP_PAUSE = 0.016
-# Before this version, Hyprland ends only a relative motion with the frame event for which apps wait.
+# Before this version, Hyprland sends the frame event that apps wait for only after a relative motion.
 FIRST_TO_END_A_WARP = (0, 56)
 
 
@@ -94,7 +95,7 @@ class Pointer:
             self._device.send("button", timestamp(), code, down)
             self._device.send("frame")
 
-    def lift_buttons(self) -> None:
+    def release_buttons(self) -> None:
         for code in list(self._down):
             self.button(code, False)
 

@@ -147,9 +147,9 @@ uint32_t gbm_bo_get_stride_for_plane(struct bo *bo, int plane) { return bo->trai
 uint32_t gbm_bo_get_offset(struct bo *bo, int plane) { return 0; }
 uint64_t gbm_bo_get_modifier(struct bo *bo) { return 0; }
 
-/* Frames, for frames.py, in the folder that OMABOX_FRAMES names:
+/* Frames are published for frame_buffers.py, in the folder that OMABOX_FRAMES names:
  *
- *   OUTPUT      a link to that output's newest finished buffer
+ *   OUTPUT      a symlink to that output's newest finished buffer
  *   OUTPUT.due  exists while a newer frame is scheduled
  *   .ticks      a FIFO that gets a byte for each frame, unless it is full
  */
@@ -241,7 +241,7 @@ __attribute__((constructor)) static void publish_frames(void) {
     if ((ticks = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC)) < 0) return;
     real_schedule_frame = patch_vtable(
         vtable, "_ZN10Aquamarine15CHeadlessOutput13scheduleFrameENS_7IOutput19scheduleFrameReasonE", schedule_frame);
-    /* Without the first patch a published frame could be stale. With no link, the server uses screencopy. */
+    /* Without the first patch a published frame could be stale. With no symlink, the server uses screencopy. */
     if (real_schedule_frame) real_commit = patch_vtable(vtable, "_ZN10Aquamarine15CHeadlessOutput6commitEv", commit);
 }
 

@@ -93,7 +93,7 @@ InputMethod = _declare(
         "set_preedit_string": [STRING, INT, INT],
         "delete_surrounding_text": [UINT, UINT],
         "commit": [UINT],
-        "get_input_popup_surface": [],  # These two only hold their opcodes.
+        "get_input_popup_surface": [],  # These two are unused, and only keep the opcodes in order.
         "grab_keyboard": [],
         "destroy": [],
     },

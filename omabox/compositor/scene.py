@@ -1,4 +1,4 @@
-"""What is on the screens at one moment, and how a selector finds part of it."""
+"""The screens, windows and layers at one moment, and finding them by selector."""
 
 import asyncio
 import re
@@ -14,7 +14,7 @@ from omabox.errors import OmaboxError, UsageError
 from omabox.system.hyprland_replies import ACTIVE_WINDOW, CLIENTS, LAYERS, Client, LayerSurface
 
 LEVELS = ("background", "bottom", "top", "overlay")
-MOST_LISTED = 20
+MAX_LISTED = 20
 SELECTOR_FORMS = "write active, 0xADDRESS, pid:N, class:REGEX, title:REGEX, layer:NAME or a word"
 
 
@@ -42,7 +42,7 @@ class Scene:
         if not found:
             raise OmaboxError(
                 f"nothing matches {selector!r}",
-                hint=f"if it is still opening, use `omabox wait window` first. {self.describe(selector)}",
+                hint=f"if it is still opening, use `omabox wait window SEL` first. {self.describe(selector)}",
             )
         if len(found) > 1:
             raise UsageError(
@@ -53,17 +53,18 @@ class Scene:
         return found[0]
 
     def find_window(self, selector: str) -> Window:
-        if not isinstance(found := self.find(selector), Window):
+        found = self.find(selector)
+        if not isinstance(found, Window):
             raise UsageError(f"{selector!r} is a layer, which places itself", hint="name a window")
         return found
 
     def describe(self, selector: str) -> str:
-        """What there is of the kind that `selector` looks for."""
+        """List the box's windows, or its layers for a layer selector, for use in a hint."""
         kind, present = ("layers", self.layers) if selector.startswith("layer:") else ("windows", self.windows)
         return f"The box has these {kind}:\n{_lines(present)}" if present else f"The box has no {kind}"
 
     def above(self, window: Window) -> list[Window]:
-        """The windows that cover some of this one. Special workspaces lie on top."""
+        """Return the windows that cover part of this one. Special workspaces lie on top."""
         order = sorted(self.windows, key=lambda other: (other.special, other.floating, other.fullscreen))
         return [
             other
@@ -73,7 +74,7 @@ class Scene:
 
 
 def _lines(surfaces: Sequence[Window | Layer]) -> str:
-    return "\n".join(f"  {surface}" for surface in surfaces[:MOST_LISTED])
+    return "\n".join(f"  {surface}" for surface in surfaces[:MAX_LISTED])
 
 
 def select_windows(windows: list[Window], selector: str) -> list[Window]:
@@ -89,7 +90,8 @@ def select_windows(windows: list[Window], selector: str) -> list[Window]:
     if colon and kind in ("class", "title"):
         search = searcher(value)
         return [window for window in windows if search(window.app_class if kind == "class" else window.title)]
-    if not (word := selector.casefold()).strip():
+    word = selector.casefold()
+    if not word.strip():
         raise UsageError("the window selector is empty", hint=SELECTOR_FORMS)
     # A class wins, or a terminal that shows an app's name in its title would make that name ambiguous.
     by_class = [window for window in windows if f".{window.app_class.casefold()}".endswith(f".{word}")]
@@ -114,7 +116,7 @@ async def read_scene(ipc: Ipc, numbers: WorkspaceNumbers) -> Scene:
             if screen.name in layers
             for level, members in layers[screen.name].levels.items()
             for layer in members
-            # A closed menu lingers as a 1x1 layer, a fading one has no process, and one not yet mapped is clear.
+            # A closed menu lingers as a 1x1 layer, a fading one has no process, and an unmapped one is transparent.
             if (layer.width > 1 or layer.height > 1) and layer.pid >= 0 and layer.alpha > 0
         ],
     )

@@ -26,7 +26,7 @@ class Screen:
     transform: int
     powered: bool
     focused: bool
-    # The workspace on show, and the special one above it.
+    # The active workspace, and the special one above it.
     workspaces: tuple[Workspace, Workspace]
 
     @classmethod
@@ -80,7 +80,7 @@ class Screen:
 
 
 def _rank(monitor: Monitor) -> tuple[bool, int]:
-    """Ours in the order in which they came, then any made through hyprctl. Hyprland reuses its ids."""
+    """Sort our screens in order of creation, then those made through hyprctl. Hyprland reuses its own ids."""
     number = monitor.name.removeprefix(OUTPUT_PREFIX)
     return (False, int(number)) if number.isdecimal() else (True, monitor.id)
 

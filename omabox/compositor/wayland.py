@@ -16,7 +16,7 @@ from pywayland.protocol_core import Interface
 from omabox.compositor.ipc import ANSWER_DEADLINE, unreachable, unresponsive
 from omabox.errors import OmaboxError
 
-OUTPUT_VERSION = 4  # The first in which an output tells its name.
+OUTPUT_VERSION = 4  # The first version in which an output sends its name.
 
 
 def timestamp() -> int:
@@ -31,7 +31,7 @@ class Wayland:
         self._display = Display(self._fd)
         self._display.connect()
         self.lost: asyncio.Future[None] = self._loop.create_future()
-        # Hears of a change to an output, for which Hyprland's own socket has no event.
+        # Called when an output changes, for which Hyprland's event socket has no event.
         self.on_output_change: Callable[[], None] = lambda: None
         self._globals: dict[str, int] = {}
         self._output_proxies: dict[int, Any] = {}

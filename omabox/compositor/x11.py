@@ -8,30 +8,30 @@ from pathlib import Path
 
 # The numbers that Hyprland and labwc try, from the lowest.
 DISPLAYS = range(33)
-# An app that has not run for this long has read its keys. One that keeps running gets so many such pauses.
-CATCH_UP, LONGEST_CATCH_UP = 0.15, 60
+# An app that is idle for IDLE_TIME seconds has read its keys. One that stays busy is checked a limited number of times.
+IDLE_TIME, MAX_IDLE_CHECKS = 0.15, 60
 
 
 def free_display() -> int:
-    """The highest that nobody uses. X11 clients try a display's abstract socket first, and a host uses low ones."""
+    """Return the highest free display. X11 clients try a display's abstract socket first, and hosts use low numbers."""
     sockets = Path("/proc/net/unix").read_text(errors="replace")
     taken = set(map(int, re.findall(r"@/tmp/\.X11-unix/X(\d+)", sockets)))
     return max(set(DISPLAYS) - taken, default=DISPLAYS[-1])
 
 
 def block_displays(*, but: int | None = None) -> None:
-    """Makes displays look taken to the servers of this box."""
+    """Write lock files, so that the box's X servers see every display except `but` as taken."""
     for display in DISPLAYS:
         if display == but:
             _lock(display).unlink(missing_ok=True)
         else:
-            _lock(display).write_text(_claim())
+            _lock(display).write_text(_lock_contents())
 
 
 def unblock_displays() -> None:
     for display in DISPLAYS:
         with contextlib.suppress(FileNotFoundError):
-            if _lock(display).read_text() == _claim():
+            if _lock(display).read_text() == _lock_contents():
                 _lock(display).unlink()
 
 
@@ -39,21 +39,21 @@ def _lock(display: int) -> Path:
     return Path(f"/tmp/.X{display}-lock")
 
 
-def _claim() -> str:
+def _lock_contents() -> str:
     return f"{os.getpid():10}\n"
 
 
 async def caught_up(pid: int) -> None:
-    """An X11 app reads its keys by the keymap of the moment, and gives no sign of having read them."""
-    for _ in range(LONGEST_CATCH_UP):
+    """Wait until an X11 app is idle. It decodes keys by the current keymap, and gives no sign of having read them."""
+    for _ in range(MAX_IDLE_CHECKS):
         before = _activity(pid)
-        await asyncio.sleep(CATCH_UP)
+        await asyncio.sleep(IDLE_TIME)
         if _activity(pid) == before and "R" not in before:
             return
 
 
 def _activity(pid: int) -> list[str]:
-    """The state of an app and of the X server, and how often each has run."""
+    """Return the process states and context switch counts of the app and the X server."""
     found = []
     for process in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):

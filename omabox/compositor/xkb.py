@@ -48,7 +48,7 @@ class Names(NamedTuple):
 
 
 class Effect(NamedTuple):
-    """What holding some keys does: the modifiers it depresses and locks, and each key's symbol meanwhile."""
+    """The effect of holding some keys: the modifiers that are depressed and locked, and each key's keysym."""
 
     depressed: int
     locked: int
@@ -56,7 +56,7 @@ class Effect(NamedTuple):
 
 
 def keysym_named(name: str) -> int:
-    """0 if there is none."""
+    """Return the keysym with that name, or 0 if there is none."""
     if not name.isascii() or not name.isprintable():
         return 0
     return int(_keysym_from_name(name.encode(), 0) or _keysym_from_name(name.encode(), CASE_INSENSITIVE))
@@ -67,7 +67,8 @@ def keysym_of(character: str) -> int:
 
 
 def character_of(keysym: int) -> str:
-    return chr(point) if (point := _keysym_to_utf32(keysym)) else ""
+    point = _keysym_to_utf32(keysym)
+    return chr(point) if point else ""
 
 
 class Keymap:

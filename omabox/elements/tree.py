@@ -11,11 +11,11 @@ from msgspec.structs import replace
 
 from omabox.actions.elements import Element, Snapshot
 
-LONGEST_NAME = 500
+MAX_NAME_LENGTH = 500
 # With the limit on lines, this bounds a snapshot's size.
-CHARACTERS_A_LINE = 100
-DEEPEST_INDENT = 30
-MOST_REFS = 200_000
+CHARACTERS_PER_LINE = 100
+MAX_INDENT = 30
+MAX_REFS = 200_000
 Change = Literal["added", "removed"]
 REF = re.compile(r"@e[0-9]{1,12}")
 
@@ -32,18 +32,19 @@ class Node:
     name: str = ""
     value: str | None = None
     states: tuple[str, ...] = ()
-    # How to reach it again. Equal for the same element in two trees.
+    # Identifies the element in its page or app. It is equal for the same element in two trees.
     key: Hashable = None
     interactive: bool = False
     children: list["Node"] = field(default_factory=list)
-    # Its place among those of its role and name in a page or window, and their number.
-    twins: tuple[int, int] | None = None
+    # (2, 3) for the second of three elements with this role and name in a page or window.
+    occurrence: tuple[int, int] | None = None
 
 
 def walk(roots: Iterable[Node]) -> Iterator[Node]:
     pending = list(roots)[::-1]
     while pending:
-        yield (node := pending.pop())
+        node = pending.pop()
+        yield node
         pending += node.children[::-1]
 
 
@@ -54,29 +55,30 @@ def numbered(roots: list[Node]) -> list[Node]:
             alike.setdefault((node.role, node.name), []).append(node)
         for nodes in alike.values():
             for place, node in enumerate(nodes, 1):
-                node.twins = place, len(nodes)
+                node.occurrence = place, len(nodes)
     return roots
 
 
 class Refs:
-    """A number is never given twice in a box, so an old ref cannot come to mean something else."""
+    """Issues refs such as @e12. A number is never reused in a box, so an old ref cannot name another element."""
 
     def __init__(self) -> None:
         self._by_key: dict[Hashable, str] = {}
         self._nodes: dict[str, Node] = {}
         self.issued = 0
-        # In a fork: the ref here of each that the first box's steps used.
+        # In a fork: maps each ref that the original box's steps used to the ref in this box.
         self.inherited: dict[str, str] = {}
 
     def of(self, node: Node) -> str:
         if not (ref := self._by_key.get(node.key)):
-            if len(self._nodes) >= MOST_REFS:
-                oldest = set(itertools.islice(self._by_key, MOST_REFS // 2))
+            if len(self._nodes) >= MAX_REFS:
+                oldest = set(itertools.islice(self._by_key, MAX_REFS // 2))
                 self.forget(oldest.__contains__)
             self.issued += 1
             ref = self._by_key[node.key] = f"@e{self.issued}"
-        twins = node.twins or (earlier.twins if (earlier := self._nodes.get(ref)) else None)
-        self._nodes[ref] = Node(node.role, node.name, key=node.key, interactive=node.interactive, twins=twins)
+        earlier = self._nodes.get(ref)
+        occurrence = node.occurrence or (earlier.occurrence if earlier else None)
+        self._nodes[ref] = Node(node.role, node.name, key=node.key, interactive=node.interactive, occurrence=occurrence)
         return ref
 
     def node(self, ref: str) -> Node | None:
@@ -87,13 +89,13 @@ class Refs:
             del self._nodes[self._by_key.pop(key)]
 
 
-def _cut(text: str) -> str:
-    return text if len(text) <= LONGEST_NAME else f"{text[:LONGEST_NAME]}…"
+def _truncate(text: str) -> str:
+    return text if len(text) <= MAX_NAME_LENGTH else f"{text[:MAX_NAME_LENGTH]}…"
 
 
 def element_of(node: Node, refs: Refs, depth: int = 0, *, with_ref: bool = True) -> Element:
     ref = refs.of(node) if with_ref and node.key is not None else None
-    return Element(depth, node.role, _cut(node.name), node.value and _cut(node.value), node.states, ref)
+    return Element(depth, node.role, _truncate(node.name), node.value and _truncate(node.value), node.states, ref)
 
 
 def _elements(roots: list[Node], refs: Refs, *, interactive: bool) -> Iterator[Element]:
@@ -108,10 +110,10 @@ def _elements(roots: list[Node], refs: Refs, *, interactive: bool) -> Iterator[E
 
 
 def _changes(before: list[Element], after: list[Element]) -> Iterator[Element]:
-    """In the order of the page, so that an element's old line comes just before its new one."""
+    """Return the removed and added elements in page order, with an element's old line just before its new one."""
 
     def only_in(ours: list[Element], theirs: list[Element], change: Change) -> Iterator[tuple[int, Element]]:
-        """Each with the number of unchanged elements before it."""
+        """Yield each element that only `ours` has, with the number of unchanged elements before it."""
         matched, unchanged = Counter(theirs), 0
         for element in ours:
             matched[element] -= 1
@@ -133,19 +135,19 @@ def snapshot(
     since: list[Node] | None = None,
     partial: bool = False,
 ) -> Snapshot:
-    """`partial` says that the tree itself was not read to its end."""
+    """Format a tree, or its changes `since` an earlier one. `partial` says that the tree was not read to its end."""
     found = _elements(roots, refs, interactive=interactive)
     if since is not None:
         found = _changes(list(_elements(since, refs, interactive=interactive)), list(found))
     lines: list[str] = []
-    elements, room = [], max(limit, 100) * CHARACTERS_A_LINE
+    elements, room = [], max(limit, 100) * CHARACTERS_PER_LINE
     signs = {None: "", "added": "+ ", "removed": "- "}
     for element in found:
         if len(lines) == limit or room < 0:
             partial = True
             break
         elements.append(element)
-        lines.append(f"{signs[element.change]}{'  ' * min(element.depth, DEEPEST_INDENT)}{element}")
+        lines.append(f"{signs[element.change]}{'  ' * min(element.depth, MAX_INDENT)}{element}")
         room -= len(lines[-1])
     if partial:
         lines.append(

@@ -17,20 +17,20 @@ DAEMON = "org.freedesktop.DBus"
 DAEMON_PATH = "/org/freedesktop/DBus"
 PROPERTIES = "org.freedesktop.DBus.Properties"
 # dbus-next fails with many more calls in flight.
-MOST_CALLS = 16
+MAX_CALLS = 16
 
 
 class Bus:
     def __init__(self, connection: MessageBus) -> None:
         self._connection = connection
-        self._slots = asyncio.Semaphore(MOST_CALLS)
+        self._slots = asyncio.Semaphore(MAX_CALLS)
 
     @classmethod
     async def connect(cls) -> "Bus":
         return cls(await MessageBus(bus_address=box_paths.BUS_ADDRESS).connect())
 
     async def call(self, name: str, path: str, method: str, signature: str = "", *body: object) -> list[Any]:
-        """`method` has its interface in front, as in `org.freedesktop.DBus.Peer.Ping`."""
+        """Call a method, named with its interface as in `org.freedesktop.DBus.Peer.Ping`. Return the reply's body."""
         interface, _, member = method.rpartition(".")
         message = Message(name, path, interface, member, signature=signature, body=list(body))
         async with self._slots:
@@ -49,27 +49,27 @@ class Bus:
         return (await self.call(name, path, f"{PROPERTIES}.Get", "ss", interface, member))[0].value
 
     async def until(self, probe: Callable[[], Awaitable[T | None]], *rules: str) -> T:
-        """What `probe` finds, asking it again after each signal that the match rules let through."""
+        """Return the first result of `probe` that is not None. It runs again after each signal that matches a rule."""
         signalled = asyncio.Event()
 
-        def notice(message: Message) -> None:
+        def on_message(message: Message) -> None:
             if message.message_type is MessageType.SIGNAL:
                 signalled.set()
 
-        self._connection.add_message_handler(notice)
+        self._connection.add_message_handler(on_message)
         try:
             for rule in rules:
-                self._tell_daemon("AddMatch", rule)
+                self._send_to_daemon("AddMatch", rule)
             while (found := await probe()) is None:
                 await signalled.wait()
                 signalled.clear()
             return found
         finally:
-            self._connection.remove_message_handler(notice)
+            self._connection.remove_message_handler(on_message)
             for rule in rules:
-                self._tell_daemon("RemoveMatch", rule)
+                self._send_to_daemon("RemoveMatch", rule)
 
-    def _tell_daemon(self, member: str, rule: str) -> None:
+    def _send_to_daemon(self, member: str, rule: str) -> None:
         flags = MessageFlag.NO_REPLY_EXPECTED
         self._connection.send(
             Message(DAEMON, DAEMON_PATH, DAEMON, member, flags=flags, signature="s", body=[f"type='signal',{rule}"])
@@ -83,13 +83,13 @@ class Bus:
 
         await self.until(has_owner, f"member='NameOwnerChanged',arg0='{name}'")
 
-    async def become_monitor(self, rules: list[str], see: Callable[[Message], None]) -> None:
-        """From now on this connection only listens."""
+    async def become_monitor(self, rules: list[str], on_message: Callable[[Message], None]) -> None:
+        """Pass each message that matches a rule to `on_message`. The connection can make no calls afterwards."""
         await self.call(DAEMON, DAEMON_PATH, f"{DAEMON}.Monitoring.BecomeMonitor", "asu", rules, 0)
 
         def handled(message: Message) -> bool:
-            see(message)
-            # Or dbus-next would answer a call that it overheard, and the bus would drop us.
+            on_message(message)
+            # Otherwise dbus-next would reply to a monitored call, and the bus would disconnect us.
             return True
 
         self._connection.add_message_handler(handled)

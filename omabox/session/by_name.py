@@ -1,4 +1,4 @@
-"""What the handlers for pages and widgets share in a session, and starting the browser."""
+"""The state that the browser and widget handlers share, and the browser's start-up."""
 
 import asyncio
 import itertools
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from omabox.session.session import Session
 
 START_DEADLINE = 60.0
-# What Chromium's own sandbox does.
+# Tests whether the namespaces that Chromium's sandbox needs can be created.
 NAMESPACE_PROBE = ["unshare", "--map-root-user", "--net", "--root=/", "true"]
 
 
@@ -52,7 +52,7 @@ class ByName:
         from omabox.elements.browser import profile
         from omabox.elements.browser.browser import Browser
 
-        # It holds the profile until it has gone.
+        # The previous browser locks the profile until it exits.
         if earlier := session.daemons.pop("browser", None):
             earlier.child.terminate()
             await earlier.child.wait()

@@ -12,11 +12,11 @@ SET_DUMPABLE, SET_NAME, SET_CHILD_SUBREAPER = 4, 15, 36
 
 
 def confine() -> None:
-    # Where it is not process 1, it still takes in the orphans, and `pkill python` still misses it.
+    # Where the server is not process 1, it must still adopt orphans, and `pkill python` must still miss it.
     libc = ctypes.CDLL(None)
     libc.prctl(SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
     libc.prctl(SET_NAME, b"omabox-server")
-    # Giving up root closes its own folder in /proc to it.
+    # Dropping root makes a process non-dumpable, which denies it access to its own /proc entries.
     libc.prctl(SET_DUMPABLE, *map(ctypes.c_ulong, (1, 0, 0, 0)))
     out_of_memory.set_score(out_of_memory.BOX_SCORE)
     if landlock.has_socket_scope():
@@ -24,7 +24,7 @@ def confine() -> None:
     # At exactly 1 the kernel does not tell the host's crash handler, which would notify the user's desktop.
     with contextlib.suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_CORE, (1, 1))
-    # Whoever ran `up` may have ignored or blocked signals. And with no handler, process 1 gets none.
+    # The caller of `up` may have ignored or blocked signals. With no handler set, process 1 receives none.
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP, signal.SIGTERM, signal.SIGTSTP):
         signal.signal(number, signal.SIG_DFL)

@@ -1,4 +1,4 @@
-"""Pictures as PNG or JPEG files that carry a note of what they show."""
+"""Encoding pictures as PNG or JPEG, with metadata that says which part of a screen they show."""
 
 import io
 import struct
@@ -11,7 +11,7 @@ from omabox.actions.screen import VIEW_KEY, ImageFormat
 
 JPEG_QUALITY = 85
 TRUE_COLOUR = 2
-# A strip stays in the processor's cache, and spares a copy of the whole.
+# Encoding in strips keeps the data in the CPU cache, and avoids a copy of the whole picture.
 STRIP_ROWS = 32
 
 
@@ -24,12 +24,13 @@ def encode_image(image: Image, image_format: ImageFormat, note: bytes) -> bytes:
 
 
 def encode_png(size: tuple[int, int], rows_of: Callable[[int, int], Image], note: bytes) -> bytes:
-    """Pillow's own encoder takes four times as long."""
+    """Encode the rows that `rows_of(top, bottom)` returns. Pillow's own encoder takes four times as long."""
     compressor = isal_zlib.compressobj(level=1)
     pieces = [compressor.compress(b"\0")]
     width, height = size
     for top in range(0, height, STRIP_ROWS):
-        strip = rows_of(top, bottom := min(top + STRIP_ROWS, height))
+        bottom = min(top + STRIP_ROWS, height)
+        strip = rows_of(top, bottom)
         # Each row starts with a zero, for "no filter". Padding every row by one byte puts those in place.
         rows = strip.tobytes("raw", "RGB", width * 3 + 1)
         pieces.append(compressor.compress(rows[:-1] if bottom == height else rows))

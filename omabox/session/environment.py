@@ -23,14 +23,14 @@ BASE_ENV = {
     "HYPRLAND_NO_SD_VARS": "1",
     "ELECTRON_OZONE_PLATFORM_HINT": "wayland",
     "QT_QPA_PLATFORM": "wayland",
-    # Or an app that starts before the first `widget` command would never join the accessibility bus.
+    # Otherwise an app that starts before the first `widget` command would never join the accessibility bus.
     "QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1",
     "GNOME_ACCESSIBILITY": "1",
     # Qt would write to a journal that a box lacks.
     "QT_FORCE_STDERR_LOGGING": "1",
 }
 
-# What the programs that Hyprland starts get in place of its private values.
+# Programs that Hyprland starts get these in place of the values that are meant for Hyprland alone.
 CHILD_DEFAULTS = {
     # Two versions of Mesa that share a cache crash each other.
     "MESA_SHADER_CACHE_DIR": BASE_ENV["XDG_CACHE_HOME"],
@@ -46,13 +46,14 @@ PER_PROGRAM = ("HL_", "HYPRLAND_CMD", "PWD", "OLDPWD", "SHLVL", "_")
 
 
 def session_env(plan: Start) -> dict[str, str]:
-    env = BASE_ENV | ({} if plan.isolated_ports is None else PROXY_ENV) | plan.desktop.env | plan.env
+    proxy = {} if plan.isolated_ports is None else PROXY_ENV
+    env = BASE_ENV | proxy | plan.desktop.env | plan.env
     if plan.xwayland and "QT_QPA_PLATFORM" not in plan.env:
         env["QT_QPA_PLATFORM"] = "wayland;xcb"
     return env | {"PATH": f"{box_paths.SHIMS}:{env['PATH']}"}
 
 
 def set_by_hyprland(listing: bytes, private: dict[str, str]) -> dict[str, str]:
-    """From what `env -0` printed as a child of Hyprland."""
+    """Parse the output of `env -0` run by Hyprland, leaving out private and per-program variables."""
     pairs = (entry.partition("=") for entry in listing.decode(errors="replace").split("\0") if entry)
     return {name: value for name, _, value in pairs if name not in private and not name.startswith(PER_PROGRAM)}

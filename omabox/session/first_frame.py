@@ -1,4 +1,4 @@
-"""Noticing that a GPU will never draw. Hyprland keeps running on one that cannot, and tells nobody."""
+"""Detecting a GPU that will never draw. Hyprland keeps running on one, and reports no error."""
 
 import asyncio
 from collections.abc import Awaitable
@@ -24,7 +24,7 @@ async def require_modes(ipc: Ipc) -> None:
 
 
 async def unless_stalled(hyprland: Daemon, fact: Awaitable[T], what: str) -> T:
-    """Wait for `fact`, unless Hyprland ends or falls idle first."""
+    """Wait for `fact`, and raise if Hyprland exits or goes idle first."""
     task = asyncio.ensure_future(hyprland.reach(fact, what))
     try:
         while True:
@@ -32,7 +32,7 @@ async def unless_stalled(hyprland: Daemon, fact: Awaitable[T], what: str) -> T:
             if await first_of(task, timeout=IDLE_PERIOD):
                 return task.result()
             after = seconds_busy([hyprland.child.pid])
-            # A kernel that keeps no such statistics gives 0, and a thread that ends takes its share away.
+            # A kernel without schedstat gives 0, and the total drops when a thread exits.
             if after > 0 and 0 <= after - before < IDLE_WORK:
                 problem = f"Hyprland sat idle for {IDLE_PERIOD:g}s before {what}"
                 raise RendererFailed(problem, hint=HINT, detail=hyprland.log.tail())

@@ -1,4 +1,4 @@
-"""Holding the box's apps still, so that their files can be copied as they are at one moment."""
+"""Pausing the box's apps, so that their files can be copied in a consistent state."""
 
 import asyncio
 import contextlib
@@ -8,12 +8,14 @@ from collections.abc import AsyncIterator, Collection
 from pathlib import Path
 
 # A process stops within moments of the signal, unless it is in the middle of a write to disk.
-STOPPING = 0.002
-LONGEST_STOPPING = 10.0
+POLL_INTERVAL = 0.002
+STOP_TIMEOUT = 10.0
+# The states in /proc/PID/stat of a thread that is stopped, traced, a zombie or dead.
+HALTED = set("TtZX")
 
 
 def _processes() -> dict[int, tuple[int, set[str]]]:
-    """Each one's parent, and the states of its threads."""
+    """Return the parent and the thread states of every process, by pid."""
     found: dict[int, tuple[int, set[str]]] = {}
     for path in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError, ValueError):
@@ -25,7 +27,8 @@ def _processes() -> dict[int, tuple[int, set[str]]]:
 def _ancestors(pid: int, processes: dict[int, tuple[int, set[str]]]) -> list[int]:
     found: list[int] = []
     while pid in processes and len(found) < len(processes):
-        found.append(pid := processes[pid][0])
+        pid = processes[pid][0]
+        found.append(pid)
     return found
 
 
@@ -36,23 +39,29 @@ def _signal(pid: int, number: int) -> None:
 
 @contextlib.asynccontextmanager
 async def frozen(spared: Collection[int]) -> AsyncIterator[None]:
-    """Parents stop first and go on last, so that no shell sees its job stop."""
+    """Pause the server's descendants, except `spared`.
+
+    Parents are stopped first and resumed last, so that no shell sees its job stop.
+    """
     stopped: list[int] = []
     try:
-        async with asyncio.timeout(LONGEST_STOPPING):
+        async with asyncio.timeout(STOP_TIMEOUT):
             while True:
                 processes = await asyncio.to_thread(_processes)
-                moving = [pid for pid, (_, states) in processes.items() if states - set("TtZX")]
-                moving = [pid for pid in moving if os.getpid() in _ancestors(pid, processes)]
-                if not (moving := [pid for pid in moving if pid not in spared]):
+                running = [
+                    pid
+                    for pid, (_, states) in processes.items()
+                    if states - HALTED and pid not in spared and os.getpid() in _ancestors(pid, processes)
+                ]
+                if not running:
                     break
-                for pid in sorted(set(moving) - set(stopped), key=lambda pid: len(_ancestors(pid, processes))):
+                for pid in sorted(set(running) - set(stopped), key=lambda pid: len(_ancestors(pid, processes))):
                     stopped.append(pid)
                     _signal(pid, signal.SIGSTOP)
-                # One that waits in vfork for a stopped child cannot stop, and cannot write either.
-                if all(processes[pid][1] <= set("TtZXD") and _has_stopped_child(pid, processes) for pid in moving):
+                # A process that waits in vfork (state D) for a stopped child cannot stop, but cannot write either.
+                if all(processes[pid][1] <= HALTED | {"D"} and _has_stopped_child(pid, processes) for pid in running):
                     break
-                await asyncio.sleep(STOPPING)
+                await asyncio.sleep(POLL_INTERVAL)
         yield
     finally:
         for pid in reversed(stopped):

@@ -28,7 +28,7 @@ def write_files(folder: Path, files: Mapping[str, bytes], mode: int = 0o600) -> 
             file.write(content)
 
 
-def furnish(plan: Start, env: Mapping[str, str]) -> None:
+def write_initial_files(plan: Start, env: Mapping[str, str]) -> None:
     home, desktop = Path(box_paths.HOME), plan.desktop
     for folder in (".config", ".cache", ".local/share", ".local/state"):
         (home / folder).mkdir(parents=True, exist_ok=True)
@@ -44,5 +44,5 @@ def furnish(plan: Start, env: Mapping[str, str]) -> None:
         (home / place).symlink_to(home / target)
     helpers = {name: f'exec {shlex.join(argv)} "$@"' for name, argv in plan.hyprland.helpers.items()}
     shims = {"pkexec": NO_PKEXEC} | helpers | desktop.shims
-    # Hyprland takes Xwayland for missing unless anyone may run it.
+    # Hyprland treats Xwayland as missing unless it is executable by everyone.
     write_files(Path(box_paths.SHIMS), {name: f"#!/bin/sh\n{body}\n".encode() for name, body in shims.items()}, 0o755)

@@ -10,25 +10,25 @@ from omabox.compositor import x11
 from omabox.compositor.config import Config
 from omabox.link.channels import Channel
 from omabox.session.environment import CHILD_DEFAULTS, session_env
-from omabox.session.home import furnish, write_files
+from omabox.session.home import write_files, write_initial_files
 from omabox.session.processes import Daemon, Processes
 from omabox.session.themes import build_theme
 from omabox.system import box_paths
 
 FRAMES = Path(box_paths.PRIVATE, "frames")
 SHADERS = Path(box_paths.PRIVATE, "shaders")
-PARENT = Path(box_paths.PRIVATE, "labwc")
+LABWC_DIR = Path(box_paths.PRIVATE, "labwc")
 
 
 @dataclass(frozen=True)
 class Launched:
     env: dict[str, str]
     config: Config
-    # The box ends if one of these does. By lower-case name.
+    # The daemons whose exit ends the box, by lower-case name.
     vital: dict[str, Daemon]
     # Connected to Hyprland, which may not be answering yet.
     connection: socket.socket
-    # To set in Hyprland once it is up.
+    # The variables to set in Hyprland once it is up, for the programs that it starts.
     child_env: dict[str, str]
     notes: list[str]
 
@@ -37,7 +37,7 @@ async def launch(plan: Start, processes: Processes, channel: Channel) -> Launche
     env = session_env(plan)
     FRAMES.mkdir(parents=True)
     os.mkfifo(FRAMES / ".ticks")
-    furnish(plan, env)
+    write_initial_files(plan, env)
     notes = []
     if plan.from_save:
         from omabox.session.saved_home import unpack_home
@@ -53,18 +53,20 @@ async def launch(plan: Start, processes: Processes, channel: Channel) -> Launche
     vital = {}
     private = plan.hyprland.env | {"OMABOX_FRAMES": str(FRAMES), "MESA_SHADER_CACHE_DIR": str(SHADERS)}
     if plan.hyprland.renderer == "labwc":
-        vital["labwc"] = await _start_parent(plan, processes, env)
-        private["WAYLAND_DISPLAY"] = str(PARENT / "wayland-0")
+        vital["labwc"] = await _start_labwc(plan, processes, env)
+        private["WAYLAND_DISPLAY"] = str(LABWC_DIR / "wayland-0")
     if plan.xwayland:
         x11.block_displays(but=x11.free_display())
-    # With a socket handed over, a connection's first answer is the sign that Hyprland is up.
+    # Hyprland inherits a listening socket, so its first reply on our connection shows that it is up.
     with socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(path := f"{box_paths.RUNTIME_DIR}/{box_paths.WAYLAND_DISPLAY}")
+        path = f"{box_paths.RUNTIME_DIR}/{box_paths.WAYLAND_DISPLAY}"
+        listener.bind(path)
         listener.listen(128)
         handover = ["--socket", box_paths.WAYLAND_DISPLAY, "--wayland-fd", str(listener.fileno())]
         argv = [*plan.hyprland.argv, "--config", str(config.path), *handover]
-        # In some containers only root can read the repo. It has no privilege there.
-        argv += ["--i-am-really-stupid"] * (os.getuid() == 0)
+        if os.getuid() == 0:
+            # In some containers only root can read the repo. That root has no privileges.
+            argv.append("--i-am-really-stupid")
         connection = socket.socket(socket.AF_UNIX)
         connection.connect(path)
         vital["hyprland"] = processes.start_daemon("Hyprland", argv, env | private, pass_fds=[listener.fileno()])
@@ -81,18 +83,18 @@ async def launch(plan: Start, processes: Processes, channel: Channel) -> Launche
     return Launched(env, config, vital, connection, child_env, notes)
 
 
-async def _start_parent(plan: Start, processes: Processes, env: dict[str, str]) -> Daemon:
-    """A headless labwc, from which Hyprland takes its GPU."""
-    PARENT.mkdir(mode=0o700)
-    # labwc would take an abstract X socket, and has no switch against that.
+async def _start_labwc(plan: Start, processes: Processes, env: dict[str, str]) -> Daemon:
+    """Start a headless labwc, from which Hyprland gets its GPU."""
+    LABWC_DIR.mkdir(mode=0o700)
+    # labwc would bind an abstract X11 socket, and has no option to prevent that.
     x11.block_displays()
     headless = {
         "WLR_BACKENDS": "headless",
         "WLR_HEADLESS_OUTPUTS": "1",
         "WLR_RENDERER": "gles2",
         "WLR_RENDER_DRM_DEVICE": plan.hyprland.env["OMABOX_RENDER_NODE"],
-        "XDG_RUNTIME_DIR": str(PARENT),
+        "XDG_RUNTIME_DIR": str(LABWC_DIR),
     }
-    labwc = processes.start_daemon("labwc", ["labwc", "-C", str(PARENT), "-s", "echo labwc is up"], env | headless)
+    labwc = processes.start_daemon("labwc", ["labwc", "-C", str(LABWC_DIR), "-s", "echo labwc is up"], env | headless)
     await labwc.reach(labwc.log.line_after(b"labwc is up"), "it was up")
     return labwc

@@ -9,7 +9,7 @@ LIMIT = 4 * 1024 * 1024
 
 
 class Log:
-    """Reads a pipe, if given one, until its last writer closes it, and then closes it."""
+    """Keeps the last `limit` bytes read from a pipe, or appended. It closes the pipe at end of file."""
 
     def __init__(self, pipe: int | None, limit: int = LIMIT) -> None:
         self._pipe: int | None = pipe
@@ -32,14 +32,15 @@ class Log:
 
     def tail(self, lines: int = 12) -> str:
         text = self.since(self.length - 16384).decode(errors="replace")
-        return "\n".join(f"  {line[:300]}" for line in [line for line in text.splitlines() if line.strip()][-lines:])
+        nonblank = [line for line in text.splitlines() if line.strip()]
+        return "\n".join(f"  {line[:300]}" for line in nonblank[-lines:])
 
     async def longer_than(self, length: int) -> None:
         while self.length <= length:
             await self._grew.wait()
 
     async def line_after(self, marker: bytes) -> bytes:
-        """The rest of the first whole line that holds `marker`."""
+        """Wait for a complete line that contains `marker`, and return what follows the marker on it."""
         while True:
             rest, ended, _ = self.since(0).partition(marker)[2].partition(b"\n")
             if ended:

@@ -1,4 +1,4 @@
-"""An isolated box's fence, with the log of what did not get through."""
+"""An isolated box's proxy, with a log of the connections that were refused or failed."""
 
 import time
 
@@ -11,10 +11,10 @@ from omabox.session.log import Log
 
 class LoggedFence(Fence):
     def __init__(self, link: Link, ports: list[int]) -> None:
-        super().__init__(link, self._note)
+        super().__init__(link, self._log_failure)
         self.log = Log(None)
         self.listen([PROXY_PORT, *ports])
 
-    def _note(self, error: OmaboxError) -> None:
+    def _log_failure(self, error: OmaboxError) -> None:
         verdict = "refused" if isinstance(error, Refused) else "failed"
         self.log.append(f"{time.strftime('%H:%M:%S')} {verdict}: {error}\n".encode(errors="replace"))

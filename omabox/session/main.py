@@ -14,9 +14,10 @@ def main() -> None:
     confine()
     gc_tuning.start()
     gc_tuning.without_tls()
-    # Or each thread would keep a heap of its own, with room for a frame or two.
-    (libc := ctypes.CDLL(None)).mallopt(M_ARENA_MAX, 1)
-    # Getting a frame's pages afresh from the kernel would double the time of a screenshot.
+    libc = ctypes.CDLL(None)
+    # Otherwise each thread would keep its own malloc arena, with room for a frame or two.
+    libc.mallopt(M_ARENA_MAX, 1)
+    # Keep freed memory: faulting in a frame's pages again would double the time of a screenshot.
     libc.mallopt(M_TRIM_THRESHOLD, KEPT_FOR_FRAMES)
     libc.mallopt(M_MMAP_THRESHOLD, KEPT_FOR_FRAMES)
     read_fd, write_fd = os.dup(0), os.dup(1)

@@ -1,4 +1,4 @@
-"""Watching a screen for changes that matter."""
+"""Watching a screen for changes, apart from a blinking caret."""
 
 import asyncio
 import contextlib
@@ -19,12 +19,12 @@ from omabox.errors import TimedOut
 # In logical pixels: an upright bar, or an underscore.
 CARET_SIZES = ((4, 64), (24, 4))
 # How long input gets to have any effect before the screen counts as settled.
-REACTION = 2.0
+REACTION_TIMEOUT = 2.0
 
 
 @dataclass
 class Watch:
-    """Follows part of a screen from the moment of `begin`. The caller sets the deadlines."""
+    """Tracks the changes in part of a screen since `begin`. The caller sets the timeouts."""
 
     compositor: Compositor
     screen: int
@@ -41,18 +41,18 @@ class Watch:
         return cls(compositor, index, region, scene, frame, frame)
 
     async def moves_within(self, seconds: float) -> bool:
-        """Whether the picture changes in that time. No is said only after a fresh look."""
+        """Return whether the picture changes within `seconds`. It is captured once more before returning False."""
         end = time.monotonic() + seconds
         capture = self.compositor.capture
         while True:
-            last_look = time.monotonic() >= end
+            is_last_capture = time.monotonic() >= end
             screen = await self.compositor.screen(self.screen)
             serial = capture.serial(screen)
             frame = await capture.screen(screen)
             if motion := await self._compare(self.latest, frame, screen.scale):
                 self.latest, self.last_motion = frame, motion
                 return True
-            if last_look:
+            if is_last_capture:
                 return False
             await capture.redrawn(screen, serial, max(end - time.monotonic(), 0))
 
@@ -61,14 +61,14 @@ class Watch:
             pass
 
     async def settle(self, timeout: float) -> Change:
-        """After input: give it time to show, then wait for stillness. Raises TimeoutError."""
+        """Wait for input to have an effect, and then for the screen to be still. Raises TimeoutError."""
         async with asyncio.timeout(timeout):
-            if await self.moves_within(min(REACTION, timeout / 2)):
+            if await self.moves_within(min(REACTION_TIMEOUT, timeout / 2)):
                 await self.still()
         return await self.change()
 
     async def change(self) -> Change:
-        """All that differs from the beginning."""
+        """Return what has changed since `begin`."""
         scene = await self.compositor.scene()
         before, after = _by_address(self.first_scene), _by_address(scene)
         return Change(
@@ -101,7 +101,7 @@ class Waits(Protocol):
 
 @contextlib.asynccontextmanager
 async def observed(compositor: Compositor, action: Waits, screen: int) -> AsyncIterator[InputResult]:
-    """Around the sending of input: with `wait`, fills in the result once the screen has settled."""
+    """Wrap the sending of input. With `action.wait`, wait for the screen to settle and put the change in the result."""
     result = InputResult()
     watch = await Watch.begin(compositor, screen) if action.wait else None
     yield result

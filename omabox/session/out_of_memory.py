@@ -9,7 +9,7 @@ from omabox.system import box_paths
 
 # The kernel kills the process with the highest score first. Apps on the user's desktop have 0 to 200.
 BOX_SCORE, APP_SCORE = 250, 1000
-# Each counts kills in a cgroup of the box's own: under bubblewrap, and in a container on cgroup version 2 or 1.
+# The OOM kill counters of the box's own cgroup: under bubblewrap, and in a container on cgroup v2 or v1.
 OWN_COUNTERS = (box_paths.MEMORY_EVENTS, "/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control")
 MACHINE_COUNTER = "/proc/vmstat"
 
@@ -33,7 +33,7 @@ class KillWatch:
     def __init__(self) -> None:
         self._counter = next(filter(os.path.exists, OWN_COUNTERS), MACHINE_COUNTER)
         self._seen = self._count()
-        # The server's own children that have died of SIGKILL since the last look.
+        # The server's children that have died of SIGKILL since the last call to `news`.
         self.killed: list[str] = []
 
     def _count(self) -> int:
@@ -43,12 +43,12 @@ class KillWatch:
         return 0
 
     def news(self) -> str | None:
-        """Return what the kernel has killed for memory since the last look, if anything."""
+        """Return a message about the processes that the OOM killer has killed since the last call, or None."""
         count = self._count()
         kills, killed = count - self._seen, self.killed
         self._seen, self.killed = count, []
         victims = ", ".join(killed) or ("one of its processes" if kills == 1 else f"{kills} of its processes")
         if kills and self._counter != MACHINE_COUNTER:
             return f"the box ran out of memory, and the kernel killed {victims}"
-        # The machine's count may have risen for another box.
+        # The machine's count may have risen because of another box, so report it only if a child of ours died.
         return f"the machine ran out of memory, and the kernel killed {victims}" if kills and killed else None

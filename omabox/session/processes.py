@@ -18,7 +18,7 @@ from omabox.system import box_paths
 
 T = TypeVar("T")
 
-# What a process gets between SIGTERM and SIGKILL.
+# Seconds between SIGTERM and SIGKILL.
 STOP_GRACE = 2.0
 
 
@@ -28,7 +28,7 @@ class Child:
 
     pid: int
     program: str
-    # A signal is negative. Never await this directly: cancelling the waiter would cancel it.
+    # The exit status, negative for a signal. Await `wait` instead: cancelling a direct waiter would cancel this.
     exited: asyncio.Future[int]
 
     async def wait(self) -> int:
@@ -36,17 +36,18 @@ class Child:
 
     @property
     def exit_code(self) -> int | None:
-        """As a shell gives it."""
+        """Return the exit code as a shell gives it (128+N for signal N), or None if the process is running."""
         if not self.exited.done():
             return None
-        return status if (status := self.exited.result()) >= 0 else 128 - status
+        status = self.exited.result()
+        return status if status >= 0 else 128 - status
 
     def signal(self, number: int) -> None:
         with contextlib.suppress(ProcessLookupError):
             os.killpg(self.pid, number)
 
     def terminate(self) -> None:
-        """Ask the group to end, and kill what is left when its leader has gone or the grace has passed."""
+        """Send SIGTERM to the group, and SIGKILL once its leader has exited or STOP_GRACE has passed."""
         self.signal(signal.SIGTERM)
         self.signal(signal.SIGCONT)
         timer = asyncio.get_running_loop().call_later(STOP_GRACE, self.signal, signal.SIGKILL)
@@ -67,12 +68,12 @@ class Daemon:
         return OmaboxError(problem, hint=hint, detail=self.log.tail())
 
     async def reach(self, fact: Awaitable[T], what: str) -> T:
-        """Wait for `fact`, unless the process ends first."""
+        """Wait for `fact`. If the process exits first, raise an error that says it did so before `what`."""
         task = asyncio.ensure_future(fact)
         try:
             await first_of(task, self.child.exited)
             if task.done() and task.exception():
-                # A lost connection is often the first sign of a death, whose cause says more.
+                # A lost connection is often the first sign of a crash, and the exit status makes a better error.
                 await first_of(self.child.exited, timeout=0.2)
             if self.child.exited.done():
                 raise self.failure(f"before {what}")
@@ -165,11 +166,14 @@ class Processes:
 
     def _reap(self) -> None:
         with contextlib.suppress(ChildProcessError):
-            while (found := os.waitpid(-1, os.WNOHANG))[0]:
-                if found[0] in self._running:
-                    process, child = self._running.pop(found[0])
-                    process.returncode = os.waitstatus_to_exitcode(found[1])
-                    # A shell passes on the death of its last command.
+            while True:
+                pid, status = os.waitpid(-1, os.WNOHANG)
+                if not pid:
+                    return
+                if pid in self._running:
+                    process, child = self._running.pop(pid)
+                    process.returncode = os.waitstatus_to_exitcode(status)
+                    # A shell exits with 128+N if its last command died of signal N.
                     if process.returncode in (-signal.SIGKILL, 128 + signal.SIGKILL):
                         self.kills.killed.append(child.program)
                     child.exited.set_result(process.returncode)

@@ -19,17 +19,18 @@ from omabox.session.session import Session
 from omabox.system import syscalls
 
 PROGRAM_DEADLINE = 90.0
-# A bar with a moving widget never settles, and is up all the same.
-SETTLING = 4.0
-USUAL = 10.0
-BEST_EFFORT = 20.0
+# A bar with an animated widget never settles, but still counts as started after this long.
+SETTLE_TIMEOUT = 4.0
+# For the bus names and layers that a program usually has, but may lack.
+OPTIONAL_TIMEOUT = 10.0
+BEST_EFFORT_TIMEOUT = 20.0
 
 
 async def run_best_effort(session: Session, commands: list[list[str]]) -> None:
-    """These only polish the look, and a host may lack them."""
+    """Run commands and ignore their failures. They only polish the look, and a host may lack them."""
     for command in commands:
         with contextlib.suppress(CannotStart, TimeoutError):
-            await asyncio.wait_for(session.processes.spawn(command, session.env).wait(), BEST_EFFORT)
+            await asyncio.wait_for(session.processes.spawn(command, session.env).wait(), BEST_EFFORT_TIMEOUT)
 
 
 async def start_programs(session: Session, programs: list[Program]) -> None:
@@ -44,11 +45,11 @@ async def start_programs(session: Session, programs: list[Program]) -> None:
 
 
 async def settle(compositor: Compositor, painters: Sequence[int] = ()) -> None:
-    """Until the screens are still and these processes at rest: a wallpaper is decoded long before it shows."""
+    """Wait until the screens are still and the `painters` are idle, since a wallpaper is slow to decode."""
     screens = (await compositor.scene()).screens
     watches = [await Watch.begin(compositor, screen.index) for screen in screens if screen.powered]
     with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(SETTLING):
+        async with asyncio.timeout(SETTLE_TIMEOUT):
             while True:
                 before = seconds_busy(painters)
                 moved = await asyncio.gather(*(watch.moves_within(QUIET) for watch in watches))
@@ -62,37 +63,43 @@ async def _start(session: Session, program: Program) -> None:
     try:
         async with asyncio.timeout(PROGRAM_DEADLINE):
             if program.verdict:
-                await daemon.reach(_passes(daemon, program.verdict), awaited := "it loaded")
+                awaited = "it loaded"
+                await daemon.reach(_check_verdict(daemon, program.verdict), awaited)
             for name in program.bus_names:
-                await daemon.reach(session.bus.owned(name), awaited := f"it took the bus name {name}")
+                awaited = f"it took the bus name {name}"
+                await daemon.reach(session.bus.owned(name), awaited)
             for name in program.layers:
                 pid = daemon.child.pid if program.any_layer else None
-                shown = _shown(session.compositor, name, pid, painted=not program.settles)
-                await daemon.reach(shown, awaited := f"it drew the layer {name}")
+                shown = _wait_for_layer(session.compositor, name, pid, painted=not program.settles)
+                awaited = f"it drew the layer {name}"
+                await daemon.reach(shown, awaited)
     except TimeoutError:
         problem = f"{program.name} used up {PROGRAM_DEADLINE:g}s before {awaited}"
         raise TimedOut(problem, hint="see `omabox doctor`", detail=daemon.log.tail()) from None
     with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(USUAL):
+        async with asyncio.timeout(OPTIONAL_TIMEOUT):
             for name in program.usual_bus_names:
                 await daemon.reach(session.bus.owned(name), "it was ready")
             for name in program.usual_layers:
-                await daemon.reach(_shown(session.compositor, name), "it was ready")
+                await daemon.reach(_wait_for_layer(session.compositor, name), "it was ready")
 
 
-async def _passes(daemon: Daemon, prefix: str) -> None:
+async def _check_verdict(daemon: Daemon, prefix: str) -> None:
     verdict = json.loads(await daemon.log.line_after(prefix.encode()))
     if verdict != "ok":
-        raise DesktopFailed("a plugin failed to load", hint="correct it", detail=verdict)
+        raise DesktopFailed("a plugin failed to load", hint="", detail=verdict)
 
 
-async def _shown(compositor: Compositor, name: str, pid: int | None = None, *, painted: bool = False) -> None:
-    """With `painted`, wait too until the layer shows something: a bar maps before it paints."""
+async def _wait_for_layer(compositor: Compositor, name: str, pid: int | None = None, *, painted: bool = False) -> None:
+    """Wait until the layer is mapped and, with `painted`, has drawn something: a bar maps before it paints."""
 
     async def mapped() -> list[Layer] | None:
         scene = await compositor.scene()
+        if layers := [layer for layer in scene.layers if layer.name == name or layer.pid == pid]:
+            return layers
+        # A fullscreen window hides the layer, so there is nothing to wait for.
         covered = any(window.fullscreen and window.visible for window in scene.windows)
-        return [layer for layer in scene.layers if layer.name == name or layer.pid == pid] or ([] if covered else None)
+        return [] if covered else None
 
     while (layers := await compositor.ipc.until(mapped)) and painted:
         layer = layers[0]
@@ -106,21 +113,23 @@ async def _shown(compositor: Compositor, name: str, pid: int | None = None, *, p
 
 
 async def stop_programs(session: Session, programs: list[Program]) -> None:
-    """Also ends a copy that Omarchy's own scripts have started in a program's place."""
+    """Kill the programs, and any copies that Omarchy's own scripts have started in their place."""
     layers = (await session.compositor.scene()).layers
     pids = {layer.pid for layer in layers if layer.pid and any(layer.name in program.layers for program in programs)}
     for program in programs:
-        # Unlisted, its end is no news.
-        if (daemon := session.daemons.pop(program.name, None)) and not daemon.child.exited.done():
+        # Stop tracking the program, so that its exit is not reported as a crash.
+        daemon = session.daemons.pop(program.name, None)
+        if daemon and not daemon.child.exited.done():
             pids.add(daemon.child.pid)
             daemon.child.signal(signal.SIGKILL)
         for name in (*program.bus_names, *program.usual_bus_names):
             with contextlib.suppress(OmaboxError, OSError):
                 [owner] = await session.bus.ask_daemon("GetConnectionUnixProcessID", "s", name)
                 with open(f"/proc/{owner}/comm") as file:
-                    pids |= {owner} if file.read().strip() == program.argv[0] else set()
+                    if file.read().strip() == program.argv[0]:
+                        pids.add(owner)
     await asyncio.gather(*map(_kill, pids))
-    # Once Hyprland has answered, it has dropped their layers.
+    # After a round trip, Hyprland has removed their layers.
     await session.compositor.wayland.roundtrip()
 
 

@@ -1,4 +1,4 @@
-"""Which places in a box's HOME a save leaves out, and why. A name alone never decides that."""
+"""Which paths in a box's HOME a save leaves out, and why. A file's name alone never decides that."""
 
 import os
 import re
@@ -21,7 +21,7 @@ MOUNTED, OF_THE_DESKTOP = "mounted from the host", "changes to what always comes
 
 
 def mount_points() -> set[bytes]:
-    """Return the places under HOME that are mounted."""
+    """Return the mount points under HOME, relative to it."""
     lines = Path("/proc/self/mountinfo").read_bytes().splitlines()
     places = (re.sub(rb"\\(\d{3})", lambda escape: bytes([int(escape[1], 8)]), line.split()[4]) for line in lines)
     return {place.removeprefix(HOME + b"/") for place in places if place.startswith(HOME + b"/")}
@@ -40,11 +40,11 @@ def _is_profile(folder: Path) -> bool:
 
 
 class Selection:
-    """Decides on each place, parents first, and keeps a list of what it leaves out."""
+    """Decides which paths a save includes, and lists those left out. It must see a folder before its contents."""
 
     def __init__(self, desktop: Desktop) -> None:
         self._desktop = desktop
-        self._mounted, self._of_the_desktop = mount_points(), set(map(os.fsencode, desktop.own_places))
+        self._mounted, self._desktop_paths = mount_points(), set(map(os.fsencode, desktop.own_places))
         self._profiles: set[bytes] = set()
         self.left_out: dict[str, list[str]] = {}
 
@@ -54,10 +54,10 @@ class Selection:
     def wants(self, path: bytes, found: os.stat_result) -> bool:
         place = Path(os.fsdecode(os.path.join(HOME, path)))
         is_folder = stat.S_ISDIR(found.st_mode)
-        if not is_folder and self._is_as_given(os.fsdecode(path), place, found):
-            # A later box is given it afresh.
+        if not is_folder and self._is_unchanged_desktop_file(os.fsdecode(path), place, found):
+            # The desktop provides this file to every new box.
             return False
-        reason = self._reason_to_leave(path, place, found)
+        reason = self._reason_to_exclude(path, place, found)
         if reason:
             if not is_folder or os.listdir(place):
                 self.left_out.setdefault(reason, []).append(f"~/{path.decode(errors='replace')}")
@@ -66,21 +66,21 @@ class Selection:
             self._profiles.add(path)
         return True
 
-    def _is_as_given(self, name: str, place: Path, found: os.stat_result) -> bool:
+    def _is_unchanged_desktop_file(self, name: str, place: Path, found: os.stat_result) -> bool:
         if stat.S_ISLNK(found.st_mode):
             return name in self._desktop.links and place.readlink() == Path(box_paths.HOME, self._desktop.links[name])
         given = self._desktop.files.get(name)
         is_comparable = given is not None and stat.S_ISREG(found.st_mode) and len(given) == found.st_size
         return is_comparable and given == place.read_bytes()
 
-    def _reason_to_leave(self, path: bytes, place: Path, found: os.stat_result) -> str | None:
+    def _reason_to_exclude(self, path: bytes, place: Path, found: os.stat_result) -> str | None:
         name = os.path.basename(path)
         if path in self._mounted:
             return MOUNTED
         if stat.S_ISDIR(found.st_mode):
             is_profile_cache = PROFILE_CACHES.fullmatch(name) and self.is_in_profile(path)
             return CACHE if path == b".cache" or is_profile_cache else None
-        if is_under(path, self._of_the_desktop):
+        if is_under(path, self._desktop_paths):
             return OF_THE_DESKTOP
         if PROFILE_LOCKS.fullmatch(name) and os.path.dirname(path) in self._profiles:
             return LOCK

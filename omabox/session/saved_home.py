@@ -1,4 +1,4 @@
-"""A box's HOME as a save holds it, and putting that into a new box."""
+"""Packing a box's HOME into a save, and unpacking a save into a new box."""
 
 import asyncio
 import contextlib
@@ -15,7 +15,7 @@ from omabox.errors import DesktopFailed
 from omabox.link import archive
 from omabox.link.channels import Channel
 from omabox.link.framing import Kind
-from omabox.session.chromium_profiles import as_if_closed
+from omabox.session.chromium_profiles import mark_closed_cleanly
 from omabox.session.save_contents import HOME, Selection, is_under, mount_points
 
 GZIP = 31
@@ -26,7 +26,7 @@ def pack_home(selection: Selection) -> Iterator[bytes]:
         for path, found in archive.walk(HOME, selection.wants):
             is_preferences = path.endswith(b"/Preferences") and selection.is_in_profile(path)
             if is_preferences and stat.S_ISREG(found.st_mode) and found.st_size < 2**24:
-                content = as_if_closed(Path(os.fsdecode(os.path.join(HOME, path))).read_bytes())
+                content = mark_closed_cleanly(Path(os.fsdecode(os.path.join(HOME, path))).read_bytes())
                 entry = archive.Entry(path, "file", stat.S_IMODE(found.st_mode), found.st_mtime_ns)
                 yield from archive.pack_entry(entry, io.BytesIO(content))
             else:
@@ -39,12 +39,12 @@ def pack_home(selection: Selection) -> Iterator[bytes]:
 
 
 async def unpack_home(desktop: Desktop, channel: Channel) -> list[str]:
-    """Unpack the save that streams in on `channel` over the box's first files. Returns notes for the caller."""
-    apart = mount_points() | set(map(os.fsencode, desktop.own_places))
+    """Unpack the save that arrives on `channel` over the box's initial files, and return notes for the caller."""
+    protected = mount_points() | set(map(os.fsencode, desktop.own_places))
     refused: list[str] = []
 
     def admits(entry: archive.Entry) -> bool:
-        admitted = not is_under(entry.path, apart) and makes_room(entry)
+        admitted = not is_under(entry.path, protected) and makes_room(entry)
         if not admitted and entry.kind != "folder":
             refused.append(f"~/{entry.path.decode(errors='replace')}")
         return admitted
@@ -55,12 +55,12 @@ async def unpack_home(desktop: Desktop, channel: Channel) -> list[str]:
         if entry.kind == "folder" and not is_folder:
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(place)
-        # A folder that the desktop needs stays one.
+        # A file of the save never replaces an existing folder, which the desktop needs.
         return entry.kind == "folder" or not is_folder
 
     inflater = isal_zlib.decompressobj(wbits=GZIP)
 
-    def take(data: bytes) -> None:
+    def feed(data: bytes) -> None:
         while piece := inflater.decompress(data, archive.LARGEST_RECORD):
             unpacker.feed(piece)
             data = inflater.unconsumed_tail
@@ -68,12 +68,13 @@ async def unpack_home(desktop: Desktop, channel: Channel) -> list[str]:
     try:
         with archive.Unpacker(HOME, admits) as unpacker:
             while (message := await channel.receive())[0] == Kind.DATA:
-                await asyncio.to_thread(take, message[1])
-        # Only at its end has gzip compared its checksum.
+                await asyncio.to_thread(feed, message[1])
+        # gzip verifies its checksum only at the end of the stream.
         if not inflater.eof:
             raise archive.Damaged("it ends too early")
     except (isal_zlib.error, archive.Damaged):  # type: ignore[misc]
-        raise DesktopFailed("the save is damaged", hint="make it again, or remove it with `omabox saves rm`") from None
+        hint = "make it again, or remove it with `omabox saves rm SAVE`"
+        raise DesktopFailed("the save is damaged", hint=hint) from None
     except OSError as error:
         raise DesktopFailed(
             f"cannot unpack the save: {error.filename}: {error.strerror}", hint="free some disk space, or make it again"

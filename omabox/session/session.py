@@ -26,19 +26,19 @@ class Session:
     processes: Processes
     compositor: Compositor
     bus: Bus
-    # The box ends if one of these does.
+    # The daemons whose exit ends the box.
     vital: dict[str, Daemon]
-    # Those and the desktop's programs, by lower-case name.
+    # The vital daemons and the desktop's programs, by lower-case name.
     daemons: dict[str, Daemon]
     fence: LoggedFence | None
     notifications: NotificationRecord = field(default_factory=NotificationRecord)
     by_name: ByName = field(default_factory=ByName)
     jobs: JobTable = field(default_factory=JobTable)
-    # Things that happened unasked, for the next caller to hear.
+    # Messages for the next caller about what happened in the background, such as a crash.
     notices: list[str] = field(default_factory=list)
     # One action at a time has the pointer and the keyboard.
     input_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
-    # One at a time changes the screens or the shell.
+    # One action at a time changes the screens or the shell.
     desktop_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     # Each screenshot under way holds a whole frame.
     shot_slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(4))
@@ -54,7 +54,7 @@ class Session:
             self.notices = kept
 
     def start_daemon(self, name: str, argv: list[str], env: dict[str, str]) -> Daemon:
-        """Start a part of the desktop that the box can outlive."""
+        """Start a program of the desktop. If it exits, the box goes on and the next caller gets a notice."""
         daemon = self.daemons[name] = self.processes.start_daemon(name, argv, self.env | env)
 
         def report(exited: asyncio.Future[int]) -> None:

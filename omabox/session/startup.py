@@ -1,4 +1,4 @@
-"""From a launched Hyprland and bus to a desktop whose bar is drawn."""
+"""The start-up steps after Hyprland and the bus are launched, until the desktop's bar is drawn."""
 
 import asyncio
 import os
@@ -34,7 +34,7 @@ async def bring_up(plan: Start, launched: Launched, processes: Processes, link: 
     attaching = Compositor.attach(launched.connection, instances, FRAMES, launched.config)
     reach = Daemon.reach if plan.hyprland.renderer == "cpu" else first_frame.unless_stalled
     compositor = await reach(hyprland, attaching, "it answered")
-    # The next change to the config would clear these.
+    # Read the errors now, since the next change to the config clears them.
     errors = "\n".join(await compositor.ipc.query(CONFIG_ERRORS)).strip()
     if errors:
         # Hyprland 0.57 can deadlock if its first screen has a banner to draw. The caller is told the errors anyway.
@@ -51,7 +51,7 @@ async def bring_up(plan: Start, launched: Launched, processes: Processes, link: 
         raise OmaboxError("Hyprland started no X server", hint="install Xwayland, or run `omabox setup`")
     await bus.ask_daemon("UpdateActivationEnvironment", "a{ss}", env)
     if plan.systemd:
-        await _tell_manager(bus, env)
+        await _set_systemd_env(bus, env)
     session = Session(plan, env, processes, compositor, bus, launched.vital, dict(launched.vital), fence)
     session.notices += launched.notes
     await session.notifications.watch()
@@ -65,10 +65,10 @@ async def bring_up(plan: Start, launched: Launched, processes: Processes, link: 
 
 async def _prepare_hyprland(compositor: Compositor, launched: Launched) -> None:
     x11.unblock_displays()
-    # A seat with no keyboard drops focus changes, so the keymap goes up before any window.
+    # A seat with no keyboard drops focus changes, so upload the keymap before any window opens.
     await compositor.keyboard.layout()
-    # Hyprland hides its cursor at a key, or else only half a second after it starts.
-    await compositor.keyboard.strike_blank()
+    # A key press makes Hyprland hide its cursor now, and not half a second after it starts.
+    await compositor.keyboard.send_unmapped_key()
     for variable in launched.child_env.items():
         await compositor.apply(compositor.dialect.env(*variable))
 
@@ -76,7 +76,7 @@ async def _prepare_hyprland(compositor: Compositor, launched: Launched) -> None:
 async def _make_screens(compositor: Compositor, plan: Start) -> None:
     for index, name in enumerate(compositor.config.screens):
         await compositor.ipc.command(f"output create headless {name}")
-        # Hyprland 0.55 gives workspace 1 to the placeholder that it has until a first screen comes.
+        # Hyprland 0.55 gives workspace 1 to the fallback output that it has until the first screen is created.
         if index == 0 and compositor.version < (0, 56):
             await compositor.ipc.command(compositor.dialect.focus_workspace(1))
     if plan.hyprland.renderer != "cpu":
@@ -90,9 +90,11 @@ async def _make_screens(compositor: Compositor, plan: Start) -> None:
 
 
 async def _child_env(compositor: Compositor) -> bytes:
-    """What a program started by a bind would get, since commands should behave as those do."""
-    os.mkfifo(path := f"{box_paths.PRIVATE}/env")
-    pipe, listing = os.open(path, os.O_RDONLY | os.O_NONBLOCK), b""
+    """Return the `env -0` output of a program that Hyprland starts. Commands get the same environment as binds."""
+    path = f"{box_paths.PRIVATE}/env"
+    os.mkfifo(path)
+    pipe = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    listing = b""
     try:
         await compositor.ipc.command(compositor.dialect.execute(f"env -0 > {path}"))
         while True:
@@ -104,11 +106,11 @@ async def _child_env(compositor: Compositor) -> bytes:
         os.close(pipe)
 
 
-async def _tell_manager(bus: Bus, env: dict[str, str]) -> None:
+async def _set_systemd_env(bus: Bus, env: dict[str, str]) -> None:
     name, path = "org.freedesktop.systemd1", "/org/freedesktop/systemd1"
     await bus.owned(name)
     await bus.call(name, path, f"{name}.Manager.SetEnvironment", "as", ["=".join(pair) for pair in env.items()])
-    # Some units fail for want of a display until now.
+    # Some units have failed because there was no display until now.
     await bus.call(name, path, f"{name}.Manager.ResetFailed")
 
 

@@ -16,7 +16,7 @@ def toolkit_of(pid: int) -> Literal["gtk", "qt", "hidden"] | None:
         return "hidden"
     except OSError:
         return None
-    # Chromium and Electron load GTK, and keep their pages from it.
+    # Chromium and Electron load GTK, but do not expose their pages through it.
     if is_chromium(pid):
         return None
     # A Qt app may load GTK for its theme.

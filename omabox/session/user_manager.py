@@ -1,4 +1,4 @@
-"""`systemd --user` in a box. It starts the bus itself, which is the only way that it joins one."""
+"""Running `systemd --user` in a box. It must start the session bus itself, since it joins no existing one."""
 
 import asyncio
 import os
@@ -11,7 +11,7 @@ from omabox.session.processes import Daemon, Processes
 from omabox.system import box_paths
 
 PROGRAMS = ("/usr/lib/systemd/systemd", "/lib/systemd/systemd")
-# Outranks the host's units, and is not part of HOME.
+# Units in this folder override the host's, and it is outside HOME.
 UNITS = Path(box_paths.RUNTIME_DIR, "systemd/user.control")
 BUS_UNITS = {
     "dbus.socket": b"[Socket]\nListenStream=%t/bus\n",

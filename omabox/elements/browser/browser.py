@@ -21,24 +21,24 @@ from omabox.link.waiting import first_of
 from omabox.system import box_paths
 
 DOWNLOADS = Path(box_paths.HOME, "Downloads")
-# A new page is held until it is listened to, so that not even its first dialog is missed.
+# A new page is paused until its events are enabled, so that not even its first dialog is missed.
 ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 PAGES = [{"type": "page"}]
 
 
-async def _started(page: Page) -> None:
-    """Sent to a URL before its process has answered, a blank tab often crashes, or tells nothing of its load."""
+async def _wait_until_started(page: Page) -> None:
+    """Wait for a new tab's process to answer. A tab that navigates sooner often crashes, or sends no load events."""
     await first_of(page.send("Page.getFrameTree"), timeout=LOAD_TIMEOUT)
 
 
 class Browser:
     def __init__(self, refs: Refs, tab_numbers: Iterator[int]) -> None:
         self.refs, self._tab_numbers = refs, tab_numbers
-        self.cdp = Connection(self._hear)
-        # The current one is last.
+        self.cdp = Connection(self._on_event)
+        # The current tab is last.
         self.pages: list[Page] = []
         self.downloads: dict[str, Download] = {}
-        # What no report has told of yet.
+        # The tabs and downloads that no action has reported yet.
         self.new_pages: list[Page] = []
         self.new_downloads: list[Download] = []
         self._by_session: dict[str, Page] = {}
@@ -46,17 +46,17 @@ class Browser:
 
     async def attach(self, end: socket.socket) -> None:
         await self.cdp.open(end)
-        # For crashes. Unlike the Inspector domain's, its event gives the cause, and comes only when a process has died.
+        # For `Target.targetCrashed`. Unlike Inspector's event, it gives the cause and comes only when a process died.
         self.cdp.send("", "Target.setDiscoverTargets", discover=True, filter=PAGES)
         await self.cdp.call("", "Target.setAutoAttach", **ATTACH, filter=PAGES)
         behaviour = {"behavior": "allowAndName", "downloadPath": str(DOWNLOADS), "eventsEnabled": True}
         await self.cdp.call("", "Browser.setDownloadBehavior", **behaviour)
         await self.until(lambda: bool(self.pages), None)
-        await asyncio.gather(*map(_started, self.pages))
+        await asyncio.gather(*map(_wait_until_started, self.pages))
         self.new_pages.clear()
 
     async def until(self, fact: Callable[[], object], timeout: float | None) -> bool:
-        """Whether it came to be so in time."""
+        """Wait until `fact()` is true. Return False if the timeout passes or the browser closes first."""
         end = None if timeout is None else time.monotonic() + timeout
         while not fact():
             left = None if end is None else end - time.monotonic()
@@ -79,7 +79,7 @@ class Browser:
         target = (await self.cdp.call("", "Target.createTarget", url="about:blank"))["targetId"]
         await self.until(lambda: self._page_of(target), None)
         if page := self._page_of(target):
-            await _started(page)
+            await _wait_until_started(page)
         self.new_pages = [each for each in self.new_pages if each.target != target]
         return self._page_of(target) or self.page(-1)
 
@@ -94,18 +94,18 @@ class Browser:
             if (info := infos.get(page.target))
         ]
 
-    def _hear(self, session: str, method: str, raw: Raw) -> None:
-        own = OWN_EVENTS.get(method)
-        page, theirs = self._by_session.get(session), EVENTS.get(method)
-        if not own and not (page and theirs):
+    def _on_event(self, session: str, method: str, raw: Raw) -> None:
+        browser_handler, page_handler = BROWSER_EVENTS.get(method), EVENTS.get(method)
+        page = self._by_session.get(session)
+        if not browser_handler and not (page and page_handler):
             return
         event = msgspec.json.decode(raw, type=Params)
-        # One event of a form that we did not foresee must not end the connection.
+        # An event with an unexpected shape must not end the connection.
         with contextlib.suppress(KeyError, TypeError):
-            if own:
-                own(self, session, event)
-            elif page and theirs:
-                theirs(page, session, event)
+            if browser_handler:
+                browser_handler(self, session, event)
+            elif page and page_handler:
+                page_handler(page, session, event)
                 if method == "Page.frameNavigated":
                     self._forget_refs(page)
         self._changed.set()
@@ -118,9 +118,10 @@ class Browser:
         info, session = event["targetInfo"], event["sessionId"]
         page = self._by_session.get(parent)
         if info["type"] == "page" and not info.get("subtype") and not info["url"].startswith("devtools:"):
-            self.pages.append(page := Page(self.cdp, next(self._tab_numbers), info["targetId"], session))
+            page = Page(self.cdp, next(self._tab_numbers), info["targetId"], session)
+            self.pages.append(page)
             self.new_pages.append(page)
-            # It then behaves the same whether or not another window has the focus, or covers it.
+            # The page then behaves the same whether or not another window has the focus, or covers it.
             page.send("Emulation.setFocusEmulationEnabled", enabled=True)
         elif info["type"] != "iframe":
             page = None
@@ -142,8 +143,10 @@ class Browser:
         page.send("Target.setAutoAttach", session, **ATTACH)
 
     def _detached(self, _: str, event: Params) -> None:
-        self.cdp.abandon(session := event["sessionId"], Refusal("the page has gone", hint="see `omabox browser tabs`"))
-        if (page := self._by_session.pop(session, None)) and page.session == session:
+        session = event["sessionId"]
+        self.cdp.abandon(session, Refusal("the page has gone", hint="see `omabox browser tabs`"))
+        page = self._by_session.pop(session, None)
+        if page and page.session == session:
             page.closed, page.dialog = True, None
             self.pages.remove(page)
             self._forget_refs(page)
@@ -159,12 +162,13 @@ class Browser:
         taken = {download.path for download in self.downloads.values() if download.state == "running"}
         paths = (str(DOWNLOADS / (f"{name.stem}-{n}{name.suffix}" if n > 1 else name)) for n in itertools.count(1))
         path = next(path for path in paths if path not in taken and not os.path.lexists(path))
-        self.new_downloads.append(download := Download(event["url"][:500], path, "running"))
+        download = Download(event["url"][:500], path, "running")
+        self.new_downloads.append(download)
         self.downloads[event["guid"]] = download
         for page in self.pages:
-            page.stirred.requested.pop(event["frameId"], None)
+            page.activity.requested.pop(event["frameId"], None)
 
-    def _download_moved(self, _: str, event: Params) -> None:
+    def _download_progressed(self, _: str, event: Params) -> None:
         download = self.downloads[event["guid"]]
         if event["state"] != "inProgress" and download.state == "running":
             download.state = "failed"
@@ -174,10 +178,10 @@ class Browser:
                     download.state = "done"
 
 
-OWN_EVENTS: dict[str, Callable[[Browser, str, Params], None]] = {
+BROWSER_EVENTS: dict[str, Callable[[Browser, str, Params], None]] = {
     "Target.attachedToTarget": Browser._attached,
     "Target.detachedFromTarget": Browser._detached,
     "Target.targetCrashed": Browser._crashed,
     "Browser.downloadWillBegin": Browser._download_began,
-    "Browser.downloadProgress": Browser._download_moved,
+    "Browser.downloadProgress": Browser._download_progressed,
 }

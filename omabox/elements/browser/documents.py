@@ -23,7 +23,7 @@ class Sparse(Struct):
 
 
 class Nodes(Struct, rename="camel"):
-    """In document order. Each string is an index into a table."""
+    """A document's nodes as parallel lists, in document order. Each string is an index into `Capture.strings`."""
 
     parent_index: list[int]
     node_type: list[int]
@@ -58,11 +58,11 @@ class Document:
         self.index_of = dict(zip(self.nodes.backend_node_id, range(len(self.nodes.backend_node_id)), strict=True))
         self.clickable = set(self.nodes.is_clickable.index)
         self._styles_of = dict(zip(self._layout.node_index, self._layout.styles, strict=True))
-        # By the node id of the element that holds each.
+        # The documents of child frames, by the node id of the element that holds each.
         self.inner: dict[int, Document] = {}
 
     def style(self, index: int, name: str) -> str:
-        """Empty for what is not laid out."""
+        """Return a node's computed style, or an empty string if the node is not laid out."""
         values = self._styles_of.get(index)
         return self._strings[values[self._styles[name]]] if values else ""
 
@@ -76,7 +76,7 @@ class Document:
 
     @cached_property
     def blocks(self) -> list[int]:
-        """For each node, the nearest box around it that starts a line or a cell."""
+        """Return, for each node, the index of the nearest box around it that starts a line or a cell."""
         blocks: list[int] = []
         for index, parent in enumerate(self.nodes.parent_index):
             is_text = self.nodes.node_type[index] == TEXT_NODE
@@ -85,7 +85,7 @@ class Document:
         return blocks
 
     def texts(self, root: int = 0) -> Iterator[tuple[int, str]]:
-        """The index and the words of each visible text or frame under a node. It needs the styles of TEXT_STYLES."""
+        """Yield the index and text of each visible text node or frame under `root`. It needs TEXT_STYLES captured."""
         parents = self.nodes.parent_index
         for index in range(root, len(parents)):
             if index > root and parents[index] < root:
@@ -96,10 +96,9 @@ class Document:
                 yield index, f"\n{inner.text()}\n"
             elif self.nodes.node_type[index] == TEXT_NODE:
                 text = self._strings[self.nodes.node_value[index]]
-                yield (
-                    index,
-                    text if self.style(index, "white-space-collapse") != "collapse" else re.sub(r"\s+", " ", text),
-                )
+                if self.style(index, "white-space-collapse") == "collapse":
+                    text = re.sub(r"\s+", " ", text)
+                yield index, text
             elif self.tag(index) == "BR":
                 yield index, "\n"
 
@@ -108,45 +107,50 @@ class Document:
             block = self.blocks[self.nodes.parent_index[block]]
         return block
 
-    def _between(self, earlier: int, later: int) -> str:
+    def _separator(self, earlier: int, later: int) -> str:
         one, other = self._line_of(earlier), self._line_of(later)
+        if one == other:
+            return " "
         in_one_row = self.nodes.parent_index[one] == self.nodes.parent_index[other]
-        return " " if one == other else "\t" if in_one_row and self.style(one, "display") == "table-cell" else "\n"
+        return "\t" if in_one_row and self.style(one, "display") == "table-cell" else "\n"
 
     def text(self, root: int = 0) -> str:
         parts, last = ["\n"], 0
         for index, text in self.texts(root):
-            if (block := self.blocks[index]) != last:
-                parts.append(parts.pop().rstrip(" ") + self._between(last, block))
-            collapses = self.style(index, "white-space-collapse") == "collapse" and parts[-1][-1:].isspace()
-            parts += filter(None, [text.lstrip(" ") if collapses else text])
+            block = self.blocks[index]
+            if block != last:
+                parts.append(parts.pop().rstrip(" ") + self._separator(last, block))
+            if self.style(index, "white-space-collapse") == "collapse" and parts[-1][-1:].isspace():
+                text = text.lstrip(" ")
+            if text:
+                parts.append(text)
             last = block
         return "\n".join(line.rstrip() for line in "".join(parts).split("\n") if line.strip())
 
-    def everywhere(self) -> Iterator["Document"]:
+    def all_documents(self) -> Iterator["Document"]:
         yield self
         for inner in self.inner.values():
-            yield from inner.everywhere()
+            yield from inner.all_documents()
 
 
 TEXT_STYLES = ["display", "visibility", "white-space-collapse"]
 
 
 async def owner_of(page: Page, frame: Frame) -> tuple[Frame, int]:
-    """The frame above, and the node there that holds this one."""
+    """Return the frame's parent, and the id of the node in the parent that holds the frame."""
     if not (parent := page.frames.get(frame.parent or "")):
-        raise Refusal("the frame has gone", hint="take a new snapshot")
+        raise Refusal("the frame has gone", hint="see `omabox browser snapshot`")
     return parent, (await page.call("DOM.getFrameOwner", parent.session, frameId=frame.id))["backendNodeId"]
 
 
 async def capture(page: Page, styles: list[str]) -> Document:
-    """The main document, which holds the others."""
-    page.check_answers()
+    """Capture the tab's layout, and return the main document with those of its frames nested in it."""
+    page.check_responsive()
     frames = dict(page.frames)
     documents: dict[str, Document] = {}
 
     async def of_process(session: str) -> None:
-        raw = await page.answer_to(page.send("DOMSnapshot.captureSnapshot", session, computedStyles=styles))
+        raw = await page.await_reply(page.send("DOMSnapshot.captureSnapshot", session, computedStyles=styles))
         whole = msgspec.json.decode(raw, type=Capture)
         for captured in whole.documents:
             if frame := frames.get(whole.strings[captured.frame_id]):
@@ -166,5 +170,5 @@ async def capture(page: Page, styles: list[str]) -> Document:
     await asyncio.gather(of_process(page.session), *map(of_other_process, others))
     await asyncio.gather(*(place(document) for document in documents.values() if document.frame.parent))
     if page.frames[page.target] is not frames[page.target] or page.target not in documents:
-        raise Refusal("the page changed while it was read", hint="try again")
+        raise Refusal("the page changed while it was read", hint="")
     return documents[page.target]

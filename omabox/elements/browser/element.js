@@ -1,8 +1,8 @@
-// Run on an element, or a text, in a world of omabox's own. `verb` names one of the functions at the end.
+// Runs on an element or a text node, in an isolated world. `verb` names one of the functions in `verbs`, at the end.
 function (verb, ...args) {
   const node = this
   const own = node.nodeType === Node.ELEMENT_NODE ? node : node.parentElement ?? node.getRootNode().host ?? document.body
-  // A label stands for its control.
+  // Acting on a label acts on its control.
   const control = own.closest("input,select,textarea,button,a[href],label")?.control ?? own
   const PRESSES = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"]
 
@@ -21,7 +21,7 @@ function (verb, ...args) {
     return chain.includes(outer) || slotted.some(each => chain.includes(each) || (!each.tagName && hit === each.parentNode))
   }
 
-  // What a click at a point would land on in place of the element, or null if it would land on that.
+  // Returns the element that would intercept a click at this point, or null if the click would reach the target.
   function obstacle(x, y) {
     const hit = own.getRootNode().elementFromPoint(x, y) ?? document.documentElement
     // A link in a label would take the click for itself.
@@ -32,7 +32,9 @@ function (verb, ...args) {
   function describe(hit) {
     const cover = ancestry(hit).find(each => each.innerText?.trim() && !each.contains(own)) ?? hit
     const text = (cover.ariaLabel || (cover.contains(own) ? "" : cover.innerText) || "").replace(/\s+/g, " ").trim()
-    return { tag: cover.localName + (cover.id ? `#${cover.id}` : cover.classList[0] ? `.${cover.classList[0]}` : ""), text }
+    const tag = cover.localName
+    if (cover.id) return { tag: `${tag}#${cover.id}`, text }
+    return { tag: cover.classList[0] ? `${tag}.${cover.classList[0]}` : tag, text }
   }
 
   function boxes(of) {
@@ -54,7 +56,7 @@ function (verb, ...args) {
     return control.matches(":disabled") || ancestry(own).some(each => each.matches?.("button:disabled,[aria-disabled=true]"))
   }
 
-  function look() {
+  function findClickPoint() {
     let cover = null
     for (const box of [node, ...labels].flatMap(boxes)) {
       for (const [x, y] of points(box)) {
@@ -71,7 +73,7 @@ function (verb, ...args) {
     shown?.scrollIntoView({ block, inline: "center", behavior: "instant" })
   }
 
-  // The page may move between the aim and the press. A press that then misses is kept from whatever it hit.
+  // The page may move between aiming and pressing. A press that then misses is blocked, so nothing else gets it.
   function watchPress() {
     globalThis.press?.stop.abort()
     const press = (globalThis.press = { verdict: "none", stop: new AbortController() })
@@ -86,7 +88,7 @@ function (verb, ...args) {
     for (const kind of PRESSES) addEventListener(kind, judge, { capture: true, signal })
   }
 
-  function announce() {
+  function dispatchChange() {
     control.dispatchEvent(new Event("input", { bubbles: true, composed: true }))
     control.dispatchEvent(new Event("change", { bubbles: true }))
   }
@@ -104,17 +106,17 @@ function (verb, ...args) {
       const visible = [own, ...labels].some(each => getComputedStyle(each).visibility === "visible")
       if (!visible || ![node, ...labels].flatMap(boxes).length) return { problem: "hidden" }
       if (centre) scrollTo("center")
-      let found = look()
+      let found = findClickPoint()
       for (const block of scroll ? ["center", "end", "start"] : []) {
         if (!found.problem) break
         scrollTo(block)
-        found = look()
+        found = findClickPoint()
       }
       if (press && !found.problem) watchPress()
       return found
     },
 
-    // On the element that holds a frame: the same point and box, in this frame's terms.
+    // Called on the element that holds a frame. Converts a point and box from that frame's coordinates to this one's.
     outward(spot) {
       const box = own.getBoundingClientRect(), style = getComputedStyle(own)
       const scale = box.width / own.offsetWidth
@@ -154,7 +156,7 @@ function (verb, ...args) {
       return target.matches(":focus-within") || target.isContentEditable
     },
 
-    // Leaves the field's text selected, to be typed over. Kinds that take no typing are set here.
+    // Selects the field's text, to be typed over. Input types that take no typing, such as date, are set directly.
     beginFill(text) {
       const target = field()
       if (!target) return { problem: "not a field" }
@@ -165,7 +167,7 @@ function (verb, ...args) {
         trial.value = text
         if (trial.value !== text.toLowerCase() && trial.value !== text) return { refused: target.type }
         target.value = text
-        announce()
+        dispatchChange()
         return { done: true }
       }
       if (target.type === "number" && isNaN(Number(text))) return { refused: "number" }
@@ -200,7 +202,7 @@ function (verb, ...args) {
       list.focus()
       list.selectedIndex = -1
       for (const option of chosen) option.selected = true
-      announce()
+      dispatchChange()
       return {}
     },
 

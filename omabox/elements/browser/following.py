@@ -1,4 +1,4 @@
-"""Waiting for what an action has set going, and reporting it. An action that set nothing going waits for nothing."""
+"""Waiting for the loads, requests and tabs that an action started, and reporting them. With none, there is no wait."""
 
 import asyncio
 import contextlib
@@ -8,25 +8,25 @@ from collections.abc import Awaitable
 from omabox.actions.browser import Outcome
 from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.handles import world_of
-from omabox.elements.browser.page import INTERRUPTIONS, News, Page, Stirred
+from omabox.elements.browser.page import INTERRUPTIONS, Activity, Page, Unreported
 from omabox.errors import OmaboxError, TimedOut
 from omabox.link.waiting import first_of
 
-# For what may never end, or never come: a request, a parsed page's last pictures, a blocked window, a mailto: link.
+# The timeout for what may never end or come: a request, a parsed page's last images, a blocked popup, a mailto: link.
 GRACE = 2.0
 # Lets the tasks that the input queued run first, such as a framework's render or a form's submission.
 NEXT_TASK = "new Promise(done => setTimeout(done))"
 
 
 def begin(page: Page) -> None:
-    page.stirred = Stirred()
+    page.activity = Activity()
 
 
-async def unless_it_leaves(browser: Browser, page: Page, work: Awaitable[object]) -> object:
-    """The result, or None if a dialog, a navigation or the tab's closing got in its way."""
+async def unless_interrupted(browser: Browser, page: Page, work: Awaitable[object]) -> object:
+    """Return the result of `work`, or None if a dialog, a navigation or the tab's closing interrupts it."""
     task = asyncio.ensure_future(work)
     try:
-        await first_of(task, browser.until(lambda: page.target in page.stirred.loading or page.closed, None))
+        await first_of(task, browser.until(lambda: page.target in page.activity.loading or page.closed, None))
         with contextlib.suppress(*INTERRUPTIONS):
             return task.result() if task.done() else None
     finally:
@@ -40,12 +40,12 @@ async def _next_task(page: Page) -> None:
 
 
 async def _loaded(browser: Browser, page: Page, timeout: float) -> None:
-    def over() -> bool:
-        return page.target not in page.stirred.loading or bool(page.dialog) or page.closed
+    def finished() -> bool:
+        return page.target not in page.activity.loading or bool(page.dialog) or page.closed
 
     end = time.monotonic() + timeout
-    while not over():
-        if not await browser.until(lambda: over() or page.parsed, end - time.monotonic()):
+    while not finished():
+        if not await browser.until(lambda: finished() or page.parsed, end - time.monotonic()):
             if browser.cdp.closed.done():
                 return
             await stop_loading(page)
@@ -53,9 +53,9 @@ async def _loaded(browser: Browser, page: Page, timeout: float) -> None:
                 f"the page did not load in {timeout:g}s, and was stopped",
                 hint="any input was sent; see `omabox browser requests`, or raise --timeout",
             )
-        # If it goes on to another page, that is waited for too.
-        if not await browser.until(lambda: over() or not page.parsed, min(GRACE, end - time.monotonic())):
-            page.stirred.loading.discard(page.target)
+        # If the page redirects, wait for the next one too.
+        if not await browser.until(lambda: finished() or not page.parsed, min(GRACE, end - time.monotonic())):
+            page.activity.loading.discard(page.target)
 
 
 async def stop_loading(page: Page) -> None:
@@ -64,15 +64,15 @@ async def stop_loading(page: Page) -> None:
 
 
 async def settle(browser: Browser, page: Page, timeout: float) -> None:
-    stirred, patience = page.stirred, time.monotonic() + GRACE
+    activity, grace_end = page.activity, time.monotonic() + GRACE
 
     def pending() -> bool:
         downloading = any(download.state == "running" for download in browser.new_downloads)
-        expected = stirred.windows > len(browser.new_pages) + len(browser.new_downloads)
-        return bool(stirred.requested or stirred.loading or stirred.fetches or expected or downloading)
+        expected = activity.windows > len(browser.new_pages) + len(browser.new_downloads)
+        return bool(activity.requested or activity.loading or activity.fetches or expected or downloading)
 
     def loading() -> bool:
-        return page.target in stirred.loading
+        return page.target in activity.loading
 
     def halted() -> bool:
         return (
@@ -86,11 +86,11 @@ async def settle(browser: Browser, page: Page, timeout: float) -> None:
     while not halted():
         if loading():
             await _loaded(browser, page, timeout)
-            patience = min(time.monotonic() + GRACE, end)
-        # A dialog in a new tab stops this one too, if they share a process.
-        await first_of(unless_it_leaves(browser, page, _next_task(page)), browser.until(halted, None), timeout=GRACE)
+            grace_end = min(time.monotonic() + GRACE, end)
+        # A dialog in a new tab blocks this one too, if they share a process.
+        await first_of(unless_interrupted(browser, page, _next_task(page)), browser.until(halted, None), timeout=GRACE)
         waited = pending() and await browser.until(
-            lambda: not pending() or loading() or halted(), patience - time.monotonic()
+            lambda: not pending() or loading() or halted(), grace_end - time.monotonic()
         )
         if not waited or time.monotonic() > end:
             break
@@ -101,26 +101,26 @@ async def settle(browser: Browser, page: Page, timeout: float) -> None:
 async def report(browser: Browser, page: Page) -> Outcome:
     if page.crash:
         raise page.crash_error()
-    news, page.news = page.news, News()
+    unreported, page.unreported = page.unreported, Unreported()
     opened, browser.new_pages = [each for each in browser.new_pages if each is not page], []
     downloads, browser.new_downloads = browser.new_downloads, []
     numbers = {each.number for each in opened}
-    if (failure := page.stirred.failure) and news.navigated and not news.status:
-        page.stirred.failure = None
+    if (failure := page.activity.failure) and unreported.navigated and not unreported.status:
+        page.activity.failure = None
         raise load_failure(page.url, failure)
     new_tabs = [tab for tab in await browser.tabs() if tab.id in numbers] if opened else []
-    # Told here as a new tab, or the first action in it would claim its load.
+    # These are reported here as new tabs, so the first action in one must not report its load as a navigation.
     for each in opened:
-        each.news.navigated = False
+        each.unreported.navigated = False
     return Outcome(
         tab=page.number,
         url=page.url,
-        navigated=news.navigated,
-        status=news.status if news.navigated else None,
+        navigated=unreported.navigated,
+        status=unreported.status if unreported.navigated else None,
         new_tabs=new_tabs,
         dialog=next((each.dialog for each in (page, *opened) if each.dialog), None),
         downloads=downloads,
-        file_chooser=bool(news.chooser),
+        file_chooser=bool(unreported.chooser),
         closed=page.closed,
     )
 

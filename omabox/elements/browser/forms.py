@@ -1,4 +1,4 @@
-"""Filling fields, choosing options, ticking boxes and giving files, each checked afterwards."""
+"""Filling fields, choosing options, ticking boxes and uploading files. Each result is verified afterwards."""
 
 import contextlib
 
@@ -7,15 +7,15 @@ from omabox.elements import targets
 from omabox.elements.browser import input, keys, reading
 from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.cdp import Refusal
-from omabox.elements.browser.following import GRACE, unless_it_leaves
+from omabox.elements.browser.following import GRACE, unless_interrupted
 from omabox.elements.browser.handles import Handle
 from omabox.elements.browser.page import DialogOpen, Place
-from omabox.elements.targets import NotYet, patiently
+from omabox.elements.targets import NotYet, retry
 from omabox.elements.tree import walk
 from omabox.errors import OmaboxError, UsageError
 
-MOST_OPTIONS_LISTED = 50
-FORMS = {
+MAX_OPTIONS_LISTED = 50
+EXPECTED_FORMATS = {
     "date": "2030-12-31",
     "time": "23:59",
     "datetime-local": "2030-12-31T23:59",
@@ -31,20 +31,28 @@ async def fill(browser: Browser, handle: Handle, text: str, *, secret: bool) -> 
     await handle.spot()
     begun = await handle.run("beginFill", text)
     if begun.get("problem") == "not a field":
-        raise OmaboxError(f"{handle.what} takes no text", hint="use `omabox browser click`, `select` or `check`")
+        hint = (
+            "use `omabox browser click TARGET`, `omabox browser select TARGET OPTION` or `omabox browser check TARGET`"
+        )
+        raise OmaboxError(f"{handle.what} takes no text", hint=hint)
     if "problem" in begun:
         raise handle.obstacle(begun)
     if kind := begun.get("refused"):
-        raise OmaboxError(f"{handle.what} is a {kind} field, and would not take that", hint=f"write {FORMS[kind]}")
+        raise OmaboxError(
+            f"{handle.what} is a {kind} field, and would not take that", hint=f"write {EXPECTED_FORMATS[kind]}"
+        )
     if begun.get("done"):
         return
-    await (input.insert(handle.page, text) if text else input.strike(handle.page, keys.for_combo("Delete")))
-    held = await unless_it_leaves(browser, handle.page, handle.run("value"))
-    if isinstance(held, dict) and not targets.took(text, held["text"]):
+    if text:
+        await input.insert(handle.page, text)
+    else:
+        await input.send_keys(handle.page, keys.for_combo("Delete"))
+    held = await unless_interrupted(browser, handle.page, handle.run("value"))
+    if isinstance(held, dict) and not targets.field_accepted(text, held["text"]):
         shown = "something else" if secret else quoted(held["text"][:200])
         raise OmaboxError(
             f"{handle.what} holds {shown} after the text was put in",
-            hint="it may limit or filter what it takes; `omabox browser type` sends single keys",
+            hint="it may limit or filter what it takes; `omabox browser type TARGET TEXT` sends single keys",
         )
 
 
@@ -55,8 +63,8 @@ async def focus(handle: Handle, *, at_end: bool = False) -> None:
 
 
 def _listed(options: list[str]) -> str:
-    more = f", and {len(options) - MOST_OPTIONS_LISTED} more" * (len(options) > MOST_OPTIONS_LISTED)
-    return ", ".join(quoted(option[:100]) for option in options[:MOST_OPTIONS_LISTED]) + more
+    more = f", and {len(options) - MAX_OPTIONS_LISTED} more" if len(options) > MAX_OPTIONS_LISTED else ""
+    return ", ".join(quoted(option[:100]) for option in options[:MAX_OPTIONS_LISTED]) + more
 
 
 def _no_option(handle: Handle, name: str, options: list[str]) -> NotYet:
@@ -73,7 +81,7 @@ async def select(browser: Browser, handle: Handle, options: list[str], timeout: 
     if len(options) > 1 and not facts["multiple"]:
         raise UsageError(f"{handle.what} takes one option", hint="name only one")
     await handle.spot()
-    # Chromium's own drop-down is outside the page, and takes no events from here.
+    # Set the options by script: Chromium's native drop-down is outside the page, and gets no CDP input.
     with contextlib.suppress(DialogOpen):
         result = await handle.run("select", options)
         if "missing" in result:
@@ -91,22 +99,19 @@ async def _select_by_clicks(browser: Browser, handle: Handle, name: str, timeout
     before = list(walk(await reading.read(page)))
     own = next((node for node in before if isinstance(node.key, Place) and node.key.node == handle.node_id), None)
     is_open = own is not None and ("expanded" in own.states or own.role == "listbox")
-    # Only what the click brings up, or what is its own, can be one of its options.
+    # An option is either a descendant of the control, or appears after the click.
     others = {node.key for node in before} - {node.key for node in walk([own] if own else [])}
     if not is_open:
         await input.click(browser, handle)
 
     async def choose() -> None:
-        nodes = [
-            n
-            for n in walk(await reading.read(page))
-            if n is not own and (n.key not in others or (is_open and n.role == "option"))
-        ]
-        nodes = [
-            node for node in nodes if node.name and isinstance(node.key, Place) and node.key.node != handle.node_id
-        ]
+        nodes = []
+        for node in walk(await reading.read(page)):
+            may_be_option = node is not own and (node.key not in others or (is_open and node.role == "option"))
+            if may_be_option and node.name and isinstance(node.key, Place) and node.key.node != handle.node_id:
+                nodes.append(node)
         options = [node for node in nodes if node.interactive] or nodes
-        if not any(targets.loosely(option.name) == targets.loosely(name) for option in options):
+        if not any(targets.normalize_name(option.name) == targets.normalize_name(name) for option in options):
             raise _no_option(handle, name, [option.name for option in options])
         for option in options:
             option.children = []
@@ -116,10 +121,10 @@ async def _select_by_clicks(browser: Browser, handle: Handle, name: str, timeout
         await input.click(browser, await Handle.of(page, frame, node.key.node, targets.describe(node)))
 
     try:
-        await patiently(choose, timeout)
+        await retry(choose, timeout)
     except OmaboxError:
         if not is_open and not page.dialog:
-            await input.strike(page, keys.for_combo("Escape"))
+            await input.send_keys(page, keys.for_combo("Escape"))
         raise
 
 
@@ -129,7 +134,7 @@ async def check(browser: Browser, handle: Handle, *, on: bool) -> None:
         raise handle.obstacle({"problem": "gone"})
     if facts["checked"] is None:
         raise OmaboxError(
-            f"{handle.what} is not a check box, a switch or a radio button", hint="use `omabox browser click`"
+            f"{handle.what} is not a check box, a switch or a radio button", hint="use `omabox browser click TARGET`"
         )
     if facts["checked"] == on:
         return
@@ -138,18 +143,19 @@ async def check(browser: Browser, handle: Handle, *, on: bool) -> None:
     await input.click(browser, handle)
 
     async def changed() -> None:
-        now = await unless_it_leaves(browser, handle.page, handle.run("facts"))
+        now = await unless_interrupted(browser, handle.page, handle.run("facts"))
         if isinstance(now, dict) and now["connected"] and now["checked"] != on:
             raise NotYet(
-                f"{handle.what} was clicked, but is still {'off' if on else 'on'}", hint="see what the page says"
+                f"{handle.what} was clicked, but is still {'off' if on else 'on'}", hint="see `omabox browser snapshot`"
             )
 
-    await patiently(changed, GRACE)
+    await retry(changed, GRACE)
 
 
 async def upload(browser: Browser, handle: Handle, files: list[str]) -> None:
     page = handle.page
-    if (facts := await handle.run("facts"))["type"] != "file":
+    facts = await handle.run("facts")
+    if facts["type"] != "file":
         handle = await _chooser_field(browser, handle)
         facts = await handle.run("facts")
     else:
@@ -162,16 +168,16 @@ async def upload(browser: Browser, handle: Handle, files: list[str]) -> None:
 
 
 async def _chooser_field(browser: Browser, handle: Handle) -> Handle:
-    """Click, and take the field behind the chooser that this would open."""
+    """Click the element, intercept the file chooser that it opens, and return the file field behind that."""
     page, session = handle.page, handle.frame.session
     await page.call("Page.setInterceptFileChooserDialog", session, enabled=True)
     try:
-        page.news.chooser = None
+        page.unreported.chooser = None
         await input.click(browser, handle)
-        await browser.until(lambda: page.news.chooser, GRACE)
+        await browser.until(lambda: page.unreported.chooser, GRACE)
     finally:
         page.send("Page.setInterceptFileChooserDialog", session, enabled=False)
-    chooser, page.news.chooser = page.news.chooser, None
+    chooser, page.unreported.chooser = page.unreported.chooser, None
     with contextlib.suppress(Refusal):
         if chooser and chooser[1] and (frame := page.frames.get(chooser[0])):
             return await Handle.of(page, frame, chooser[1], handle.what)

@@ -1,4 +1,4 @@
-"""From a target to an element of the live page, and to the point at which a click lands on it."""
+"""Resolving a target to an element of the live page, and finding the point at which to click it."""
 
 import contextlib
 from collections.abc import Collection
@@ -32,7 +32,7 @@ class Handle:
     frame: Frame
     node_id: int
     object_id: str
-    # For messages.
+    # How error messages name the element.
     what: str = "the frame"
     ref: str | None = None
 
@@ -56,25 +56,25 @@ class Handle:
             returnByValue=by_value,
         )
         if details := reply.get("exceptionDetails"):
-            raise Refusal(f"{self.what} could not be examined: {describe_exception(details)}", hint="try again")
+            raise Refusal(f"{self.what} could not be examined: {describe_exception(details)}", hint="")
         return dict(reply["result"])
 
     async def run(self, verb: str, *arguments: object) -> Any:
-        """One of the functions of element.js."""
+        """Call a function of element.js on the element, and return its value."""
         return (await self.invoke(verb, *arguments)).get("value")
 
     async def spot(self, *, scroll: bool = True, enabled: bool = True, press: bool = False) -> Params:
-        """A point of the element that nothing covers, and its box, in pixels of the tab's view."""
+        """Return an uncovered point of the element and its bounding box, in pixels of the tab's viewport."""
         options = {"scroll": scroll, "enabled": enabled, "press": press}
-        found = await self._in_the_tab(await self.run("aim", options))
+        found = await self._to_tab_coordinates(await self.run("aim", options))
         if "problem" in found and scroll and self.frame.parent:
-            # It may be in view in its frame, and the frame out of view.
-            found = await self._in_the_tab(await self.run("aim", options | {"centre": True}))
+            # The element may be in view within its frame, while the frame is out of view.
+            found = await self._to_tab_coordinates(await self.run("aim", options | {"centre": True}))
         if "problem" in found:
             raise self.obstacle(found)
         return found
 
-    async def _in_the_tab(self, found: Params) -> Params:
+    async def _to_tab_coordinates(self, found: Params) -> Params:
         frame = self.frame
         while frame.parent and "problem" not in found:
             frame, holder = await documents.owner_of(self.page, frame)
@@ -85,48 +85,54 @@ class Handle:
         if found["problem"] == "gone" and self.ref:
             return targets.stale(self.ref)
         if found["problem"] == "covered":
-            cover = f"{quoted(found['tag'][:60])}{' ' + quoted(found['text'][:100]) if found['text'] else ''}"
+            cover = quoted(found["tag"][:60])
+            if found["text"]:
+                cover += f" {quoted(found['text'][:100])}"
             return NotYet(f"{self.what} is covered by {cover}", hint="close or dismiss that first")
-        return NotYet(f"{self.what} is {found['problem']}", hint="take a snapshot to see what the page wants first")
+        hint = "`omabox browser snapshot` may show what the page wants first"
+        return NotYet(f"{self.what} is {found['problem']}", hint=hint)
 
 
 def place_of(refs: Refs, ref: str) -> tuple[Node, Place]:
     node = targets.known(refs, ref)
     if not isinstance(node.key, Place):
-        raise OmaboxError(f"{ref} is a widget of an app", hint="use `omabox widget`")
+        hint = "use a widget command, such as `omabox widget click TARGET`"
+        raise OmaboxError(f"{ref} is a widget of an app", hint=hint)
     return node, node.key
 
 
-async def find(page: Page, refs: Refs, target: str, role: str | None, suited: Collection[str] = ()) -> Handle:
-    if ref := target if REF.fullmatch(target) else None:
+async def find(page: Page, refs: Refs, target: str, role: str | None, preferred_roles: Collection[str] = ()) -> Handle:
+    ref = target if REF.fullmatch(target) else None
+    if ref:
         node, _ = place_of(refs, target)
     else:
         try:
-            node = targets.pick(await reading.read(page), refs, target, role, suited)
+            node = targets.pick(await reading.read(page), refs, target, role, preferred_roles)
         except NotYet:
-            if role or not (shown := await _bare_texts(page, target)):
+            if role or not (shown := await _matching_text_nodes(page, target)):
                 raise
             node = targets.pick(shown, refs, target, None)
-    if not isinstance(place := node.key, Place):
+    place = node.key
+    if not isinstance(place, Place):
         raise NotYet(f"{targets.describe(node)} is drawn by a style, and takes no action", hint="name what holds it")
     if frame := page.frame_of(place):
         with contextlib.suppress(Refusal):
             return await Handle.of(page, frame, place.node, targets.describe(node), ref)
-    raise targets.stale(ref) if ref else NotYet(f"{targets.describe(node)} keeps changing", hint="try again")
+    raise targets.stale(ref) if ref else NotYet(f"{targets.describe(node)} keeps changing", hint="")
 
 
-async def _bare_texts(page: Page, target: str) -> list[Node]:
-    """Words that a person sees, though they are part of a longer text or hidden from screen readers."""
-    wanted = targets.loosely(target)
+async def _matching_text_nodes(page: Page, target: str) -> list[Node]:
+    """Return the visible text nodes that match, which the accessibility tree may have merged or hidden."""
+    wanted = targets.normalize_name(target)
     return [
         Node(
             "text",
             " ".join(text.split()),
             key=Place(page, each.frame.id, each.frame.loader, each.nodes.backend_node_id[index]),
         )
-        for each in (await documents.capture(page, documents.TEXT_STYLES)).everywhere()
+        for each in (await documents.capture(page, documents.TEXT_STYLES)).all_documents()
         for index, text in each.texts()
-        if each.nodes.node_type[index] == documents.TEXT_NODE and targets.loosely(text) == wanted
+        if each.nodes.node_type[index] == documents.TEXT_NODE and targets.normalize_name(text) == wanted
     ]
 
 

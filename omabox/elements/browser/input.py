@@ -9,7 +9,7 @@ from msgspec import Raw
 from omabox.actions.input import Button
 from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.cdp import Params
-from omabox.elements.browser.following import unless_it_leaves
+from omabox.elements.browser.following import unless_interrupted
 from omabox.elements.browser.handles import Handle
 from omabox.elements.browser.page import INTERRUPTIONS, Page
 from omabox.elements.targets import NotYet
@@ -23,16 +23,16 @@ def _mouse(page: Page, kind: str, spot: Params, **more: object) -> asyncio.Futur
     return page.send("Input.dispatchMouseEvent", type=f"mouse{kind}", x=spot["x"], y=spot["y"], **more)  # type: ignore[arg-type]
 
 
-async def _taken(page: Page, replies: Iterable[asyncio.Future[Raw]]) -> None:
-    """Input that opens a dialog, or closes its page, has been taken all the same."""
+async def _delivered(page: Page, replies: Iterable[asyncio.Future[Raw]]) -> None:
+    """Wait for the replies to input events. Input that opens a dialog or closes its page counts as delivered."""
     with contextlib.suppress(*INTERRUPTIONS):
         for reply in list(replies):
-            await page.answer_to(reply)
+            await page.await_reply(reply)
 
 
 async def hover(handle: Handle, *, enabled: bool = False) -> Params:
     spot = await handle.spot(enabled=enabled)
-    await _taken(handle.page, [_mouse(handle.page, "Moved", spot)])
+    await _delivered(handle.page, [_mouse(handle.page, "Moved", spot)])
     # Chromium learns where a frame is only once it has drawn it there.
     if handle.frame.parent and not await handle.run("isHovered"):
         raise NotYet(f"the pointer does not reach {handle.what}", hint="look with `omabox shot`")
@@ -44,7 +44,7 @@ async def click(browser: Browser, handle: Handle, button: Button = "left", count
     if handle.frame.parent:
         await hover(handle, enabled=True)
     spot = await handle.spot(press=True)
-    # Sent together: by itself, the motion would wait for the next frame.
+    # Send the motion and the presses together: by itself, the motion would wait for the next frame.
     replies = [_mouse(page, "Moved", spot, modifiers=modifiers)]
     for number in range(1, count + 1):
         common = {"button": button, "clickCount": number, "modifiers": modifiers}
@@ -52,57 +52,60 @@ async def click(browser: Browser, handle: Handle, button: Button = "left", count
             _mouse(page, "Pressed", spot, buttons=BUTTON_BITS[button], **common),
             _mouse(page, "Released", spot, **common),
         ]
-    await _taken(page, replies)
-    if await unless_it_leaves(browser, page, handle.run("pressVerdict")) == "missed":
+    await _delivered(page, replies)
+    if await unless_interrupted(browser, page, handle.run("pressVerdict")) == "missed":
         raise NotYet(f"{handle.what} moves away, or is covered, when the pointer comes", hint="look with `omabox shot`")
 
 
 async def wheel(page: Page, spot: Params, across: float, down: float) -> None:
-    await _taken(page, [_mouse(page, "Moved", spot), _mouse(page, "Wheel", spot, deltaX=across, deltaY=down)])
-    # The compositor scrolls first, and the page hears of it with a later frame.
+    await _delivered(page, [_mouse(page, "Moved", spot), _mouse(page, "Wheel", spot, deltaX=across, deltaY=down)])
+    # Chromium's compositor thread scrolls first, and the page gets the scroll event with a later frame.
     frames = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
-    await _taken(page, [page.send("Runtime.evaluate", expression=frames, awaitPromise=True)])
+    await _delivered(page, [page.send("Runtime.evaluate", expression=frames, awaitPromise=True)])
 
 
-async def strike(page: Page, events: list[Params]) -> None:
+async def send_keys(page: Page, events: list[Params]) -> None:
     for start in range(0, len(events), KEYS_AT_ONCE):
-        page.check_answers()
-        await _taken(
+        page.check_responsive()
+        await _delivered(
             page, (page.send("Input.dispatchKeyEvent", **event) for event in events[start : start + KEYS_AT_ONCE])
         )
 
 
 async def insert(page: Page, text: str) -> None:
-    await _taken(page, [page.send("Input.insertText", text=text)])
+    await _delivered(page, [page.send("Input.insertText", text=text)])
 
 
 async def drag(source: Handle, destination: Handle) -> None:
     page, held = source.page, {"button": "left", "buttons": 1}
     await destination.spot(enabled=False)
     at = start = await hover(source, enabled=True)
-    # Or a drag of the page's own would go to the compositor, whose pointer is elsewhere.
+    # Otherwise an HTML drag would go to Hyprland, whose pointer is elsewhere.
     await page.call("Input.setInterceptDrags", enabled=True)
 
     async def move(spot: Params, kind: str = "dragOver") -> Params:
-        if data := page.stirred.drag:
-            await _taken(page, [page.send("Input.dispatchDragEvent", type=kind, x=spot["x"], y=spot["y"], data=data)])
+        if data := page.activity.drag:
+            await _delivered(
+                page, [page.send("Input.dispatchDragEvent", type=kind, x=spot["x"], y=spot["y"], data=data)]
+            )
         else:
-            await _taken(page, [_mouse(page, "Moved", spot, **held)])
+            await _delivered(page, [_mouse(page, "Moved", spot, **held)])
         return spot
 
     try:
-        await _taken(page, [_mouse(page, "Pressed", start, clickCount=1, **held)])
+        await _delivered(page, [_mouse(page, "Pressed", start, clickCount=1, **held)])
         for nudge in (6, 12):
             at = await move({"x": start["x"] + nudge, "y": start["y"]})
         end = await destination.spot(enabled=False)
         await move(at, "dragEnter")
         for step in range(1, DRAG_STEPS + 1):
             at = await move({axis: start[axis] + (end[axis] - start[axis]) * step / DRAG_STEPS for axis in "xy"})
-        await move(await move(end), "drop")
-        page.stirred.drag = None
+        await move(end)
+        await move(end, "drop")
+        page.activity.drag = None
     finally:
-        if data := page.stirred.drag:
+        if data := page.activity.drag:
             page.send("Input.dispatchDragEvent", type="dragCancel", x=0, y=0, data=data)
         released = _mouse(page, "Released", at, button="left", clickCount=1)
         page.send("Input.setInterceptDrags", enabled=False)
-    await _taken(page, [released])
+    await _delivered(page, [released])

@@ -77,11 +77,16 @@ def _event(kind: str, key: str, name: str, code: int, bits: int, text: str = "")
 
 def _stroke(key: str, bits: int) -> Iterator[Params]:
     if key in NAMED:
-        name, code, text = key, NAMED[key], "\r" * (key == "Enter")
+        name, code = key, NAMED[key]
+        text = "\r" if key == "Enter" else ""
     else:
         characters, name, code = KEY_OF.get(key, (key * 2, "", 0))
-        text = key = characters[1] if bits & SHIFT else characters[0] if bits else key
-    text = "" if bits & ~SHIFT else text
+        if bits:
+            key = characters[1] if bits & SHIFT else characters[0]
+        text = key
+    # With a modifier other than Shift, a key is a shortcut and types nothing.
+    if bits & ~SHIFT:
+        text = ""
     yield _event("keyDown" if text else "rawKeyDown", key, name, code, bits, text)
     yield _event("keyUp", key, name, code, bits)
 
@@ -89,12 +94,14 @@ def _stroke(key: str, bits: int) -> Iterator[Params]:
 def for_combo(combo: str) -> list[Params]:
     *names, last = re.split(r"\+(?=.)", combo.strip() or combo)
     held = _held(names)
-    if not (key := ALIASES.get(last.lower(), last if len(last) == 1 else "")):
+    key = ALIASES.get(last.lower(), last if len(last) == 1 else "")
+    if not key:
         raise UsageError(f"{last!r} is not a key", hint="use a character or a name such as Enter, Tab, Left or F5")
     downs, ups, bits = [], [], 0
     for name, code, bit in held:
         ups.append(_event("keyUp", name, f"{name}Left", code, bits))
-        downs.append(_event("rawKeyDown", name, f"{name}Left", code, bits := bits | bit))
+        bits |= bit
+        downs.append(_event("rawKeyDown", name, f"{name}Left", code, bits))
     return [*downs, *_stroke(key, bits), *reversed(ups)]
 
 

@@ -1,4 +1,4 @@
-"""One tab: its frames, and what its events have told of it."""
+"""One tab: its frames, and the state that its CDP events report."""
 
 import asyncio
 import time
@@ -11,24 +11,25 @@ import msgspec
 from msgspec import Raw
 
 from omabox.actions.browser import ConsoleMessage, Dialog, Request
+from omabox.actions.elements import quoted
 from omabox.elements.browser.cdp import Connection, Params, Refusal
 from omabox.elements.tree import Node
 from omabox.errors import OmaboxError
 from omabox.link.waiting import first_of
 
-KEPT = 1000
-LONGEST_MESSAGE = 2000
+MAX_KEPT = 1000
+MAX_MESSAGE_LENGTH = 2000
 
 
 class DialogOpen(OmaboxError):
-    """The page stands still until its dialog is answered."""
+    """The page is blocked until its dialog is answered."""
 
 
 class TabClosed(OmaboxError):
-    """No failure for an action that has sent its input, which may be what closed it."""
+    """The tab has closed. An action that has already sent its input still succeeds, since that may be the cause."""
 
 
-# How a page that has stopped, changed or gone answers, once input has been sent to it.
+# The errors that input can cause by blocking, changing or closing the page.
 INTERRUPTIONS = (DialogOpen, Refusal, TabClosed)
 
 
@@ -36,16 +37,16 @@ INTERRUPTIONS = (DialogOpen, Refusal, TabClosed)
 class Frame:
     id: str
     parent: str | None
-    # Each process that has frames of the tab has its own.
+    # The CDP session. Each process that has frames of the tab has its own.
     session: str
-    # Changes with each document.
+    # The loader id, which changes with each document.
     loader: str = ""
-    # The context in which our own scripts run, where the page cannot alter them.
+    # The isolated world in which our scripts run, where the page cannot alter them.
     world: int | None = None
 
 
 class Place(NamedTuple):
-    """The key of a page's element."""
+    """Identifies an element of a page. It is the `key` of the element's Node."""
 
     page: "Page"
     frame: str
@@ -54,8 +55,8 @@ class Place(NamedTuple):
 
 
 @dataclass
-class News:
-    """What the next report must tell."""
+class Unreported:
+    """What has happened in the tab since the last action's report."""
 
     navigated: bool = False
     status: int | None = None
@@ -64,10 +65,10 @@ class News:
 
 
 @dataclass
-class Stirred:
-    """What the latest action has set going."""
+class Activity:
+    """The navigations, requests, windows and drag that the latest action started."""
 
-    # By frame: when its navigation was asked for, until it starts.
+    # When each frame's navigation was requested, until it starts.
     requested: dict[str, float] = field(default_factory=dict)
     loading: set[str] = field(default_factory=set)
     fetches: set[str] = field(default_factory=set)
@@ -83,20 +84,21 @@ class Page:
         self.frames = {target: Frame(target, None, session)}
         self.dialog: Dialog | None = None
         self.closed = False
-        # How its process ended, until it has a document again.
+        # How the tab's process died. Cleared when the tab has a document again.
         self.crash: str | None = None
-        # When the main frame's document was parsed, if that is the one that is loading.
+        # When the main frame's document was parsed, or None while a new one is loading.
         self.parsed: float | None = None
-        self.news, self.stirred = News(), Stirred()
-        self.console: deque[ConsoleMessage] = deque(maxlen=KEPT)
+        self.unreported, self.activity = Unreported(), Activity()
+        self.console: deque[ConsoleMessage] = deque(maxlen=MAX_KEPT)
         self.requests: dict[str, Request] = {}
         self.last_tree: list[Node] | None = None
         self._dialog_opened: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
-    def check_answers(self) -> None:
+    def check_responsive(self) -> None:
         if self.dialog:
-            problem, _, hint = str(self.dialog).rpartition("; ")
-            raise DialogOpen(f"the page waits on its {problem}", hint=hint)
+            problem = f"the page waits on its {self.dialog.kind} dialog {quoted(self.dialog.message)}"
+            hint = "answer it with `omabox browser dialog accept` or `omabox browser dialog dismiss`"
+            raise DialogOpen(problem, hint=hint)
         if self.closed:
             raise TabClosed(f"tab {self.number} has closed", hint="see `omabox browser tabs`")
         if self.crash:
@@ -108,25 +110,25 @@ class Page:
 
     def note_crash(self, how: str) -> None:
         self.crash, self.dialog = how, None
-        self.stirred.loading.clear()
+        self.activity.loading.clear()
         self.cdp.abandon(self.session, self.crash_error())
 
     def send(self, method: str, session: str = "", **params: Any) -> asyncio.Future[Raw]:
         return self.cdp.send(session or self.session, method, **params)
 
-    async def answer_to(self, reply: asyncio.Future[Raw]) -> Raw:
+    async def await_reply(self, reply: asyncio.Future[Raw]) -> Raw:
         try:
             if not self.dialog:
                 await first_of(reply, self._dialog_opened)
             if not reply.done():
-                self.check_answers()
+                self.check_responsive()
             return await reply
         finally:
             reply.cancel()
 
     async def call(self, method: str, session: str = "", **params: Any) -> Params:
-        self.check_answers()
-        return msgspec.json.decode(await self.answer_to(self.send(method, session, **params)), type=Params)
+        self.check_responsive()
+        return msgspec.json.decode(await self.await_reply(self.send(method, session, **params)), type=Params)
 
     def frame_of(self, place: Place) -> Frame | None:
         frame = self.frames.get(place.frame)
@@ -161,42 +163,43 @@ class Page:
             self.frames.pop(event["frameId"], None)
 
     def on_navigated(self, session: str, event: Params) -> None:
-        self._drop_frames_under((frame := event["frame"])["id"])
+        frame = event["frame"]
+        self._drop_frames_under(frame["id"])
         self._note_frame(session, frame)
         self.frames[frame["id"]].world = None
         if frame["id"] == self.target:
-            self.news.navigated, self.crash, self.last_tree = True, None, None
-            self.stirred.fetches.clear()
+            self.unreported.navigated, self.crash, self.last_tree = True, None, None
+            self.activity.fetches.clear()
 
     def on_moved_within(self, session: str, event: Params) -> None:
-        self.stirred.requested.pop(event["frameId"], None)
+        self.activity.requested.pop(event["frameId"], None)
         if event["frameId"] == self.target and event["url"] != self.url:
-            self.url, self.news.navigated = event["url"], True
+            self.url, self.unreported.navigated = event["url"], True
 
     def on_requested(self, session: str, event: Params) -> None:
         if event["disposition"] == "currentTab":
-            self.stirred.requested[event["frameId"]] = time.monotonic()
-        else:
-            self.stirred.windows += event["disposition"] != "download"
+            self.activity.requested[event["frameId"]] = time.monotonic()
+        elif event["disposition"] != "download":
+            self.activity.windows += 1
 
     def on_started(self, session: str, event: Params) -> None:
-        self.stirred.requested.pop(event["frameId"], None)
-        self.stirred.loading.add(event["frameId"])
+        self.activity.requested.pop(event["frameId"], None)
+        self.activity.loading.add(event["frameId"])
         if event["frameId"] == self.target:
             self.parsed = None
 
     def on_stopped(self, session: str, event: Params) -> None:
-        self.stirred.loading.discard(event["frameId"])
+        self.activity.loading.discard(event["frameId"])
 
     def on_parsed(self, session: str, event: Params) -> None:
         if session == self.session:
             self.parsed = time.monotonic()
 
     def on_window(self, session: str, event: Params) -> None:
-        self.stirred.windows += 1
+        self.activity.windows += 1
 
     def on_dialog(self, session: str, event: Params) -> None:
-        self.dialog = Dialog(event["type"], event["message"][:LONGEST_MESSAGE])
+        self.dialog = Dialog(event["type"], event["message"][:MAX_MESSAGE_LENGTH])
         self._dialog_opened.set_result(None)
         self._dialog_opened = asyncio.get_running_loop().create_future()
 
@@ -204,10 +207,10 @@ class Page:
         self.dialog = None
 
     def on_chooser(self, session: str, event: Params) -> None:
-        self.news.chooser = event["frameId"], event.get("backendNodeId")
+        self.unreported.chooser = event["frameId"], event.get("backendNodeId")
 
     def on_drag(self, session: str, event: Params) -> None:
-        self.stirred.drag = event["data"]
+        self.activity.drag = event["data"]
 
     def on_frame_crash(self, session: str, event: Params) -> None:
         if session != self.session:
@@ -215,28 +218,28 @@ class Page:
 
     def on_request(self, session: str, event: Params) -> None:
         request = event["request"]
-        self.requests[event["requestId"]] = Request(request["method"], request["url"][:LONGEST_MESSAGE])
-        if len(self.requests) > KEPT:
+        self.requests[event["requestId"]] = Request(request["method"], request["url"][:MAX_MESSAGE_LENGTH])
+        if len(self.requests) > MAX_KEPT:
             del self.requests[next(iter(self.requests))]
         if event.get("type") in ("XHR", "Fetch", "Script"):
-            self.stirred.fetches.add(event["requestId"])
+            self.activity.fetches.add(event["requestId"])
 
     def on_response(self, session: str, event: Params) -> None:
         if request := self.requests.get(event["requestId"]):
             request.status = event["response"]["status"]
         if event["type"] == "Document" and event.get("frameId") == self.target:
-            self.news.status = event["response"]["status"]
+            self.unreported.status = event["response"]["status"]
 
     def on_request_ended(self, session: str, event: Params) -> None:
-        self.stirred.fetches.discard(event["requestId"])
+        self.activity.fetches.discard(event["requestId"])
         if (request := self.requests.get(event["requestId"])) and not event.get("canceled"):
             request.error = event.get("errorText")
             if request.error and event.get("type") == "Document" and not request.status:
-                self.stirred.failure = request.error
+                self.activity.failure = request.error
 
     def on_console(self, session: str, event: Params) -> None:
         frames = event.get("stackTrace", {}).get("callFrames") or [{}]
-        self._log(event["type"], " ".join(map(_shown, event["args"])), frames[0])
+        self._log(event["type"], " ".join(map(_format_value, event["args"])), frames[0])
 
     def on_exception(self, session: str, event: Params) -> None:
         self._log("error", describe_exception(event["exceptionDetails"]), event["exceptionDetails"])
@@ -247,21 +250,21 @@ class Page:
     def _log(self, level: str, text: str, where: Params) -> None:
         line = f":{where['lineNumber'] + 1}" if "lineNumber" in where else ""
         source = f"{where['url'][:200]}{line}" if where.get("url") else ""
-        self.console.append(ConsoleMessage(level, text[:LONGEST_MESSAGE], source))
+        self.console.append(ConsoleMessage(level, text[:MAX_MESSAGE_LENGTH], source))
 
 
-def _shown(value: Params) -> str:
+def _format_value(value: Params) -> str:
     if "value" in value:
         return value["value"] if isinstance(value["value"], str) else msgspec.json.encode(value["value"]).decode()
     if (preview := value.get("preview")) and value.get("subtype") in (None, "array"):
-        listed = value.get("subtype") == "array"
-        parts = (("" if listed else f"{p['name']}: ") + p.get("value", "") for p in preview["properties"])
-        return ("[{}]" if listed else "{{{}}}").format(", ".join(parts))
+        if value.get("subtype") == "array":
+            return "[" + ", ".join(item.get("value", "") for item in preview["properties"]) + "]"
+        return "{" + ", ".join(f"{item['name']}: {item.get('value', '')}" for item in preview["properties"]) + "}"
     return str(value.get("description", value["type"]))
 
 
 def describe_exception(details: Params) -> str:
-    return _shown(details["exception"]) if "exception" in details else str(details["text"])
+    return _format_value(details["exception"]) if "exception" in details else str(details["text"])
 
 
 EVENTS: dict[str, Callable[[Page, str, Params], None]] = {

@@ -10,9 +10,9 @@ from omabox.system import box_paths
 from omabox.system.browsers import find_browser
 
 PROFILE = Path(box_paths.HOME, ".config/omabox-browser")
-# Chromium writes its cookies up to 30 s late, and those of a session never, so a save carries them in this.
+# Chromium writes cookies up to 30 s late, and session cookies never, so a save carries them in this file.
 SAVED_COOKIES = PROFILE / "saved-cookies.json"
-# With the flag below, local storage is written a second after it changes.
+# With --enable-aggressive-domstorage-flushing, local storage is written a second after it changes.
 STORAGE_DELAY = 1.5
 
 FLAGS = [
@@ -24,7 +24,7 @@ FLAGS = [
     # Arch's launcher adds the flags of chromium-flags.conf, where Omarchy loads extensions. The last value counts.
     "--load-extension=",
     "--disable-features=Translate,MediaRouter,OptimizationHints,PaintHolding,AutofillServerCommunication,Prerender2,"
-    # With this on, what a click sets going waits for the next frame.
+    # With this feature on, the tasks that a click queues wait for the next frame.
     "DeferRendererTasksAfterInput",
 ]
 # Each of these would put a bubble over the page.
@@ -37,15 +37,20 @@ PREFERENCES = {
 
 
 def command(path: str, *, has_gpu: bool, isolated: bool, has_namespaces: bool) -> list[str]:
-    """Its stdin and stdout must be the CDP socket, which Chromium wants as descriptors 3 and 4."""
+    """Return Chromium's command line. Its stdin must be the CDP socket, which it moves to descriptors 3 and 4."""
     program = find_browser(path)
-    if not (preferences := PROFILE / "Default/Preferences").exists():
+    preferences = PROFILE / "Default/Preferences"
+    if not preferences.exists():
         preferences.parent.mkdir(parents=True, exist_ok=True)
         preferences.write_text(json.dumps(PREFERENCES))
-    flags = [*FLAGS, *([] if has_gpu else ["--disable-gpu", "--enable-unsafe-swiftshader"])]
-    # A container withholds what its own sandbox needs. The second flag hides its warning.
-    flags += [] if has_namespaces else ["--no-sandbox", "--test-type"]
-    flags += [f"--proxy-server={PROXY_ENV['http_proxy']}"] * isolated
+    flags = list(FLAGS)
+    if not has_gpu:
+        flags += ["--disable-gpu", "--enable-unsafe-swiftshader"]
+    if not has_namespaces:
+        # Chromium's sandbox needs namespaces, which a container denies. --test-type hides the warning.
+        flags += ["--no-sandbox", "--test-type"]
+    if isolated:
+        flags.append(f"--proxy-server={PROXY_ENV['http_proxy']}")
     return ["sh", "-c", 'exec "$@" 3<&0 4>&0 </dev/null', "sh", program, *flags, "about:blank"]
 
 
@@ -61,7 +66,7 @@ async def restore_cookies(cdp: Connection) -> None:
     except (ValueError, KeyError, TypeError):
         raise OmaboxError("the saved cookies are damaged", hint=f"remove {SAVED_COOKIES} in the box") from None
     await cdp.call("", "Storage.clearCookies")
-    # One by one, since a single cookie that has become invalid would fail them all.
+    # Set them one by one, since a single cookie that has become invalid would fail the whole call.
     for cookie in cookies:
         cdp.send("", "Storage.setCookies", cookies=[{key: value for key, value in cookie.items() if value is not None}])
     await cdp.call("", "Storage.getCookies")

@@ -1,4 +1,4 @@
-"""A page as a tree of elements: Chromium's accessibility tree, less its noise, plus what only looks clickable."""
+"""Reading a page as a tree of elements: Chromium's accessibility tree, simplified, plus what looks clickable."""
 
 import asyncio
 import contextlib
@@ -11,7 +11,7 @@ from omabox.elements.browser import documents
 from omabox.elements.browser.cdp import Refusal
 from omabox.elements.browser.documents import Document
 from omabox.elements.browser.page import Page, Place
-from omabox.elements.targets import CHECKABLES, FIELDS, loosely
+from omabox.elements.targets import CHECKABLES, FIELDS, normalize_name
 from omabox.elements.tree import Node, numbered, walk
 
 INTERACTIVE = FIELDS | CHECKABLES | {"button", "link", "listbox", "option", "menuitem", "tab", "treeitem"}
@@ -26,15 +26,15 @@ ROLES = {
     "Audio": "audio",
 }
 NOISE = {"InlineTextBox", "ListMarker", "separator"}
-# Their children take their place.
+# A node with one of these roles is replaced by its children.
 WRAPPERS = {
     *("generic", "none", "paragraph", "rowgroup", "strong", "emphasis", "code", "time", "mark", "subscript"),
     *("superscript", "insertion", "term", "definition", "sectionheader", "sectionfooter", "caption"),
 }
-SAY_THEIR_TEXT = {"listitem", "cell", "gridcell", "status", "alert", "blockquote", "tooltip", "deletion"}
+NAMED_BY_CONTENT = {"listitem", "cell", "gridcell", "status", "alert", "blockquote", "tooltip", "deletion"}
 FLAGS = {"focused", "disabled", "expanded", "selected", "required", "readonly", "modal", "checked", "pressed"}
 KEPT_IF_EMPTY = {"page", "cell", "canvas", "iframe", "video", "progressbar"}
-LONGEST_CLICKABLE = 200
+MAX_CLICKABLE_NAME = 200
 STYLES = ["display", "cursor", "overflow-y"]
 
 
@@ -63,30 +63,30 @@ class AxTree(Struct):
 
 
 async def read(page: Page) -> list[Node]:
-    page.check_answers()
-    # Asked first, so that the browser works on these while we take in the documents.
+    page.check_responsive()
+    # Send all requests first, so that the browser builds the accessibility trees while we decode the layout.
     layout = asyncio.ensure_future(documents.capture(page, STYLES))
     await asyncio.sleep(0)
-    asked = {
+    replies = {
         frame.id: page.send("Accessibility.getFullAXTree", frame.session, frameId=frame.id)
         for frame in page.frames.values()
     }
     try:
-        return numbered([await _read_document(page, await layout, asked)])
+        return numbered([await _read_document(page, await layout, replies)])
     finally:
         layout.cancel()
-        for reply in asked.values():
+        for reply in replies.values():
             reply.cancel()
 
 
-async def _read_document(page: Page, document: Document, asked: dict[str, asyncio.Future[Raw]]) -> Node:
-    if document.frame.id not in asked:
-        raise Refusal("the page changed while it was read", hint="try again")
+async def _read_document(page: Page, document: Document, replies: dict[str, asyncio.Future[Raw]]) -> Node:
+    if document.frame.id not in replies:
+        raise Refusal("the page changed while it was read", hint="")
     inner: dict[int, Node] = {}
     for holder, child in document.inner.items():
         with contextlib.suppress(Refusal):
-            inner[holder] = await _read_document(page, child, asked)
-    nodes = msgspec.json.decode(await page.answer_to(asked[document.frame.id]), type=AxTree).nodes
+            inner[holder] = await _read_document(page, child, replies)
+    nodes = msgspec.json.decode(await page.await_reply(replies[document.frame.id]), type=AxTree).nodes
     root = _Builder(page, document, inner).build(nodes)
     root.value, root.states = page.url, ()
     return root
@@ -95,7 +95,7 @@ async def _read_document(page: Page, document: Document, asked: dict[str, asynci
 class _Builder:
     def __init__(self, page: Page, document: Document, inner: dict[int, Node]) -> None:
         self._page, self._document, self._inner = page, document, inner
-        # For each text, the box that it flows in.
+        # For each text node, the index of the block that it flows in.
         self._block_of: dict[Node, int] = {}
         self._has_controls: set[Node] = set()
 
@@ -141,7 +141,7 @@ class _Builder:
         if has_controls:
             self._has_controls.add(node)
         if role in FIELDS or role in ("button", "progressbar", "meter"):
-            self._give_value(node, ax, index, properties)
+            self._set_value(node, ax, index, properties)
         if ax.node in self._inner:
             node.children = self._inner[ax.node].children
         elif role not in FIELDS or (role == "combobox" and not properties.get("editable")):
@@ -151,7 +151,7 @@ class _Builder:
     def _text(self, ax: AxNode, text: str, index: int) -> Node:
         node, document = Node("text", text, key=self._key(ax)), self._document
         self._block_of[node] = document.blocks[index] if index >= 0 else -1
-        # A bare span is not in the accessibility tree, however it looks.
+        # A plain span is not in the accessibility tree, even if it is styled as clickable.
         parent = document.nodes.parent_index[index] if index >= 0 else -1
         if parent > 0 and document.tag(parent) == "SPAN" and text.strip() and self._starts_pointer(parent):
             node.role, node.name, node.interactive = "clickable", " ".join(text.split()), True
@@ -159,26 +159,30 @@ class _Builder:
 
     def _starts_pointer(self, index: int) -> bool:
         style, parent = self._document.style, self._document.nodes.parent_index[index]
-        return (cursor := style(index, "cursor")) in ("pointer", "grab", "move") and style(parent, "cursor") != cursor
+        cursor = style(index, "cursor")
+        return cursor in ("pointer", "grab", "move") and style(parent, "cursor") != cursor
 
     def _looks_clickable(
         self, index: int, properties: dict[str, Any], children: list[Node], *, has_controls: bool
     ) -> bool:
         document = self._document
-        if (tag := document.tag(index)) == "LABEL":
-            # It stands for its control, unless that is hidden. `_tidy` drops the label of one that is not.
+        tag = document.tag(index)
+        if tag == "LABEL":
+            # A label is the only way to click a hidden control. `_tidy` drops the label of a visible one.
             return not has_controls and index in document.clickable
         if self._starts_pointer(index) or document.attribute(index, "draggable") == "true":
             return True
-        # A listener around other controls is usually there on their behalf.
+        # A click listener on an ancestor of other controls usually handles their events, by delegation.
         listens = index in document.clickable or bool(properties.get("focusable"))
         return listens and not has_controls and tag not in ("BODY", "HTML", "DIALOG", "IFRAME") and len(children) < 10
 
-    def _give_value(self, node: Node, ax: AxNode, index: int, properties: dict[str, Any]) -> None:
+    def _set_value(self, node: Node, ax: AxNode, index: int, properties: dict[str, Any]) -> None:
         value = properties.get("valuetext") or (ax.value.value if ax.value else None)
-        node.value = None if value in (None, "") else f"{value:g}" if isinstance(value, float) else str(value)
+        if value not in (None, ""):
+            node.value = f"{value:g}" if isinstance(value, float) else str(value)
         if index >= 0 and (self._document.attribute(index, "type") or "").lower() == "password":
-            node.states, node.value = (*node.states, "password", *["filled"] * bool(node.value)), None
+            node.states += ("password", "filled") if node.value else ("password",)
+            node.value = None
 
     def _tidy(self, node: Node, children: list[Node], *, has_controls: bool) -> list[Node]:
         merged: list[Node] = []
@@ -195,12 +199,12 @@ class _Builder:
         for child in merged:
             if child.role == "text":
                 child.name = " ".join(child.name.split())
-        labelled = {loosely(child.name) for child in merged if child.role in FIELDS | CHECKABLES or child.value}
+        labelled = {normalize_name(child.name) for child in merged if child.role in FIELDS | CHECKABLES or child.value}
         merged = [
             child
             for child in merged
             if child.role not in ("text", "clickable")
-            or ((child.name or child.interactive) and not (labelled and loosely(child.name) in labelled))
+            or ((child.name or child.interactive) and not (labelled and normalize_name(child.name) in labelled))
         ]
         if node.role == "combobox":
             for option in merged:
@@ -209,9 +213,9 @@ class _Builder:
             if node.role in ("cell", "gridcell", "row", "listitem", "heading") and not node.interactive:
                 node.name = ""
             return merged
-        if not node.name and (node.interactive or (node.role in SAY_THEIR_TEXT and len(merged) == 1)):
-            said = " ".join(each.name for each in walk(merged) if each.name and not each.children)
-            node.name = said if not node.interactive or len(said) <= LONGEST_CLICKABLE else ""
+        if not node.name and (node.interactive or (node.role in NAMED_BY_CONTENT and len(merged) == 1)):
+            content = " ".join(each.name for each in walk(merged) if each.name and not each.children)
+            node.name = content if not node.interactive or len(content) <= MAX_CLICKABLE_NAME else ""
         plain = [child for child in merged if child.role in ("text", "image", "clickable") and not child.children]
         repeats = {child for child in plain if child.name in node.name and (node.interactive or not child.interactive)}
         return [child for child in merged if child not in repeats] if node.role != "page" else merged
@@ -225,4 +229,6 @@ def _states(properties: dict[str, Any]) -> tuple[str, ...]:
     ]
     if properties.get("expanded") is False:
         states.append("collapsed")
-    return (*states, *["invalid"] * (properties.get("invalid", "false") != "false"))
+    if properties.get("invalid", "false") != "false":
+        states.append("invalid")
+    return tuple(states)

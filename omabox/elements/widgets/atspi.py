@@ -1,4 +1,4 @@
-"""Calls on the accessibility bus. An app that does not answer holds up only those who ask it."""
+"""Calls on the accessibility bus. A hung app blocks only the calls that are made to it."""
 
 import asyncio
 from collections import defaultdict
@@ -16,11 +16,11 @@ from omabox.actions.values import Region
 ATSPI = "org.a11y.atspi"
 PROPERTIES = "org.freedesktop.DBus.Properties"
 ROOT = "/org/a11y/atspi/accessible/root"
-# dbus-next fails with many more than 32 in flight, and a hung app keeps its share.
-MOST_CALLS_AN_APP = 12
+# dbus-next fails with many more than 32 calls in flight, and a hung app never frees its slots.
+MAX_CALLS_PER_APP = 12
 IN_THE_WINDOW = 1
-# GTK 3 puts what is off screen at the lowest number there is.
-NOWHERE = -(2**30)
+# GTK 3 gives an off-screen widget the lowest 32-bit integer as its position.
+OFF_SCREEN = -(2**30)
 
 
 class State(IntFlag):
@@ -48,8 +48,8 @@ class State(IntFlag):
 class AtSpi:
     def __init__(self, connection: MessageBus) -> None:
         self._connection = connection
-        self._slots: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(MOST_CALLS_AN_APP))
-        # Counts the answers of each app, so that a long read can be told from a hung one.
+        self._slots: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(MAX_CALLS_PER_APP))
+        # The number of replies from each app, which tells a long read from a hung app.
         self.answers: dict[str, int] = defaultdict(int)
 
     @classmethod
@@ -57,7 +57,7 @@ class AtSpi:
         return cls(await MessageBus(bus_address=address).connect())
 
     async def call(self, name: str, path: str, interface: str, member: str, signature: str = "", *body: object) -> Any:
-        """The first value of the answer, or None if the object is gone or lacks that method."""
+        """Return the first value of the reply, or None if the object is gone or lacks that method."""
         async with self._slots[name]:
             reply = await self._connection.call(
                 Message(name, path, interface, member, signature=signature, body=list(body))
@@ -74,7 +74,7 @@ class AtSpi:
 
 @dataclass(unsafe_hash=True, slots=True)
 class Widget:
-    """The key of an app's element."""
+    """An accessible object of an app. It is the `key` of the element's Node."""
 
     bus: AtSpi = field(compare=False)
     app: str
@@ -99,7 +99,7 @@ class Widget:
     async def name(self) -> str:
         return " ".join(str(await self.get("Accessible.Name") or "").split())
 
-    async def is_of_qt(self) -> bool:
+    async def is_qt(self) -> bool:
         return bool(await Widget(self.bus, self.app, ROOT).get("Application.ToolkitName") == "Qt")
 
     async def state(self) -> State:
@@ -117,15 +117,17 @@ class Widget:
     async def text(self) -> str | None:
         # GTK 4.8 does not take -1 for the end.
         count = await self.get("Text.CharacterCount")
-        return None if count is None else str(await self.call("Text.GetText", "ii", 0, count) or "") if count else ""
+        if count is None:
+            return None
+        return str(await self.call("Text.GetText", "ii", 0, count) or "") if count else ""
 
     async def extents(self) -> Region | None:
-        """In logical pixels of its window."""
+        """Return the widget's region in logical pixels of its window, or None if it is off screen or has no size."""
         found = await self.call("Component.GetExtents", "u", IN_THE_WINDOW)
-        return Region(*found) if found and found[0] > NOWHERE and found[2] > 0 and found[3] > 0 else None
+        return Region(*found) if found and found[0] > OFF_SCREEN and found[2] > 0 and found[3] > 0 else None
 
     def ancestors(self) -> list["Widget"]:
-        """From its parent up to its window."""
+        """Return the widget's ancestors, from its parent up to its window."""
         found, above = [], self.parent
         while above and above.path != ROOT:
             found.append(above)

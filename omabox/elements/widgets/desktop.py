@@ -16,8 +16,8 @@ from omabox.link.waiting import first_of
 T = TypeVar("T")
 Surface = Window | Layer
 
-# Where the other apps are wanted too, one that is silent for this long is passed over.
-PASS_OVER = 1.0
+# When several apps are read, one that does not answer for this long is skipped.
+SKIP_APP_TIMEOUT = 1.0
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,11 @@ class Desktop:
         self.focus = FocusFinder(bus)
         self.last_trees: dict[str | None, list[Node]] = {}
         self._pids: dict[str, int] = {}
-        # An unanswered question marks a hung app, so that it is waited for only once.
-        self._unanswered: dict[str, asyncio.Future[object]] = {}
+        # The last ping of each app. One that is still pending marks a hung app, which is waited for only once.
+        self._pings: dict[str, asyncio.Future[object]] = {}
 
     async def apps(self) -> dict[str, int]:
-        """The pid of each, by its name on the bus."""
+        """Return the pid of each app, by its bus name."""
         names = [each.app for each in await Widget(self.bus, f"{ATSPI}.Registry", ROOT).children()]
         daemon = ("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus")
         pids = {
@@ -51,29 +51,28 @@ class Desktop:
             self._refs.forget(lambda key: isinstance(key, Widget) and key.app in gone)
             for name in gone:
                 self.bus.forget(name)
-                self._unanswered.pop(name, None)
+                self._pings.pop(name, None)
         self._pids = {name: pid for name, pid in pids.items() if pid}
         return self._pids
 
-    async def answers(self, app: str, patience: float | None) -> bool:
-        """With no `patience`, an app that has been silent before is not waited for."""
-        asked = self._unanswered.get(app)
-        if not asked or asked.done():
-            asked = self._unanswered[app] = asyncio.ensure_future(
-                Widget(self.bus, app, ROOT).call("Accessible.GetRole")
-            )
-            patience = PASS_OVER if patience is None else patience
-        return await first_of(asked, timeout=patience or 0)
+    async def answers(self, app: str, timeout: float | None) -> bool:
+        """Return whether the app answers a ping in time. With no timeout, an app known to be hung is not waited for."""
+        ping = self._pings.get(app)
+        if not ping or ping.done():
+            ping = self._pings[app] = asyncio.ensure_future(Widget(self.bus, app, ROOT).call("Accessible.GetRole"))
+            timeout = SKIP_APP_TIMEOUT if timeout is None else timeout
+        return await first_of(ping, timeout=timeout or 0)
 
-    async def from_app(self, app: str, who: str, work: Awaitable[T], patience: float) -> T:
-        """However long it takes, so long as the app is never silent for longer than `patience`."""
+    async def unless_hung(self, app: str, who: str, work: Awaitable[T], timeout: float) -> T:
+        """Wait for `work`, however long it takes, but raise if the app sends no reply for `timeout` seconds."""
         task = asyncio.ensure_future(work)
         try:
-            heard = -1
-            while heard != (heard := self.bus.answers[app]):
-                if await first_of(task, timeout=max(patience, PASS_OVER)):
+            while True:
+                replies = self.bus.answers[app]
+                if await first_of(task, timeout=max(timeout, SKIP_APP_TIMEOUT)):
                     return task.result()
-            raise hung(who)
+                if self.bus.answers[app] == replies:
+                    raise hung(who)
         finally:
             task.cancel()
 
@@ -83,33 +82,30 @@ class Desktop:
         for widget in await Widget(self.bus, app, ROOT).children():
             title, state = await asyncio.gather(widget.name(), widget.state())
             if State.VISIBLE in state:
-                found.append((widget, title, state | await _unspoken_state(widget)))
+                found.append((widget, title, state | await _implied_state(widget)))
         placed: dict[Widget, Surface] = {}
 
         def claim(widget: Widget, candidates: list[Surface]) -> None:
             if widget not in placed and (free := [each for each in candidates if each not in placed.values()]):
                 placed[widget] = free[0]
 
-        # Of two with one title, the active one is known; and some toolkits leave a dialog unnamed.
+        # Match by title first, starting with the active frame, since two windows may share a title.
         for widget, title, state in sorted(found, key=lambda each: State.ACTIVE not in each[2]):
             same = [each for each in own if _title(each) == title or (title and _title(each).startswith(f"{title} "))]
-            claim(
-                widget,
-                sorted(
-                    same,
-                    key=lambda each: (_title(each) != title, getattr(each, "active", False) != (State.ACTIVE in state)),
-                ),
-            )
+            is_active = State.ACTIVE in state
+            same.sort(key=lambda each: (_title(each) != title, getattr(each, "active", False) != is_active))
+            claim(widget, same)
+        # Some toolkits leave a dialog unnamed, so the other frames take whichever windows are left.
         for widget, _, _ in found:
             if await widget.call("Accessible.GetRole") not in POPUPS:
                 claim(widget, own)
         return [Frame(widget, title, state, pid, placed.get(widget)) for widget, title, state in found]
 
 
-async def _unspoken_state(frame: Widget) -> State:
-    """Qt does not say which of its dialogs are modal. Most are, and a click behind one would be lost."""
+async def _implied_state(frame: Widget) -> State:
+    """Return MODAL for a Qt dialog. Qt does not say which are modal, but most are, and a click behind one is lost."""
     is_dialog = await frame.call("Accessible.GetRole") in (DIALOG, ALERT)
-    return State.MODAL if is_dialog and await frame.is_of_qt() else State(0)
+    return State.MODAL if is_dialog and await frame.is_qt() else State(0)
 
 
 def _title(surface: Surface) -> str:

@@ -1,10 +1,10 @@
-"""Finding the widget that has the keyboard, without reading more of an app than is on show."""
+"""Finding the widget that has the keyboard focus, by reading only the visible part of an app."""
 
 import asyncio
 
 from omabox.elements.widgets.atspi import ROOT, AtSpi, State, Widget
 
-MOST_WIDGETS, MOST_CHILDREN = 3000, 300
+MAX_WIDGETS, MAX_CHILDREN = 3000, 300
 
 
 class FocusFinder:
@@ -24,15 +24,15 @@ class FocusFinder:
         # GTK 4 does not say which window is active.
         level = [window for window, state in zip(windows, states, strict=True) if State.ACTIVE in state] or windows
         seen = 0
-        while level and seen < MOST_WIDGETS:
+        while level and seen < MAX_WIDGETS:
             seen += len(level)
             states = await asyncio.gather(*(widget.state() for widget in level))
             for widget, state in zip(level, states, strict=True):
                 if _takes_text(state):
                     self._last = widget
                     return widget
-            below = await asyncio.gather(*map(_children_on_show, level, states))
-            level = [child for children in below for child in children][: MOST_WIDGETS - seen]
+            below = await asyncio.gather(*map(_visible_children, level, states))
+            level = [child for children in below for child in children][: MAX_WIDGETS - seen]
         return None
 
 
@@ -40,9 +40,9 @@ def _takes_text(state: State) -> bool:
     return State.FOCUSED in state and State.EDITABLE in state
 
 
-async def _children_on_show(widget: Widget, state: State) -> list[Widget]:
-    # A spreadsheet has billions of cells, and makes each one that it is asked for.
+async def _visible_children(widget: Widget, state: State) -> list[Widget]:
+    # A spreadsheet has billions of cells, and creates each one that it is asked for.
     if State.VISIBLE not in state or State.MANAGES_DESCENDANTS in state:
         return []
     count = await widget.get("Accessible.ChildCount")
-    return await widget.children() if count and 0 < count <= MOST_CHILDREN else []
+    return await widget.children() if count and 0 < count <= MAX_CHILDREN else []

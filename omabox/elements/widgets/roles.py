@@ -1,4 +1,4 @@
-"""AT-SPI's roles, by number, in the words that pages use. The toolkits disagree on their names."""
+"""AT-SPI's role numbers, mapped to the role names that pages use. The toolkits' own names for them differ."""
 
 COMBO_BOX, LABEL, MENU, MENU_BAR, PASSWORD, POPUP_MENU, SCROLL_BAR, SCROLL_PANE = 11, 29, 33, 34, 40, 41, 48, 49
 ALERT, DIALOG, FILLER, MENU_ITEM, SEPARATOR, TOOLTIP, WINDOW = 2, 16, 20, 35, 50, 64, 69
@@ -69,5 +69,5 @@ INTERACTIVE = {
 NUMERIC = {"slider", "spinbutton", "progressbar", "meter"}
 POPUPS = {WINDOW, POPUP_MENU, MENU, TOOLTIP, FILLER}
 LEFT_OUT = {SCROLL_BAR, SEPARATOR}
-# What is outside one of these is scrolled out of view.
+# These roles clip their descendants: what lies outside one is scrolled out of view.
 CLIPPING = {SCROLL_PANE, 68, 31, 55, 65, 66}

@@ -34,10 +34,10 @@ async def restart_shell(session: Session, action: RestartShell) -> Done:
 async def set_theme(session: Session, action: SetTheme) -> Done:
     desktop = session.plan.desktop
     if not desktop.theming:
-        raise OmaboxError("the plain desktop has no themes", hint="use a box with --desktop omarchy")
+        raise OmaboxError("the plain desktop has no themes", hint="start a box with `omabox up --desktop omarchy`")
     async with session.desktop_lock:
         running = [program for program in desktop.programs if program.name in session.daemons]
-        # Omarchy 3's script ends parts of the shell, which is no news.
+        # Omarchy 3's script kills parts of the shell, which must not be reported as crashes.
         with session.no_notices():
             await build_theme(desktop.theming, action.name, session.processes, session.env)
             await stop_programs(session, running)
@@ -59,36 +59,36 @@ async def screens(session: Session, action: Screens) -> list[ScreenInfo]:
     return _listing(await list_screens(session.compositor.ipc))
 
 
-def _changed(plan: ScreenPlan, action: AddScreen | SetScreen) -> ScreenPlan:
+def _updated_plan(plan: ScreenPlan, action: AddScreen | SetScreen) -> ScreenPlan:
     mode = plan.mode if action.size is None else parse_mode(action.size)
     scale = exact_scale(mode, plan.scale if action.scale is None else action.scale)
     return ScreenPlan(mode, scale, plan.rotate if action.rotate is None else action.rotate, action.at or plan.at)
 
 
 async def _arrange(session: Session, name: str, plan: ScreenPlan | None, *, new: bool = False) -> list[ScreenInfo]:
-    """Give the screen `name` that plan, or with None drop it, and wait until it is so."""
+    """Apply `plan` to the screen `name`, or remove the screen if it is None, and wait for the change."""
     compositor, config = session.compositor, session.compositor.config
     if plan:
-        _check_room(await list_screens(compositor.ipc), name, plan, config.screens)
+        _check_no_overlap(await list_screens(compositor.ipc), name, plan, config.screens)
         config.screens[name] = plan
     else:
         config.screens.pop(name, None)
         await compositor.ipc.command(f"output remove {name}")
     config.write()
-    # In one request, or Hyprland would see screens overlap in between.
+    # Send all rules in one request, or Hyprland would see screens overlap in between.
     rules = (compositor.dialect.monitor(*screen) for screen in config.placed().items())
     await compositor.ipc.batch([*map(compositor.dialect.live, rules)])
     if new:
         await compositor.ipc.command(f"output create headless {name}")
     await compositor.await_screens(without=None if plan else name)
-    # Bars and windows take a moment to follow. A person who drags a window's edge does not wait for that.
+    # Bars and windows take a moment to adjust. An interactive box skips the wait, to follow a resize promptly.
     if not session.plan.interactive:
         await settle(compositor)
     return _listing(await list_screens(compositor.ipc))
 
 
-def _check_room(screens: list[Screen], name: str, plan: ScreenPlan, plans: dict[str, ScreenPlan]) -> None:
-    """Hyprland accepts screens that overlap, and then shows a banner. Those with no set place move aside."""
+def _check_no_overlap(screens: list[Screen], name: str, plan: ScreenPlan, plans: dict[str, ScreenPlan]) -> None:
+    """Raise if the screen would overlap one with a fixed position. Hyprland would accept that, and show a banner."""
     for other in screens:
         fixed = other.name != name and other.name in plans and plans[other.name].at
         if fixed and plan.at and other.logical_region.overlap(plan.logical_region):
@@ -102,10 +102,12 @@ async def add_screen(session: Session, action: AddScreen) -> list[ScreenInfo]:
     async with session.desktop_lock:
         config = session.compositor.config
         if len(await list_screens(session.compositor.ipc)) >= MOST_SCREENS:
-            raise OmaboxError(f"a box has at most {MOST_SCREENS} screens", hint="remove one first")
+            raise OmaboxError(
+                f"a box has at most {MOST_SCREENS} screens", hint="remove one first with `omabox screen rm N`"
+            )
         first = (await session.compositor.screen(0)).plan
         # The first screen's scale may not divide another size.
-        plan = _changed(ScreenPlan(first.mode, 1 if action.size else first.scale), action)
+        plan = _updated_plan(ScreenPlan(first.mode, 1 if action.size else first.scale), action)
         name = config.next_name()
         return await _arrange(session, name, plan, new=True)
 
@@ -116,7 +118,7 @@ async def set_screen(session: Session, action: SetScreen) -> list[ScreenInfo]:
         screen = await session.compositor.screen(action.screen)
         known = session.compositor.config.screens.get(screen.name)
         plan = msgspec.structs.replace(screen.plan, at=known.at if known else None)
-        return await _arrange(session, screen.name, _changed(plan, action))
+        return await _arrange(session, screen.name, _updated_plan(plan, action))
 
 
 @handler
@@ -124,5 +126,5 @@ async def remove_screen(session: Session, action: RemoveScreen) -> list[ScreenIn
     async with session.desktop_lock:
         screen = await session.compositor.screen(action.screen)
         if len(await list_screens(session.compositor.ipc)) == 1:
-            raise OmaboxError("that is the box's only screen", hint="add another first")
+            raise OmaboxError("that is the box's only screen", hint="add another first with `omabox screen add`")
         return await _arrange(session, screen.name, None)

@@ -1,4 +1,4 @@
-"""What the keeper asks of the box's network."""
+"""The keeper's requests to listen on, or connect to, a port in the box."""
 
 from omabox.actions.base import Done
 from omabox.actions.network import Connect, Listen

@@ -1,4 +1,4 @@
-"""Frames out to a person, and their keyboard and mouse in."""
+"""Streaming frames to a person, and receiving their keyboard and mouse input."""
 
 import asyncio
 import contextlib
@@ -33,8 +33,8 @@ BAND_ROWS = 16
 XRGB = next(number for number, code in SHM_FOURCC.items() if code == b"XR24")
 
 
-def _plain(frame: Frame, within: tuple[int, int] | None) -> Frame:
-    """Upright XRGB, which most frames are already."""
+def _to_xrgb(frame: Frame, within: tuple[int, int] | None) -> Frame:
+    """Convert the frame to upright XRGB, which most already are, and shrink it to fit `within`."""
     if not within and not frame.transform and RAW_MODES.get(fourcc(frame.pixel_format)) == "BGRX":
         return frame
     image = frame.image
@@ -49,7 +49,7 @@ def changed_bands(before: Frame | None, after: Frame) -> list[Band]:
     data, step = memoryview(after.data), BAND_ROWS * after.stride
     runs: list[list[int]] = []
     for start in range(0, len(data), step):
-        # This compares with no copy.
+        # `startswith` compares without copying.
         if before and comparable and before.data.startswith(data[start : start + step], start):
             continue
         if runs and runs[-1][1] == start:
@@ -77,15 +77,15 @@ async def watch(session: Session, action: Watch, channel: Channel) -> Done:
             except BoxDied:
                 raise
             except OmaboxError:
-                # It is off, or changing its size.
+                # The screen is off, or is being resized.
                 await first_of(event.wait(), timeout=1)
                 continue
-            frame = await asyncio.to_thread(_plain, frame, action.within)
+            frame = await asyncio.to_thread(_to_xrgb, frame, action.within)
             bands = await asyncio.to_thread(changed_bands, sent, frame)
             pointer = None if action.within else compositor.pointer.place_on(screen)
             if bands or pointer != sent_pointer:
                 break
-            # Screencopy can miss what came just after a frame, so one more look follows before a long wait.
+            # Screencopy can miss damage that comes just after a frame, so check once more before a long wait.
             redrawn = compositor.capture.redrawn(screen, serial, None if looked_twice or serial else 1)
             await first_of(moved.wait(), event.wait(), redrawn)
             looked_twice = True
@@ -96,21 +96,21 @@ async def watch(session: Session, action: Watch, channel: Channel) -> Done:
 
 @handler
 async def drive(session: Session, action: Drive, channel: Channel) -> Done:
-    hands = PersonInput(session.compositor, action.screen)
+    person_input = PersonInput(session.compositor, action.screen)
     with contextlib.ExitStack() as held:
         try:
             while (message := await channel.receive())[0] == Kind.DATA:
                 event = decode(message[1], InputEvent)  # type: ignore[arg-type, var-annotated]
                 if isinstance(event, PageKeyEvent):
-                    await _from_a_page(session.compositor, event, held, channel)
+                    await _send_page_key(session.compositor, event, held, channel)
                 else:
-                    await hands.do(event)
+                    await person_input.forward(event)
         finally:
-            hands.let_go()
+            person_input.close()
     return Done()
 
 
-async def _from_a_page(
+async def _send_page_key(
     compositor: Compositor, event: PageKeyEvent, held: contextlib.ExitStack, channel: Channel
 ) -> None:
     held.close()
@@ -119,7 +119,7 @@ async def _from_a_page(
         if isinstance(event, TypedEvent):
             await type_text(compositor, layout, event.text)
         elif isinstance(event, ComboEvent):
-            await compositor.keyboard.strike(layout, [layout.combo(event.combo)], as_text=False)
+            await compositor.keyboard.send_keys(layout, [layout.combo(event.combo)], as_text=False)
         else:
             held.enter_context(compositor.keyboard.holding(layout, layout.modifiers(list(event.mods))))
     except OmaboxError as error:
@@ -129,6 +129,6 @@ async def _from_a_page(
 @handler
 async def await_no_input(session: Session, action: AwaitNoInput) -> Done:
     async with session.input_lock:
-        session.compositor.pointer.lift_buttons()
+        session.compositor.pointer.release_buttons()
         await session.compositor.wayland.roundtrip()
     return Done()

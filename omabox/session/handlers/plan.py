@@ -1,4 +1,4 @@
-"""What the keeper asks about the session itself."""
+"""The keeper's questions about the session itself."""
 
 import re
 
@@ -6,7 +6,7 @@ from omabox.actions.base import Done
 from omabox.actions.plan import AwaitEnd, DescribeSetting, ReadShaders, Setting, ShaderCache
 from omabox.actions.windows import Window
 from omabox.compositor.ipc import unreachable
-from omabox.elements.portable_refs import StandIn
+from omabox.elements.portable_refs import PortableRef
 from omabox.errors import OmaboxError
 from omabox.link.waiting import first_of
 from omabox.session.handlers.registry import handler
@@ -14,7 +14,7 @@ from omabox.session.launch import SHADERS
 from omabox.session.session import Session
 
 # A dying Hyprland closes its sockets a moment before it can be reaped.
-DYING = 2.0
+EXIT_TIMEOUT = 2.0
 
 
 @handler
@@ -22,18 +22,18 @@ async def await_end(session: Session, action: AwaitEnd) -> Done:
     vital = session.vital.values()
     exits = [daemon.child.exited for daemon in vital]
     await first_of(*exits, session.compositor.wayland.lost)
-    await first_of(*exits, timeout=DYING)
+    await first_of(*exits, timeout=EXIT_TIMEOUT)
     for daemon in vital:
         if daemon.child.exited.done():
-            if killing := session.processes.kills.news():
-                raise OmaboxError(killing, hint="start it with a higher --memory, or run less in it")
+            if oom_message := session.processes.kills.news():
+                raise OmaboxError(oom_message, hint="start it with a higher --memory, or run less in it")
             raise daemon.failure()
     raise unreachable("it closed the Wayland socket")
 
 
 @handler
 async def read_shaders(session: Session, action: ReadShaders) -> ShaderCache:
-    # Mesa makes its index afresh, and a file that ends in .tmp is still being written.
+    # Mesa rebuilds its index, and a file that ends in .tmp is still being written.
     files = (path for path in SHADERS.rglob("*") if path.is_file() and path.name != "index" and path.suffix != ".tmp")
     return {str(path.relative_to(SHADERS)): path.read_bytes() for path in files}
 
@@ -41,17 +41,21 @@ async def read_shaders(session: Session, action: ReadShaders) -> ShaderCache:
 @handler
 async def describe_setting(session: Session, action: DescribeSetting) -> Setting:
     refs, redactor = session.by_name.refs, session.by_name.redactor
-    stand_ins = {ref: redactor.masked(str(StandIn.of(ref, node))) for ref in action.refs if (node := refs.node(ref))}
+    portable_refs = {}
+    for ref in action.refs:
+        if node := refs.node(ref):
+            portable_refs[ref] = redactor.masked(str(PortableRef.of(ref, node)))
     if not (action.with_windows or action.selector):
-        return Setting([], stand_ins)
+        return Setting([], portable_refs)
     scene = await session.compositor.scene()
     classes = sorted(window.app_class for window in scene.windows)
-    for found in scene.matches(action.selector)[:1] if action.selector else ():
+    if action.selector and (matches := scene.matches(action.selector)):
+        found = matches[0]
         if not isinstance(found, Window):
             name = f"layer:{found.name}"
         elif classes.count(found.app_class) == 1:
             name = f"class:^{re.escape(found.app_class)}$"
         else:
             name = f"title:^{re.escape(redactor.masked(found.title))}$"
-        stand_ins[action.selector or ""] = name
-    return Setting(classes, stand_ins)
+        portable_refs[action.selector] = name
+    return Setting(classes, portable_refs)

@@ -35,14 +35,14 @@ from omabox.session.saved_home import pack_home
 from omabox.session.session import Session
 from omabox.system import box_paths
 
-# The box's apps stand still during a save, and must not do so for good if the saver stops.
+# The box's apps are paused during a save, and must be resumed if the caller stops reading.
 SAVER_DEADLINE = 30.0
 KINDS: dict[int, FileKind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
 
 
 def place_in_box(path: str) -> bytes:
     if "\0" in path:
-        raise OmaboxError("a path cannot hold a NUL", hint="check it")
+        raise OmaboxError("a path cannot hold a NUL", hint="")
     return os.fsencode(box_paths.place_of(path))
 
 
@@ -50,9 +50,9 @@ def _printable(name: bytes | str) -> str:
     return os.fsencode(name).decode(errors="replace")
 
 
-def _in_the_box(error: OSError) -> OmaboxError:
-    lost = error.errno in (errno.ENOENT, errno.EROFS)
-    hint = f"a relative path starts at the box's HOME, {box_paths.HOME}" if lost else "correct that and try again"
+def _box_error(error: OSError) -> OmaboxError:
+    may_be_misplaced = error.errno in (errno.ENOENT, errno.EROFS)
+    hint = f"a relative path starts at the box's HOME, {box_paths.HOME}" if may_be_misplaced else ""
     return OmaboxError(f"{_printable(error.filename or '')} in the box: {error.strerror}", hint=hint)
 
 
@@ -68,7 +68,7 @@ async def put_files(session: Session, action: PutFiles, channel: Channel) -> Tra
             while (message := await channel.receive())[0] == Kind.DATA:
                 await asyncio.to_thread(unpacker.feed, message[1])
     except OSError as error:
-        raise _in_the_box(error) from None
+        raise _box_error(error) from None
     return Transferred(_printable(dest), unpacker.files, unpacker.size)
 
 
@@ -80,7 +80,7 @@ async def _stream(pieces: Iterator[bytes], channel: Channel, deadline: float | N
     except TimeoutError:
         raise
     except OSError as error:
-        raise _in_the_box(error) from None
+        raise _box_error(error) from None
 
 
 @handler
@@ -89,7 +89,7 @@ async def get_files(session: Session, action: GetFiles, channel: Channel) -> Don
     try:
         await channel.send(Kind.STARTED, b"%d" % await asyncio.to_thread(archive.size_of, source))
     except OSError as error:
-        raise _in_the_box(error) from None
+        raise _box_error(error) from None
     notes: list[str] = []
     await _stream(archive.gathered(archive.pack(source, notes.append)), channel)
     for note in notes:
@@ -116,19 +116,24 @@ async def list_files(session: Session, action: ListFiles) -> list[FileInfo]:
     try:
         return await asyncio.to_thread(listing, place_in_box(action.folder))
     except OSError as error:
-        raise _in_the_box(error) from None
+        raise _box_error(error) from None
 
 
 @handler
 async def save(session: Session, action: PackHome, channel: Channel) -> Packed:
-    browser, open_jars = session.by_name.running_browser, await asyncio.to_thread(chromium_profiles.open_cookie_jars)
+    browser, open_databases = (
+        session.by_name.running_browser,
+        await asyncio.to_thread(chromium_profiles.open_cookie_databases),
+    )
     if browser:
         await asyncio.sleep(profile.STORAGE_DELAY)
-    if jars := {jar for jar in open_jars if not (browser and jar.is_relative_to(profile.PROFILE))}:
+    if databases := {
+        database for database in open_databases if not (browser and database.is_relative_to(profile.PROFILE))
+    }:
         await channel.send(
             Kind.NOTE, b"waiting up to 30s for the browser to write its cookies; close it first to skip this"
         )
-        await chromium_profiles.cookies_written(jars)
+        await chromium_profiles.cookies_written(databases)
     # Hyprland and the bus keep nothing in HOME, and screenshots should go on working.
     spared = [daemon.child.pid for daemon in session.vital.values()]
     selection = Selection(session.plan.desktop)
@@ -138,7 +143,7 @@ async def save(session: Session, action: PackHome, channel: Channel) -> Packed:
         async with session.desktop_lock, frozen(spared):
             await _stream(pack_home(selection), channel, SAVER_DEADLINE)
     except TimeoutError:
-        raise TimedOut("the save stalled, so the box's apps were let go on", hint="try again") from None
+        raise TimedOut("the save stalled, so the box's apps were let go on", hint="") from None
     finally:
         if browser:
             profile.SAVED_COOKIES.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""The steps that every action on a page shares: choose the tab, find the target, follow what comes of it."""
+"""The steps that every action on a page shares: choose the tab, find the target, and wait for the effects."""
 
 import asyncio
 import contextlib
@@ -12,15 +12,15 @@ from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.cdp import Refusal
 from omabox.elements.browser.handles import Handle
 from omabox.elements.browser.page import Page
-from omabox.elements.targets import NotYet, patiently, stale
+from omabox.elements.targets import NotYet, retry, stale
 from omabox.elements.tree import REF
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.session import Session
 
 T = TypeVar("T")
 
-# Beyond an action's own time-out, for the attempt that is under way then.
-OVERTIME = 15.0
+# Added to an action's timeout, so that the attempt in progress can finish.
+TIMEOUT_MARGIN = 15.0
 
 
 @dataclass(frozen=True)
@@ -29,23 +29,25 @@ class PageAction:
     page: Page
     action: OnTab[Any]
 
-    async def find(self, target: str, suited: Collection[str] = ()) -> Handle:
-        return await handles.find(self.page, self.browser.refs, target, getattr(self.action, "role", None), suited)
+    async def find(self, target: str, preferred_roles: Collection[str] = ()) -> Handle:
+        return await handles.find(
+            self.page, self.browser.refs, target, getattr(self.action, "role", None), preferred_roles
+        )
 
-    async def patiently(self, attempt: Callable[[], Awaitable[T]], late: type[OmaboxError] = OmaboxError) -> T:
-        async def unless_it_changes() -> T:
+    async def retry(self, attempt: Callable[[], Awaitable[T]], timeout_error: type[OmaboxError] = OmaboxError) -> T:
+        async def attempt_or_not_yet() -> T:
             try:
                 return await attempt()
             except Refusal as error:
-                self.page.check_answers()
+                self.page.check_responsive()
                 raise NotYet(error.problem, hint=error.hint) from None
 
         try:
-            async with asyncio.timeout(self.action.timeout + OVERTIME):
-                return await patiently(unless_it_changes, self.action.timeout, late)
+            async with asyncio.timeout(self.action.timeout + TIMEOUT_MARGIN):
+                return await retry(attempt_or_not_yet, self.action.timeout, timeout_error)
         except TimeoutError:
             raise TimedOut(
-                "the page does not answer", hint="it may be busy; use `omabox browser reload` or `close`"
+                "the page does not answer", hint="it may be busy; use `omabox browser reload` or `omabox browser close`"
             ) from None
 
     async def outcome(self, timeout: float) -> Outcome:
@@ -54,8 +56,8 @@ class PageAction:
 
 
 @contextlib.asynccontextmanager
-async def visiting(session: Session, action: OnTab[Any], target: str | None = None) -> AsyncIterator[PageAction]:
-    """A ref says which tab it is in."""
+async def acting_on_page(session: Session, action: OnTab[Any], target: str | None = None) -> AsyncIterator[PageAction]:
+    """Choose the action's tab, and hold the input lock if it sends input. A target that is a ref decides the tab."""
     page = None
     if target and REF.fullmatch(target):
         page = handles.place_of(session.by_name.refs, target)[1].page
@@ -80,15 +82,15 @@ async def act(
     session: Session,
     action: OnTarget,
     target: str,
-    deed: Callable[[Browser, Handle], Awaitable[object]],
-    suited: Collection[str] = (),
+    perform: Callable[[Browser, Handle], Awaitable[object]],
+    preferred_roles: Collection[str] = (),
 ) -> Outcome:
-    async with visiting(session, action, target) as visit:
+    async with acting_on_page(session, action, target) as page_action:
 
         async def attempt() -> None:
-            handle = await visit.find(target, suited)
-            following.begin(visit.page)
-            await deed(visit.browser, handle)
+            handle = await page_action.find(target, preferred_roles)
+            following.begin(page_action.page)
+            await perform(page_action.browser, handle)
 
-        await visit.patiently(attempt)
-        return await visit.outcome(max(action.timeout, LOAD_TIMEOUT))
+        await page_action.retry(attempt)
+        return await page_action.outcome(max(action.timeout, LOAD_TIMEOUT))

@@ -34,13 +34,13 @@ from omabox.elements.browser.cdp import Params
 from omabox.elements.browser.page import DialogOpen, Page, describe_exception
 from omabox.elements.targets import NotYet
 from omabox.errors import OmaboxError, TimedOut, UsageError
-from omabox.session.handlers.browser.page_action import PageAction, visiting
+from omabox.session.handlers.browser.page_action import PageAction, acting_on_page
 from omabox.session.handlers.registry import handler, redacting_handler
 from omabox.session.session import Session
 
-LONGEST_TEXT = 100_000
-LARGEST_VALUE = 16 * 1024 * 1024
-TALLEST_SHOT = 16384
+MAX_TEXT_LENGTH = 100_000
+MAX_VALUE_SIZE = 16 * 1024 * 1024
+MAX_SHOT_SIDE = 16384
 AS_JSON = """async function (...given) {
   const value = await (typeof this === "function" ? this(...given) : this)
   const plain = (_, each) => typeof each === "bigint" ? `${each}`
@@ -53,20 +53,22 @@ AS_JSON = """async function (...given) {
 
 @redacting_handler
 async def snapshot(session: Session, action: BrowserSnapshot) -> Snapshot:
-    async with visiting(session, action, action.within) as visit:
-        page, refs = visit.page, visit.browser.refs
+    async with acting_on_page(session, action, action.within) as page_action:
+        page, refs = page_action.page, page_action.browser.refs
 
         async def attempt() -> Snapshot:
             roots = whole = await reading.read(page)
             since = page.last_tree if action.changed else None
             if action.within:
-                roots = [root := targets.subtree(whole, refs, action.within, action.role)]
-                since = since and [node for node in tree.walk(since) if node.key == root.key]
+                root = targets.subtree(whole, refs, action.within, action.role)
+                roots = [root]
+                if since:
+                    since = [node for node in tree.walk(since) if node.key == root.key]
             page.last_tree = whole
             return tree.snapshot(roots, refs, interactive=action.interactive, limit=action.limit, since=since)
 
         with contextlib.suppress(DialogOpen):
-            return await visit.patiently(attempt)
+            return await page_action.retry(attempt)
         dialog = page.dialog
         element = Element(0, "dialog", dialog.message, states=(dialog.kind,)) if dialog else Element(0, "dialog", "")
         return Snapshot(f"{element}\n(answer it with `omabox browser dialog accept` or `dismiss`)", [element])
@@ -74,47 +76,49 @@ async def snapshot(session: Session, action: BrowserSnapshot) -> Snapshot:
 
 @redacting_handler
 async def text(session: Session, action: BrowserText) -> PageText:
-    async with visiting(session, action, action.target) as visit:
+    async with acting_on_page(session, action, action.target) as page_action:
 
         async def attempt() -> str:
-            handle = await visit.find(action.target) if action.target else None
-            whole = await documents.capture(visit.page, documents.TEXT_STYLES)
+            handle = await page_action.find(action.target) if action.target else None
+            whole = await documents.capture(page_action.page, documents.TEXT_STYLES)
             if not handle:
                 return whole.text()
-            if (await handle.run("facts"))["tag"] in ("input", "textarea", "select") and (
-                held := await handle.run("value")
-            ):
-                if held["password"]:
-                    raise OmaboxError(f"{handle.what} holds a password", hint="a snapshot says whether it is filled")
-                return str(held["text"])
-            for document in whole.everywhere():
+            is_field = (await handle.run("facts"))["tag"] in ("input", "textarea", "select")
+            if is_field and (value := await handle.run("value")):
+                if value["password"]:
+                    hint = "`omabox browser snapshot` says whether it is filled"
+                    raise OmaboxError(f"{handle.what} holds a password", hint=hint)
+                return str(value["text"])
+            for document in whole.all_documents():
                 if document.frame is handle.frame and handle.node_id in document.index_of:
                     return document.text(document.index_of[handle.node_id])
             raise handle.obstacle({"problem": "gone"})
 
-        shown = await visit.patiently(attempt)
-        return PageText(shown[:LONGEST_TEXT], len(shown) > LONGEST_TEXT)
+        shown = await page_action.retry(attempt)
+        return PageText(shown[:MAX_TEXT_LENGTH], len(shown) > MAX_TEXT_LENGTH)
 
 
-def _checked(reply: Params) -> Params:
+def _result_or_raise(reply: Params) -> Params:
     if details := reply.get("exceptionDetails"):
         first, _, rest = describe_exception(details)[:2000].partition("\n")
-        raise OmaboxError(f"the script threw {quoted(first)}", hint="correct it", detail=rest)
+        raise OmaboxError(f"the script threw {quoted(first)}", hint="", detail=rest)
     return dict(reply["result"])
 
 
 async def _evaluate(page: Page, script: str, handle: handles.Handle | None = None) -> Any:
-    session, arguments = handle.frame.session if handle else page.session, []
+    session = handle.frame.session if handle else page.session
+    arguments = []
     common: Params = {"objectGroup": handles.GROUP, "userGesture": True, "awaitPromise": True}
     if handle:
-        # In the page's own world, where its scripts' variables are.
+        # Resolve it in the page's main world, so that the script can see the page's variables.
         found = await page.call("DOM.resolveNode", session, backendNodeId=handle.node_id, objectGroup=handles.GROUP)
         arguments = [{"objectId": found["object"]["objectId"]}]
         source = f"function () {{ return ({script}\n) }}"
         reply = await page.call("Runtime.callFunctionOn", session, functionDeclaration=source, **arguments[0], **common)
     else:
         reply = await page.call("Runtime.evaluate", expression=script, replMode=True, **common)
-    if "objectId" not in (result := _checked(reply)):
+    result = _result_or_raise(reply)
+    if "objectId" not in result:
         return result.get("value", result.get("unserializableValue"))
     reply = await page.call(
         "Runtime.callFunctionOn",
@@ -124,32 +128,34 @@ async def _evaluate(page: Page, script: str, handle: handles.Handle | None = Non
         arguments=arguments,
         **common,
     )
-    if len(encoded := _checked(reply)["value"]) > LARGEST_VALUE:
-        raise OmaboxError(f"the value is over the limit of {LARGEST_VALUE >> 20} MiB", hint="return less")
+    encoded = _result_or_raise(reply)["value"]
+    if len(encoded) > MAX_VALUE_SIZE:
+        raise OmaboxError(f"the value is over the limit of {MAX_VALUE_SIZE >> 20} MiB", hint="return less")
     return json.loads(encoded, parse_int=lambda digits: int(digits) if len(digits) < 19 else float(digits))
 
 
 @handler
 async def evaluate(session: Session, action: BrowserEval) -> Evaluated:
-    async with visiting(session, action, target := action.target) as visit:
-        visit.page.check_answers()
-        handle = await visit.patiently(lambda: visit.find(target)) if target else None
+    target = action.target
+    async with acting_on_page(session, action, target) as page_action:
+        page_action.page.check_responsive()
+        handle = await page_action.retry(lambda: page_action.find(target)) if target else None
         value = None
         try:
             with contextlib.suppress(DialogOpen):
                 async with asyncio.timeout(action.timeout):
-                    value = await _evaluate(visit.page, action.script, handle)
+                    value = await _evaluate(page_action.page, action.script, handle)
         except TimeoutError:
-            visit.page.send("Runtime.terminateExecution")
+            page_action.page.send("Runtime.terminateExecution")
             raise TimedOut(f"the script did not end in {action.timeout:g}s", hint="raise --timeout") from None
-        return Evaluated(value, session.by_name.redactor.masked(await visit.outcome(LOAD_TIMEOUT)))
+        return Evaluated(value, session.by_name.redactor.masked(await page_action.outcome(LOAD_TIMEOUT)))
 
 
-async def _shows(visit: PageAction, wanted: str) -> bool:
-    shown = (await documents.capture(visit.page, documents.TEXT_STYLES)).text()
+async def _shows(page_action: PageAction, wanted: str) -> bool:
+    shown = (await documents.capture(page_action.page, documents.TEXT_STYLES)).text()
     if " ".join(wanted.split()).casefold() in " ".join(shown.split()).casefold():
         return True
-    return any(node.role != "page" for node in targets.matches(await reading.read(visit.page), wanted, None))
+    return any(node.role != "page" for node in targets.matches(await reading.read(page_action.page), wanted, None))
 
 
 @redacting_handler
@@ -157,49 +163,50 @@ async def wait(session: Session, action: BrowserWait) -> Outcome:
     if not (action.text or action.url or action.script):
         raise UsageError("there is nothing to wait for", hint="give a text, --url or --js")
     search = searcher(action.url or "")
-    async with visiting(session, action) as visit:
-        page, still = visit.page, "still " * action.gone
+    async with acting_on_page(session, action) as page_action:
+        page = page_action.page
+        still = "still " if action.gone else ""
 
         async def attempt() -> None:
             hint = "see `omabox browser snapshot`, or raise --timeout"
             if action.url and search(page.url) == action.gone:
-                page.check_answers()
+                page.check_responsive()
                 raise NotYet(f"the URL is {still}{page.url[:500]}", hint=hint)
-            if action.text and await _shows(visit, action.text) == action.gone:
+            if action.text and await _shows(page_action, action.text) == action.gone:
                 raise NotYet(
                     f"the page {'still shows' if action.gone else 'does not show'} {quoted(action.text)}", hint=hint
                 )
-            if (
-                action.script
-                and (await _evaluate(page, action.script) not in (None, False, 0, "", "NaN")) == action.gone
-            ):
-                raise NotYet(f"the script is {still}{'true' if action.gone else 'false'}", hint=hint)
+            if action.script:
+                is_true = await _evaluate(page, action.script) not in (None, False, 0, "", "NaN")
+                if is_true == action.gone:
+                    raise NotYet(f"the script is {still}{'true' if action.gone else 'false'}", hint=hint)
 
-        await visit.patiently(attempt, TimedOut)
-        return await following.report(visit.browser, page)
+        await page_action.retry(attempt, TimedOut)
+        return await following.report(page_action.browser, page)
 
 
 @redacting_handler
 async def shot(session: Session, action: BrowserShot) -> Picture:
-    async with visiting(session, action, action.target) as visit:
-        await visit.browser.show(page := visit.page)
+    async with acting_on_page(session, action, action.target) as page_action:
+        page = page_action.page
+        await page_action.browser.show(page)
 
         async def attempt() -> bytes:
-            spot = await (await visit.find(action.target)).spot(enabled=False) if action.target else None
+            spot = await (await page_action.find(action.target)).spot(enabled=False) if action.target else None
             metrics, options = await page.call("Page.getLayoutMetrics"), {}
             area, view = metrics["cssContentSize"], metrics["cssLayoutViewport"]
             if spot:
                 area = {"x": spot["left"] + view["pageX"], "y": spot["top"] + view["pageY"]}
                 area |= {"width": spot["width"], "height": spot["height"]}
-            if area["height"] > TALLEST_SHOT and (spot or action.full):
-                session.notices.append(f"the picture is cut at {TALLEST_SHOT} pixels of the page")
+            if area["height"] > MAX_SHOT_SIDE and (spot or action.full):
+                session.notices.append(f"the picture is cut at {MAX_SHOT_SIDE} pixels of the page")
             if spot or action.full:
-                sides = {side: min(area[side], TALLEST_SHOT) for side in ("width", "height")}
+                sides = {side: min(area[side], MAX_SHOT_SIDE) for side in ("width", "height")}
                 options = {"clip": area | sides | {"scale": 1}, "captureBeyondViewport": True}
             taken = await page.call("Page.captureScreenshot", format=action.format, optimizeForSpeed=True, **options)
             return base64.b64decode(taken["data"])
 
-        image = await visit.patiently(attempt)
+        image = await page_action.retry(attempt)
         Image.MAX_IMAGE_PIXELS = None  # Only its header is read.
         size = Image.open(io.BytesIO(image)).size
         return Picture(View(0, None, Region(0, 0, *size), *size), action.format, image)
@@ -207,7 +214,8 @@ async def shot(session: Session, action: BrowserShot) -> Picture:
 
 @redacting_handler
 async def console(session: Session, action: BrowserConsole) -> list[ConsoleMessage]:
-    messages = list(kept := session.by_name.open_browser().page(action.tab).console)
+    kept = session.by_name.open_browser().page(action.tab).console
+    messages = list(kept)
     if action.clear:
         kept.clear()
     return messages

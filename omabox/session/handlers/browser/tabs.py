@@ -23,9 +23,9 @@ from omabox.actions.browser import (
 )
 from omabox.elements.browser import following
 from omabox.elements.browser.cdp import Refusal
-from omabox.elements.browser.page import DialogOpen, News
+from omabox.elements.browser.page import DialogOpen, Unreported
 from omabox.errors import OmaboxError, TimedOut, UsageError
-from omabox.session.handlers.browser.page_action import PageAction, visiting
+from omabox.session.handlers.browser.page_action import PageAction, acting_on_page
 from omabox.session.handlers.registry import redacting_handler
 from omabox.session.session import Session
 
@@ -41,42 +41,45 @@ def full_url(given: str) -> str:
     return f"{'http' if local else 'https'}://{url}"
 
 
-async def _go(visit: PageAction, method: str, **params: Any) -> Outcome:
-    page, timeout = visit.page, visit.action.timeout
+async def _navigate(page_action: PageAction, method: str, **params: Any) -> Outcome:
+    page, timeout = page_action.page, page_action.action.timeout
     if page.dialog:
-        page.check_answers()
-    page.news = News()
+        page.check_responsive()
+    page.unreported = Unreported()
     reply: dict[str, Any] = {}
     try:
         with contextlib.suppress(DialogOpen):
             async with asyncio.timeout(timeout):
-                reply = msgspec.json.decode(await page.answer_to(page.send(method, **params)))
+                reply = msgspec.json.decode(await page.await_reply(page.send(method, **params)))
     except TimeoutError:
         await following.stop_loading(page)
         raise TimedOut(
             f"the page did not answer in {timeout:g}s", hint="check its server, or raise --timeout"
         ) from None
+    cause = reply.get("errorText")
     if reply.get("isDownload"):
-        await visit.browser.until(lambda: visit.browser.new_downloads, following.GRACE)
-    # With an error status and no page of its own, a server has still answered.
-    elif (cause := reply.get("errorText")) and cause != "net::ERR_HTTP_RESPONSE_CODE_FAILURE":
+        await page_action.browser.until(lambda: page_action.browser.new_downloads, following.GRACE)
+    # An HTTP error status with an empty body is still a response, and not a failure to load.
+    elif cause and cause != "net::ERR_HTTP_RESPONSE_CODE_FAILURE":
         with contextlib.suppress(OmaboxError):
-            await visit.outcome(following.GRACE)
+            await page_action.outcome(following.GRACE)
         raise following.load_failure(params["url"], cause)
     else:
-        await visit.browser.until(lambda: page.news.navigated or page.stirred.loading or page.dialog, following.GRACE)
-    return await visit.outcome(timeout)
+        await page_action.browser.until(
+            lambda: page.unreported.navigated or page.activity.loading or page.dialog, following.GRACE
+        )
+    return await page_action.outcome(timeout)
 
 
 @redacting_handler
 async def open_url(session: Session, action: BrowserOpen) -> Outcome:
     if action.new_tab and (browser := session.by_name.running_browser):
         action.tab = (await browser.new_page()).number
-    async with visiting(session, action) as visit:
-        # Or the address bar of a new tab would keep the keyboard.
-        visit.page.send("Page.bringToFront")
+    async with acting_on_page(session, action) as page_action:
+        # Otherwise the address bar of a new tab would keep the keyboard focus.
+        page_action.page.send("Page.bringToFront")
         try:
-            return await _go(visit, "Page.navigate", url=full_url(action.url))
+            return await _navigate(page_action, "Page.navigate", url=full_url(action.url))
         except Refusal:
             raise UsageError(
                 f"{action.url[:200]!r} is not a URL", hint="write one such as https://example.org"
@@ -84,14 +87,14 @@ async def open_url(session: Session, action: BrowserOpen) -> Outcome:
 
 
 async def _through_history(session: Session, action: BrowserBack | BrowserForward, step: int) -> Outcome:
-    async with visiting(session, action) as visit:
-        history = await visit.patiently(lambda: visit.page.call("Page.getNavigationHistory"))
+    async with acting_on_page(session, action) as page_action:
+        history = await page_action.retry(lambda: page_action.page.call("Page.getNavigationHistory"))
         index, entries = history["currentIndex"] + step, history["entries"]
         if not 0 <= index < len(entries) or (index == 0 and entries[0]["url"] == "about:blank"):
             raise OmaboxError(
-                f"there is no {'later' if step > 0 else 'earlier'} page", hint="use `omabox browser open`"
+                f"there is no {'later' if step > 0 else 'earlier'} page", hint="use `omabox browser open URL`"
             )
-        return await _go(visit, "Page.navigateToHistoryEntry", entryId=entries[index]["id"])
+        return await _navigate(page_action, "Page.navigateToHistoryEntry", entryId=entries[index]["id"])
 
 
 @redacting_handler
@@ -106,11 +109,11 @@ async def forward(session: Session, action: BrowserForward) -> Outcome:
 
 @redacting_handler
 async def reload(session: Session, action: BrowserReload) -> Outcome:
-    async with visiting(session, action) as visit:
-        # A page that is stuck in a script would never let go.
-        if not visit.page.dialog:
-            visit.page.send("Runtime.terminateExecution")
-        return await _go(visit, "Page.reload")
+    async with acting_on_page(session, action) as page_action:
+        # A page that is stuck in a script would never reload.
+        if not page_action.page.dialog:
+            page_action.page.send("Runtime.terminateExecution")
+        return await _navigate(page_action, "Page.reload")
 
 
 @redacting_handler
@@ -120,29 +123,31 @@ async def answer_dialog(session: Session, action: BrowserDialog) -> Outcome:
     ]
     if not waiting:
         raise OmaboxError(
-            "no dialog is open", hint="take a snapshot; a page's own pop-up is clicked like anything else"
+            "no dialog is open", hint="see `omabox browser snapshot`; a page's own pop-up is clicked like anything else"
         )
     action.tab = waiting[-1].number
-    async with visiting(session, action) as visit:
-        page, dialog = visit.page, visit.page.dialog
+    async with acting_on_page(session, action) as page_action:
+        page, dialog = page_action.page, page_action.page.dialog
         text = {} if action.text is None else {"promptText": action.text}
         await page.send("Page.handleJavaScriptDialog", accept=action.answer == "accept", **text)
-        await visit.browser.until(lambda: page.dialog is not dialog, following.GRACE)
+        await page_action.browser.until(lambda: page.dialog is not dialog, following.GRACE)
         if dialog and dialog.kind == "beforeunload" and action.answer == "accept":
-            await visit.browser.until(
-                lambda: page.stirred.loading or page.news.navigated or page.closed, following.GRACE
+            await page_action.browser.until(
+                lambda: page.activity.loading or page.unreported.navigated or page.closed, following.GRACE
             )
-        return await visit.outcome(action.timeout)
+        return await page_action.outcome(action.timeout)
 
 
 @redacting_handler
 async def list_tabs(session: Session, action: BrowserTabs) -> list[Tab]:
-    return await browser.tabs() if (browser := session.by_name.running_browser) else []
+    browser = session.by_name.running_browser
+    return await browser.tabs() if browser else []
 
 
 @redacting_handler
 async def switch(session: Session, action: BrowserSwitch) -> list[Tab]:
-    page = (browser := session.by_name.open_browser()).page(action.tab)
+    browser = session.by_name.open_browser()
+    page = browser.page(action.tab)
     await browser.show(page)
     await browser.cdp.call("", "Target.activateTarget", targetId=page.target)
     return await browser.tabs()
@@ -150,9 +155,10 @@ async def switch(session: Session, action: BrowserSwitch) -> list[Tab]:
 
 @redacting_handler
 async def close(session: Session, action: BrowserClose) -> list[Tab]:
-    page = (browser := session.by_name.open_browser()).page(action.tab)
+    browser = session.by_name.open_browser()
+    page = browser.page(action.tab)
     if len(browser.pages) == 1:
-        # So that it writes its profile out, and the next one can have that.
+        # Close the browser cleanly, so that it writes out its profile for the next one.
         browser.cdp.send("", "Browser.close")
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(CLOSE_DEADLINE):
@@ -171,9 +177,7 @@ async def downloads(session: Session, action: BrowserDownloads) -> list[Download
     if not (browser := session.by_name.running_browser):
         return []
     found = browser.downloads.values()
-    if (
-        not await browser.until(lambda: all(each.state != "running" for each in found), action.timeout)
-        and action.timeout
-    ):
+    finished = await browser.until(lambda: all(each.state != "running" for each in found), action.timeout)
+    if not finished and action.timeout:
         raise TimedOut(f"a download is still running after {action.timeout:g}s", hint="raise --timeout")
     return list(found)

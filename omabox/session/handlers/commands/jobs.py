@@ -18,7 +18,7 @@ from omabox.session.out_of_memory import starting_an_app
 from omabox.session.session import Session
 
 # How long after the first motion a job's window may still open.
-OPENING = 5.0
+WINDOW_OPEN_TIMEOUT = 5.0
 
 
 @handler
@@ -29,22 +29,22 @@ async def start_job(session: Session, action: StartJob) -> Job:
     with starting_an_app():
         daemon = session.processes.start_daemon(action.argv[0], action.argv, session.env | action.env, cwd=action.cwd)
     job = session.jobs.add(action.argv, daemon)
-    change = await _shown(job, watch, action.timeout) if watch else None
+    change = await _wait_until_drawn(job, watch, action.timeout) if watch else None
     report = job.report()
     report.change = change
     return report
 
 
-async def _shown(job: RunningJob, watch: Watch, timeout: float) -> Change:
+async def _wait_until_drawn(job: RunningJob, watch: Watch, timeout: float) -> Change:
     async def opened() -> list[str] | None:
         return (await watch.change()).opened or None
 
     async def appears_and_settles() -> None:
         while not await watch.moves_within(timeout):
             pass
-        # Motion may be another window's. If nothing opens, the job is taken for a tray icon or the like.
+        # The motion may be another window's. If nothing opens, assume that the job is a tray icon or the like.
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(min(OPENING, timeout / 2)):
+            async with asyncio.timeout(min(WINDOW_OPEN_TIMEOUT, timeout / 2)):
                 await watch.compositor.ipc.until(opened)
         await watch.still()
 
@@ -92,11 +92,12 @@ async def stop_job(session: Session, action: StopJob) -> Job:
     return job.report()
 
 
-def _source(session: Session, name: str) -> tuple[Log, asyncio.Future[int]]:
-    """A log, and what ends it."""
+def _find_log(session: Session, name: str) -> tuple[Log, asyncio.Future[int]]:
+    """Return the named log, and a future that is done when its program has exited."""
     if name == "net":
         if not session.fence:
-            raise OmaboxError("this box is not isolated, so nothing is refused", hint="use --net isolated")
+            hint = "start the box with `omabox up --net isolated`"
+            raise OmaboxError("this box is not isolated, so nothing is refused", hint=hint)
         return session.fence.log, asyncio.Future()
     daemon = session.jobs.get(int(name)).daemon if name.isdecimal() else session.daemons.get(name)
     if not daemon:
@@ -108,7 +109,7 @@ def _source(session: Session, name: str) -> tuple[Log, asyncio.Future[int]]:
 
 @handler
 async def read_log(session: Session, action: ReadLog, channel: Channel) -> Done:
-    log, ended = _source(session, action.source.lower())
+    log, ended = _find_log(session, action.source.lower())
     position = 0
     while True:
         last = not action.follow or ended.done()

@@ -19,8 +19,8 @@ from omabox.session.processes import Child, Daemon, working_folder
 from omabox.session.session import Session
 
 # A command gives no sign of when it would succeed, so it is tried again at growing intervals.
-FIRST_RETRY, LONGEST_RETRY = 0.01, 0.25
-SHORT = 0.01
+FIRST_RETRY_DELAY, MAX_RETRY_DELAY = 0.01, 0.25
+QUICK_EXIT = 0.01
 
 
 @handler
@@ -44,15 +44,16 @@ async def run(session: Session, action: Run, channel: Channel) -> Exit:
 
     feeding, unrelayed = asyncio.create_task(_feed(channel, stdin)), {Kind.DATA: stdout, Kind.STDERR: stderr}
     try:
-        # All of a short command then goes out at once, with no task for its output.
-        in_time = await first_of(child.exited, timeout=SHORT)
+        # A command that exits this quickly has its output sent at once, which saves starting the relay tasks.
+        in_time = await first_of(child.exited, timeout=QUICK_EXIT)
         await channel.send(Kind.STARTED, str(child.pid).encode())
         if in_time:
             for kind in list(unrelayed):
                 await _relay(unrelayed.pop(kind), child, channel, kind)
         else:
             outputs = asyncio.gather(*(_relay(unrelayed.pop(kind), child, channel, kind) for kind in list(unrelayed)))
-            if not (in_time := await first_of(child.exited, timeout=action.timeout)):
+            in_time = await first_of(child.exited, timeout=action.timeout)
+            if not in_time:
                 child.terminate()
                 await child.wait()
             await outputs
@@ -64,8 +65,8 @@ async def run(session: Session, action: Run, channel: Channel) -> Exit:
             child.terminate()
     if not in_time:
         raise TimedOut(
-            f"`{_brief(action.argv)}` was stopped after {action.timeout:g}s",
-            hint="raise --timeout, or leave it running with -d",
+            f"`{_abbreviate(action.argv)}` was stopped after {action.timeout:g}s",
+            hint="raise --timeout, or leave it running with --detach",
         )
     return Exit(child.exit_code or 0)
 
@@ -81,19 +82,20 @@ async def _feed(channel: Channel, pipe: int) -> None:
 
 
 async def _relay(pipe: int, child: Child, channel: Channel, kind: int) -> None:
-    """Pass on all that the command writes. A process that it leaves behind is not waited for."""
+    """Forward a pipe to the caller until the command exits. Processes that it leaves behind are not waited for."""
     try:
         with contextlib.suppress(ChannelClosed):
             while True:
                 if not child.exited.done():
                     await readable(pipe, child.exited)
                 ended = child.exited.done()
-                if data := read_waiting(pipe) if ended else os.read(pipe, CHUNK):
+                data = read_waiting(pipe) if ended else os.read(pipe, CHUNK)
+                if data:
                     await channel.send(kind, data)
                 if ended or not data:
                     return
     finally:
-        # Such a process would die of SIGPIPE if nobody read on.
+        # Keep draining the pipe, or a process that was left behind would die of SIGPIPE.
         if has_writers(pipe):
             Log(pipe, limit=0)
         else:
@@ -102,7 +104,7 @@ async def _relay(pipe: int, child: Child, channel: Channel, kind: int) -> None:
 
 @handler
 async def send_signal(session: Session, action: SendSignal) -> Done:
-    # If it has just ended, its own call reports that.
+    # If the command has just exited, the call that ran it reports that.
     if child := session.processes.find(action.pid):
         child.signal(action.signal)
     return Done()
@@ -110,14 +112,14 @@ async def send_signal(session: Session, action: SendSignal) -> Done:
 
 @handler
 async def wait_command(session: Session, action: WaitCommand) -> Done:
-    pause = FIRST_RETRY
+    pause = FIRST_RETRY_DELAY
     end = asyncio.get_running_loop().time() + action.timeout
     failed: Daemon | None = None
     while True:
         attempt = session.processes.start_daemon("it", action.argv, session.env, cwd=action.cwd)
         left = end - asyncio.get_running_loop().time()
         try:
-            # Even the last attempt gets a moment, so that a time-out of 0 means "try once".
+            # Each attempt gets at least a second, so that a timeout of 0 means "try once".
             await first_of(attempt.child.exited, timeout=max(left, 1))
         finally:
             if not attempt.child.exited.done():
@@ -128,14 +130,14 @@ async def wait_command(session: Session, action: WaitCommand) -> Done:
         if asyncio.get_running_loop().time() >= end:
             last = f"last {failed.failure().problem}" if failed else "it was still running"
             raise TimedOut(
-                f"`{_brief(action.argv)}` did not succeed in {action.timeout:g}s: {last}",
+                f"`{_abbreviate(action.argv)}` did not succeed in {action.timeout:g}s: {last}",
                 hint="check the command, or raise --timeout",
                 detail=(failed or attempt).log.tail(),
             )
         await asyncio.sleep(pause)
-        pause = min(pause * 1.5, LONGEST_RETRY)
+        pause = min(pause * 1.5, MAX_RETRY_DELAY)
 
 
-def _brief(argv: list[str]) -> str:
+def _abbreviate(argv: list[str]) -> str:
     line = shlex.join(argv)
     return line if len(line) <= 80 else f"{line[:77]}..."

@@ -22,20 +22,24 @@ from omabox.session.motion import observed
 from omabox.session.session import Session
 from omabox.system.hyprland_replies import ACTIVE_WINDOW
 
-# In a longer text, only the field in which it starts is looked at.
-LONGEST_FOLLOWED = 256
+# For a longer text, only the field in which it starts is checked for being a password field.
+MAX_CHECKED_LENGTH = 256
 
 
 @handler
 async def keys(session: Session, action: Keys, channel: Channel) -> InputResult:
     compositor = session.compositor
-    if (length := sum(1 if isinstance(step, Combo) else len(step.text) for step in action.steps)) > MAX_TYPED:
+    length = sum(1 if isinstance(step, Combo) else len(step.text) for step in action.steps)
+    if length > MAX_TYPED:
         raise UsageError(f"{length} keys are over the limit of {MAX_TYPED} a call", hint="type them in parts")
     async with session.input_lock:
         layout = await compositor.keyboard.layout()
         # Every step is checked before the first is sent.
         for step in action.steps:
-            _ = layout.combo(step.combo) if isinstance(step, Combo) else layout.text(step.text)
+            if isinstance(step, Combo):
+                layout.combo(step.combo)
+            else:
+                layout.text(step.text)
             if isinstance(step, Text) and step.secret:
                 session.by_name.redactor.keep(step.text)
         screen, window = await _focus(compositor, action)
@@ -43,12 +47,12 @@ async def keys(session: Session, action: Keys, channel: Channel) -> InputResult:
             passwords: list[PasswordSpan] = []
             for index, step in enumerate(action.steps):
                 if isinstance(step, Combo):
-                    await compositor.keyboard.strike(layout, [layout.combo(step.combo)], as_text=False)
+                    await compositor.keyboard.send_keys(layout, [layout.combo(step.combo)], as_text=False)
                     # A combination may move the focus on purpose.
                     window = ""
                 elif step.text:
-                    caller = None if step.secret else partial(password_has_focus, session)
-                    window, spans = await type_text(compositor, layout, step.text, index, window, caller)
+                    is_in_password = None if step.secret else partial(password_has_focus, session)
+                    window, spans = await type_text(compositor, layout, step.text, index, window, is_in_password)
                     for start, end in spans:
                         passwords.append(PasswordSpan(index, start, end))
                         session.by_name.redactor.keep(step.text[start:end])
@@ -60,9 +64,10 @@ async def keys(session: Session, action: Keys, channel: Channel) -> InputResult:
 async def hold_keys(session: Session, action: HoldKeys) -> InputResult:
     keyboard, wayland = session.compositor.keyboard, session.compositor.wayland
     async with session.input_lock:
-        stroke = (layout := await keyboard.layout()).combo(action.combo)
+        layout = await keyboard.layout()
+        stroke = layout.combo(action.combo)
         if not stroke.code:
-            raise OmaboxError(f"the keyboard layout has no key for {action.combo!r}", hint="hold another")
+            raise OmaboxError(f"the keyboard layout has no key for {action.combo!r}", hint="")
         with keyboard.holding(layout, (*stroke.held, stroke.code)):
             await wayland.roundtrip()
             await asyncio.sleep(action.seconds)
@@ -71,7 +76,7 @@ async def hold_keys(session: Session, action: HoldKeys) -> InputResult:
 
 
 async def _focus(compositor: Compositor, action: Keys) -> tuple[int, str]:
-    """Send the keyboard where the action asks. Returns the screen that it is on, and a named window's address."""
+    """Focus the action's window or screen. Return the screen's index, and the window's address or an empty string."""
     scene = await compositor.scene()
     if action.window is not None:
         surface = scene.find(action.window)
@@ -99,19 +104,19 @@ async def type_text(
     window: str = "",
     is_in_password: Callable[[], Awaitable[bool]] | None = None,
 ) -> tuple[str, list[tuple[int, int]]]:
-    """Type into the window with that address, or else whatever has the keyboard.
+    """Type into the window whose address is `window`, or else into whatever has the keyboard focus.
 
-    Returns that window's address, and the start and end of each part for which `is_in_password` said so.
+    Return the active window's address, and the start and end of each part that went into a password field.
     """
     active = await compositor.ipc.query(ACTIVE_WINDOW)
     if not active.address and not await keyboard_layers(compositor):
         raise OmaboxError(
             "no window has the keyboard, so the text was not typed"
             + (f" (the {steps_sent} before it were sent)" if steps_sent else ""),
-            hint="use `omabox wait window` first, or name one with --window",
+            hint="use `omabox wait window SEL` first, or name one with --window",
         )
     uses_input_method = bool(active.address) and needs_input_method(text, active.pid)
-    is_followed = len(text) <= LONGEST_FOLLOWED
+    checks_each_field = len(text) <= MAX_CHECKED_LENGTH
     typed, passwords = 0, []
     with FocusWatch(compositor, window or active.address, len(text)) as watch:
 
@@ -119,19 +124,21 @@ async def type_text(
             await watch.check(earlier + sent)
 
         # A tab or a newline may lead to another field.
-        for field in filter(None, re.split(r"([\t\n]+)", text) if is_in_password and is_followed else [text]):
-            start, ask = typed, is_in_password if field.strip("\t\n") else None
-            is_password = bool(ask and await ask())
+        fields = re.split(r"([\t\n]+)", text) if is_in_password and checks_each_field else [text]
+        for field in filter(None, fields):
+            start = typed
+            password_check = is_in_password if field.strip("\t\n") else None
+            is_password = bool(password_check and await password_check())
             for part, by_input_method in _parts(field, uses_input_method):
                 await watch.check(typed)
                 if by_input_method:
                     await compositor.input_method.commit(part)
                 else:
                     strokes = layout.text(part)
-                    await compositor.keyboard.strike(layout, strokes, as_text=True, check=partial(check, typed))
+                    await compositor.keyboard.send_keys(layout, strokes, as_text=True, check=partial(check, typed))
                 typed += len(part)
-            # GTK 4 shows that a field is a password's only once it has text.
-            if is_password or (ask and is_followed and await ask()):
+            # GTK 4 reveals that a field is a password field only once it has text.
+            if is_password or (password_check and checks_each_field and await password_check()):
                 passwords.append((start, typed))
     return active.address, passwords
 

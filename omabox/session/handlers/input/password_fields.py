@@ -22,7 +22,7 @@ FOCUS_IS_ON_PASSWORD = """(() => {
 
 
 async def password_has_focus(session: Session) -> bool:
-    """Return False if the app does not say, or not in time."""
+    """Return whether a password field has the focus. It is False if the app does not say so in time."""
     active = await session.compositor.ipc.query(ACTIVE_WINDOW)
     if not active.address:
         return False
@@ -35,7 +35,7 @@ async def password_has_focus(session: Session) -> bool:
 
 
 def _terminal_hides_input(pid: int) -> bool:
-    """A prompt for a password reads a whole line with no echo. Shells and editors read key by key."""
+    """Return whether a terminal of the process reads whole lines with no echo, as only password prompts do."""
     for number in _terminals_of(pid):
         with contextlib.suppress(OSError, termios.error):
             flags = os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK
@@ -72,10 +72,10 @@ async def _in_the_browser(session: Session) -> bool:
 
 async def _in_an_app(session: Session, pid: int) -> bool:
     has_bus = session.by_name.desktop or (await session.bus.ask_daemon("NameHasOwner", "s", "org.a11y.Bus"))[0]
-    # GTK starts the accessibility bus, but Qt waits for somebody else to.
+    # GTK starts the accessibility bus itself. Qt joins it only once another program has started it.
     if not has_bus and toolkit_of(pid) not in ("qt", "hidden"):
         return False
-    from omabox.elements.targets import NotYet, patiently
+    from omabox.elements.targets import NotYet, retry
     from omabox.elements.widgets.reading import is_password
     from omabox.session.handlers.widgets.search import desktop_of
 
@@ -86,7 +86,7 @@ async def _in_an_app(session: Session, pid: int) -> bool:
             return names
         raise NotYet("the app is not on the accessibility bus", hint="see `omabox widget snapshot`")
 
-    for app in await patiently(its_names, 0 if has_bus else DEADLINE):
+    for app in await retry(its_names, 0 if has_bus else DEADLINE):
         if await desktop.answers(app, None) and (widget := await desktop.focus.focused_in(app)):
             widget.kind = await widget.call("Accessible.GetRole") or 0
             return await is_password(widget)

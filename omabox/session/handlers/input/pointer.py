@@ -63,7 +63,7 @@ async def aim_at(compositor: Compositor, screen: int, selector: str | None) -> A
 async def _hovering(
     compositor: Compositor, action: Click | Drag | Scroll, aim: Aim, point: Point
 ) -> AsyncIterator[InputResult]:
-    """With the pointer on `point` and the action's modifiers held."""
+    """Move the pointer to `point`, and hold the action's modifiers for the duration of the block."""
     layout = await compositor.keyboard.layout() if action.mods else None
     mods = layout.modifiers(re.split("[+,]", action.mods)) if layout else ()
     screen = next((each for each in aim.scene.screens if each.logical_region.holds(*point)), aim.screen)
@@ -76,10 +76,13 @@ async def _hovering(
 @handler
 async def click(session: Session, action: Click) -> InputResult:
     compositor = session.compositor
+    count = 2 if action.double else 1
+    if action.triple:
+        count = 3
     async with session.input_lock:
         aim = await aim_at(compositor, action.screen, action.window)
         async with _hovering(compositor, action, aim, aim.point(action.x, action.y)) as result:
-            await compositor.pointer.click(action.button, 3 if action.triple else 2 if action.double else 1)
+            await compositor.pointer.click(action.button, count)
     return result
 
 

@@ -16,53 +16,55 @@ from omabox.elements.browser.page import Place
 from omabox.elements.tree import Node, element_of, walk
 from omabox.elements.widgets import geometry
 from omabox.elements.widgets.atspi import Widget
-from omabox.elements.widgets.desktop import PASS_OVER
+from omabox.elements.widgets.desktop import SKIP_APP_TIMEOUT
 from omabox.elements.widgets.reading import Reader
 from omabox.errors import OmaboxError
 from omabox.session.handlers.widgets.reach import in_popup
 from omabox.session.handlers.widgets.search import Found, Search
 from omabox.session.session import Session
 
-MOST_MARKS = 300
-MOST_TRIED = 3000
+MAX_MARKS = 300
+MAX_CANDIDATES = 3000
 WINDOW_DEADLINE = 10.0
 COLOURS = ("#d6006e", "#0057d9", "#007a3d", "#b34700", "#6f2dbd")
 
 LABEL_HEIGHT = 13
-# An element this many labels wide has room for one.
-WIDE = 8
+# An element at least this many labels wide has its label drawn inside it.
+WIDE_IN_LABELS = 8
 Mark = tuple[Element, Region]
 
 
 async def find_marks(session: Session, screen: int, address: str | None) -> list[Mark]:
-    """In pixels of the screen, or of the window with that address."""
+    """Return the interactive elements and their regions, in pixels of the screen or of the window at `address`."""
     scene = await session.compositor.scene()
     marks = []
     for window in scene.windows:
-        if window.address != address and (address or not window.visible or window.screen != screen):
+        is_wanted = window.address == address if address else window.visible and window.screen == screen
+        if not is_wanted:
             continue
         try:
             async with asyncio.timeout(WINDOW_DEADLINE):
                 placed = await _in_window(session, scene, window)
         except (OmaboxError, TimeoutError) as error:
-            session.notices.append(f"{window} has no marks: {getattr(error, 'problem', 'it took too long')}")
+            session.notices.append(f"{window} has no marks: {getattr(error, 'problem', 'it field_accepted too long')}")
             continue
         for node, box in placed:
             x, y = box.x + box.width / 2 + window.at[0], box.y + box.height / 2 + window.at[1]
             if address or not any(other.region.holds(x, y) for other in scene.above(window)):
                 marks.append((element_of(node, session.by_name.refs), box if address else box.moved(*window.at)))
-    return marks[:MOST_MARKS]
+    return marks[:MAX_MARKS]
 
 
 async def _in_window(session: Session, scene: Scene, window: Window) -> list[tuple[Node, Region]]:
     if window.pid == session.by_name.browser_pid and (browser := session.by_name.running_browser):
         return await _of_page(browser, window)
-    search = await Search.of(session, WidgetSnapshot(window=window.address, timeout=PASS_OVER))
+    search = await Search.of(session, WidgetSnapshot(window=window.address, timeout=SKIP_APP_TIMEOUT))
     if window.pid not in (await search.desktop.apps()).values():
         return []
     scale, placed, offset = scene.screen(window.screen).scale, [], None
-    for node in walk(await search.windows(Reader(MOST_MARKS))):
-        if node.interactive and isinstance(widget := node.key, Widget) and not in_popup(Found(node, widget)):
+    for node in walk(await search.windows(Reader(MAX_MARKS))):
+        widget = node.key
+        if node.interactive and isinstance(widget, Widget) and not in_popup(Found(node, widget)):
             frame = [widget, *widget.ancestors()][-1]
             offset = offset or await geometry.offset_in_window(frame, window.size[0] / scale, window.size[1] / scale)
             if part := await geometry.visible_part(widget):
@@ -74,21 +76,22 @@ async def _of_page(browser: Browser, window: Window) -> list[tuple[Node, Region]
     titles = {tab.id: tab.title for tab in await browser.tabs()}
     page = max(reversed(browser.pages), key=lambda page: window.title.startswith(titles.get(page.number) or "\0"))
     world = await handles.world_of(page, page.frames[page.target])
-    asked = await page.call(
+    reply = await page.call(
         "Runtime.evaluate", expression="[innerHeight, devicePixelRatio]", contextId=world, returnByValue=True
     )
-    height, scale = asked["result"]["value"]
+    height, scale = reply["result"]["value"]
     # The page fills the window below the browser's own bars.
     top = window.size[1] / scale - height
 
     async def place(node: Node) -> tuple[Node, Region] | None:
         with contextlib.suppress(OmaboxError):
-            if isinstance(key := node.key, Place) and (frame := page.frame_of(key)):
+            key = node.key
+            if isinstance(key, Place) and (frame := page.frame_of(key)):
                 spot = await (await handles.Handle.of(page, frame, key.node)).spot(scroll=False, enabled=False)
                 return node, _scaled(spot["left"], spot["top"] + top, spot["width"], spot["height"], scale)
         return None
 
-    nodes = [node for node in walk(await reading.read(page)) if node.interactive][:MOST_TRIED]
+    nodes = [node for node in walk(await reading.read(page)) if node.interactive][:MAX_CANDIDATES]
     try:
         return list(filter(None, await asyncio.gather(*map(place, nodes))))
     finally:
@@ -100,8 +103,9 @@ def _scaled(x: float, y: float, width: float, height: float, scale: float) -> Re
 
 
 def draw(image: Image.Image, shown: Region, marks: list[Mark]) -> Image.Image:
-    """On a copy of a picture of `shown`, after any shrinking, so that the labels stay legible."""
-    pen, font = ImageDraw.Draw(image := image.copy()), ImageFont.load_default(12)
+    """Return a copy of a picture of `shown` with the marks on it. Shrink it first, so that labels stay legible."""
+    image = image.copy()
+    pen, font = ImageDraw.Draw(image), ImageFont.load_default(12)
     shrink = image.width / shown.width
     boxes = [
         Region.between(*(round(edge * shrink) for edge in box.moved(-shown.x, -shown.y).corners)) for _, box in marks
@@ -117,12 +121,13 @@ def draw(image: Image.Image, shown: Region, marks: list[Mark]) -> Image.Image:
     return image
 
 
-def _place_label(box: Region, width: int, room: int, taken: list[Region]) -> Region:
-    """Beside its element if nothing marked is there, or else within it: on another, it would seem to be that one's."""
+def _place_label(box: Region, width: int, image_width: int, taken: list[Region]) -> Region:
+    """Place a label beside its element, or inside it if it would overlap another mark and seem to belong to that."""
     top = max(box.y, 0)
-    # A small element's words are usually on its right.
-    for x in (box.x + box.width, box.x - width)[:: 1 if box.width > width else -1]:
+    left, right = box.x - width, box.x + box.width
+    # A small element, such as a check box, usually has its own text on its right.
+    for x in (right, left) if box.width > width else (left, right):
         label = Region(x, top, width, LABEL_HEIGHT)
-        if 0 <= x <= room - width and box.width < WIDE * width and not any(map(label.overlap, taken)):
+        if 0 <= x <= image_width - width and box.width < WIDE_IN_LABELS * width and not any(map(label.overlap, taken)):
             return label
-    return Region(min(max(box.x + box.width - width, 0), room - width), top, width, LABEL_HEIGHT)
+    return Region(min(max(box.x + box.width - width, 0), image_width - width), top, width, LABEL_HEIGHT)

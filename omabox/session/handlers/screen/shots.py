@@ -17,19 +17,19 @@ from omabox.session.handlers.registry import handler
 from omabox.session.motion import Watch
 from omabox.session.session import Session
 
-# Around a change, so that it can be recognised.
+# Pixels shown around a change, so that it can be recognised.
 CHANGE_MARGIN = 16
 REMEMBERED_SHOTS = 4
 
 
-def _inside(region: Region | None, whole: Region, what: str) -> Region:
+def _checked_region(region: Region | None, whole: Region, what: str) -> Region:
     if region and region.overlap(whole) != region:
         raise OmaboxError(f"the region {region} is not inside {what}", hint="choose one that is")
     return region or whole
 
 
-async def _subject(compositor: Compositor, action: Shot) -> tuple[Frame | Image.Image, int, str | None, str]:
-    """The whole screen or window, its screen's index, its address if a window, and words for it."""
+async def _capture(compositor: Compositor, action: Shot) -> tuple[Frame | Image.Image, int, str | None, str]:
+    """Capture the whole screen or window. Return it, its screen's index, its address if any, and a description."""
     if action.window is None:
         screen = await compositor.screen(action.screen)
         return await compositor.capture.screen(screen), screen.index, None, str(screen)
@@ -55,16 +55,17 @@ async def shot(session: Session, action: Shot) -> Picture:
 
 async def _take(session: Session, action: Shot) -> Picture:
     if not (action.changed or action.window):
-        # Its memory is then free for the new one.
+        # Free the previous frame's memory for the new one.
         session.last_shots.pop(action.screen, None)
-    image, screen, address, what = await _subject(session.compositor, action)
-    region = _inside(action.region, Region(0, 0, *image.size), what)
+    image, screen, address, what = await _capture(session.compositor, action)
+    region = _checked_region(action.region, Region(0, 0, *image.size), what)
     previous = session.last_shots.pop(address or screen, None)
     session.last_shots[address or screen] = image
     for stale in list(session.last_shots)[:-REMEMBERED_SHOTS]:
         del session.last_shots[stale]
     if action.changed and previous:
-        if not (changed := await asyncio.to_thread(lambda: difference(_pixels(previous), _pixels(image), region))):
+        changed = await asyncio.to_thread(lambda: difference(_pixels(previous), _pixels(image), region))
+        if not changed:
             return Picture(None, action.format, b"")
         left, top, right, bottom = changed.corners
         padded = Region.between(
@@ -108,12 +109,12 @@ async def _watch(compositor: Compositor, action: WaitStill | WaitChange) -> Watc
     scene = await compositor.scene()
     if action.window is None:
         screen = scene.screen(action.screen)
-        return await Watch.begin(compositor, screen.index, _inside(action.region, screen.region, str(screen)))
+        return await Watch.begin(compositor, screen.index, _checked_region(action.region, screen.region, str(screen)))
     surface = scene.find(action.window)
-    region = _inside(action.region, Region(0, 0, *surface.size), str(surface)).moved(*surface.at)
+    region = _checked_region(action.region, Region(0, 0, *surface.size), str(surface)).moved(*surface.at)
     shown = region.overlap(scene.screen(surface.screen).region)
     if not shown or (isinstance(surface, Window) and not surface.visible):
-        raise OmaboxError(f"{surface} is not on a screen", hint="use `omabox window focus` first")
+        raise OmaboxError(f"{surface} is not on a screen", hint="use `omabox window focus SEL` first")
     return await Watch.begin(compositor, surface.screen, shown)
 
 
@@ -126,7 +127,7 @@ async def wait_still(session: Session, action: WaitStill) -> Change:
     except TimeoutError:
         raise TimedOut(
             f"the screen was not still in {action.timeout:g}s: {watch.describe_motion()}",
-            hint="watch another part with -g, or raise --timeout",
+            hint="watch another part with --geometry, or raise --timeout",
         ) from None
     return await watch.change()
 

@@ -17,21 +17,21 @@ from omabox.session.notifications import NAME, PATH
 from omabox.session.session import Session
 
 
-async def _so_far(session: Session) -> list[Notification]:
-    # Once the bus has answered, it has also passed on all that came before.
+async def _received(session: Session) -> list[Notification]:
+    # A round trip makes sure that the bus has delivered all earlier messages.
     await session.bus.ask_daemon("GetId", "")
     return session.notifications.all
 
 
 @handler
 async def notifications(session: Session, action: Notifications) -> list[Notification]:
-    return await _so_far(session)
+    return await _received(session)
 
 
 @handler
 async def wait_notification(session: Session, action: WaitNotification) -> Notification:
     search = searcher(action.pattern)
-    await _so_far(session)
+    await _received(session)
     try:
         async with asyncio.timeout(action.timeout):
             while True:
@@ -47,8 +47,8 @@ async def wait_notification(session: Session, action: WaitNotification) -> Notif
         ) from None
 
 
-async def _open(session: Session, number: int) -> Notification:
-    for notification in await _so_far(session):
+async def _find_open(session: Session, number: int) -> Notification:
+    for notification in await _received(session):
         if notification.id == number and notification.open:
             return notification
     raise OmaboxError(f"no open notification has the id {number}", hint="see `omabox notifications`")
@@ -56,12 +56,12 @@ async def _open(session: Session, number: int) -> Notification:
 
 @handler
 async def invoke_notification(session: Session, action: InvokeNotification) -> Done:
-    notification = await _open(session, action.id)
+    notification = await _find_open(session, action.id)
     keys = [key for key, label in notification.actions.items() if action.action in (key, label)]
     if not keys:
         choices = ", ".join(map(repr, notification.actions.values())) or "none"
         raise OmaboxError(f"notification {action.id} has no action {action.action!r}", hint=f"it has {choices}")
-    # Apps heed only the daemon's word on this, and the standard gives no way to ask for it.
+    # Apps accept an action only from the notification daemon, and the standard has no call to request one.
     if (await session.bus.call(NAME, PATH, f"{NAME}.GetServerInformation"))[0] != "mako":
         raise OmaboxError("only mako can be told to choose an action", hint="click it: see `omabox shot`")
     await session.bus.call(NAME, "/fr/emersion/Mako", "fr.emersion.Mako.InvokeAction", "us", action.id, keys[0])
@@ -70,6 +70,6 @@ async def invoke_notification(session: Session, action: InvokeNotification) -> D
 
 @handler
 async def dismiss_notification(session: Session, action: DismissNotification) -> Done:
-    await _open(session, action.id)
+    await _find_open(session, action.id)
     await session.bus.call(NAME, PATH, f"{NAME}.CloseNotification", "u", action.id)
     return Done()

@@ -31,14 +31,16 @@ def _with_keyring(work: Callable[["Collection"], T]) -> T:
         raise OmaboxError(f"the keyring refused: {error}", hint="see `omabox log keyring`") from None
 
 
-def _words(attributes: dict[str, str]) -> str:
+def _format_attributes(attributes: dict[str, str]) -> str:
     return " ".join(f"{name}={value}" for name, value in attributes.items())
 
 
 @handler
 async def set_secret(session: Session, action: SetSecret) -> Done:
     def store(keyring: "Collection") -> None:
-        keyring.create_item(action.label or _words(action.attributes), action.attributes, action.value, replace=True)
+        keyring.create_item(
+            action.label or _format_attributes(action.attributes), action.attributes, action.value, replace=True
+        )
 
     await asyncio.to_thread(_with_keyring, store)
     return Done()
@@ -49,11 +51,13 @@ async def get_secret(session: Session, action: GetSecret) -> bytes:
     def look_up(keyring: "Collection") -> bytes:
         found = list(keyring.search_items(action.attributes))
         if not found:
-            raise OmaboxError(f"no secret has {_words(action.attributes)}", hint="see `omabox secret list`")
+            raise OmaboxError(f"no secret has {_format_attributes(action.attributes)}", hint="see `omabox secret list`")
         if len(found) > 1:
-            listing = "\n".join(f"  {_words(item.get_attributes())}" for item in found)
+            listing = "\n".join(f"  {_format_attributes(item.get_attributes())}" for item in found)
             raise UsageError(
-                f"{len(found)} secrets have {_words(action.attributes)}", hint="give more attributes", detail=listing
+                f"{len(found)} secrets have {_format_attributes(action.attributes)}",
+                hint="give more attributes",
+                detail=listing,
             )
         return found[0].get_secret()
 

@@ -21,7 +21,7 @@ ITEM = "org.kde.StatusNotifierItem"
 MENU = "com.canonical.dbusmenu"
 METHODS = {"left": "Activate", "middle": "SecondaryActivate", "right": "ContextMenu"}
 APP_DEADLINE = 5.0
-DEEPEST = 8
+MAX_DEPTH = 8
 
 
 class Item(NamedTuple):
@@ -32,7 +32,7 @@ class Item(NamedTuple):
 
 
 @contextlib.asynccontextmanager
-async def _answering(item: Item) -> AsyncIterator[None]:
+async def _reply_deadline(item: Item) -> AsyncIterator[None]:
     try:
         async with asyncio.timeout(APP_DEADLINE):
             yield
@@ -49,19 +49,20 @@ async def _read(bus: Bus, address: str) -> Item | None:
         [pid] = await bus.ask_daemon("GetConnectionUnixProcessID", "s", name)
         [variants] = await asyncio.wait_for(bus.call(name, path, f"{PROPERTIES}.GetAll", "s", ITEM), APP_DEADLINE)
     except OmaboxError:
-        return None  # It has just left.
+        return None  # The item has just left the bus.
     except TimeoutError:
         variants = {"Id": Variant("s", name), "Status": Variant("s", "Unresponsive")}
     values = {key: variant.value for key, variant in variants.items()}
     identity, title, status, menu = (str(values.get(key, "")) for key in ("Id", "Title", "Status", "Menu"))
-    tooltip = " ".join(filter(None, map(str, tip[2:]))) if isinstance(tip := values.get("ToolTip"), list) else ""
+    tip = values.get("ToolTip")  # An icon's name, its pixmaps, a title and a description.
+    tooltip = " ".join(str(text) for text in tip[2:] if text != "") if isinstance(tip, list) else ""
     has_menu = menu not in ("", "/", "/NO_DBUSMENU")
     return Item(TrayItem(identity, title, tooltip, status, pid, name + path, has_menu), name, path, menu)
 
 
 async def _items(bus: Bus) -> list[Item]:
     if not (await bus.ask_daemon("NameHasOwner", "s", WATCHER))[0]:
-        raise OmaboxError("the box's bar has no tray", hint="use `omabox restart-shell`, or a box with --stock-bar")
+        raise OmaboxError("the box's bar has no tray", hint="use `omabox restart-shell`, or `omabox up --stock-bar`")
     addresses = await bus.property(WATCHER, "/StatusNotifierWatcher", f"{WATCHER}.RegisteredStatusNotifierItems")
     return [item for item in await asyncio.gather(*(_read(bus, address) for address in addresses)) if item]
 
@@ -78,7 +79,8 @@ def _names(items: list[Item]) -> str:
 
 
 async def _find(bus: Bus, pattern: str) -> Item:
-    found = _matching(items := await _items(bus), pattern)
+    items = await _items(bus)
+    found = _matching(items, pattern)
     if len(found) > 1:
         raise UsageError(f"{pattern!r} matches {_names(found)}", hint="pick one by its address")
     if not found:
@@ -113,7 +115,7 @@ async def wait_tray(session: Session, action: WaitTray) -> list[TrayItem]:
         ) from None
 
 
-async def _tell(bus: Bus, item: Item, path: str, method: str, signature: str, *body: object) -> None:
+async def _send_click(bus: Bus, item: Item, path: str, method: str, signature: str, *body: object) -> None:
     try:
         await bus.call(item.name, path, method, signature, *body)
     except OmaboxError:
@@ -125,13 +127,13 @@ async def _tell(bus: Bus, item: Item, path: str, method: str, signature: str, *b
 @handler
 async def click_tray(session: Session, action: ClickTray) -> Done:
     item = await _find(session.bus, action.item)
-    async with _answering(item):
-        await _tell(session.bus, item, item.path, f"{ITEM}.{METHODS[action.button]}", "ii", 0, 0)
+    async with _reply_deadline(item):
+        await _send_click(session.bus, item, item.path, f"{ITEM}.{METHODS[action.button]}", "ii", 0, 0)
     return Done()
 
 
 async def _entries(bus: Bus, item: Item, parent: int) -> list[tuple[int, MenuEntry]]:
-    # A menu that is built on demand is empty until then, whatever this answers.
+    # A menu that is built on demand is empty until AboutToShow is called, even if that call fails.
     with contextlib.suppress(OmaboxError):
         await bus.call(item.name, item.menu, f"{MENU}.AboutToShow", "i", parent)
     _, (_, _, children) = await bus.call(item.name, item.menu, f"{MENU}.GetLayout", "iias", parent, 1, [])
@@ -150,7 +152,7 @@ async def _entries(bus: Bus, item: Item, parent: int) -> list[tuple[int, MenuEnt
 async def _tree(bus: Bus, item: Item, parent: int, depth: int = 0) -> list[MenuEntry]:
     entries = await _entries(bus, item, parent)
     for number, entry in entries:
-        if entry.entries is not None and depth < DEEPEST:
+        if entry.entries is not None and depth < MAX_DEPTH:
             entry.entries = await _tree(bus, item, number, depth + 1)
     return [entry for _, entry in entries]
 
@@ -159,9 +161,9 @@ def _pick(entries: list[tuple[int, MenuEntry]], label: str) -> tuple[int, MenuEn
     def plain(text: str) -> str:
         return text.casefold().strip().rstrip(".…")
 
-    found = [pair for pair in entries if pair[1].label == label] or [
-        pair for pair in entries if plain(pair[1].label) == plain(label)
-    ]
+    found = [(number, entry) for number, entry in entries if entry.label == label]
+    if not found:
+        found = [(number, entry) for number, entry in entries if plain(entry.label) == plain(label)]
     if not found:
         raise OmaboxError(
             f"the menu has no entry {label!r}", hint=f"it has {', '.join(repr(entry.label) for _, entry in entries)}"
@@ -178,8 +180,8 @@ async def tray_menu(session: Session, action: TrayMenu) -> list[MenuEntry]:
     bus = session.bus
     item = await _find(bus, action.item)
     if not item.info.has_menu:
-        raise OmaboxError(f"the tray item {item.info.id!r} has no menu", hint="use `omabox tray click`")
-    async with _answering(item):
+        raise OmaboxError(f"the tray item {item.info.id!r} has no menu", hint="use `omabox tray click ITEM`")
+    async with _reply_deadline(item):
         number, is_menu = 0, True
         for label in action.path:
             if not is_menu:
@@ -190,5 +192,5 @@ async def tray_menu(session: Session, action: TrayMenu) -> list[MenuEntry]:
             is_menu = entry.entries is not None
         if is_menu:
             return await _tree(bus, item, number)
-        await _tell(bus, item, item.menu, f"{MENU}.Event", "isvu", number, "clicked", Variant("i", 0), 0)
+        await _send_click(bus, item, item.menu, f"{MENU}.Event", "isvu", number, "clicked", Variant("i", 0), 0)
     return []

@@ -6,7 +6,7 @@ from omabox.actions.base import Done
 from omabox.actions.elements import Element, Snapshot, quoted
 from omabox.actions.widgets import WidgetRead, WidgetSnapshot, WidgetWait
 from omabox.elements import targets, tree
-from omabox.elements.targets import FIELDS, NotYet, patiently
+from omabox.elements.targets import FIELDS, NotYet, retry
 from omabox.elements.widgets.reading import Reader
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.handlers.registry import redacting_handler
@@ -15,24 +15,24 @@ from omabox.session.session import Session
 
 REMEMBERED_TREES = 8
 # An app joins the accessibility bus a moment after that has started, or after its window has opened.
-JOINING = 2.0
+JOIN_TIMEOUT = 2.0
 
 
 @redacting_handler
 async def snapshot(session: Session, action: WidgetSnapshot) -> Snapshot:
     search = await Search.of(session, action)
-    joined_by = time.monotonic() + min(JOINING, action.timeout / 2)
+    joined_by = time.monotonic() + min(JOIN_TIMEOUT, action.timeout / 2)
 
     async def attempt() -> Snapshot:
-        # Half, so that one long list leaves room for what comes after it.
+        # Read at most half the limit of one list, so that a long list leaves room for what follows it.
         reader = Reader(action.limit if action.within else max(action.limit // 2, 50))
         if action.within:
             found = await search.find(action.within, tree.LANDMARKS)
             roots = await search.ask(found, reader.read(found.widget))
         else:
             roots = await search.windows(reader)
-            if time.monotonic() < joined_by and await search.some_may_yet_join(roots):
-                raise NotYet("an app has yet to show its widgets", hint="try again")
+            if time.monotonic() < joined_by and await search.some_app_is_pending(roots):
+                raise NotYet("an app has yet to show its widgets", hint="")
         trees, scope = search.desktop.last_trees, action.within or action.window
         before, trees[scope] = trees.pop(scope, None), roots
         for old in list(trees)[:-REMEMBERED_TREES]:
@@ -47,15 +47,16 @@ async def snapshot(session: Session, action: WidgetSnapshot) -> Snapshot:
             partial=reader.cut,
         )
 
-    return await patiently(attempt, action.timeout)
+    return await retry(attempt, action.timeout)
 
 
 @redacting_handler
 async def read(session: Session, action: WidgetRead) -> Element:
     search = await Search.of(session, action)
-    node = (await patiently(lambda: search.find(action.target, FIELDS), action.timeout)).node
+    node = (await retry(lambda: search.find(action.target, FIELDS), action.timeout)).node
     if "password" in node.states:
-        raise OmaboxError(f"{targets.describe(node)} holds a password", hint="a snapshot says whether it is filled")
+        hint = "`omabox widget snapshot` says whether it is filled"
+        raise OmaboxError(f"{targets.describe(node)} holds a password", hint=hint)
     return Element(0, node.role, node.name, node.value, node.states, session.by_name.refs.of(node))
 
 
@@ -67,9 +68,10 @@ async def wait(session: Session, action: WidgetWait) -> Done:
         if tree.REF.fullmatch(action.target):
             return [(await search.find(action.target)).node]
         roots = await search.windows(Reader(wanted=targets.name_in(action.target)))
-        if action.gone and (silent := next((root for root in roots if "not answering" in root.states), None)):
-            raise TimedOut(f"{targets.describe(silent)} does not answer", hint="name another with --window")
-        # What a field or a display shows counts as a name here.
+        hung = [root for root in roots if "not answering" in root.states]
+        if action.gone and hung:
+            raise TimedOut(f"{targets.describe(hung[0])} does not answer", hint="name another with --window")
+        # The target may also match a widget's value, such as the text of a field.
         holding = [node for node in tree.walk(roots) if (node.value or "").strip() == action.target.strip()]
         found = targets.matches(roots, action.target, action.role) or holding
         return found or [targets.pick(roots, session.by_name.refs, action.target, action.role)]
@@ -89,4 +91,4 @@ async def wait(session: Session, action: WidgetWait) -> Done:
             )
         return Done()
 
-    return await patiently(attempt, action.timeout, TimedOut)
+    return await retry(attempt, action.timeout, TimedOut)

@@ -13,7 +13,7 @@ from omabox.elements import targets
 from omabox.elements.targets import NotYet
 from omabox.elements.tree import REF, Node, numbered
 from omabox.elements.widgets.atspi import AtSpi, State, Widget
-from omabox.elements.widgets.desktop import PASS_OVER, Desktop, Frame, Surface, hung
+from omabox.elements.widgets.desktop import SKIP_APP_TIMEOUT, Desktop, Frame, Surface, hung
 from omabox.elements.widgets.reading import Reader
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.bus import PROPERTIES
@@ -64,7 +64,7 @@ class Search:
         return [*scene.windows, *scene.layers]
 
     async def windows(self, reader: Reader) -> list[Node]:
-        """Every window, or the one that the action names."""
+        """Read the widget tree of every window, or of the one that the action names."""
         scene, apps = await asyncio.gather(self.session.compositor.scene(), self.desktop.apps())
         chosen: list[Surface] = [*scene.windows]
         if selector := self.action.window:
@@ -79,13 +79,13 @@ class Search:
                 node for app in found for node in await self._of_app(app, own, [*scene.windows, *scene.layers], reader)
             ]
             if selector and not nodes:
-                hint = "use `omabox browser` for pages, and otherwise `omabox shot` and `click`"
+                hint = "use `omabox browser snapshot` for pages, and otherwise `omabox shot` and `omabox click X Y`"
                 raise NotYet(f"{own[0]} shows no widgets", hint=hint)
-            roots += nodes or [_bare(surface, "no widgets") for surface in own]
+            roots += nodes or [_placeholder(surface, "no widgets") for surface in own]
         return numbered(roots)
 
-    async def some_may_yet_join(self, roots: list[Node]) -> bool:
-        """Whether a window that shows no widgets has a toolkit that should."""
+    async def some_app_is_pending(self, roots: list[Node]) -> bool:
+        """Return whether a window shows no widgets although its toolkit should expose them."""
         bare = {root.name for root in roots if "no widgets" in root.states}
         windows = (await self.session.compositor.scene()).windows if bare else []
         return any(window.title in bare and toolkit_of(window.pid) for window in windows)
@@ -93,81 +93,76 @@ class Search:
     async def _of_app(self, app: str, own: list[Surface], surfaces: list[Surface], reader: Reader) -> list[Node]:
         async def read() -> list[Node]:
             frames = await self.desktop.frames(app, own[0].pid, surfaces)
-            modal = any(State.MODAL in frame.state for frame in frames)
+            has_modal = any(State.MODAL in frame.state for frame in frames)
             roots = []
             for frame in frames:
-                if frame.surface in own or (
-                    not frame.surface and (not self.action.window or State.MODAL not in frame.state)
-                ):
-                    nodes = await reader.read(frame.widget)
+                is_modal = State.MODAL in frame.state
+                is_wanted = frame.surface in own if frame.surface else not (self.action.window and is_modal)
+                if not is_wanted:
+                    continue
+                nodes = await reader.read(frame.widget)
+                if has_modal and not is_modal and frame.surface:
                     for node in nodes:
-                        node.states += ("blocked",) * (modal and State.MODAL not in frame.state and bool(frame.surface))
-                    roots += nodes
+                        node.states += ("blocked",)
+                roots += nodes
             return roots
 
-        patience = self.action.timeout if self.action.window else None
+        timeout = self.action.timeout if self.action.window else None
         try:
-            if not await self.desktop.answers(app, patience and max(patience, PASS_OVER)):
+            if not await self.desktop.answers(app, timeout and max(timeout, SKIP_APP_TIMEOUT)):
                 raise hung(f"the app of {own[0]}")
-            return await self.desktop.from_app(app, f"the app of {own[0]}", read(), self.action.timeout)
+            return await self.desktop.unless_hung(app, f"the app of {own[0]}", read(), self.action.timeout)
         except TimedOut:
             if self.action.window:
                 raise
-            return [_bare(surface, "not answering") for surface in own]
+            return [_placeholder(surface, "not answering") for surface in own]
 
-    async def find(self, target: str, suited: Collection[str] = ()) -> Found:
+    async def find(self, target: str, preferred_roles: Collection[str] = ()) -> Found:
         refs = self.session.by_name.refs
         if REF.fullmatch(target):
-            if not isinstance(widget := targets.known(refs, target).key, Widget):
-                raise OmaboxError(f"{target} is an element of a page", hint="use `omabox browser`")
-            return await self.again(Found(targets.known(refs, target), widget, target))
+            node = targets.known(refs, target)
+            if not isinstance(node.key, Widget):
+                hint = "use a browser command, such as `omabox browser click TARGET`"
+                raise OmaboxError(f"{target} is an element of a page", hint=hint)
+            return await self.refresh(Found(node, node.key, target))
         roots = await self.windows(Reader(wanted=targets.name_in(target)))
-        # A dialog's button is meant, and not one of that name in the window that it blocks.
-        free = [root for root in roots if "blocked" not in root.states]
+        # Prefer a dialog's button to one of the same name in the window that the dialog blocks.
+        unblocked = [root for root in roots if "blocked" not in root.states]
+        candidates = unblocked if targets.matches(unblocked, target, self.action.role) else roots
         try:
-            node = targets.pick(
-                free if targets.matches(free, target, self.action.role) else roots,
-                refs,
-                target,
-                self.action.role,
-                suited,
-            )
+            node = targets.pick(candidates, refs, target, self.action.role, preferred_roles)
         except NotYet as error:
-            silent = [targets.describe(root) for root in roots if "not answering" in root.states]
-            note = f" ({', '.join(silent)} does not answer)" if silent else ""
+            hung_windows = [targets.describe(root) for root in roots if "not answering" in root.states]
+            note = f" ({', '.join(hung_windows)} does not answer)" if hung_windows else ""
             raise NotYet(error.problem + note, hint=error.hint, detail=error.detail) from None
         if not isinstance(node.key, Widget):
-            raise NotYet(f"{targets.describe(node)} shows no widgets", hint="use `omabox shot` and `click`")
+            raise NotYet(f"{targets.describe(node)} shows no widgets", hint="use `omabox shot` and `omabox click X Y`")
         return Found(node, node.key)
 
-    async def again(self, found: Found, most_rows: int | None = 1) -> Found:
-        """The same widget as it is now."""
-        if nodes := await self.ask(found, Reader(most_rows).read(found.widget)):
-            return Found(
-                nodes[0] if nodes[0].key == found.widget else Node("group", key=found.widget, children=nodes),
-                found.widget,
-                found.ref,
-            )
+    async def refresh(self, found: Found, max_rows: int | None = 1) -> Found:
+        """Read the widget again, and return its current state."""
+        if nodes := await self.ask(found, Reader(max_rows).read(found.widget)):
+            node = nodes[0] if nodes[0].key == found.widget else Node("group", key=found.widget, children=nodes)
+            return Found(node, found.widget, found.ref)
         if found.ref and State.DEFUNCT in await self.ask(found, found.widget.state()):
             raise targets.stale(found.ref)
-        raise NotYet(f"{found} is hidden or gone", hint="take a new snapshot")
+        raise NotYet(f"{found} is hidden or gone", hint="see `omabox widget snapshot`")
 
     async def ask(self, found: Found, work: Awaitable[T]) -> T:
-        return await self.desktop.from_app(found.widget.app, f"the app of {found}", work, self.action.timeout)
+        return await self.desktop.unless_hung(found.widget.app, f"the app of {found}", work, self.action.timeout)
 
-    async def frames_around(self, found: Found) -> tuple[Frame, list[Frame]]:
-        """The frame that holds a widget, and all of its app's."""
+    async def frames_of(self, found: Found) -> tuple[Frame, list[Frame]]:
+        """Return the frame that holds the widget, and all the frames of its app."""
         pid = (await self.desktop.apps()).get(found.widget.app, 0)
         frames = await self.ask(found, self.desktop.frames(found.widget.app, pid, await self.surfaces()))
         top = [found.widget, *found.widget.ancestors()][-1]
-        if not (frame := next((frame for frame in frames if frame.widget == top), None)):
-            raise (
-                targets.stale(found.ref)
-                if found.ref
-                else NotYet(f"the window of {found} has closed", hint="take a new snapshot")
-            )
-        return frame, frames
+        for frame in frames:
+            if frame.widget == top:
+                return frame, frames
+        if found.ref:
+            raise targets.stale(found.ref)
+        raise NotYet(f"the window of {found} has closed", hint="see `omabox widget snapshot`")
 
 
-def _bare(surface: Surface, why: str) -> Node:
+def _placeholder(surface: Surface, why: str) -> Node:
     return Node("window", surface.title if isinstance(surface, Window) else surface.name, states=(why,))

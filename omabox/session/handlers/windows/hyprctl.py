@@ -8,8 +8,8 @@ from omabox.errors import OmaboxError, UsageError
 from omabox.session.handlers.registry import handler
 from omabox.session.session import Session
 
-# These answer `ok`, and anything else is a refusal, though hyprctl itself would exit with 0.
-ORDERS = {
+# These commands answer `ok` on success. Anything else is an error, though hyprctl itself would exit with 0.
+OK_COMMANDS = {
     "dispatch",
     "eval",
     "keyword",
@@ -35,7 +35,7 @@ async def hyprctl(session: Session, action: Hyprctl) -> Reply:
     replies = []
     for command in commands:
         reply = await session.compositor.ipc.request(command, flags)
-        if REFUSAL.match(reply) or (command.split()[0] in ORDERS and reply.strip() != "ok"):
+        if REFUSAL.match(reply) or (command.split()[0] in OK_COMMANDS and reply.strip() != "ok"):
             raise OmaboxError(
                 f"Hyprland refused `{command}`: {reply.strip()}",
                 hint=session.compositor.dialect.example,

@@ -34,7 +34,7 @@ async def list_layers(session: Session, action: Layers) -> list[Layer]:
 
 
 async def _dispatch(compositor: Compositor, window: Window, verb: str, x: int = 0, y: int = 0) -> Window:
-    """Returns the window as it is afterwards."""
+    """Run a window dispatcher, and return the window as it is afterwards."""
     await compositor.ipc.command(compositor.dialect.window(verb, window.address, x, y))
     return (await compositor.scene()).find_window(window.address)
 
@@ -141,7 +141,7 @@ async def wait_window(session: Session, action: WaitWindow) -> list[Window | Lay
         try:
             found, too_slow = list(scene.matches(action.window)), None
         except PatternTooSlow as error:
-            # The title that it stumbles on may yet change.
+            # Keep waiting: the title on which the pattern is slow may still change.
             too_slow = error
             return None
         return found if bool(found) != action.gone else None
