@@ -42,7 +42,8 @@ def box(request: pytest.FixtureRequest) -> "Iterator[Box]":
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
     if report.failed and BOX in item.stash:
-        name = f"{re.sub(r'[^A-Za-z0-9_.-]+', '-', item.name)[:100].strip('-')}-{zlib.crc32(item.nodeid.encode()):08x}"
+        safe_name = re.sub(r"[^A-Za-z0-9_.-]+", "-", item.name)[:100].strip("-")
+        name = f"{safe_name}-{zlib.crc32(item.nodeid.encode()):08x}"
         folder = item.config.invocation_params.dir / item.config.getoption("--omabox-failures") / name
         try:
             report.sections.append(("omabox", "\n".join(map(str, _keep_evidence(item.stash[BOX], folder)))))
@@ -58,7 +59,7 @@ def _keep_evidence(box: "Box", folder: Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     kept = []
     logs: dict[str, str] = {}
-    # The box may be what died.
+    # The test may have failed because the box died.
     with contextlib.suppress(OmaboxError):
         for screen in range(box.info.screens):
             kept.append(box.shot(screen=screen).save(folder / f"screen-{screen}.png"))
@@ -70,6 +71,6 @@ def _keep_evidence(box: "Box", folder: Path) -> list[Path]:
     with contextlib.suppress(OmaboxError):
         logs["trace.html"] = page.render(store.find(box.record.id))
     for name, text in logs.items():
-        kept.append(path := folder / name)
-        folders.write_private(path, text.encode())
+        folders.write_private(folder / name, text.encode())
+        kept.append(folder / name)
     return kept

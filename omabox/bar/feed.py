@@ -34,7 +34,7 @@ def state_of(box: BoxInfo) -> str:
 
 
 def actions_for(box: BoxInfo) -> dict[str, str]:
-    """Labels by what `omabox bar --do` calls them."""
+    """Return the labels of a box's buttons, keyed by the names that `omabox bar --do` takes."""
     if box.state != "up":
         return {"down": "Down"}
     actions = {"peek": "Peek", "shot": "Screenshot"}
@@ -61,7 +61,7 @@ def answers_for(held: Guarded) -> dict[str, str]:
 
 
 def status(overview: Overview) -> dict[str, Any]:
-    """In the form of a Waybar module, with `boxes` and `held` for other bars."""
+    """Return the overview as a Waybar module's JSON, with `boxes` and `held` added for other bars."""
     boxes, held, agents_stopped = overview
     controls = {box.control for box in boxes if box.state == "up"} | ({"requested"} if held else set())
     kind = next((control for control in ("requested", "person", "agent") if control in controls), "idle")
@@ -99,7 +99,7 @@ def current() -> Overview:
 
 
 def follow(hang_up: int) -> Iterator[Overview]:
-    """All that a bar shows, now and after each change, until the other end of the descriptor `hang_up` is closed."""
+    """Yield the overview now and after each change, until the other end of the descriptor `hang_up` is closed."""
     from watchdog import events
     from watchdog.observers import Observer
 
@@ -110,7 +110,7 @@ def follow(hang_up: int) -> Iterator[Overview]:
             os.eventfd_write(woken, 1)
 
     observer = Observer()
-    # A box comes and goes by a rename, and marks each change with a file. Our own reading must not count.
+    # A box starts and ends with a rename, and creates a file on each change. Our own reads must not wake us.
     observer.schedule(
         Waker(), str(registry.boxes_folder()), event_filter=[events.DirMovedEvent, events.FileCreatedEvent]
     )
@@ -119,7 +119,8 @@ def follow(hang_up: int) -> Iterator[Overview]:
         shown = None
         while True:
             if (overview := current()) != shown:
-                yield (shown := overview)
+                shown = overview
+                yield overview
             if not _await_change(overview, woken, hang_up):
                 return
     finally:
@@ -131,10 +132,11 @@ def _await_change(overview: Overview, woken: int, hang_up: int) -> bool:
     poll.register(woken, select.POLLIN)
     poll.register(hang_up, 0)
     with contextlib.ExitStack() as handles:
-        # A process that is killed changes no file.
+        # A killed process changes no file, so watch the processes too.
         for pid in [*(box.pid for box in overview.boxes if box.state != "dead"), *(e.pid for e in overview.held)]:
             try:
-                handles.callback(os.close, handle := syscalls.pidfd_open(pid))
+                handle = syscalls.pidfd_open(pid)
+                handles.callback(os.close, handle)
                 poll.register(handle, select.POLLIN)
             except ProcessLookupError:
                 if current() != overview:

@@ -31,17 +31,18 @@ from omabox.text.escaping import shortened
 
 KEYS = dict(zip((*buttons.FOR_A_BOX, *buttons.ANSWERS), "pstrkiodaAPn", strict=True))
 # Seconds within which the second Esc must come.
-DOUBLE_PRESS = 1.0
+DOUBLE_PRESS_INTERVAL = 1.0
 TOO_LONG = "This command is cut off. Enlarge the window, or read it with `omabox approvals`, to approve it.\n"
 # A terminal redraws slowly, and a preview needs no more.
 PREVIEW_INTERVAL = 0.3
 
 
 def half_blocks(picture: Picture) -> Text:
-    """Two pixels to a character."""
+    """Draw a picture as text, with two pixels, one above the other, in each character."""
 
     def colour(x: int, y: int) -> Color:
-        blue, green, red = picture.pixels[(at := min(y, picture.height - 1) * picture.stride + x * 4) : at + 3]
+        offset = min(y, picture.height - 1) * picture.stride + x * 4
+        blue, green, red = picture.pixels[offset : offset + 3]
         return Color.from_rgb(red, green, blue)
 
     lines = (
@@ -60,13 +61,15 @@ def _needs_person(row: BoxInfo | Guarded) -> bool:
 
 
 def _labels(row: BoxInfo | Guarded | None) -> dict[str, str]:
-    return feed.answers_for(row) if isinstance(row, Guarded) else feed.actions_for(row) if row else {}
+    if isinstance(row, Guarded):
+        return feed.answers_for(row)
+    return feed.actions_for(row) if row else {}
 
 
 def _description(row: BoxInfo | Guarded | None) -> Text:
     if isinstance(row, Guarded):
         return Text.assemble((row.command, "bold white"), f"\n\nin {row.cwd}\nheld since {row.reason}")
-    return Text(row.reason or "" if row else "No boxes. Start one with `omabox up`.")
+    return Text((row.reason or "") if row else "No boxes. Start one with `omabox up`.")
 
 
 class Panel(App[None]):
@@ -88,7 +91,7 @@ class Panel(App[None]):
     def __init__(self) -> None:
         super().__init__()
         self._rows: list[BoxInfo | Guarded] = []
-        self._escaped_at = -DOUBLE_PRESS
+        self._escaped_at = -DOUBLE_PRESS_INTERVAL
         self._previewed: object = None
         self._agents_stopped = False
         # Kept here, since a query fails once the panel has begun to close.
@@ -106,24 +109,24 @@ class Panel(App[None]):
     def on_mount(self) -> None:
         self.theme = "tokyo-night"
         self._table.add_columns("Name", "State", "Size", "Repo")
-        ended, self._running_marker = os.pipe()
+        ended, self._feed_stop_pipe = os.pipe()
 
         def follow() -> None:
             with contextlib.suppress(RuntimeError):  # The panel has closed.
                 for overview in feed.follow(ended):
-                    self.call_from_thread(self._list, overview)
+                    self.call_from_thread(self._show_overview, overview)
 
         threading.Thread(target=follow, daemon=True).start()
 
     def on_unmount(self) -> None:
-        os.close(self._running_marker)
+        os.close(self._feed_stop_pipe)
 
     @property
     def chosen(self) -> BoxInfo | Guarded | None:
         row = self._table.cursor_row
         return self._rows[row] if 0 <= row < len(self._rows) else None
 
-    def _list(self, overview: feed.Overview) -> None:
+    def _show_overview(self, overview: feed.Overview) -> None:
         table, before = self._table, self.chosen
         self._rows, self._agents_stopped = [*overview.held, *overview.boxes], overview.agents_stopped
         notice = (f"   {feed.STOPPED}, with R", "bold red") if overview.agents_stopped else ""
@@ -132,11 +135,12 @@ class Panel(App[None]):
         for held in overview.held:
             table.add_row(Text(held.id), Text(f"waits: {shortened(held.command, 50)}", "bold red"), "", Text(held.cwd))
         for box in overview.boxes:
-            state = shortened(feed.state_of(box), 70)
-            table.add_row(Text(box.name), Text(state, "bold red" * _needs_person(box)), box.size, Text(box.repo or ""))
+            state = Text(shortened(feed.state_of(box), 70), "bold red" if _needs_person(box) else "")
+            table.add_row(Text(box.name), state, box.size, Text(box.repo or ""))
         # A new row never moves the cursor, so that a key press cannot approve what nobody has read.
-        same = (at for at, row in enumerate(self._rows) if before and _name(row) == _name(before))
-        table.move_cursor(row=next(same, next((at for at, row in enumerate(self._rows) if _needs_person(row)), 0)))
+        same = [index for index, row in enumerate(self._rows) if before and _name(row) == _name(before)]
+        waiting = [index for index, row in enumerate(self._rows) if _needs_person(row)]
+        table.move_cursor(row=(same or waiting or [0])[0])
         self._show_chosen()
         # A new row takes room from the preview.
         self.call_after_refresh(self._show_chosen)
@@ -157,7 +161,8 @@ class Panel(App[None]):
 
     def _show_chosen(self) -> None:
         row, preview = self.chosen, self._details
-        box, labels = row if isinstance(row, BoxInfo) else None, self._offered()
+        box = row if isinstance(row, BoxInfo) else None
+        labels = self._offered()
         for button in self.query(Button):
             button.display, button.label = button.id in labels, Text(labels.get(button.id or "", ""))
         self.refresh_bindings()
@@ -173,7 +178,8 @@ class Panel(App[None]):
     async def _preview(self, name: str | None, within: tuple[int, int]) -> None:
         with contextlib.suppress(OmaboxError, OSError, ChannelClosed), contextlib.ExitStack() as cleanup:
             if name:
-                cleanup.callback((link := streams.connect(registry.running(name))).end)
+                link = streams.connect(registry.running(name))
+                cleanup.callback(link.end)
                 async for picture in streams.pictures(link, Watch(within=within)):
                     self._details.update(half_blocks(picture))
                     await asyncio.sleep(PREVIEW_INTERVAL)
@@ -192,20 +198,20 @@ class Panel(App[None]):
             self._do(partial(buttons.perform, action, _name(self.chosen)))
 
     def action_stop(self) -> None:
-        if time.monotonic() - self._escaped_at > DOUBLE_PRESS:
+        if time.monotonic() - self._escaped_at > DOUBLE_PRESS_INTERVAL:
             self._escaped_at = time.monotonic()
-            self.notify("Esc again stops every agent", timeout=DOUBLE_PRESS)
+            self.notify("Esc again stops every agent", timeout=DOUBLE_PRESS_INTERVAL)
         else:
-            self._escaped_at = -DOUBLE_PRESS
+            self._escaped_at = -DOUBLE_PRESS_INTERVAL
             self._do(partial(buttons.perform, "stop", None))
 
     def action_resume(self) -> None:
         self._do(partial(buttons.perform, "resume", None))
 
     @work
-    async def _do(self, deed: Callable[[], str]) -> None:
+    async def _do(self, operation: Callable[[], str]) -> None:
         try:
-            if said := await asyncio.to_thread(deed):
-                self.notify(said, markup=False)
+            if message := await asyncio.to_thread(operation):
+                self.notify(message, markup=False)
         except (OmaboxError, OSError) as error:
             self.notify(str(explained(error)), severity="error", markup=False)

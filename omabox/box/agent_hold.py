@@ -21,7 +21,7 @@ def is_on() -> bool:
 
 
 def check(known_marker: Path | None = None) -> None:
-    """Raise if agents are stopped. A caller that checks often can save finding the marker each time."""
+    """Raise if agents are stopped. A caller that checks often can pass the marker's path, to save looking it up."""
     if os.access(known_marker or marker(), os.F_OK):
         raise AgentsStopped("a person has stopped all agents", hint="tell the user, who can run `omabox resume`")
 

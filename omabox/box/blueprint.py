@@ -1,4 +1,4 @@
-"""From what a caller asked for to what the box gets: its mounts, environment and desktop."""
+"""Turning what a caller asked for into what the box gets: its mounts, environment and desktop."""
 
 import locale
 import os
@@ -30,56 +30,57 @@ class Blueprint:
     notes: list[str] = field(default_factory=list)
 
 
-def draw_up(order: KeeperRequest, exposure: MountPolicy, hyprland_version: tuple[int, ...]) -> Blueprint:
-    """Checks everything and makes nothing."""
-    spec = order.spec
+def build_blueprint(request: KeeperRequest, policy: MountPolicy, hyprland_version: tuple[int, ...]) -> Blueprint:
+    """Validate a request and return the box's blueprint. Nothing is created yet."""
+    spec = request.spec
     notes: list[str] = []
-    design = choose_design(order, exposure, hyprland_version, notes.append)
+    design = choose_design(request, policy, hyprland_version, notes.append)
     blueprint = Blueprint(design.desktop, [ScreenPlan(parse_mode(spec.size), spec.scale)] * spec.screens, notes=notes)
-    if order.worktree:
-        _add_repo(blueprint, Path(order.worktree), exposure, writable=order.throwaway)
+    if request.worktree:
+        _add_repo(blueprint, Path(request.worktree), policy, writable=request.throwaway)
     installs = toolchains.mise_installs()
-    imaged = spec.runtime != runtimes.DEFAULT
-    if not imaged and installs.is_dir() and not exposure.objection(installs):
+    has_image = spec.runtime != runtimes.DEFAULT
+    if not has_image and installs.is_dir() and not policy.objection(installs):
         blueprint.mounts.append(Bind(str(installs), str(installs)))
     asked: list[Bind | Overlay] = [
         *(Bind(source, dest) for source, dest in spec.ro_bind),
         *map(Overlay, spec.overlay),
     ]
-    if order.out:
-        _check_out(Path(order.out), order.worktree)
-        asked.append(Bind(order.out, order.out, writable=True))
+    if request.out:
+        _check_out(Path(request.out), request.worktree)
+        asked.append(Bind(request.out, request.out, writable=True))
     for mount in asked:
         source = Path(mount.source if isinstance(mount, Bind) else mount.dest)
-        exposure.check(source)
+        policy.check(source)
         check_destination(source, Path(mount.dest))
     # What the caller names at the repo's own path replaces the automatic mount.
     blueprint.mounts = [mount for mount in blueprint.mounts if mount.dest not in {mount.dest for mount in asked}]
     blueprint.mounts += asked
-    path = ":".join([*design.path, _path(order.started_in, blueprint.mounts)])
+    path = ":".join([*design.path, _search_path(request.started_in, blueprint.mounts)])
     # Omarchy's folder may be the repo too.
     blueprint.mounts += [mount for mount in design.mounts if mount.dest not in {own.dest for own in blueprint.mounts}]
-    blueprint.mounts += _hiding(spec.hidden, blueprint.mounts)
+    blueprint.mounts += _hidden_mounts(spec.hidden, blueprint.mounts)
     blueprint.env = {"PATH": path} | _locale() | spec.env
-    if imaged:
-        blueprint.mounts = list(_for_an_image(blueprint, can_mount=runtimes.OFFERS[spec.runtime].mounts))
+    if has_image:
+        blueprint.mounts = list(_mounts_for_image(blueprint, can_mount=runtimes.OFFERS[spec.runtime].mounts))
         zone = {"TZ": os.environ["TZ"]} if "TZ" in os.environ else {}
         blueprint.env = {"PATH": ":".join(SYSTEM_PATH), "LANG": "C.UTF-8"} | zone | spec.env
     blueprint.desktop.files[".gitconfig"] = _git_identity()
     return blueprint
 
 
-def _for_an_image(blueprint: Blueprint, *, can_mount: bool) -> Iterator[Mount]:
-    """What cannot be mounted is copied. Of a repo, only the tracked files leave this machine."""
+def _mounts_for_image(blueprint: Blueprint, *, can_mount: bool) -> Iterator[Mount]:
+    """Yield the mounts for a runtime with an image, as copies where needed. A repo's copy has only tracked files."""
     for mount in blueprint.mounts:
-        if isinstance(mount, Overlay) or (mount.dest == blueprint.repo and not can_mount):
-            yield Copy(mount.dest, only_tracked=mount.dest == blueprint.repo and not can_mount)
+        is_copied_repo = mount.dest == blueprint.repo and not can_mount
+        if isinstance(mount, Overlay) or is_copied_repo:
+            yield Copy(mount.dest, only_tracked=is_copied_repo)
         elif can_mount or isinstance(mount, Hidden):
             yield mount
 
 
-def _add_repo(blueprint: Blueprint, worktree: Path, exposure: MountPolicy, *, writable: bool) -> None:
-    if objection := exposure.objection(worktree):
+def _add_repo(blueprint: Blueprint, worktree: Path, policy: MountPolicy, *, writable: bool) -> None:
+    if objection := policy.objection(worktree):
         blueprint.notes.append(f"the box has no repo: {worktree} is left out because {objection}")
         return
     try:
@@ -90,13 +91,14 @@ def _add_repo(blueprint: Blueprint, worktree: Path, exposure: MountPolicy, *, wr
     blueprint.repo = str(worktree)
     blueprint.mounts.append(Overlay(str(worktree)) if writable else Bind(str(worktree), str(worktree)))
     for folder in outside_git_folders(worktree):
-        if objection := exposure.objection(folder):
+        if objection := policy.objection(folder):
             blueprint.notes.append(f"git will not work in the box: {folder} is left out because {objection}")
         else:
             blueprint.mounts.append(Bind(str(folder), str(folder)))
 
 
-def _hiding(places: list[str], mounts: list[Mount]) -> list[Hidden]:
+def _hidden_mounts(places: list[str], mounts: list[Mount]) -> list[Hidden]:
+    """Return the mounts that hide these host paths wherever `mounts` would show them."""
     shown = [(os.path.realpath(getattr(m, "source", m.dest)), m.dest) for m in mounts if isinstance(m, Bind | Overlay)]
     return [
         Hidden(str(dest / place.relative_to(source)), place.is_dir())
@@ -112,8 +114,8 @@ def _check_out(out: Path, worktree: str | None) -> None:
         raise OmaboxError(f"--out {out} would let the box write to git's own files", hint="name a folder for results")
 
 
-def _path(started_in: str, mounts: list[Mount]) -> str:
-    """The host's PATH in its own order, as far as the box has those folders."""
+def _search_path(started_in: str, mounts: list[Mount]) -> str:
+    """Return the box's PATH: the entries of the host's that the box has too, in the same order, then the system's."""
     shared = [mount.dest for mount in mounts if not isinstance(mount, Bind) or mount.source == mount.dest]
     entries = [
         entry
@@ -124,7 +126,7 @@ def _path(started_in: str, mounts: list[Mount]) -> str:
 
 
 def _locale() -> dict[str, str]:
-    """The user's language where it is installed and in UTF-8, which terminals insist on."""
+    """Return the user's time zone and locale variables. A locale must be installed, and UTF-8 for terminals' sake."""
     env = {"LANG": "C.UTF-8"}
     for name, value in os.environ.items():
         if name in ("TZ", "LANGUAGE"):
@@ -140,7 +142,7 @@ def _locale() -> dict[str, str]:
 
 
 def _git_identity() -> bytes:
-    """Of git's config only the name and email: the rest may hold tokens and helpers."""
+    """Return a .gitconfig with only the user's name and email. The rest may hold tokens and credential helpers."""
     command = ["git", "config", "--global", "--includes", "--null", "--get-regexp", r"^user\.(name|email)$"]
     try:
         listing = subprocess.run(command, capture_output=True, timeout=10, check=False).stdout

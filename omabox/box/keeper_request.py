@@ -14,6 +14,6 @@ class KeeperRequest(Struct, kw_only=True):
     # Whether it goes down with its agent, and that agent's process if known.
     owned: bool
     owner_pid: int | None
-    # It ends when the connection that brought this order closes.
+    # Whether the box ends when the connection that brought this request closes.
     throwaway: bool
     out: str | None

@@ -1,4 +1,4 @@
-"""A screen on the host, from the updates that a box sends."""
+"""The host's copy of a box's screen, built from the updates that the box sends."""
 
 from isal import isal_zlib
 
@@ -24,7 +24,8 @@ class Picture:
             self.pixels = bytearray(self.stride * self.height)
         self.pointer, self.damage = update.pointer, []
         for band in update.bands:
-            room = len(self.pixels) - (start := band.top * self.stride)
+            start = band.top * self.stride
+            room = len(self.pixels) - start
             if room <= 0:
                 raise BrokenLink("the box sent rows outside its frame")
             try:

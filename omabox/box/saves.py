@@ -34,7 +34,7 @@ class SaveInfo(msgspec.Struct):
     format: int | None
     # Why it cannot be opened.
     problem: str | None = None
-    # The places that it leaves out, by the reason. This is known only as it is made.
+    # The paths that it leaves out, grouped by reason. They are known only when the save is made.
     left_out: dict[str, list[str]] = {}
 
 
@@ -52,7 +52,7 @@ def _missing(name: str) -> OmaboxError:
 
 @contextlib.contextmanager
 def reading(name: str) -> Iterator[tuple[Header, BinaryIO]]:
-    """The file is left at the start of the HOME."""
+    """Open a save, and yield its header and its file, positioned at the start of the archive."""
     if not _path(name).is_file():
         raise _missing(name)
     with _path(name).open("rb") as file:
@@ -72,7 +72,7 @@ def reading(name: str) -> Iterator[tuple[Header, BinaryIO]]:
 
 @contextlib.contextmanager
 def writing(name: str, desktop: str, *, force: bool) -> Iterator[BinaryIO]:
-    """The save takes its name only if the block ends well."""
+    """Yield a file to write a save to. It gets its name only if the block raises nothing."""
     path = _path(name)
     exists = OmaboxError(f"there is already a save named {name!r}", hint="replace it with --force")
     if path.exists() and not force:
@@ -89,7 +89,10 @@ def writing(name: str, desktop: str, *, force: bool) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-            (os.replace if force else os.link)(draft, path)
+            if force:
+                os.replace(draft, path)
+            else:
+                os.link(draft, path)
     except FileExistsError:
         raise exists from None
     except OSError as error:
@@ -101,7 +104,7 @@ def writing(name: str, desktop: str, *, force: bool) -> Iterator[BinaryIO]:
 
 
 def _sweep_drafts() -> None:
-    """Those of savers that were killed. An empty one may be too new to be locked."""
+    """Remove the drafts that killed processes left. An empty one stays, since its writer may not have locked it yet."""
     for draft in _folder().glob(".*.draft"):
         with contextlib.suppress(OSError), draft.open("rb") as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -119,7 +122,7 @@ def describe(name: str) -> SaveInfo:
 
 
 def mark(name: str) -> str:
-    """Differs once the save has been replaced."""
+    """Return a fingerprint of a save, which changes when the save is replaced."""
     with reading(name) as (header, file):
         size = os.fstat(file.fileno()).st_size
         # A gzip stream ends with the checksum of what it holds.

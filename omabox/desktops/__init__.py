@@ -16,9 +16,9 @@ class PortableOptions:
     plugins: list[str]
     stock_bar: bool
     systemd: bool
-    # It has an image's programs, and not the host's.
+    # Whether the box has an image's programs instead of the host's.
     imaged: bool
-    # Whether a box may be shown this place of the host.
+    # Returns whether a box may see this path of the host.
     permitted: Callable[[Path], bool]
 
 

@@ -28,8 +28,8 @@ class Halted(Struct):
 
 
 def approvals() -> list[Guarded]:
-    """The commands that wait for approval, oldest first."""
-    return [entry for entry in guarded_commands.everyone() if entry.state == "held"]
+    """Return the commands that wait for approval, oldest first."""
+    return [entry for entry in guarded_commands.all_commands() if entry.state == "held"]
 
 
 def _waiting(identity: str) -> Guarded:
@@ -44,7 +44,7 @@ def _not_waiting(identity: str) -> OmaboxError:
 
 
 def _answer(entry: Guarded, answer: Answer) -> Guarded:
-    if not guarded_commands.tell(entry, answer):
+    if not guarded_commands.send_answer(entry, answer):
         raise _not_waiting(entry.id)
     return entry
 
@@ -92,9 +92,10 @@ def stop(*, hold: bool = False) -> Halted:
     halted = Halted([], [], [], [], agent_hold.is_on())
 
     def halt_command(entry: Guarded) -> None:
-        if guarded_commands.tell(entry, Answer("stop")):
-            (halted.denied if entry.state == "held" else halted.commands).append(entry.command)
-        elif entry in guarded_commands.everyone():
+        if guarded_commands.send_answer(entry, Answer("stop")):
+            commands = halted.denied if entry.state == "held" else halted.commands
+            commands.append(entry.command)
+        elif entry in guarded_commands.all_commands():
             halted.failed.append(f"`{entry.command}`, under process {entry.pid}, does not answer")
 
     def halt_box(record: Record) -> None:
@@ -106,10 +107,12 @@ def stop(*, hold: bool = False) -> Halted:
             halted.failed.append(str(error))
 
     boxes = [record for record in registry.all_boxes() if record.info.state == "up"]
-    entries = guarded_commands.everyone()
+    entries = guarded_commands.all_commands()
     with ThreadPoolExecutor(len(boxes) + len(entries) + 1) as pool:
-        for work in [*(pool.submit(halt_command, e) for e in entries), *(pool.submit(halt_box, b) for b in boxes)]:
-            work.result()
+        futures = [pool.submit(halt_command, entry) for entry in entries]
+        futures += [pool.submit(halt_box, record) for record in boxes]
+        for future in futures:
+            future.result()
     with contextlib.suppress(OSError):
         journal.record("stop", detail="until a person resumes" if hold else "")
     return halted

@@ -27,12 +27,12 @@ def await_approval(line: str, verdict: Verdict, timeout: float, notify: Callable
         raise Denied(f"denied, since nobody can be asked from here and {reason}", hint="ask the user to allow it")
     entry = Guarded(state="held", command=printable(line), reason=reason, always=verdict.remedies)
     entry.policy, entry.starts = str(policy.list_path()), verdict.starts
-    with contextlib.ExitStack() as afterwards:
-        callers = _watch_callers(afterwards)
-        with guarded_commands.enlisted(entry) as listener:
+    with contextlib.ExitStack() as cleanup:
+        callers = _watch_callers(cleanup)
+        with guarded_commands.registered(entry) as listener:
             notify(f"waiting for approval, since {reason}; a person can run `omabox approve {entry.id}`")
             _notify_person(entry)
-            answer = _wait(listener, callers, timeout, afterwards)
+            answer = _wait(listener, callers, timeout, cleanup)
         journal.record("approved" if answer.verdict == "approve" else "denied", line, answer.reason)
     if answer.verdict != "approve":
         raise Denied(
@@ -42,27 +42,28 @@ def await_approval(line: str, verdict: Verdict, timeout: float, notify: Callable
 
 
 def _notify_person(entry: Guarded) -> None:
-    # Whoever has seen only a part should not be invited to approve it.
+    # Do not invite someone to approve a command of which they have seen only a part.
     is_cut = len(entry.command) > LONGEST_NOTIFIED
     how = "Read all of it with `omabox approvals`" if is_cut else f"omabox approve {entry.id}"
     notify_user("A command waits for approval", f"{shortened(entry.command, LONGEST_NOTIFIED)}\n{how}")
 
 
-def _watch_callers(afterwards: contextlib.ExitStack) -> list[int]:
-    handles = []
+def _watch_callers(cleanup: contextlib.ExitStack) -> list[int]:
+    """Return pidfds of the parent process and the agent, whose exit denies the command."""
+    pidfds = []
     for pid in filter(None, {os.getppid(), agent_pid(), codex_pid()}):
-        # A variable may name a process of another namespace.
+        # The agent's pid comes from a variable, and may belong to another namespace.
         with contextlib.suppress(OSError):
-            handles.append(syscalls.pidfd_open(pid))
-            afterwards.callback(os.close, handles[-1])
-    return handles
+            pidfds.append(syscalls.pidfd_open(pid))
+            cleanup.callback(os.close, pidfds[-1])
+    return pidfds
 
 
-def _wait(listener: socket.socket, callers: list[int], timeout: float, afterwards: contextlib.ExitStack) -> Answer:
+def _wait(listener: socket.socket, callers: list[int], timeout: float, cleanup: contextlib.ExitStack) -> Answer:
     deadline = time.monotonic() + timeout
     while ready := select.select([listener.fileno(), *callers], [], [], max(deadline - time.monotonic(), 0))[0]:
         if ready != [listener.fileno()]:
             return Answer("deny", "its caller ended")
-        if answer := guarded_commands.take_answer(listener, afterwards):
+        if answer := guarded_commands.take_answer(listener, cleanup):
             return Answer("deny", "`omabox stop` was used") if answer.verdict == "stop" else answer
     return Answer("deny", f"nobody answered in {format_duration(timeout)}")

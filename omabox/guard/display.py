@@ -21,7 +21,7 @@ def _for_this_session(workspace: Path) -> dict[str, str]:
 
 
 def guarded_environment() -> dict[str, str]:
-    with contextlib.suppress(OSError):  # The variables guard even without them.
+    with contextlib.suppress(OSError):  # The variables guard the display even without the stand-ins.
         write_stand_ins()
     env = dict(os.environ) | _for_this_session(guard_limits.workspace_here())
     env.pop("WAYLAND_SOCKET", None)
@@ -29,7 +29,7 @@ def guarded_environment() -> dict[str, str]:
 
 
 def guarding_script(workspace: Path) -> str:
-    """Shell lines that do the same to the shell that runs them."""
+    """Return shell code that turns the display guard on in the shell that runs it."""
     write_stand_ins()
     lines = [f"export {name}={shlex.quote(value)}" for name, value in _for_this_session(workspace).items()]
     lines += ["unset WAYLAND_SOCKET", f'export PATH={shlex.quote(str(stand_ins()))}:"$PATH"']
@@ -37,7 +37,7 @@ def guarding_script(workspace: Path) -> str:
 
 
 def quieten_crashes() -> None:
-    """Qt aborts with no display, and systemd would announce that on the desktop unless the limit is 1 byte."""
+    """Limit core dumps to 1 byte. Otherwise systemd announces on the desktop that Qt aborted for lack of a display."""
     import resource
 
     with contextlib.suppress(ValueError):
@@ -52,5 +52,5 @@ def real_environment() -> Mapping[str, str]:
         name: value for name, value in os.environ.items() if name not in (*variables(), SAVED, guard_limits.VARIABLE)
     }
     env |= real_values(names) | {"PATH": without_stand_ins(env.get("PATH", os.defpath))}
-    # It is still an agent's command.
+    # Keep it marked as an agent's command.
     return env if env.keys() & SESSION_VARIABLES else env | {SESSION_VARIABLES[0]: ""}

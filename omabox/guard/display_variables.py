@@ -55,7 +55,10 @@ def without_stand_ins(path: str) -> str:
 
 
 def variables() -> dict[str, str]:
-    """Those that never vary. Unset, WAYLAND_DISPLAY would mean wayland-0, and scripts would take DISPLAY for :0."""
+    """Return the variables that are the same in every guarded shell.
+
+    The displays get false names: if unset, WAYLAND_DISPLAY means wayland-0, and scripts assume DISPLAY is :0.
+    """
     return {
         "WAYLAND_DISPLAY": GUARDED_NAME,
         "DISPLAY": f":{GUARDED_NAME}",

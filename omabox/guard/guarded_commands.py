@@ -22,7 +22,7 @@ from omabox.system import folders
 
 ANSWER_DEADLINE = 15.0
 SUBCOMMAND = re.compile("[a-z][a-z-]*")
-TAKEN = b"taken"
+CONFIRMATION = b"taken"
 
 
 class Guarded(Struct, kw_only=True):
@@ -45,7 +45,7 @@ class Guarded(Struct, kw_only=True):
 
     @property
     def prefixes(self) -> list[str]:
-        """Each command's program and subcommand, such as `git commit`, if every one has a subcommand."""
+        """Return each command's program and subcommand, such as `git commit`, or [] if any has no subcommand."""
         shortened = [words[:2] for words in self.starts]
         if all(len(words) == 2 and words[0] != "omabox" and SUBCOMMAND.fullmatch(words[1]) for words in shortened):
             return list(dict.fromkeys(map(shlex.join, shortened)))
@@ -58,19 +58,20 @@ class Answer(Struct):
 
 
 def printable(text: str) -> str:
-    """One line that hides nothing from the person who must judge it."""
-    return "".join(c if c.isprintable() else "⏎" if c == "\n" else ascii(c)[1:-1] for c in text)
+    """Return the text as one line with unprintable characters escaped, so that it hides nothing from a person."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text.replace("\n", "⏎"))
 
 
 def _folder() -> Path:
     check_reach()
-    (folder := folders.runtime() / "guarded").mkdir(exist_ok=True)
+    folder = folders.runtime() / "guarded"
+    folder.mkdir(exist_ok=True)
     return folder
 
 
 @contextlib.contextmanager
-def enlisted(entry: Guarded) -> Iterator[socket.socket]:
-    """Yields the socket to which answers come."""
+def registered(entry: Guarded) -> Iterator[socket.socket]:
+    """List a command as guarded for the length of the block, and yield the socket to which its answers come."""
     draft = _folder() / f".{entry.id}"
     with draft.open("xb") as record, socket.socket(socket.AF_UNIX) as listener:
         try:
@@ -81,49 +82,49 @@ def enlisted(entry: Guarded) -> Iterator[socket.socket]:
                 listener.bind(f"/proc/self/fd/{folder}/{entry.id}.sock")
             listener.listen(16)
             draft.rename(_folder() / f"{entry.id}.json")
-            # In this order, a stop either finds the entry or is found here.
+            # Check only after the rename, so that a concurrent stop either sees this entry or is seen here.
             agent_hold.check()
             if entry.state == "held":
                 registry.announce_change()
             yield listener
         finally:
             draft.unlink(missing_ok=True)
-            _strike(entry.id)
+            _remove_files(entry.id)
             if entry.state == "held":
                 registry.announce_change()
 
 
-def _strike(identity: str) -> None:
-    for ending in ("json", "sock"):
-        (_folder() / f"{identity}.{ending}").unlink(missing_ok=True)
+def _remove_files(identity: str) -> None:
+    for suffix in ("json", "sock"):
+        (_folder() / f"{identity}.{suffix}").unlink(missing_ok=True)
 
 
-def everyone() -> list[Guarded]:
+def all_commands() -> list[Guarded]:
     found = []
     for path in _folder().glob("*.json"):
         with contextlib.suppress(FileNotFoundError, msgspec.DecodeError), path.open("rb") as record:
             if registry.is_locked(record.fileno()):
                 found.append(msgspec.json.decode(record.read(), type=Guarded))
             else:
-                _strike(path.stem)
+                _remove_files(path.stem)
     return sorted(found, key=lambda entry: (entry.created, entry.pid))
 
 
-def tell(entry: Guarded, answer: Answer) -> bool:
-    """Whether this answer is the one that it took."""
+def send_answer(entry: Guarded, answer: Answer) -> bool:
+    """Send an answer to a guarded command, and return whether the command accepted it."""
     with socket.socket(socket.AF_UNIX) as connection, registry.opened(_folder()) as folder:
         connection.settimeout(ANSWER_DEADLINE)
         try:
             connection.connect(f"/proc/self/fd/{folder}/{entry.id}.sock")
             connection.sendall(msgspec.json.encode(answer) + b"\n")
-            return connection.recv(len(TAKEN)) == TAKEN
+            return connection.recv(len(CONFIRMATION)) == CONFIRMATION
         except OSError:
             return False
 
 
-def take_answer(listener: socket.socket, afterwards: contextlib.ExitStack) -> Answer | None:
-    """The sender hears that it was taken when `afterwards` closes."""
-    connection = afterwards.enter_context(listener.accept()[0])
+def take_answer(listener: socket.socket, cleanup: contextlib.ExitStack) -> Answer | None:
+    """Accept a connection and return its answer, if valid. The sender gets its confirmation when `cleanup` closes."""
+    connection = cleanup.enter_context(listener.accept()[0])
     connection.settimeout(ANSWER_DEADLINE)
     try:
         with connection.makefile("rb") as reader:
@@ -131,9 +132,9 @@ def take_answer(listener: socket.socket, afterwards: contextlib.ExitStack) -> An
     except (OSError, msgspec.DecodeError):
         return None
 
-    @afterwards.callback
+    @cleanup.callback
     def confirm() -> None:
         with contextlib.suppress(OSError):
-            connection.sendall(TAKEN)
+            connection.sendall(CONFIRMATION)
 
     return answer

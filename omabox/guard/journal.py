@@ -13,8 +13,8 @@ from omabox.host.caller import agent_session
 from omabox.host.worktree import current_folder
 from omabox.system import folders
 
-# At this size the file becomes the older of two.
-LARGEST = 4 * 1024 * 1024
+# The log is rotated at this size, and one older file is kept.
+MAX_LOG_BYTES = 4 * 1024 * 1024
 
 
 class Event(Struct):
@@ -35,7 +35,7 @@ def record(kind: str, command: str = "", detail: str = "") -> None:
     older, newer = _files()
     newer.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with contextlib.suppress(FileNotFoundError):
-        if newer.stat().st_size > LARGEST:
+        if newer.stat().st_size > MAX_LOG_BYTES:
             newer.replace(older)
     now = utc_text()
     event = Event(now, kind, printable(command), printable(detail), printable(str(current_folder())), agent_session())

@@ -1,6 +1,6 @@
 """Reading a shell line as the commands that it runs. Only syntax that is known to run nothing else is accepted.
 
-tree-sitter gives the structure. It differs from bash in corners, so each word and each gap is checked by itself too.
+tree-sitter gives the structure. It differs from bash in edge cases, so each word and each gap is checked too.
 """
 
 import os
@@ -56,9 +56,9 @@ OPAQUE = {
     *("!", "[[", "]]"),
     *("read", "mapfile", "readarray", "getopts", "compgen", "complete", "bind", "fc", "history"),
 }
-# With such an option they take a variable's name, in which a subscript may hold a command.
+# With one of these option letters, a builtin takes a variable's name, whose subscript may hold a command.
 EVALUATING_OPTIONS = {"printf": "v", "test": "vR", "wait": "p", "jobs": "x"}
-# A word that the shell works out, but that cannot turn into several.
+# A word that the shell expands, but that cannot turn into several.
 SINGLE_WORD = re.compile(r'"[^"]*"[\w./-]*|\$[?!$]')
 COMPARISONS = {"=", "==", "!=", "-eq", "-ne", "-lt", "-le", "-gt", "-ge", "-nt", "-ot"}
 
@@ -70,7 +70,7 @@ class Unclear(Exception):
 @dataclass(frozen=True)
 class Command:
     text: str
-    # None stands for a word that the shell works out: a glob or a variable.
+    # None stands for a word that the shell expands: a glob or a variable.
     words: tuple[str | None, ...]
 
     @property
@@ -101,13 +101,14 @@ def commands_in(line: str) -> list[Command]:
 def _walk(root: Node, into: set[str] | None) -> Iterator[Node]:
     pending = [root]
     while pending:
-        yield (node := pending.pop())
+        node = pending.pop()
+        yield node
         if into is None or node.type in into:
             pending += reversed(node.children)
 
 
 def _parts(root: Node) -> Iterator[Node]:
-    """Words, redirections, operators and comments, in order."""
+    """Yield the words, redirections, operators and comments, in order."""
     for node in _walk(root, into=CONTAINERS):
         if node.type in CONTAINERS:
             continue
@@ -117,6 +118,7 @@ def _parts(root: Node) -> Iterator[Node]:
 
 
 def _split(source: bytes, parts: Iterator[Node]) -> Iterator[list[Node]]:
+    """Group the parts into commands, and check the whitespace between them."""
     current: list[Node] = []
     end, needs_more = 0, False
     for part in parts:
@@ -184,6 +186,7 @@ def _has_known_operator(arguments: list[str | None]) -> bool:
 
 
 def _word(node: Node) -> str | None:
+    """Return a word's value without its quoting, or None if it depends on an expansion."""
     text, at, known = _text(node), 0, True
     if text in ("[", "]"):
         return text
@@ -203,7 +206,7 @@ def _word(node: Node) -> str | None:
         else:
             known &= kind != "expands"
             value.append(piece[kind])
-    # zsh makes a program's path of =name.
+    # zsh expands =name to that program's path.
     return "".join(value) if known and not re.match("=.", text) else None
 
 

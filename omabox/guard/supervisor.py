@@ -29,25 +29,32 @@ def supervise(
     sandbox_descriptors: Sequence[int] = (),
     started: Callable[[], None] = lambda: None,
 ) -> int:
-    """Returns the status as a shell gives it. Call this from the main thread of a process with no other children."""
-    # Orphans come to us, so that none escapes a stop.
+    """Run a command, and return its status as a shell gives it.
+
+    Call this from the main thread of a process with no other children.
+    """
+    # Become the parent of any orphans, so that none escapes a stop.
     ctypes.CDLL(None).prctl(*map(ctypes.c_ulong, (SET_CHILD_SUBREAPER, 1, 0, 0, 0)))
     confined = bool(sandbox_descriptors)
-    with contextlib.ExitStack() as afterwards, contextlib.ExitStack() as meanwhile:
-        signals = meanwhile.enter_context(_signals())
-        # In a sandbox already, the outer supervisor halts this too.
+    with contextlib.ExitStack() as cleanup, contextlib.ExitStack() as while_running:
+        signals = while_running.enter_context(_signals())
+        # Inside a sandbox there is no need to register: the outer supervisor halts this command too.
         entry = Guarded(state="running", command=printable(shown))
-        listeners = [] if SANDBOX_MARKER in os.environ else [meanwhile.enter_context(guarded_commands.enlisted(entry))]
+        listeners = []
+        if SANDBOX_MARKER not in os.environ:
+            listeners.append(while_running.enter_context(guarded_commands.registered(entry)))
         child = _start(argv, env, sandbox_descriptors)
         started()
         while (status := _reap(child)) is None:
-            if signals not in select.select([signals, *(each.fileno() for each in listeners)], [], [])[0]:
-                if guarded_commands.take_answer(listeners[0], afterwards):
-                    _halt()
-                    raise stopped()
-            elif (number := os.read(signals, 1)[0]) in FORWARDED and (confined or not _terminal_sent(number)):
-                # bubblewrap would die of it, and take the command with no chance to clear up.
-                _signal([pid for pid in _descendants() if not confined or pid != child.pid], number)
+            ready, _, _ = select.select([signals, *(each.fileno() for each in listeners)], [], [])
+            if signals in ready:
+                number = os.read(signals, 1)[0]
+                if number in FORWARDED and (confined or not _terminal_sent(number)):
+                    # Skip bubblewrap, which would die and give the command no chance to clean up.
+                    _signal([pid for pid in _descendants() if not confined or pid != child.pid], number)
+            elif guarded_commands.take_answer(listeners[0], cleanup):
+                _halt()
+                raise stopped()
         return status
 
 
@@ -62,19 +69,20 @@ def _start(argv: Sequence[str], env: Mapping[str, str], descriptors: Sequence[in
 def not_started(program: str, env: Mapping[str, str], error: OSError | ValueError) -> CannotStart:
     # A folder on the PATH that cannot be read turns a missing program into "permission denied".
     absent = "/" not in program and not shutil.which(program, os.F_OK, env.get("PATH"))
-    failure = CannotStart(f"{program}: {getattr(error, 'strerror', error)}", hint="check the command")
+    failure = CannotStart(f"{program}: {getattr(error, 'strerror', error)}", hint="check that it is an executable file")
     if absent or isinstance(error, FileNotFoundError):
-        failure = CommandNotFound(f"{program}: command not found", hint="check the command")
+        failure = CommandNotFound(f"{program}: command not found", hint="check its spelling and the PATH")
     failure.exit_code = failure.shell_status
     return failure
 
 
 @contextlib.contextmanager
 def _signals() -> Iterator[int]:
-    """A descriptor that gives the number of each signal."""
+    """Yield a descriptor from which each signal's number can be read."""
     reading, writing = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
     signal.set_wakeup_fd(writing, warn_on_full_buffer=False)
-    # This handler stays. An orphan may end at any moment, and Python prints an error if a handler goes just then.
+    # This handler is never removed. An orphan may end at any moment, and Python prints an error if a signal
+    # arrives just as its handler is removed.
     signal.signal(signal.SIGCHLD, lambda *_: None)
     numbers = [number for number in FORWARDED if signal.getsignal(number) != signal.SIG_IGN]
     previous = {number: signal.signal(number, lambda *_: None) for number in numbers}
@@ -89,21 +97,27 @@ def _signals() -> Iterator[int]:
 
 
 def _terminal_sent(number: int) -> bool:
-    """Ctrl-C has then reached the command as well."""
+    """Return whether a signal probably came from the terminal, as Ctrl-C does, and so reached the command too."""
     found = process_fields(os.getpid())
-    return number in (signal.SIGINT, signal.SIGQUIT) and bool(found and found[1][2] == found[1][5])
+    if number not in (signal.SIGINT, signal.SIGQUIT) or not found:
+        return False
+    process_group, foreground_group = found[1][2], found[1][5]
+    return process_group == foreground_group
 
 
 def _reap(child: subprocess.Popen[bytes]) -> int | None:
-    while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-        if ended[0] == child.pid:
-            child.returncode = os.waitstatus_to_exitcode(ended[1])
+    """Reap every child that has exited. Return the shell status of `child` if it is one of them."""
+    while True:
+        pid, status = os.waitpid(-1, os.WNOHANG)
+        if not pid:
+            return None
+        if pid == child.pid:
+            child.returncode = os.waitstatus_to_exitcode(status)
             return child.returncode if child.returncode >= 0 else 128 - child.returncode
-    return None
 
 
 def _descendants() -> list[int]:
-    """Parents first. A box that the command started has a life of its own, and is left out."""
+    """Return the pids of our descendants, parents first. A box that the command started is left out."""
     keepers = set() if SANDBOX_MARKER in os.environ else {record.info.pid for record in registry.all_boxes()}
     children: dict[int, list[int]] = {}
     for pid in map(int, filter(str.isdecimal, os.listdir("/proc"))):
@@ -116,7 +130,7 @@ def _descendants() -> list[int]:
 
 
 def _signal(pids: Iterable[int], number: int) -> set[int]:
-    """Returns those that it reached."""
+    """Send a signal to each process, and return the pids that it reached."""
     reached = set()
     for pid in pids:
         with contextlib.suppress(ProcessLookupError, PermissionError):
@@ -126,16 +140,17 @@ def _signal(pids: Iterable[int], number: int) -> set[int]:
 
 
 def _halt() -> None:
-    # Stopped first, so that no shell sees one command die and starts the next.
+    # Stop them all before killing any, so that no shell sees one command die and starts the next.
     frozen: set[int] = set()
     while more := set(_descendants()) - frozen:
         _signal(more, signal.SIGSTOP)
         frozen |= more
-    handles = []
+    pidfds = []
     for pid in _signal(frozen, signal.SIGKILL):
         with contextlib.suppress(ProcessLookupError):
-            handles.append(syscalls.pidfd_open(pid))
-    for handle in handles:
-        (poll := select.poll()).register(handle, select.POLLIN)
+            pidfds.append(syscalls.pidfd_open(pid))
+    for pidfd in pidfds:
+        poll = select.poll()
+        poll.register(pidfd, select.POLLIN)
         poll.poll(1000)
-        os.close(handle)
+        os.close(pidfd)

@@ -25,8 +25,8 @@ class Outcome(msgspec.Struct):
 
 def start(module: str, label: list[str], env: dict[str, str] | None = None) -> socket.socket:
     has_spare = module == spawning.KEEPER and spawning.spare_keepers
-    connection, pid, complaints = spawning.spare_keepers.pop() if has_spare else spawning.spawn(module, label, env)
-    with open(complaints, errors="replace") as stderr:
+    connection, pid, stderr_pipe = spawning.spare_keepers.pop() if has_spare else spawning.spawn(module, label, env)
+    with open(stderr_pipe, errors="replace") as stderr:
         detail = stderr.read()
     # A caller that ignores SIGCHLD has nothing to reap.
     with contextlib.suppress(ChildProcessError):
@@ -37,13 +37,13 @@ def start(module: str, label: list[str], env: dict[str, str] | None = None) -> s
 
 
 def exchange(
-    connection: socket.socket, order: object, deadline: float, notify: Callable[[str], None] = lambda note: None
+    connection: socket.socket, request: object, deadline: float, notify: Callable[[str], None] = lambda note: None
 ) -> Outcome | None:
-    """Send the order and return its outcome, or None if the process died first. `notify` hears of progress."""
-    encode(order)  # Refuses text that is not UTF-8.
+    """Send a request and return its outcome, or None if the process died first. Progress notes go to `notify`."""
+    encode(request)  # Refuses text that is not UTF-8.
     connection.settimeout(deadline)
     try:
-        connection.sendall(msgspec.json.encode(order) + b"\n")
+        connection.sendall(msgspec.json.encode(request) + b"\n")
         with connection.makefile("rb") as reader:
             for line in reader:
                 outcome = msgspec.json.decode(line, type=Outcome)
@@ -59,7 +59,7 @@ def exchange(
 
 
 class Starter(Generic[T]):
-    """The other end: the command, as the detached process sees it."""
+    """The detached process's connection to the command that started it."""
 
     def __init__(self, kind: type[T]) -> None:
         self.socket = socket.socket(fileno=0)
@@ -67,7 +67,7 @@ class Starter(Generic[T]):
             line = reader.readline()
         if not line:
             os._exit(0)
-        self.order = msgspec.json.decode(line, type=kind)
+        self.request = msgspec.json.decode(line, type=kind)
 
     def report(self, outcome: Outcome) -> None:
         with contextlib.suppress(OSError):

@@ -9,12 +9,12 @@ import sys
 
 from omabox.system import gc_tuning
 
-# Here and not in posix_spawn, which in some builds of Python cannot do it.
+# This is not left to posix_spawn, which cannot do it in some builds of Python.
 os.setsid()
-# Only up to the highest that is open, since some builds of Python try each number in turn.
+# Close only up to the highest open descriptor, since some builds of Python try each number in turn.
 os.closerange(3, max(map(int, os.listdir("/proc/self/fd"))) + 1)
 os.chdir("/")
-# The command waits for this half, and so is left with no child to reap.
+# The command waits for the parent, which exits at once, and so is left with no child to reap.
 if os.fork():
     os._exit(0)
 os.dup2(1, 2)

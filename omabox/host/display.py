@@ -18,23 +18,26 @@ def real_value(name: str) -> str:
 
 
 def real_values(names: Sequence[str]) -> dict[str, str]:
-    guarded = GUARD_MARKER in os.environ
-    source = (
-        next(filter(lambda env: env.get("WAYLAND_DISPLAY") or env.get("DISPLAY"), _sources()), {})
-        if guarded
-        else os.environ
-    )
+    source = _unguarded_environment()
     return {name: value for name in names if isinstance(value := source.get(name), str)}
 
 
+def _unguarded_environment() -> Mapping[str, str | None]:
+    if GUARD_MARKER not in os.environ:
+        return os.environ
+    return next((env for env in _sources() if env.get("WAYLAND_DISPLAY") or env.get("DISPLAY")), {})
+
+
 def _sources() -> Iterator[Mapping[str, str | None]]:
+    """Yield the environments that may name the real display, the most reliable first."""
     with contextlib.suppress(KeyError, ValueError, TypeError):
         yield dict(json.loads(os.environ[SAVED]))
     # Codex's settings cannot keep a variable's old value, but Codex itself still has it.
     for pid, _ in ancestors():
         with contextlib.suppress(OSError):
             entries = os.fsdecode(Path(f"/proc/{pid}/environ").read_bytes()).split("\0")
-            if GUARD_MARKER not in (env := dict(entry.partition("=")[::2] for entry in entries)):
+            env = {name: value for name, _, value in (entry.partition("=") for entry in entries)}
+            if GUARD_MARKER not in env:
                 if env.get("XDG_RUNTIME_DIR") == os.environ.get("XDG_RUNTIME_DIR"):
                     yield env
                 break

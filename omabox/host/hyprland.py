@@ -20,14 +20,14 @@ class NoHyprland(OmaboxError):
 
 
 def _sockets() -> list[Path]:
-    """The named instance first, then the others from the newest: an agent's shell may have lost the name."""
+    """Return each Hyprland's socket: the named instance first, then the newest. An agent's shell may lack the name."""
     named = real_value("HYPRLAND_INSTANCE_SIGNATURE")
     found = Path(os.environ.get("XDG_RUNTIME_DIR") or folders.runtime().parent, "hypr").glob("*/.socket.sock")
     return sorted(found, key=lambda path: (path.parent.name != named, -path.stat().st_mtime))
 
 
 def connect(name: str) -> socket.socket:
-    """To `.socket.sock` for a request, or `.socket2.sock` for events."""
+    """Connect to one of Hyprland's sockets: `.socket.sock` for a request, or `.socket2.sock` for events."""
     for path in _sockets():
         folder, connection = os.open(path.parent, os.O_PATH), socket.socket(socket.AF_UNIX)
         try:
@@ -48,7 +48,7 @@ def request(message: str) -> str:
             connection.shutdown(socket.SHUT_WR)
             return b"".join(iter(lambda: connection.recv(65536), b"")).decode(errors="replace")
         except OSError:
-            raise OmaboxError("your Hyprland does not answer", hint="try again") from None
+            raise OmaboxError("your Hyprland does not answer", hint="") from None
 
 
 def query(question: Query[T]) -> T:

@@ -1,4 +1,4 @@
-"""Starting what runs on the user's own desktop: a box's window, and the clipboard's courier."""
+"""Starting the helper processes that run on the user's own desktop: a box's window, and the clipboard copy."""
 
 import os
 import re
@@ -27,7 +27,7 @@ class WindowRequest(Struct):
 
 
 def host_display() -> str:
-    """The path of the user's compositor's socket, if it answers. There is no falling back to wayland-0."""
+    """Return the path of the user's compositor's socket, or raise if it does not answer. wayland-0 is never assumed."""
     name = real_value("WAYLAND_DISPLAY")
     path = os.path.join(os.environ.get("XDG_RUNTIME_DIR") or folders.runtime().parent, name)
     try:
@@ -45,11 +45,11 @@ def checked_workspace(workspace: str) -> str:
     return workspace
 
 
-def run_helper(module: str, errand: WindowRequest) -> detach.Outcome:
-    # The window asks the user's Hyprland to place it, and may have no ancestor left to learn its name from.
+def run_helper(module: str, request: WindowRequest) -> detach.Outcome:
+    # The window needs Hyprland's signature to place itself, and once detached cannot read it from an ancestor.
     signature = {SIGNATURE: real_value(SIGNATURE)}
-    with detach.start(f"omabox.peek.{module}", [f"omabox-{module}", errand.box], signature) as connection:
-        outcome = detach.exchange(connection, errand, DEADLINE)
+    with detach.start(f"omabox.peek.{module}", [f"omabox-{module}", request.box], signature) as connection:
+        outcome = detach.exchange(connection, request, DEADLINE)
     if outcome is None:
         raise OmaboxError(f"omabox's {module} ended as it started", hint="see `omabox log box`")
     if outcome.failure:

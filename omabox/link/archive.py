@@ -11,7 +11,7 @@ import stat
 import struct
 import threading
 from collections.abc import Callable, Iterator
-from typing import BinaryIO, Literal, Self
+from typing import BinaryIO, Literal, NamedTuple, Self
 
 import msgspec
 
@@ -20,7 +20,7 @@ from omabox.errors import OmaboxError
 RECORD = struct.Struct("!BI")
 ENTRY, DATA, END = 1, 2, 3
 LARGEST_RECORD = 255 * 1024
-DEEPEST = 200
+MAX_DEPTH = 200
 
 
 class Entry(msgspec.Struct):
@@ -34,7 +34,7 @@ class Entry(msgspec.Struct):
 
 class Damaged(OmaboxError):
     def __init__(self, problem: str) -> None:
-        super().__init__(f"the stream of files is damaged: {problem}", hint="try again")
+        super().__init__(f"the stream of files is damaged: {problem}", hint="")
 
 
 def _record(kind: int, payload: bytes = b"") -> bytes:
@@ -54,7 +54,7 @@ def pack_end() -> bytes:
 def walk(
     root: bytes, wanted: Callable[[bytes, os.stat_result], bool] = lambda *_: True
 ) -> Iterator[tuple[bytes, os.stat_result]]:
-    """Each place under `root`, parents first. Only `root` itself is followed if it is a link."""
+    """Yield each relative path under `root` with its status, parents first. No symlink but `root` is followed."""
     pending = [(b"", os.stat(root))]
     while pending:
         path, found = pending.pop()
@@ -62,7 +62,9 @@ def walk(
         if stat.S_ISDIR(found.st_mode):
             for name in sorted(os.listdir(os.path.join(root, path)), reverse=True):
                 with contextlib.suppress(FileNotFoundError):
-                    if wanted(inner := os.path.join(path, name), status := os.lstat(os.path.join(root, inner))):
+                    inner = os.path.join(path, name)
+                    status = os.lstat(os.path.join(root, inner))
+                    if wanted(inner, status):
                         pending.append((inner, status))
 
 
@@ -71,9 +73,10 @@ def size_of(root: bytes) -> int:
 
 
 def pack_place(root: bytes, path: bytes, found: os.stat_result, skipped: Callable[[str], None]) -> Iterator[bytes]:
-    place, mode = os.path.join(root, path) if path else root, stat.S_IMODE(found.st_mode)
-    if path.count(b"/") >= DEEPEST:
-        raise OmaboxError(f"{os.fsdecode(root)} is over {DEEPEST} folders deep", hint="name a folder further down")
+    place = os.path.join(root, path) if path else root
+    mode = stat.S_IMODE(found.st_mode)
+    if path.count(b"/") >= MAX_DEPTH:
+        raise OmaboxError(f"{os.fsdecode(root)} is over {MAX_DEPTH} folders deep", hint="name a folder further down")
     if stat.S_ISDIR(found.st_mode):
         yield from pack_entry(Entry(path, "folder", mode))
     elif stat.S_ISLNK(found.st_mode):
@@ -85,7 +88,7 @@ def pack_place(root: bytes, path: bytes, found: os.stat_result, skipped: Callabl
     elif path:
         skipped(f"{os.fsdecode(place)} is left out: it is a socket, a FIFO or a device")
     else:
-        raise OmaboxError(f"{os.fsdecode(root)} is not a file or a folder", hint="name one")
+        raise OmaboxError(f"{os.fsdecode(root)} is not a file or a folder", hint="name a regular file or a folder")
 
 
 def pack(root: bytes, skipped: Callable[[str], None]) -> Iterator[bytes]:
@@ -95,7 +98,7 @@ def pack(root: bytes, skipped: Callable[[str], None]) -> Iterator[bytes]:
 
 
 def gathered(pieces: Iterator[bytes]) -> Iterator[bytes]:
-    """The same bytes, with small pieces joined."""
+    """Yield the same bytes, with small pieces joined into larger ones."""
     batch = bytearray()
     for piece in pieces:
         if batch and len(batch) + len(piece) > LARGEST_RECORD:
@@ -106,10 +109,11 @@ def gathered(pieces: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def stays_inside(entry: Entry) -> bool:
-    """Whether a link leads to a place under the root. A `..` after a name could climb out through another link."""
+    """Return whether a symlink leads under the root. A `..` after a name could escape through another symlink."""
     parts = entry.target.split(b"/")
-    ups = parts.count(b"..")
-    return bool(entry.path and parts[0]) and parts[:ups] == [b".."] * ups and ups <= entry.path.count(b"/")
+    climbs = parts.count(b"..")
+    is_relative = bool(entry.path and parts[0])
+    return is_relative and parts[:climbs] == [b".."] * climbs and climbs <= entry.path.count(b"/")
 
 
 class Reader:
@@ -124,22 +128,34 @@ class Reader:
             kind, length = RECORD.unpack_from(self._buffer)
             if length > LARGEST_RECORD or kind not in (ENTRY, DATA, END):
                 raise Damaged("a record is malformed")
-            if len(self._buffer) < (end := RECORD.size + length):
+            end = RECORD.size + length
+            if len(self._buffer) < end:
                 return
             payload = bytes(memoryview(self._buffer)[RECORD.size : end])
             del self._buffer[:end]
-            yield payload if kind == DATA else _parse_entry(payload) if kind == ENTRY else None
+            if kind == ENTRY:
+                yield _parse_entry(payload)
+            else:
+                yield payload if kind == DATA else None
+
+
+class _OpenFile(NamedTuple):
+    """A file that is being written under a temporary name."""
+
+    entry: Entry
+    folder: int
+    draft_name: bytes
+    file: BinaryIO
 
 
 class Unpacker:
-    """Writes a stream to `dest`, following no link under it. Each file appears whole or not at all."""
+    """Writes a stream to `dest`, following no symlink under it. Each file appears whole or not at all."""
 
     def __init__(self, dest: bytes, admits: Callable[[Entry], bool] = lambda _: True) -> None:
         self._dest = os.path.realpath(dest)
         self._admits = admits
         self._reader = Reader()
-        # The file being written: its entry, its folder, its draft's name and the draft.
-        self._writing: tuple[Entry, int, bytes, BinaryIO] | None = None
+        self._writing: _OpenFile | None = None
         # A cancelled caller may close while a thread still feeds.
         self._lock = threading.Lock()
         self._ended = False
@@ -150,9 +166,9 @@ class Unpacker:
 
     def __exit__(self, kind: object, *_: object) -> None:
         with self._lock:
-            whole, self._ended = self._ended, True
+            is_complete, self._ended = self._ended, True
             self._close_file(keep=False)
-        if kind is None and not whole:
+        if kind is None and not is_complete:
             raise Damaged("it ends too early")
 
     def feed(self, data: bytes) -> None:
@@ -162,15 +178,17 @@ class Unpacker:
                     self._take(record)
 
     def _take(self, record: Entry | bytes | None) -> None:
-        entry = self._writing[0] if self._writing else None
+        entry = self._writing.entry if self._writing else None
         try:
             if isinstance(record, bytes):
-                self.size += self._writing[3].write(record) if self._writing else 0
+                self.size += self._writing.file.write(record) if self._writing else 0
                 return
             self._close_file(keep=True)
             self._ended = record is None
-            if record and self._admits(entry := record):
-                self._begin(record)
+            if record:
+                entry = record
+                if self._admits(entry):
+                    self._begin(entry)
         except OSError as error:
             place = os.path.join(self._dest, entry.path).rstrip(b"/") if entry else self._dest
             raise OSError(error.errno, error.strerror, os.fsdecode(place)) from None
@@ -188,7 +206,7 @@ class Unpacker:
                 _replace(draft, name, folder)
             else:
                 file = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, entry.mode & 0o777, dir_fd=folder)
-                self._writing = entry, os.dup(folder), draft, open(file, "wb")  # noqa: SIM115
+                self._writing = _OpenFile(entry, os.dup(folder), draft, open(file, "wb"))  # noqa: SIM115
         finally:
             os.close(folder)
 
@@ -207,7 +225,8 @@ class Unpacker:
     def _close_file(self, *, keep: bool) -> None:
         if not self._writing:
             return
-        (entry, folder, draft, file), self._writing = self._writing, None
+        entry, folder, draft, file = self._writing
+        self._writing = None
         try:
             with contextlib.nullcontext() if keep else contextlib.suppress(OSError):
                 file.close()
@@ -243,7 +262,7 @@ def _parse_entry(payload: bytes) -> Entry:
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         raise Damaged("an entry is malformed") from None
     parts = entry.path.split(b"/") if entry.path else []
-    if {b"", b".", b".."} & set(parts) or b"\0" in entry.path + entry.target or len(parts) > DEEPEST:
+    if {b"", b".", b".."} & set(parts) or b"\0" in entry.path + entry.target or len(parts) > MAX_DEPTH:
         raise Damaged(f"it names {entry.path!r}")
     entry.modified = entry.modified if 0 <= entry.modified < 2**63 else 0
     return entry

@@ -1,4 +1,4 @@
-"""Both ends of a link, for asyncio. The peer is untrusted: all it can make us hold is bounded."""
+"""Both ends of a link, for asyncio. The peer is untrusted, so the memory that it can make us use is bounded."""
 
 import asyncio
 import contextlib
@@ -48,7 +48,7 @@ class Channel:
                 self._link.write(framing.frame(self._number, part_kind, part))
 
     async def receive(self) -> Message:
-        """The next message. Those sent before the peer closed the channel still arrive."""
+        """Return the next message. Those sent before the peer closed the channel still arrive."""
         while True:
             while not self._frames:
                 if self.closed.done():
@@ -63,7 +63,7 @@ class Channel:
                 return message
 
     def is_abandoned(self) -> bool:
-        """Return whether the peer has given up on this channel, by all that it has sent so far."""
+        """Return whether the peer has closed this channel, after reading all that it has sent so far."""
         self._link.catch_up()
         return self.closed.done()
 
@@ -138,7 +138,7 @@ class Link:
         if len(self._unsent) > MAX_UNSENT:
             self.end("the other end stopped reading the link")
         elif not backed_up:
-            # What one turn of the loop writes then wakes the other end only once.
+            # Flush later, so that all the writes of one turn of the loop wake the other end only once.
             self._loop.call_soon(self._flush_or_wait)
 
     def _flush_or_wait(self) -> None:
@@ -176,7 +176,7 @@ class Link:
             self._loop.remove_writer(self._write_fd)
 
     def catch_up(self) -> None:
-        """Take in what the peer has already sent, so that a channel that it has closed is known to be."""
+        """Read what the peer has already sent, so that any channel that it has closed is marked as closed."""
         # No more than this can lie between a call and its cancellation, unless other channels are busy.
         for _ in range(2 * framing.WINDOW // framing.MAX_PAYLOAD):
             if self.ended.done() or not self._read():

@@ -32,7 +32,8 @@ async def write_all(descriptor: int, data: bytes) -> None:
             rest = rest[os.write(descriptor, rest) :]
         if not rest:
             return
-        loop.add_writer(descriptor, (writable := asyncio.Event()).set)
+        writable = asyncio.Event()
+        loop.add_writer(descriptor, writable.set)
         try:
             await writable.wait()
         finally:
@@ -40,11 +41,12 @@ async def write_all(descriptor: int, data: bytes) -> None:
 
 
 def read_waiting(descriptor: int) -> bytes:
-    """All that is in a pipe now, however much more its writers may add."""
+    """Read what is in a pipe now, without waiting for more."""
     waiting = int.from_bytes(fcntl.ioctl(descriptor, termios.FIONREAD, bytes(4)), sys.byteorder)
     return os.read(descriptor, waiting) if waiting else b""
 
 
 def has_writers(descriptor: int) -> bool:
-    (poll := select.poll()).register(descriptor, 0)
+    poll = select.poll()
+    poll.register(descriptor, 0)
     return not poll.poll(0)

@@ -16,8 +16,8 @@ from omabox.link.framing import MAX_PAYLOAD, Kind
 
 LOOPBACKS = ("127.0.0.1", "::1")
 CONNECT_DEADLINE = 15.0
-# Leaves the link channels for actions.
-MOST_CONNECTIONS = 256
+# This is below the link's limit on channels, so that some are left for actions.
+MAX_CONNECTIONS = 256
 
 
 def _socket(address: str) -> socket.socket:
@@ -27,11 +27,12 @@ def _socket(address: str) -> socket.socket:
 
 
 def listen_on_loopback(port: int) -> list[socket.socket]:
-    """On both families, since `localhost` may be either."""
+    """Listen on both IPv4 and IPv6 loopback, since `localhost` may be either."""
     listeners = []
     for address in LOOPBACKS:
         try:
-            listeners.append(listener := _socket(address))
+            listener = _socket(address)
+            listeners.append(listener)
             listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             listener.bind((address, port))
             listener.listen(128)
@@ -48,15 +49,16 @@ class Acceptor:
     """Runs `serve` for each connection, and closes the connection afterwards."""
 
     def __init__(self) -> None:
-        self._slots = asyncio.Semaphore(MOST_CONNECTIONS)
+        self._slots = asyncio.Semaphore(MAX_CONNECTIONS)
         self._tasks: set[asyncio.Future[None]] = set()
 
     def add(self, listeners: Iterable[socket.socket], serve: Callable[[socket.socket], Awaitable[None]]) -> None:
         for listener in listeners:
-            self._keep(self._accept(listener, serve))
+            self._spawn(self._accept(listener, serve))
 
-    def _keep(self, work: Awaitable[None]) -> None:
-        self._tasks.add(task := asyncio.ensure_future(work))
+    def _spawn(self, work: Awaitable[None]) -> None:
+        task = asyncio.ensure_future(work)
+        self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
     async def _accept(self, listener: socket.socket, serve: Callable[[socket.socket], Awaitable[None]]) -> None:
@@ -64,13 +66,13 @@ class Acceptor:
             with contextlib.suppress(ConnectionError):
                 connection, _ = await asyncio.get_running_loop().sock_accept(listener)
                 await self._slots.acquire()
-                self._keep(self._serve(connection, serve))
+                self._spawn(self._serve(connection, serve))
 
     async def _serve(self, connection: socket.socket, serve: Callable[[socket.socket], Awaitable[None]]) -> None:
         try:
             await serve(connection)
         except (OSError, OmaboxError, ChannelClosed):
-            # A reset, so that the app does not take a cut connection for a whole answer.
+            # Close with a reset, so that the app does not take a cut connection for a complete answer.
             connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
         finally:
             connection.close()
@@ -78,24 +80,24 @@ class Acceptor:
 
 
 async def connect_to(addresses: Iterable[str], port: int) -> socket.socket:
-    """Raises the first address's OSError if none answers."""
+    """Connect to the first address that answers. If none does, raise the first one's OSError."""
     failures: list[OSError] = []
     for address in addresses:
-        with contextlib.ExitStack() as unless_connected:
+        with contextlib.ExitStack() as on_failure:
             try:
-                connection = unless_connected.enter_context(_socket(address))
+                connection = on_failure.enter_context(_socket(address))
                 async with asyncio.timeout(CONNECT_DEADLINE):
                     await asyncio.get_running_loop().sock_connect(connection, (address, port))
             except OSError as error:
                 failures.append(error)
                 continue
-            unless_connected.pop_all()
+            on_failure.pop_all()
             return connection
     raise failures[0]
 
 
 async def serve_connection(connection: socket.socket, channel: Channel) -> Done:
-    """The end that answers a Connect."""
+    """Answer a Connect call: confirm it, then relay between the connection and the channel."""
     with connection:
         await channel.send(Kind.STARTED)
         await splice(connection, channel)
@@ -103,7 +105,7 @@ async def serve_connection(connection: socket.socket, channel: Channel) -> Done:
 
 
 async def dial(link: Link, target: Connect) -> Channel:
-    """The end that asks. Raises what the other end refused with."""
+    """Ask the other end for a connection, and return its channel. Raise the other end's error if it refuses."""
     channel = await begin(link, target)
     try:
         kind, payload = await channel.receive()
@@ -116,14 +118,14 @@ async def dial(link: Link, target: Connect) -> Channel:
 
 
 async def carry(connection: socket.socket, channel: Channel) -> None:
-    """After `dial`. Closing the channel sooner would cut off what the other end has yet to write."""
+    """Relay a connection over a channel from `dial`, then wait until the other end has written everything out."""
     with channel:
         if await splice(connection, channel):
             await channel.receive()
 
 
 async def splice(connection: socket.socket, channel: Channel) -> bool:
-    """Whether both directions came to a clean end."""
+    """Copy data both ways, and return whether both directions ended cleanly."""
     loop = asyncio.get_running_loop()
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 

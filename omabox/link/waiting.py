@@ -12,7 +12,7 @@ class Interrupted(Exception):
 
 
 async def first_of(*awaitables: Awaitable[Any], timeout: float | None = None) -> bool:
-    """False if none finished in time. Coroutines that lose are cancelled; futures and tasks are left alone."""
+    """Wait until one finishes, or return False on a timeout. Coroutines that lose are cancelled; futures are not."""
     loop = asyncio.get_running_loop()
     futures, woken = list(map(asyncio.ensure_future, awaitables)), loop.create_future()
 
@@ -37,11 +37,14 @@ async def first_of(*awaitables: Awaitable[Any], timeout: float | None = None) ->
 
 
 async def unless(event: asyncio.Future[Any], work: Awaitable[T], timeout: float | None = None) -> T:
-    """The result, or Interrupted if the event or the time-out comes first. It needs no task, which costs time."""
-    scope, under_way = asyncio.timeout(timeout), True
+    """Return the result of `work`, or raise Interrupted if `event` or the timeout comes first.
+
+    For speed, this runs `work` in the current task.
+    """
+    scope, is_running = asyncio.timeout(timeout), True
 
     def interrupt(_: object) -> None:
-        if under_way and not scope.expired():
+        if is_running and not scope.expired():
             scope.reschedule(0)
 
     try:
@@ -53,5 +56,5 @@ async def unless(event: asyncio.Future[Any], work: Awaitable[T], timeout: float 
             raise Interrupted from None
         raise
     finally:
-        under_way = False
+        is_running = False
         event.remove_done_callback(interrupt)

@@ -25,20 +25,23 @@ def is_address(text: str) -> bool:
 
 
 def _split(target: str) -> tuple[str, str]:
-    """A host and a port, either of which may be empty."""
+    """Split a target into a host and a port, either of which may be empty."""
     if target.isdecimal():
         return "", target
     found = re.fullmatch(r"\[(.*)\](?::(.*))?|([^:]*):([^:]*)", target)
-    return (found[1] or found[3] or "", found[2] or found[4] or "") if found else (target, "")
+    if not found:
+        return target, ""
+    return found[1] or found[3] or "", found[2] or found[4] or ""
 
 
 def parse_target(text: str) -> str:
-    """A port, or a domain, `*.domain` or address with an optional port, in the form that is compared."""
+    """Validate and normalise a port, or a domain, `*.domain` or address with an optional port."""
     host, port = _split(text.strip().lower())
     if "/" not in text and port and host in ("", "localhost", "127.0.0.1", "::1"):
-        if not 1024 <= parse_port(port) != PROXY_PORT:
+        number = parse_port(port)
+        if number < 1024 or number == PROXY_PORT:
             raise UsageError(f"a box cannot pass on port {port}", hint=f"use one from 1024 up, other than {PROXY_PORT}")
-        return str(int(port))
+        return str(number)
     host = host.removesuffix(".")
     if not host.isascii():
         host = ".".join(
@@ -65,8 +68,9 @@ def ports_of(targets: Iterable[str]) -> list[int]:
 
 
 def check_no_loop(targets: Iterable[str], published: Iterable[str]) -> None:
-    for port in set(ports_of(targets)) & {int(pair.partition(":")[2]) for pair in published}:
-        raise UsageError(f"port {port} of the box cannot both lead to the host and be published", hint="use another")
+    if both := set(ports_of(targets)) & {int(pair.partition(":")[2]) for pair in published}:
+        problem = f"port {next(iter(both))} of the box cannot both lead to the host and be published"
+        raise UsageError(problem, hint="use another port for one of the two")
 
 
 def allows(targets: Iterable[str], host: str, port: int) -> bool:
@@ -78,6 +82,6 @@ def allows(targets: Iterable[str], host: str, port: int) -> bool:
 
 
 def covers(targets: list[str], target: str) -> bool:
-    """Whether `targets` reach all that `target` does."""
+    """Return whether `targets` allow everything that `target` does."""
     host, port = _split(target)
     return target in targets or bool(host and allows(targets, host, int(port or 0)))

@@ -1,4 +1,4 @@
-"""The host's side of a fence: it decides what may be reached, and connects."""
+"""The host's side of an isolated network: it decides what may be reached, and connects."""
 
 import asyncio
 import contextlib
@@ -16,21 +16,22 @@ from omabox.net import allow_list
 
 
 class Egress:
-    def __init__(self, allowed: list[str], denied: list[str], remedy: str) -> None:
-        """`allowed` may grow later. `remedy` is the command that allows what is written after it."""
-        self._allowed, self._denied, self._remedy = allowed, denied, remedy
+    def __init__(self, allowed: list[str], denied: list[str], allow_command: str) -> None:
+        """`allowed` may grow later. Hints suggest `allow_command`, followed by the target that was refused."""
+        self._allowed, self._denied, self._allow_command = allowed, denied, allow_command
 
     async def perform(self, action: Action[Any], caller: Caller, channel: Channel) -> Done:
-        """All that may be asked of the host from behind a fence."""
+        """Carry out a Connect, which is the only action that a box or a sandbox may ask of the host."""
         if not isinstance(action, Connect):
-            raise Refused(f"a box may not ask for {action.action_name}", hint="there is no way to")
+            raise Refused(f"a box may not ask for {action.action_name}", hint="")
         addresses = await self._addresses(action.host and action.host.lower().removesuffix("."), action.port)
         try:
             connection = await relays.connect_to(addresses, action.port)
         except OSError as error:
             cause = "it timed out" if isinstance(error, TimeoutError) else "nothing answers there"
             raise OmaboxError(
-                f"cannot reach {action.host or 'localhost'}:{action.port}: {cause}", hint="check that server"
+                f"cannot reach {action.host or 'localhost'}:{action.port}: {cause}",
+                hint="check that the server is running",
             ) from None
         return await relays.serve_connection(connection, channel)
 
@@ -42,7 +43,9 @@ class Egress:
         if host and allow_list.allows(self._denied, host, port):
             raise Refused(f"{host}:{port} is denied", hint="see deniedDomains in sandbox.json")
         if not host or not allow_list.allows(allowed, host, port):
-            raise Refused(f"{host or 'localhost'}:{port} is not allowed", hint=f"use `{self._remedy} {host or port}`")
+            raise Refused(
+                f"{host or 'localhost'}:{port} is not allowed", hint=f"use `{self._allow_command} {host or port}`"
+            )
         if f".{host}".endswith(".localhost"):
             return list(relays.LOOPBACKS)
         try:

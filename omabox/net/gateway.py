@@ -14,7 +14,7 @@ from omabox.net.egress import Egress
 
 class Gateway:
     def __init__(self, net: str, allow: list[str], deny: list[str], publish: list[str]) -> None:
-        """Take the published ports, so that one in use fails before the box starts. `allow` grows in place."""
+        """Bind the published ports, so that one in use fails before the box starts. `allow` grows in place."""
         self._net, self._allowed, self._publish = net, allow, publish
         self.egress = Egress(allow, deny, "omabox net allow")
         self._acceptor = relays.Acceptor()
@@ -22,15 +22,17 @@ class Gateway:
         for pair in publish:
             outer, inner = map(int, pair.split(":"))
             try:
-                # On the host's network, a port is already its own.
+                # On the host's network, a box's port is already the host's port of that number.
                 if net != "host" or outer != inner:
                     self._published.append((relays.listen_on_loopback(outer), inner))
             except OSError as error:
-                raise OmaboxError(f"cannot publish on port {outer}: {error.strerror}", hint="choose another") from None
+                raise OmaboxError(
+                    f"cannot publish on port {outer}: {error.strerror}", hint="choose another port"
+                ) from None
 
     def open(self, link: Link) -> None:
         for listeners, port in self._published:
-            self._acceptor.add(listeners, partial(_pass_in, link, port))
+            self._acceptor.add(listeners, partial(_forward_to_box, link, port))
 
     async def allow(self, link: Link, targets: list[str]) -> list[str]:
         if self._net != "isolated":
@@ -42,5 +44,5 @@ class Gateway:
         return self._allowed
 
 
-async def _pass_in(link: Link, port: int, connection: socket.socket) -> None:
+async def _forward_to_box(link: Link, port: int, connection: socket.socket) -> None:
     await relays.carry(connection, await relays.dial(link, Connect(port)))

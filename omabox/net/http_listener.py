@@ -13,7 +13,7 @@ LOOPBACK_NAMES = ("localhost", LOOPBACK, "::1")
 
 
 def parse_listen(text: str, default_port: int = 0) -> tuple[str, int]:
-    """From HOST, PORT, HOST:PORT or nothing."""
+    """Return the host and port from HOST, PORT, HOST:PORT or an empty string."""
     found = re.fullmatch(r"(?:(\d{1,5})|(?:\[([\w:.]+)\]|([\w.-]+))(?::(\d{1,5}))?)?", text.strip(), re.ASCII)
     if not found or (port := int(found[1] or found[4] or default_port)) > 65535:
         raise UsageError(f"{text!r} is not an address to listen on", hint="write one such as 8080 or 192.0.2.7:8080")
@@ -32,11 +32,11 @@ def url_of(listener: socket.socket, hosts: Collection[str]) -> str:
     host, port = listener.getsockname()[:2]
     if ipaddress.ip_address(host).is_unspecified:
         host = next(iter(hosts), LOOPBACK)
-    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def objection(host: str, origin: str | None, allowed: Collection[str]) -> str | None:
-    """To a request with these headers. A name that someone has pointed at loopback is not ours."""
+    """Return why a request with these headers is refused, or None. Checking the Host stops DNS rebinding."""
     try:
         name = urlsplit(f"//{host}").hostname
         own_page = origin is None or urlsplit(origin).netloc.lower() == host.lower()

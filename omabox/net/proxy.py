@@ -1,4 +1,4 @@
-"""The inner side of an isolated network: ports that lead to the host, and an HTTP proxy. The other end decides."""
+"""The inner side of an isolated network: ports forwarded to the host, and an HTTP proxy. `Egress` decides on each."""
 
 import asyncio
 import re
@@ -15,7 +15,7 @@ from omabox.link.framing import Kind
 
 LONGEST_HEAD = 64 * 1024
 HEAD_DEADLINE = 60.0
-FOR_THE_PROXY = re.compile(rb"(proxy-connection|proxy-authorization|connection|keep-alive)\s*:", re.IGNORECASE)
+HOP_BY_HOP_HEADER = re.compile(rb"(proxy-connection|proxy-authorization|connection|keep-alive)\s*:", re.IGNORECASE)
 
 
 class Fence:
@@ -24,10 +24,10 @@ class Fence:
         self._acceptor = relays.Acceptor()
 
     def serve(self, port: int, listeners: list[socket.socket]) -> None:
-        self._acceptor.add(listeners, self._proxy if port == PROXY_PORT else partial(self._pass_out, port))
+        self._acceptor.add(listeners, self._proxy if port == PROXY_PORT else partial(self._forward_to_host, port))
 
     def listen(self, ports: list[int]) -> None:
-        """All of the ports, or none."""
+        """Listen on all of the ports. If one fails, listen on none."""
         listeners: dict[int, list[socket.socket]] = {}
         for port in ports:
             try:
@@ -46,7 +46,7 @@ class Fence:
             self._on_failure(error)
             raise
 
-    async def _pass_out(self, port: int, connection: socket.socket) -> None:
+    async def _forward_to_host(self, port: int, connection: socket.socket) -> None:
         await relays.carry(connection, await self._dial(Connect(port)))
 
     async def _proxy(self, connection: socket.socket) -> None:
@@ -55,13 +55,13 @@ class Fence:
         try:
             target, forwarded = parse_request(head)
         except ValueError:
-            return await _turn_away(
+            return await _send_error(
                 connection, "400 Bad Request", "this is a proxy, and that was not a request for one"
             )
         try:
             channel = await self._dial(target)
         except OmaboxError as error:
-            return await _turn_away(
+            return await _send_error(
                 connection, "403 Forbidden" if isinstance(error, Refused) else "502 Bad Gateway", str(error)
             )
         with channel:
@@ -80,11 +80,11 @@ async def _read_head(connection: socket.socket) -> tuple[bytes, bytes]:
             if not (piece := await asyncio.get_running_loop().sock_recv(connection, 16384)):
                 break
             received += piece
-    head, whole, rest = received.partition(b"\r\n\r\n")
-    return (head, rest) if whole else (b"", b"")
+    head, separator, rest = received.partition(b"\r\n\r\n")
+    return (head, rest) if separator else (b"", b"")
 
 
-async def _turn_away(connection: socket.socket, status: str, reason: str) -> None:
+async def _send_error(connection: socket.socket, status: str, reason: str) -> None:
     body = f"omabox: {reason}\n".encode(errors="replace")
     head = f"HTTP/1.1 {status}\r\nContent-Type: text/plain; charset=utf-8\r\nContent-Length: {len(body)}\r\n"
     loop = asyncio.get_running_loop()
@@ -97,7 +97,7 @@ async def _turn_away(connection: socket.socket, status: str, reason: str) -> Non
 
 
 def parse_request(head: bytes) -> tuple[Connect, bytes]:
-    """Where it is going, and the head to send there, which is empty for a tunnel. Raises ValueError."""
+    """Return a request's destination and the head to send there, which is empty for a tunnel. May raise ValueError."""
     first, *headers = head.split(b"\r\n")
     method, address, version = first.decode("latin-1").split(" ")
     url = urlsplit(f"//{address}" if method == "CONNECT" else address)
@@ -110,7 +110,7 @@ def parse_request(head: bytes) -> tuple[Connect, bytes]:
     upgrading = any(header.lower().startswith(b"upgrade:") for header in headers)
     lines = [
         f"{method} {'' if path.startswith('/') else '/'}{path} {version}".encode("latin-1"),
-        *(header for header in headers if not FOR_THE_PROXY.match(header)),
+        *(header for header in headers if not HOP_BY_HOP_HEADER.match(header)),
         b"Connection: Upgrade" if upgrading else b"Connection: close",
     ]
     return Connect(url.port or 80, url.hostname), b"\r\n".join(lines) + b"\r\n\r\n"

@@ -1,4 +1,4 @@
-"""Carries the clipboard once, between the user's desktop and a box."""
+"""Copying the clipboard once, between the user's desktop and a box."""
 
 import asyncio
 from collections.abc import Callable
@@ -15,12 +15,13 @@ from omabox.link.waiting import first_of
 from omabox.peek import helper_process
 
 
-async def _carry(errand: WindowRequest, record: Record, wayland: Wayland, report: Callable[[Outcome], None]) -> None:
+async def _copy(request: WindowRequest, record: Record, wayland: Wayland, report: Callable[[Outcome], None]) -> None:
     box, clipboard = Box(record, role="person"), Clipboard(wayland)
-    if errand.from_box:
-        await clipboard.set(clipping := box.get_clipboard())
+    if request.from_box:
+        clipping = box.get_clipboard()
+        await clipboard.set(clipping)
         report(Outcome(clipping.type))
-        # A clipboard's content lives in its owner.
+        # On Wayland the clipboard's owner serves its content, so stay until something else is copied.
         await first_of(clipboard.replaced.wait(), wayland.lost)
         return
     try:
@@ -32,4 +33,4 @@ async def _carry(errand: WindowRequest, record: Record, wayland: Wayland, report
 
 
 def main() -> None:
-    helper_process.run(_carry)
+    helper_process.run(_copy)

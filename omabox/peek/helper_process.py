@@ -1,4 +1,4 @@
-"""What the window and the courier share: a detached start, and the user's compositor."""
+"""What the window and the clipboard copy share: a detached start, and a connection to the user's compositor."""
 
 import asyncio
 import os
@@ -15,7 +15,7 @@ from omabox.host.window import WindowRequest
 from omabox.link.channels import ChannelClosed
 
 CONNECT_DEADLINE = 15.0
-SEAT_VERSION = 5  # The first with a wheel's notches.
+SEAT_VERSION = 5  # The first version that reports a wheel's notches.
 
 Work = Callable[[WindowRequest, Record, Wayland, Callable[[Outcome], None]], Awaitable[None]]
 
@@ -24,13 +24,13 @@ def run(work: Work) -> None:
     starter = Starter(WindowRequest)
 
     async def main() -> None:
-        record = registry.running(starter.order.box)
+        record = registry.running(starter.request.box)
         os.dup2(os.open(record.log, os.O_WRONLY | os.O_APPEND), 2)
         connection = socket.socket(socket.AF_UNIX)
-        connection.connect(starter.order.display)
+        connection.connect(starter.request.display)
         wayland = Wayland(connection, "your compositor")
         await wayland.connect(CONNECT_DEADLINE, SEAT_VERSION)
-        await work(starter.order, record, wayland, starter.report)
+        await work(starter.request, record, wayland, starter.report)
 
     try:
         asyncio.new_event_loop().run_until_complete(main())

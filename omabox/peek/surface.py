@@ -45,7 +45,7 @@ class Buffer:
 
 
 class Layer:
-    """A surface whose size on the screen is set apart from its pixels."""
+    """A Wayland surface whose size on the screen is independent of its buffer's size."""
 
     def __init__(self, window: "Surface", parent: "Layer | None" = None) -> None:
         self.surface = window.compositor.create_surface()
@@ -54,8 +54,9 @@ class Layer:
             self.place = window.subcompositor.get_subsurface(self.surface, parent.surface)
             self.place.set_desync()
             # All input goes to the backdrop, in the window's own coordinates.
-            self.surface.set_input_region(nowhere := window.compositor.create_region())
-            nowhere.destroy()
+            empty_region = window.compositor.create_region()
+            self.surface.set_input_region(empty_region)
+            empty_region.destroy()
 
 
 class Surface:
@@ -79,33 +80,34 @@ class Surface:
         self._role = self._shell.get_xdg_surface(self.backdrop.surface)
         self._role.dispatcher["configure"] = self._configure
         self.toplevel = self._role.get_toplevel()
-        self.toplevel.dispatcher["configure"] = self._take_size
+        self.toplevel.dispatcher["configure"] = self._on_size
         self.toplevel.dispatcher["close"] = lambda _: self.closed.set()
         self.toplevel.set_app_id(app_id)
         self.toplevel.set_title(title)
         if wayland.offers(WpFractionalScaleManagerV1):
             self._scales = wayland.bind(WpFractionalScaleManagerV1, 1)
             self._scale = self._scales.get_fractional_scale(self.backdrop.surface)
-            self._scale.dispatcher["preferred_scale"] = self._take_scale
+            self._scale.dispatcher["preferred_scale"] = self._on_scale
         self.backdrop.surface.commit()
 
     @property
     def frame(self) -> Region:
-        """Where the picture is in the window, in logical pixels."""
-        (width, height), (across, down) = self.size, self._picture_size
-        factor = min(width / across, height / down)
-        # Stretching by a hair would only blur it.
+        """Return where the picture is in the window, in logical pixels."""
+        (width, height), (shown_width, shown_height) = self.size, self._picture_size
+        factor = min(width / shown_width, height / shown_height)
+        # Enlarging it by under 5% would only blur it.
         if 1 <= factor * self.scale < 1.05:
             factor = 1 / self.scale
-        across, down = max(round(across * factor), 1), max(round(down * factor), 1)
-        # On whole pixels of the monitor too, where the scale allows.
+        shown_width, shown_height = max(round(shown_width * factor), 1), max(round(shown_height * factor), 1)
+        # Align it to the monitor's physical pixels too, where the scale allows.
         step = next((step for step in range(1, 9) if (step * self.scale).is_integer()), 1)
-        return Region((width - across) // 2 // step * step, (height - down) // 2 // step * step, across, down)
+        x, y = (width - shown_width) // 2, (height - shown_height) // 2
+        return Region(x // step * step, y // step * step, shown_width, shown_height)
 
-    def _take_size(self, _: object, width: int, height: int, states: bytes) -> None:
+    def _on_size(self, _: object, width: int, height: int, states: bytes) -> None:
         self.size = width or self.size[0], height or self.size[1]
 
-    def _take_scale(self, _: object, steps: int) -> None:
+    def _on_scale(self, _: object, steps: int) -> None:
         self.scale = steps / SCALE_STEPS
         if self.configured.is_set():
             self._lay_out()
@@ -125,16 +127,14 @@ class Surface:
         self.backdrop.viewport.set_destination(*self.size)
         self._picture.viewport.set_destination(frame.width, frame.height)
         self._picture.place.set_position(frame.x, frame.y)
-        x, y = (
-            at * shown // whole
-            for at, shown, whole in zip(self._pointer, (frame.width, frame.height), self._picture_size, strict=True)
-        )
+        x = self._pointer[0] * frame.width // self._picture_size[0]
+        y = self._pointer[1] * frame.height // self._picture_size[1]
         self._arrow.place.set_position(frame.x + x, frame.y + y)
         for layer in (self._picture, self._arrow, self.backdrop):
             layer.surface.commit()
 
     def draw(self, picture: Picture, *, with_pointer: bool) -> asyncio.Event:
-        """The event is set when the compositor wants another frame, which it never does of a hidden window."""
+        """Draw a picture, and return an event that is set when the compositor wants another (never while hidden)."""
         surface, shape = self._picture.surface, (picture.width, picture.height, picture.stride)
         if picture.damage:
             self._free_buffer(shape).show(surface, picture.pixels)
@@ -172,9 +172,11 @@ class Surface:
         for stale in [buffer for buffer in self._buffers if buffer.shape != shape and not buffer.busy]:
             self._buffers.remove(stale)
             stale.destroy()
-        if not (free := [buffer for buffer in self._buffers if not buffer.busy]):
-            self._buffers += (free := [Buffer(self._shm, *shape)])
-        return free[0]
+        for buffer in self._buffers:
+            if not buffer.busy:
+                return buffer
+        self._buffers.append(Buffer(self._shm, *shape))
+        return self._buffers[-1]
 
 
 def _arrow_pixels() -> bytes:

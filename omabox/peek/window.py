@@ -27,30 +27,31 @@ from omabox.peek.surface import Surface
 
 
 def fitted(size: tuple[int, int], scale: float, screen: int) -> SetScreen:
-    """The nearest size, no larger than the window, that its scale divides."""
+    """Return the screen setting for a window: the nearest size, no larger than the window, that the scale divides."""
     steps = min(max(round(scale * SCALE_STEPS), SCALE_STEPS // 2), SCALE_STEPS * 4)
     unit = steps // math.gcd(steps, SCALE_STEPS)
     pixels = (min(side * steps // SCALE_STEPS, LARGEST_SIDE) for side in size)
-    width, height = (max(side // unit, -(-SMALLEST_SIDE // unit)) * unit for side in pixels)
+    smallest = math.ceil(SMALLEST_SIDE / unit) * unit
+    width, height = (max(side // unit * unit, smallest) for side in pixels)
     return SetScreen(screen, f"{width}x{height}", steps / SCALE_STEPS, 0)
 
 
 class Window:
-    def __init__(self, errand: WindowRequest, link: Link, wayland: Wayland) -> None:
-        self._errand, self._link, self._wayland = errand, link, wayland
-        app_id = placement.PEEK_CLASS if errand.workspace else placement.DRIVE_CLASS
-        self.surface = Surface(wayland, app_id, placement.title(errand.box))
-        self._seat = Seat(wayland, self.surface, self._captured)
+    def __init__(self, request: WindowRequest, link: Link, wayland: Wayland) -> None:
+        self._request, self._link, self._wayland = request, link, wayland
+        app_id = placement.PEEK_CLASS if request.workspace else placement.DRIVE_CLASS
+        self.surface = Surface(wayland, app_id, placement.title(request.box))
+        self._seat = Seat(wayland, self.surface, self._on_capture)
         self._status = Status("agent", None, False, False)
         self._driving: asyncio.Future[None] | None = None
         self._events: list[InputEvent] = []
         self._have_events = asyncio.Event()
         self._has_super_keys = False
-        self.attending, self.drawn = asyncio.Event(), asyncio.Event()
+        self.has_status, self.drawn = asyncio.Event(), asyncio.Event()
 
     async def show_frames(self) -> None:
         await self._wayland.wait(self.surface.configured)
-        async for picture in streams.pictures(self._link, Watch(self._errand.screen)):
+        async for picture in streams.pictures(self._link, Watch(self._request.screen)):
             wanted = self.surface.draw(picture, with_pointer=not self._status.person_drives)
             self.drawn.set()
             await wanted.wait()
@@ -65,14 +66,14 @@ class Window:
                     self._driving.cancel()
                 self._seat.keys_to_box(status.keys_to_box)
                 self._retitle()
-                self.attending.set()
+                self.has_status.set()
 
     async def _drive(self) -> None:
-        reddening = asyncio.ensure_future(placement.keep_reddening())
+        border_rule = asyncio.ensure_future(placement.keep_border_rule())
         try:
             with (
                 contextlib.suppress(ChannelClosed),
-                await streams.as_person(self._link, Drive(self._errand.screen)) as channel,
+                await streams.as_person(self._link, Drive(self._request.screen)) as channel,
             ):
                 self._events.clear()
                 self._seat.connect(self._queue)
@@ -81,7 +82,7 @@ class Window:
                     while self._events:
                         await channel.send(Kind.DATA, encode(self._events.pop(0)))
         finally:
-            reddening.cancel()
+            border_rule.cancel()
             self._seat.connect(None)
 
     def _queue(self, event: InputEvent) -> None:
@@ -93,42 +94,46 @@ class Window:
 
     async def fit_screen(self) -> None:
         """Keep an interactive box's screen the size of the window. While that is dragged, the newest size wins."""
-        await self.attending.wait()
-        told = None
+        await self.has_status.wait()
+        last_sent = None
         while await self.surface.resized.wait():
             self.surface.resized.clear()
-            wanted = fitted(self.surface.size, self.surface.scale, self._errand.screen)
-            if self._status.interactive and wanted != told:
+            wanted = fitted(self.surface.size, self.surface.scale, self._request.screen)
+            if self._status.interactive and wanted != last_sent:
                 with contextlib.suppress(OmaboxError), await streams.as_person(self._link, wanted) as channel:
-                    await outcome(channel, told := wanted)
+                    last_sent = wanted
+                    await outcome(channel, wanted)
 
-    def _captured(self, captured: bool) -> None:
+    def _on_capture(self, captured: bool) -> None:
         self._has_super_keys = captured
         self._retitle()
 
     def _retitle(self) -> None:
-        # The first title is how the window is found again.
+        # `placement.focus` finds the window by its initial title, so keep that until the window has been drawn.
         if self.drawn.is_set():
-            states = ["you have control"] * (self._status.control == "person") + [
-                placement.CAPTURED
-            ] * self._has_super_keys
-            self.surface.toplevel.set_title(" · ".join([placement.title(self._errand.box), *states]))
+            parts = [placement.title(self._request.box)]
+            if self._status.control == "person":
+                parts.append("you have control")
+            if self._has_super_keys:
+                parts.append(placement.CAPTURED)
+            self.surface.toplevel.set_title(" · ".join(parts))
             self._wayland.flush()
 
 
-async def _show(errand: WindowRequest, record: Record, wayland: Wayland, report: Callable[[Outcome], None]) -> None:
+async def _show(request: WindowRequest, record: Record, wayland: Wayland, report: Callable[[Outcome], None]) -> None:
     try:
+        # A lock on the box's log keeps it to one window.
         fcntl.flock(os.open(record.log, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
-        return report(Outcome(notes=placement.focus(errand.box) if errand.focus else ["its window is already open"]))
-    notes = placement.send_next_to(errand.workspace, focus=errand.focus) if errand.workspace else []
-    window = Window(errand, streams.connect(record), wayland)
+        return report(Outcome(notes=placement.focus(request.box) if request.focus else ["its window is already open"]))
+    notes = placement.open_next_on(request.workspace, focus=request.focus) if request.workspace else []
+    window = Window(request, streams.connect(record), wayland)
     tasks = [
         asyncio.ensure_future(work) for work in (window.follow_status(), window.show_frames(), window.fit_screen())
     ]
 
     async def opened() -> None:
-        await window.attending.wait()
+        await window.has_status.wait()
         await window.drawn.wait()
         await wayland.roundtrip()
         report(Outcome(notes=notes))

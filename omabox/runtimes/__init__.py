@@ -19,7 +19,7 @@ class Offer(NamedTuple):
 OFFERS = {
     DEFAULT: Offer("bubblewrap", mounts=True, host_network=True),
     **dict.fromkeys(["docker", "podman", "nerdctl"], Offer("containers", mounts=True, host_network=True)),
-    # A network policy does nothing in some clusters, and nothing says so.
+    # Some clusters silently ignore a network policy, so isolation cannot be promised.
     "kubernetes": Offer("kubernetes", mounts=False, host_network=False, isolates=False),
     **{
         name: Offer(name, mounts=True, host_network=False, fractions_of_cpus=False)

@@ -7,7 +7,7 @@ import sys
 
 
 def read(size: int) -> bytes:
-    """No more than that, since the link follows."""
+    """Read exactly `size` bytes from stdin, unbuffered, since what follows belongs to the link."""
     data = b""
     while len(data) < size:
         if not (piece := os.read(0, size - len(data))):
@@ -17,26 +17,27 @@ def read(size: int) -> bytes:
 
 
 if __name__ == "__main__":
-    # A pod ends when this closes.
+    # A Kubernetes pod ends when this FIFO closes.
     if os.path.exists("/run/lifeline"):
         os.open("/run/lifeline", os.O_WRONLY)
-    order = json.loads(read(int(read(8))))
-    code, runtime = read(order["size"]), os.path.dirname(order["place"])
+    header = json.loads(read(int(read(8))))
+    code, runtime = read(header["size"]), os.path.dirname(header["place"])
     os.makedirs(runtime, 0o700, exist_ok=True)
-    if os.getuid() == 0 and (user := order["user"]):
-        for folder in (runtime, *order["folders"]):
+    user = header["user"]
+    if os.getuid() == 0 and user:
+        for folder in (runtime, *header["folders"]):
             os.makedirs(folder, exist_ok=True)
             os.chown(folder, user, user)
         os.setgroups([])
         os.setgid(user)
         os.setuid(user)
-    if os.path.isdir(order["built_in"]):
-        os.symlink(order["built_in"], order["place"])
+    if os.path.isdir(header["built_in"]):
+        os.symlink(header["built_in"], header["place"])
     else:
         import zipfile
 
-        zipfile.ZipFile(io.BytesIO(code)).extractall(order["place"])
+        zipfile.ZipFile(io.BytesIO(code)).extractall(header["place"])
     del code
     os.chdir("/")
-    sys.path.insert(0, order["place"])
+    sys.path.insert(0, header["place"])
     __import__("omabox.session.main")

@@ -57,10 +57,10 @@ class Bubblewrap:
         cgroup: cgroups.Wanted,
         isolated: bool,
     ) -> None:
-        """Checks that the host has what a box needs."""
+        """Check that the host has what a box needs."""
         self._bwrap = find_bwrap()
         self._cgroup = cgroup
-        self._namespaces = [*NAMESPACES, *["--unshare-net"] * isolated]
+        self._namespaces = [*NAMESPACES, "--unshare-net"] if isolated else NAMESPACES
         self.hyprland = find_hyprland()
         nodes = [] if render == "cpu" else render_nodes()
         self.ladder = Ladder(render, self.hyprland.fingerprint, nodes, has_labwc=bool(shutil.which("labwc")))
@@ -68,17 +68,18 @@ class Bubblewrap:
         self._mounts = [*system_mounts(private_under), *python_mounts]
 
     def start(self, folder: Path, mounts: list[Mount], rung: Rung) -> Instance:
-        """Call this from the main thread: the box dies with the thread that starts it."""
-        folders.remove_tree(home := folder / "home")
+        """Start a box. Call this from the main thread, since the box dies with the thread that starts it."""
+        home = folder / "home"
+        folders.remove_tree(home)
         home.mkdir()
         hyprland_mounts, hyprland = self.hyprland.in_box(rung)
         descriptors: list[int] = []
         prefix, mounts = provide_overlays(self._bwrap, mounts, folder)
         everything = [*self._mounts, *hyprland_mounts, Bind(str(home), box_paths.HOME, writable=True), *mounts]
         arguments = [*self._namespaces, *SCRATCH, *mount_arguments(everything, descriptors)]
-        command = [*prefix, self._bwrap, "--args", _in_memory("\0".join(arguments) + "\0", descriptors)]
+        command = [*prefix, self._bwrap, "--args", _as_memfd("\0".join(arguments) + "\0", descriptors)]
         if self._cgroup.delegated:
-            # The folder is systemd's sign that it is the system's manager too.
+            # `systemd --user` takes this folder as the sign that the system was booted with systemd.
             command += ["--dir", "/run/systemd/system"]
         if any(self._cgroup):
             command = cgroups.in_own_cgroup(command, self._cgroup, folder)
@@ -94,10 +95,12 @@ class Bubblewrap:
             )
         for descriptor in (*descriptors, their_info):
             os.close(descriptor)
-        server = _server_handle(info)
+        server = _server_pidfd(info)
         link = ours.detach()
         key = f"{self.hyprland.fingerprint}-{rung.node.driver if rung.node else 'cpu'}"
-        return Instance(link, link, hyprland, key, lambda: _stop(process, server), supervise=lambda: _watch(process))
+        return Instance(
+            link, link, hyprland, key, lambda: _stop(process, server), supervise=lambda: _kill_orphans_on_exit(process)
+        )
 
 
 def mount_arguments(mounts: list[Mount], descriptors: list[int]) -> Iterator[str]:
@@ -114,26 +117,28 @@ def mount_arguments(mounts: list[Mount], descriptors: list[int]) -> Iterator[str
             case Symlink(dest, target):
                 yield from ("--symlink", target, dest)
             case Content(dest, text):
-                yield from ("--perms", "0644", "--ro-bind-data", _in_memory(text, descriptors), dest)
+                yield from ("--perms", "0644", "--ro-bind-data", _as_memfd(text, descriptors), dest)
             case Hidden(dest, folder) if not any(dest.startswith(f"{other}/") for other in hidden_folders):
                 yield from ("--size", str(MEBIBYTE), "--tmpfs", dest) if folder else ("--ro-bind", "/dev/null", dest)
 
 
-def _in_memory(text: str, descriptors: list[int]) -> str:
-    descriptors.append(descriptor := syscalls.memfd_create("omabox-bwrap"))
+def _as_memfd(text: str, descriptors: list[int]) -> str:
+    """Put text in a memfd, add that to `descriptors`, and return its number as an argument for bubblewrap."""
+    descriptor = syscalls.memfd_create("omabox-bwrap")
+    descriptors.append(descriptor)
     os.pwrite(descriptor, os.fsencode(text), 0)
     return str(descriptor)
 
 
-def _server_handle(info: int) -> int | None:
-    """A pidfd of the box's process 1, or None if bubblewrap failed before it had one."""
+def _server_pidfd(info: int) -> int | None:
+    """Return a pidfd of the box's process 1, or None if bubblewrap failed before it started one."""
     with open(info, "rb") as file, contextlib.suppress(ValueError, KeyError, OSError):
         return syscalls.pidfd_open(json.load(file)["child-pid"])
     return None
 
 
-def _watch(bwrap: subprocess.Popen[bytes]) -> None:
-    """If bubblewrap is killed early, its child waits for it forever, and holds the link open."""
+def _kill_orphans_on_exit(bwrap: subprocess.Popen[bytes]) -> None:
+    """Kill bubblewrap's process group when it exits. If it is killed early, its child would hold the link open."""
     import asyncio
 
     loop, handle = asyncio.get_running_loop(), syscalls.pidfd_open(bwrap.pid)
@@ -141,7 +146,7 @@ def _watch(bwrap: subprocess.Popen[bytes]) -> None:
     def end_orphan() -> None:
         loop.remove_reader(handle)
         os.close(handle)
-        # Until it is reaped, the group's number can be nobody else's.
+        # Until bubblewrap is reaped, its process group's id cannot be reused.
         if bwrap.returncode is None:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(bwrap.pid, signal.SIGKILL)

@@ -13,7 +13,7 @@ from omabox.system import box_paths
 SCOPE = ["--user", "--scope", "--quiet", "--collect", "--property=Delegate=yes"]
 CPU_PERIOD = 100_000
 # A scope's path is known only from inside it. This puts it in place of CGROUP at the start of each argument.
-FILL_IN = """own=$1$(sed -n s/^0:://p /proc/self/cgroup)
+FILL_IN_SCRIPT = """own=$1$(sed -n s/^0:://p /proc/self/cgroup)
 shift
 for word; do
   shift
@@ -22,7 +22,7 @@ for word; do
 done
 exec "$@"
 """
-ENTER = 'echo $$ > "$1/cgroup.procs" && shift && exec "$@"'
+ENTER_SCRIPT = 'echo $$ > "$1/cgroup.procs" && shift && exec "$@"'
 
 
 class Wanted(NamedTuple):
@@ -33,7 +33,7 @@ class Wanted(NamedTuple):
 
     @property
     def options(self) -> dict[str, str]:
-        """The option that asks for each controller."""
+        """Return the option that asks for each controller, keyed by the controller."""
         asked = {"cpu": ("--cpus", self.cpus), "memory": ("--memory", self.memory)}
         return {controller: option for controller, (option, value) in asked.items() if value}
 
@@ -53,7 +53,8 @@ def _hierarchy(controller: str = "") -> tuple[Path, Path] | None:
     for line in Path("/proc/self/mountinfo").read_text().splitlines():
         fields = line.split()
         kind, _, options = fields[fields.index("-") + 1 :]
-        if (kind == "cgroup" and controller in options.split(",")) if controller else kind == "cgroup2":
+        is_wanted = (kind == "cgroup" and controller in options.split(",")) if controller else kind == "cgroup2"
+        if is_wanted:
             for entry in Path("/proc/self/cgroup").read_text().splitlines():
                 _, controllers, place = entry.split(":", 2)
                 if controller in controllers.split(",") and Path(place).is_relative_to(fields[3]):
@@ -66,7 +67,7 @@ def own_cgroup() -> Path | None:
     return found[1] if found else None
 
 
-def _is_ours(cgroup: Path) -> bool:
+def _is_writable(cgroup: Path) -> bool:
     return os.access(cgroup, os.W_OK) and os.access(cgroup / "cgroup.procs", os.W_OK)
 
 
@@ -76,9 +77,9 @@ def in_own_cgroup(bwrap: list[str], wanted: Wanted, folder: Path) -> list[str]:
     prefix, unified = [], wanted.options
     for controller in wanted.options:
         found = _hierarchy(controller)
-        if found and _is_ours(found[1]):
+        if found and _is_writable(found[1]):
             made = _make(found[1], folder, f"cgroup-{controller}", wanted.files(controller, version=1))
-            prefix += ["/bin/sh", "-c", ENTER, "-", str(made)]
+            prefix += ["/bin/sh", "-c", ENTER_SCRIPT, "-", str(made)]
             del unified[controller]
             if controller == "memory":
                 bwrap = [*bwrap, "--ro-bind", str(made / "memory.oom_control"), box_paths.MEMORY_EVENTS]
@@ -88,22 +89,23 @@ def in_own_cgroup(bwrap: list[str], wanted: Wanted, folder: Path) -> list[str]:
         bwrap = [*bwrap, "--bind", "CGROUP", "/sys/fs/cgroup"]
     if "memory" in unified:
         bwrap = [*bwrap, "--ro-bind", "CGROUP/memory.events", box_paths.MEMORY_EVENTS]
-    return [*prefix, *_entering_unified(wanted, unified, folder), *bwrap]
+    return [*prefix, *_unified_prefix(wanted, unified, folder), *bwrap]
 
 
-def _entering_unified(wanted: Wanted, options: dict[str, str], folder: Path) -> list[str]:
+def _unified_prefix(wanted: Wanted, options: dict[str, str], folder: Path) -> list[str]:
     files = {name: value for each in options for name, value in wanted.files(each, version=2).items()}
     if found := _hierarchy():
         root, own = found
-        # In a file, since some versions of systemd-run expand the dollars in a command line.
-        (script := folder / "enter-cgroup").write_text(FILL_IN)
+        # The script goes in a file, since some versions of systemd-run expand `$` in a command line.
+        script = folder / "enter-cgroup"
+        script.write_text(FILL_IN_SCRIPT)
         fill_in = ["/bin/sh", str(script), str(root)]
         if scope := _scope(wanted, options, fill_in):
             return [*scope, *fill_in]
         # A cgroup that has processes cannot hand controllers down, so a limit usually needs a sibling of ours.
         for parent in [own, own.parent] if options else [own]:
-            if _is_ours(parent) and options.keys() <= set((parent / "cgroup.subtree_control").read_text().split()):
-                return ["/bin/sh", "-c", ENTER, "-", str(_make(parent, folder, "cgroup", files)), *fill_in]
+            if _is_writable(parent) and options.keys() <= set((parent / "cgroup.subtree_control").read_text().split()):
+                return ["/bin/sh", "-c", ENTER_SCRIPT, "-", str(_make(parent, folder, "cgroup", files)), *fill_in]
     hint = "run it in a login session where `systemd-run --user --scope true` works"
     if options:
         raise UsageError(
@@ -126,7 +128,7 @@ def _scope(wanted: Wanted, options: dict[str, str], fill_in: list[str]) -> list[
         command.append(f"--property=CPUQuota={(wanted.cpus or 0) * 100:.1f}%")
     if "memory" in options:
         command += [f"--property=MemoryMax={wanted.memory}M", "--property=MemorySwapMax=0"]
-    # systemd says nothing of a limit whose controller it was not given.
+    # systemd silently ignores a limit whose controller was not delegated to it, so read the limits back.
     trial = [*command, "--", *fill_in, "cat", "/dev/null", *(f"CGROUP/{controller}.max" for controller in options)]
     try:
         tried = subprocess.run(trial, stdin=subprocess.DEVNULL, capture_output=True, timeout=20, check=False)

@@ -16,11 +16,11 @@ SUITE = "forky"
 KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 NOT_FOR_THE_NETWORK = re.compile(r"Acquire::(IndexTargets|Changelogs|CompressionTypes|cdrom)")
 FETCHED, UNPACKED, SET_UP = (re.compile(start) for start in (r"Get:\d+", "Unpacking ", "Setting up "))
-PACKAGES_A_REPORT = 100
+PACKAGES_PER_REPORT = 100
 
 
 def _apt_settings() -> str:
-    """mmdebstrap reads none of the machine's, which a proxy or a mirror may need."""
+    """Return the host's apt settings for the network, such as a proxy. mmdebstrap does not read them itself."""
     if not shutil.which("apt-config"):
         return ""
     listing = subprocess.run(
@@ -32,10 +32,10 @@ def _apt_settings() -> str:
 def bootstrap(options: Sequence[str], target: Path, progress: Callable[[str], None]) -> None:
     if not (program := shutil.which("mmdebstrap")):
         raise OmaboxError("mmdebstrap is not installed", hint="install that package; on Arch it is in the AUR")
-    last: deque[str] = deque(maxlen=12)
+    last_lines: deque[str] = deque(maxlen=12)
     counts = dict.fromkeys([FETCHED, UNPACKED, SET_UP], 0)
     words = {FETCHED: "fetched", UNPACKED: "unpacked", SET_UP: "set up"}
-    # In a file, since a proxy's address may hold a password.
+    # The settings go in a file and not on the command line, since a proxy's address may hold a password.
     with tempfile.NamedTemporaryFile("w") as settings:
         print(_apt_settings(), file=settings, flush=True)
         keyring = [f"--keyring={KEYRING}"] if KEYRING.exists() else []
@@ -43,12 +43,13 @@ def bootstrap(options: Sequence[str], target: Path, progress: Callable[[str], No
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         with subprocess.Popen(command, errors="replace", env=os.environ | {"LC_ALL": "C.UTF-8"}, **streams) as running:  # type: ignore[call-overload]
             for line in running.stdout:
-                last.append(line.rstrip())
-                for stage in (stage for stage in counts if stage.match(line)):
-                    counts[stage] += 1
-                    if not counts[stage] % PACKAGES_A_REPORT:
-                        progress(f"{words[stage]} {counts[stage]} packages")
+                last_lines.append(line.rstrip())
+                for stage in counts:
+                    if stage.match(line):
+                        counts[stage] += 1
+                        if counts[stage] % PACKAGES_PER_REPORT == 0:
+                            progress(f"{words[stage]} {counts[stage]} packages")
     if running.returncode:
-        faults = [line for line in last if re.match(r"E:|\s", line)] or last
+        faults = [line for line in last_lines if re.match(r"E:|\s", line)] or last_lines
         hint = "check the packages' names and the network; without root it needs the package uidmap"
         raise OmaboxError("mmdebstrap failed", hint=hint, detail="\n".join(faults))

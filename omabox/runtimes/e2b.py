@@ -16,12 +16,12 @@ from omabox.errors import OmaboxError
 from omabox.runtimes import payload
 from omabox.runtimes.imaged import Commands, Site, Wanted, own_module
 
-# A sandbox ends this long after it was last renewed, whatever has become of this machine.
-LIFE, RENEWAL = 180, 60
-PIECE = 256 * 1024
-# The SDK takes all output for UTF-8.
+# A sandbox ends SANDBOX_TIMEOUT seconds after it was last renewed, even if this machine has gone away.
+SANDBOX_TIMEOUT, RENEWAL_INTERVAL = 180, 60
+CHUNK_SIZE = 256 * 1024
+# The SDK decodes all output as UTF-8, so the link is sent as base64.
 ENCODER = f"""import base64, os, sys
-while data := os.read(0, {PIECE}):
+while data := os.read(0, {CHUNK_SIZE}):
     print(base64.b64encode(data).decode(), flush=True)
 """
 
@@ -47,14 +47,14 @@ def commands(wanted: Wanted, site: Site) -> Commands:
     return Commands(own_module(__name__, id_file, json.dumps(options)), removal=own_module(__name__, id_file))
 
 
-def _carry(id_file: Path, options: dict[str, Any]) -> None:
+def _relay(id_file: Path, options: dict[str, Any]) -> None:
     from e2b import Sandbox
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    sandbox, ended = Sandbox.create(timeout=LIFE, **options), threading.Event()
+    sandbox, ended = Sandbox.create(timeout=SANDBOX_TIMEOUT, **options), threading.Event()
 
     def inward() -> None:
-        while data := os.read(0, PIECE):
+        while data := os.read(0, CHUNK_SIZE):
             sandbox.commands.send_stdin(server.pid, data)
 
     def outward() -> None:
@@ -62,7 +62,7 @@ def _carry(id_file: Path, options: dict[str, Any]) -> None:
         for stdout, stderr, _ in server:
             sys.stderr.write(stderr or "")
             *lines, rest = (rest + (stdout or "")).split("\n")
-            if len(rest) > 2 * PIECE:
+            if len(rest) > 2 * CHUNK_SIZE:
                 return
             sys.stdout.buffer.write(b"".join(map(base64.b64decode, lines)))
             sys.stdout.buffer.flush()
@@ -80,15 +80,15 @@ def _carry(id_file: Path, options: dict[str, Any]) -> None:
         server = sandbox.commands.run(line, background=True, user="root", stdin=True, timeout=0, retain_output=False)
         for work in (inward, outward):
             threading.Thread(target=until_it_ends, args=(work,), daemon=True).start()
-        while not ended.wait(RENEWAL):
-            sandbox.set_timeout(LIFE)
+        while not ended.wait(RENEWAL_INTERVAL):
+            sandbox.set_timeout(SANDBOX_TIMEOUT)
     finally:
         sandbox.kill()
         id_file.unlink(missing_ok=True)
 
 
 def _remove(id_file: Path) -> None:
-    """For when the carrier was killed."""
+    """Kill a sandbox that was left behind because the relay was killed."""
     if id_file.exists():
         from e2b import Sandbox
 
@@ -97,7 +97,10 @@ def _remove(id_file: Path) -> None:
 
 if __name__ == "__main__":
     try:
-        _carry(Path(sys.argv[1]), json.loads(sys.argv[2])) if sys.argv[2:] else _remove(Path(sys.argv[1]))
+        if len(sys.argv) > 2:
+            _relay(Path(sys.argv[1]), json.loads(sys.argv[2]))
+        else:
+            _remove(Path(sys.argv[1]))
     except Exception as failure:
         sys.exit(f"e2b: {failure}")
     sys.stderr.flush()

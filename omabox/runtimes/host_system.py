@@ -30,16 +30,16 @@ def system_mounts(private_under: Callable[[Path], list[Path]]) -> Iterator[Mount
         elif os.path.isdir(folder) and folder != Path.home() and os.access(folder, os.X_OK):
             yield Bind(str(folder), str(folder))
             yield from (Hidden(str(place), place.is_dir()) for place in private_under(folder) if os.path.exists(place))
-    yield from _not_for_everyone("/etc")
-    # It often links into /run.
+    yield from _hide_private_files("/etc")
+    # /etc/resolv.conf is often a symlink into /run, which the box does not have.
     resolver = os.path.realpath("/etc/resolv.conf")
     if os.path.isfile(resolver) and not resolver.startswith(("/etc/", "/usr/")):
         yield Bind(resolver, os.path.normpath(os.path.join("/etc", os.readlink("/etc/resolv.conf"))))
-    yield from _identity()
+    yield from _identity_files()
 
 
-def _not_for_everyone(folder: str) -> Iterator[Hidden]:
-    """A box's user reads whatever the caller can, which for root includes shadow and private keys."""
+def _hide_private_files(folder: str) -> Iterator[Hidden]:
+    """Hide what the caller can read but other users cannot. For root, that includes shadow and private keys."""
     with os.scandir(folder) as entries:
         for entry in entries:
             if entry.is_symlink():
@@ -49,10 +49,10 @@ def _not_for_everyone(folder: str) -> Iterator[Hidden]:
                 if os.access(entry.path, os.R_OK):
                     yield Hidden(entry.path, stat.S_ISDIR(mode))
             elif stat.S_ISDIR(mode) and os.access(entry.path, os.R_OK | os.X_OK):
-                yield from _not_for_everyone(entry.path)
+                yield from _hide_private_files(entry.path)
 
 
-def _identity() -> Iterator[Content]:
+def _identity_files() -> Iterator[Content]:
     user, uid = box_paths.USER, box_paths.UID
     others = "root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n"
     yield Content("/etc/passwd", f"{user}:x:{uid}:{uid}:{user}:{box_paths.HOME}:/bin/bash\n{others}")

@@ -41,7 +41,10 @@ class Installation:
         return f"{zlib.crc32(f'{self.program} {found.st_size} {found.st_mtime_ns}'.encode()):08x}"
 
     def command(self, program: str, prefix: str, *loader_options: str) -> list[str]:
-        """Runs one of its programs, seen at `prefix`, so that nothing leaks to the programs that one starts."""
+        """Return the command that runs one of its programs from `prefix`.
+
+        Libraries are named by loader options and not by variables, so that the program's children do not inherit them.
+        """
         if not self.private:
             through_loader = [str(loader_for(self.program)), *loader_options] if loader_options else []
             return [*through_loader, f"{prefix}/bin/{program}"]
@@ -50,9 +53,9 @@ class Installation:
         return [f"{prefix}/{loader}", *search, *loader_options, f"{prefix}/bin/{program}"]
 
     def version(self) -> tuple[int, ...]:
-        """Empty if it does not run. Asking takes a while, so the answer is kept."""
-        memo = folders.cache() / f"version-{self.fingerprint}"
-        if not memo.exists():
+        """Return Hyprland's version, or () if it does not run. Asking is slow, so the answer is cached."""
+        cache_file = folders.cache() / f"version-{self.fingerprint}"
+        if not cache_file.exists():
             asked = subprocess.run(
                 [*self.command("Hyprland", str(self.prefix)), "--version"],
                 env={"XDG_RUNTIME_DIR": str(folders.runtime())},
@@ -62,8 +65,8 @@ class Installation:
             )
             if not (found := re.search(rb"Hyprland v?(\d+\.\d+\.\d+)", asked.stdout)):
                 return ()
-            folders.replace_file(memo, found[1])
-        return tuple(map(int, memo.read_text().split(".")))
+            folders.replace_file(cache_file, found[1])
+        return tuple(map(int, cache_file.read_text().split(".")))
 
     def in_box(self, rung: Rung) -> tuple[list[Mount], Hyprland]:
         mounts: list[Mount] = []
@@ -75,7 +78,8 @@ class Installation:
             mounts += map(Device, (rung.node.path, *rung.node.companions))
             env["OMABOX_RENDER_NODE"] = rung.node.path
         if self.private:
-            mounts.append(Bind(prefix, prefix := PRIVATE_IN_BOX))
+            prefix = PRIVATE_IN_BOX
+            mounts.append(Bind(str(self.prefix), prefix))
             present = (name for name in ("hyprctl", "Xwayland") if (self.prefix / "bin" / name).exists())
             helpers = {name: self.command(name, prefix) for name in present}
             env["GBM_BACKENDS_PATH"] = f"{prefix}/{self._loader().parent}/gbm"
@@ -83,7 +87,7 @@ class Installation:
             # The keymaps that the server's keyboard uses too.
             env["XKB_CONFIG_ROOT"] = "/usr/share/X11/xkb"
         elif not rung.node and os.path.exists(MESA_VENDOR):
-            # With NVIDIA's EGL installed too, the software display might be asked of that.
+            # If NVIDIA's EGL is installed too, it might otherwise be picked for the software display.
             env["__EGL_VENDOR_LIBRARY_FILENAMES"] = MESA_VENDOR
         return mounts, Hyprland(rung.renderer, self.command("Hyprland", prefix, *preload), helpers, env)
 

@@ -23,8 +23,8 @@ from omabox.runtimes.instance import Instance
 from omabox.runtimes.renderers import Ladder, Rung
 
 LOADERS = {"x86_64": "/lib64/ld-linux-x86-64.so.2", "aarch64": "/lib/ld-linux-aarch64.so.1"}
-ASKING, LOADING, ENDING = 20.0, 600.0, 12.0
-# For the runtimes that must be given some.
+COMMAND_TIMEOUT, LOAD_TIMEOUT, STOP_TIMEOUT = 20.0, 600.0, 12.0
+# Defaults for the runtimes that require a CPU count and a memory size (MiB).
 CPUS, MEMORY = 2, 4096
 
 
@@ -40,6 +40,8 @@ class Wanted:
 
 @dataclass(frozen=True)
 class Site:
+    """One box as a runtime needs to know it: its names, its folder on the host and its mounts."""
+
     box: str
     # What the runtime's own tools will list it as.
     label: str
@@ -57,14 +59,17 @@ class Site:
         return [each.dest for each in self.mounts if isinstance(each, Copy)]
 
     def volumes(self, runtime: str) -> list[str]:
-        """As a microVM takes them."""
+        """Return the mounts as `--volume` arguments for a microVM, or raise if it cannot provide them."""
         for bind in self.binds:
             if not os.path.isdir(bind.source) or ":" in bind.source + bind.dest:
                 raise OmaboxError(f"{runtime} cannot mount {bind.source}", hint="give --ro-bind a folder with no colon")
         for hidden in (each.dest for each in self.mounts if isinstance(each, Hidden)):
             if any(PurePosixPath(hidden).is_relative_to(bind.dest) for bind in self.binds):
-                raise OmaboxError(f"{runtime} cannot hide {hidden}, as the sandbox asks", hint="use another runtime")
-        return [word for b in self.binds for word in ("--volume", f"{b.source}:{b.dest}{'' if b.writable else ':ro'}")]
+                raise OmaboxError(f"{runtime} cannot hide {hidden}, as the sandbox asks", hint="use another --runtime")
+        arguments = []
+        for bind in self.binds:
+            arguments += ["--volume", f"{bind.source}:{bind.dest}{'' if bind.writable else ':ro'}"]
+        return arguments
 
 
 @dataclass(frozen=True)
@@ -82,7 +87,7 @@ class Vendor(Protocol):
     """A runtime's module."""
 
     def check(self, runtime: str) -> str:
-        """Says what it found, or raises."""
+        """Return a description of the runtime as installed, or raise if it is not usable."""
 
     def commands(self, wanted: Wanted, site: Site) -> Commands: ...
 
@@ -98,7 +103,8 @@ def program(name: str, hint: str) -> str:
     return found
 
 
-def ask(command: Sequence[str], problem: str, hint: str, deadline: float = ASKING) -> str:
+def ask(command: Sequence[str], problem: str, hint: str, deadline: float = COMMAND_TIMEOUT) -> str:
+    """Run a command and return its output. If it fails or times out, raise `problem` with `hint`."""
     try:
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=deadline, check=False)
     except subprocess.TimeoutExpired:
@@ -109,11 +115,11 @@ def ask(command: Sequence[str], problem: str, hint: str, deadline: float = ASKIN
 
 
 def load(name: str, inspect: Sequence[str], loading: Sequence[str]) -> None:
-    """Give an engine the image, if it lacks that."""
+    """Load the image into an engine, unless the `inspect` command finds it there."""
     try:
         ask(inspect, "", "")
     except OmaboxError:
-        ask(loading, f"{name} did not load the image", "see its message below", LOADING)
+        ask(loading, f"{name} did not load the image", "see its message below", LOAD_TIMEOUT)
 
 
 def own_module(module: str, *arguments: str) -> list[str]:
@@ -130,43 +136,43 @@ class Imaged:
         site = Site(self._box, f"omabox-{folder.name.rpartition('-')[2]}", folder, mounts)
         commands = vendor(self._wanted.runtime).commands(self._wanted, site)
         steps = [*(f"{shlex.join(each)} </dev/null >&2" for each in commands.before), shlex.join(commands.link)]
-        # This outlives a keeper that is killed, and still clears up.
+        # This shell outlives a keeper that is killed, and still runs the removal.
         script = f"{' && '.join(steps)}; s=$?; exec </dev/null >/dev/null 2>&1; {shlex.join(commands.removal)}; exit $s"
         preamble = payload.preamble(site.copies, stays_root=commands.stays_root)
         ours, theirs = socket.socketpair()
         # A pipe with O_DIRECT gives its reader one packet at a time, each of at most a page.
         their_input, our_output = os.pipe2(os.O_DIRECT | os.O_CLOEXEC) if commands.reads_in_packets else (None, None)
         with theirs:
-            tender = subprocess.Popen(
+            shell = subprocess.Popen(
                 ["sh", "-c", script],
                 stdin=their_input or theirs.fileno(),
                 stdout=theirs.fileno(),
                 start_new_session=True,
-                preexec_fn=_unblock,
+                preexec_fn=_unblock_signals,
             )
         if their_input:
             os.close(their_input)
         argv = [LOADERS[os.uname().machine], "--preload", f"{payload.IN_BOX}/preload.so", "/usr/bin/Hyprland"]
         link, key = ours.detach(), f"image-{zlib.crc32((self._wanted.image or '').encode()):08x}"
         hyprland = Hyprland("cpu", argv, {}, {})
-        stop = partial(self._stop, tender, commands)
+        stop = partial(self._stop, shell, commands)
         return Instance(link, our_output or link, hyprland, key, stop, preamble, is_leased=True)
 
-    def _stop(self, tender: subprocess.Popen[bytes], commands: Commands) -> str:
-        """The link has been closed, which should be enough."""
+    def _stop(self, shell: subprocess.Popen[bytes], commands: Commands) -> str:
+        """Wait for the command to end now that its link is closed, and kill it if it does not. Return how it ended."""
         for number in (0, signal.SIGTERM, signal.SIGKILL):
             with contextlib.suppress(ProcessLookupError):
-                os.killpg(tender.pid, number)
+                os.killpg(shell.pid, number)
             with contextlib.suppress(subprocess.TimeoutExpired):
-                tender.wait(ENDING / 3)
+                shell.wait(STOP_TIMEOUT / 3)
                 break
-        if tender.returncode is None or tender.returncode < 0:
+        if shell.returncode is None or shell.returncode < 0:
             with contextlib.suppress(ProcessLookupError):
-                os.killpg(tender.pid, signal.SIGKILL)
+                os.killpg(shell.pid, signal.SIGKILL)
             with contextlib.suppress(OmaboxError):
-                ask(commands.removal, "", "", ENDING)
-        return f"the link through {self._wanted.runtime} ended: its command {describe_exit(tender.returncode or 0)}"
+                ask(commands.removal, "", "", STOP_TIMEOUT)
+        return f"the link through {self._wanted.runtime} ended: its command {describe_exit(shell.returncode or 0)}"
 
 
-def _unblock() -> None:
+def _unblock_signals() -> None:
     signal.pthread_sigmask(signal.SIG_SETMASK, [])

@@ -32,7 +32,7 @@ PACKAGES = [
 ]
 LEFT_OUT = ("/usr/share/doc/*", "/usr/share/man/*", "/usr/share/locale/*/*", "/usr/share/hypr/*.png")
 # Run in the new system. A container's user may be any, so the box's own places are open to all.
-FINISHING = f"""set -e
+FINISH_SCRIPT = f"""set -e
 echo '{box_paths.USER}:x:{box_paths.UID}:{box_paths.UID}::{box_paths.HOME}:/bin/bash' >> /etc/passwd
 echo '{box_paths.USER}:x:{box_paths.UID}:' >> /etc/group
 install -d -m 777 -o {box_paths.UID} -g {box_paths.UID} {box_paths.HOME}
@@ -64,17 +64,18 @@ def _folder() -> Path:
 
 def listing() -> list[Image]:
     found = []
-    for about in sorted(_folder().glob("*.json")):
+    for metadata_file in sorted(_folder().glob("*.json")):
         with contextlib.suppress(OSError, msgspec.DecodeError):
-            image = msgspec.json.decode(about.read_bytes(), type=Image)
-            image.path = str(archive := about.with_suffix(".tar"))
+            image = msgspec.json.decode(metadata_file.read_bytes(), type=Image)
+            archive = metadata_file.with_suffix(".tar")
+            image.path = str(archive)
             image.size = archive.stat().st_size
             found.append(image)
     return found
 
 
 def find(name: str | None) -> Image:
-    """A name with a slash or a colon is a registry's."""
+    """Return the image of that name. A name with a slash or a colon refers to a registry's image."""
     if built := [image for image in listing() if image.name == (name or DEFAULT)]:
         return built[0]
     if name and set(name) & set("/:"):
@@ -98,7 +99,8 @@ def build(name: str, extra: Sequence[str], progress: Callable[[str], None]) -> I
     # Without root, mmdebstrap works as other users, who cannot enter HOME.
     with tempfile.TemporaryDirectory(dir="/var/tmp") as shared, tempfile.TemporaryDirectory(dir=_folder()) as drafts:
         mark, code = payload.packed()
-        zipfile.ZipFile(io.BytesIO(code)).extractall(tree := Path(shared, mark))
+        tree = Path(shared, mark)
+        zipfile.ZipFile(io.BytesIO(code)).extractall(tree)
         for path in (Path(shared), *Path(shared).rglob("*")):
             path.chmod(0o755 if path.is_dir() else 0o644)
         options = [
@@ -107,12 +109,13 @@ def build(name: str, extra: Sequence[str], progress: Callable[[str], None]) -> I
             *("--dpkgopt=path-include=/usr/share/doc/*/copyright", "--dpkgopt=force-unsafe-io"),
             f'--customize-hook=mkdir -p "$1"{payload.BUILT_IN}',
             f"--customize-hook=copy-in {tree} {payload.BUILT_IN}",
-            f'--customize-hook=chroot "$1" sh -c {shlex.quote(FINISHING)}',
+            f'--customize-hook=chroot "$1" sh -c {shlex.quote(FINISH_SCRIPT)}',
         ]
         progress(f"installing Debian {debian.SUITE}, nearly 500 packages")
-        debian.bootstrap(options, layer := Path(drafts, "layer.tar"), progress)
+        layer, archive = Path(drafts, "layer.tar"), Path(drafts, "image.tar")
+        debian.bootstrap(options, layer, progress)
         progress("writing the image")
-        reference = write_archive(layer, archive := Path(drafts, "image.tar"), name)
+        reference = write_archive(layer, archive, name)
         archive.replace(_folder() / f"{name}.tar")
     created = utc_text()
     folders.replace_file(
@@ -121,22 +124,27 @@ def build(name: str, extra: Sequence[str], progress: Callable[[str], None]) -> I
     return find(name)
 
 
+def _tar_member(name: str, size: int) -> tarfile.TarInfo:
+    member = tarfile.TarInfo(name)
+    member.size = size
+    return member
+
+
 def write_archive(layer: Path, archive: Path, name: str, command: Sequence[str] = ("/bin/bash",)) -> str:
-    """Returns the reference, which changes with the content."""
+    """Write an image with one layer to `archive`. Return its reference, which changes with the content."""
     files: dict[str, bytes] = {}
 
     def blob(kind: str, document: object) -> dict[str, object]:
-        digest = hashlib.sha256(content := json.dumps(document).encode()).hexdigest()
+        content = json.dumps(document).encode()
+        digest = hashlib.sha256(content).hexdigest()
         files[f"blobs/sha256/{digest}"] = content
         return {"mediaType": f"{OCI}.{kind}.v1+json", "digest": f"sha256:{digest}", "size": len(content)}
 
     with layer.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
-    reference, size, layer_place = (
-        f"localhost/omabox:{name}-{digest[:12]}",
-        layer.stat().st_size,
-        f"blobs/sha256/{digest}",
-    )
+    reference = f"localhost/omabox:{name}-{digest[:12]}"
+    size = layer.stat().st_size
+    layer_place = f"blobs/sha256/{digest}"
     system = {"architecture": ARCHITECTURES.get(os.uname().machine, os.uname().machine), "os": "linux"}
     settings = {"Cmd": list(command), "Env": ["PATH=/usr/local/bin:/usr/bin:/usr/sbin"]}
     config = blob(
@@ -152,7 +160,7 @@ def write_archive(layer: Path, archive: Path, name: str, command: Sequence[str] 
     documents = {"oci-layout": {"imageLayoutVersion": "1.0.0"}, "index.json": index, "manifest.json": docker}
     files |= {place: json.dumps(document).encode() for place, document in documents.items()}
     with tarfile.open(archive, "w", copybufsize=2**20) as tar, layer.open("rb") as file:  # type: ignore[call-overload]
-        for place, content in [*files.items(), (layer_place, None)]:
-            (member := tarfile.TarInfo(place)).size = size if content is None else len(content)
-            tar.addfile(member, file if content is None else io.BytesIO(content))
+        for place, content in files.items():
+            tar.addfile(_tar_member(place, len(content)), io.BytesIO(content))
+        tar.addfile(_tar_member(layer_place, size), file)
     return reference

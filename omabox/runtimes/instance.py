@@ -18,9 +18,9 @@ class Instance:
     shader_key: str
     # Ends every process of the box. Returns how the server had ended, if it went first.
     stop: Callable[[], str]
-    # To send before the link begins.
+    # Bytes to send before the link's protocol begins.
     preamble: bytes = b""
-    # Whether the link could be lost with no sign of it.
+    # Whether the link could be lost unnoticed, so that the keeper must renew a lease.
     is_leased: bool = False
     # Called once the keeper's event loop runs, so that the link ends if the runtime does.
     supervise: Callable[[], None] = lambda: None

@@ -12,8 +12,8 @@ from omabox.system import box_paths
 LABELS = {"app.kubernetes.io/name": "omabox"}
 DEADLINE = 24 * 3600
 REQUESTS = {"cpu": "250m", "memory": "512Mi"}
-# The pod's own process. It ends when the server does, or if none has come in five minutes.
-WAITER = """import os, signal
+# The pod's main process. It ends when the server closes the FIFO, or if no server opens it within five minutes.
+POD_MAIN_SCRIPT = """import os, signal
 signal.signal(signal.SIGALRM, lambda *_: os._exit(1))
 signal.alarm(300)
 os.mkfifo("/run/lifeline")
@@ -21,21 +21,27 @@ line = open("/run/lifeline")
 signal.alarm(0)
 line.read()
 """
-# The pod exists a moment before its lifeline does.
+# The pod is running a moment before its FIFO exists.
 ONCE_READY = ["sh", "-c", 'until [ -p /run/lifeline ]; do sleep 0.02; done; exec "$@"', "sh"]
 STATUS = "{.status.phase}|{.status.containerStatuses[0].state.waiting.reason}|{.status..message}"
 NO_IMAGE = ("ErrImage", "ImagePull", "InvalidImage")
+CONFIG_HINT = "check your kubeconfig, its context and its namespace"
 
 
 def _kubectl() -> str:
     return program("kubectl", "install it, or use another --runtime")
 
 
+def _usable_context() -> str:
+    """Return kubectl's current context, or raise if a box cannot run there."""
+    context = ask([_kubectl(), "config", "current-context"], "kubectl has no context", CONFIG_HINT).strip()
+    can_exec = [_kubectl(), "auth", "can-i", "create", "pods", "--subresource=exec"]
+    ask(can_exec, "the cluster will not run a box", CONFIG_HINT)
+    return context
+
+
 def check(runtime: str) -> str:
-    hint = "check your kubeconfig, its context and its namespace"
-    context = ask([_kubectl(), "config", "current-context"], "kubectl has no context", hint).strip()
-    ask([_kubectl(), "auth", "can-i", "create", "pods", "--subresource=exec"], "the cluster will not run a box", hint)
-    return f"context {context}"
+    return f"context {_usable_context()}"
 
 
 def _pod(wanted: Wanted, site: Site) -> dict[str, Any]:
@@ -48,7 +54,7 @@ def _pod(wanted: Wanted, site: Site) -> dict[str, Any]:
         "name": "box",
         "image": image.reference,
         "imagePullPolicy": "Never" if image.path else "IfNotPresent",
-        "command": ["/usr/bin/python3", "-I", "-S", "-c", WAITER],
+        "command": ["/usr/bin/python3", "-I", "-S", "-c", POD_MAIN_SCRIPT],
         "resources": {"requests": REQUESTS | limits, "limits": limits},
         "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
         "volumeMounts": [{"name": name, "mountPath": place} for name, place in places.items()],
@@ -74,20 +80,17 @@ def _pod(wanted: Wanted, site: Site) -> dict[str, Any]:
 
 
 def commands(wanted: Wanted, site: Site) -> Commands:
-    (manifest := site.folder / "pod.json").write_text(json.dumps(_pod(wanted, site)))
-    kubectl = [_kubectl(), "--context", check(wanted.runtime).removeprefix("context ")]
-    # Pinned, so that a later change of either in the kubeconfig strands no pod.
+    manifest = site.folder / "pod.json"
+    manifest.write_text(json.dumps(_pod(wanted, site)))
+    # The context and the namespace are pinned, so that a later change to the kubeconfig leaves no pod behind.
+    kubectl = [_kubectl(), "--context", _usable_context()]
     namespace = ask(
-        [*kubectl, "config", "view", "--minify", "--output=jsonpath={..namespace}"], "kubectl failed", "run it"
+        [*kubectl, "config", "view", "--minify", "--output=jsonpath={..namespace}"], "kubectl failed", CONFIG_HINT
     )
     kubectl += ["--namespace", namespace] if namespace else []
-    ours = ",".join(map("=".join, LABELS.items()))
-    finished = [
-        "--selector",
-        ours,
-        "--field-selector",
-        "status.phase!=Running,status.phase!=Pending,status.phase!=Unknown",
-    ]
+    our_pods = ",".join(f"{name}={value}" for name, value in LABELS.items())
+    ended = "status.phase!=Running,status.phase!=Pending,status.phase!=Unknown"
+    finished = ["--selector", our_pods, "--field-selector", ended]
     return Commands(
         [*kubectl, "exec", "--stdin", site.label, "--", *ONCE_READY, *payload.SERVER],
         before=[
@@ -100,7 +103,7 @@ def commands(wanted: Wanted, site: Site) -> Commands:
 
 
 def _await_running(get: list[str]) -> str | None:
-    """Returns why it never will be."""
+    """Wait until the pod is running and return None, or return why it never will be."""
     command = [*get, "--watch", "--request-timeout=170s", f'--output=jsonpath={STATUS}{{"\\n"}}']
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as watching:
         try:

@@ -6,25 +6,26 @@ from omabox.errors import OmaboxError
 from omabox.runtimes import images, payload
 from omabox.runtimes.imaged import CPUS, MEMORY, Commands, Site, Wanted, ask, load, program
 
-INSTALLING = "install omabox's extra `microsandbox`"
+INSTALL_HINT = "install omabox's extra `microsandbox`"
 CERTIFICATES = ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem")
 
 
 def check(runtime: str) -> str:
-    ask([program("msb", INSTALLING), "doctor"], "microsandbox cannot run a virtual machine here", "see `msb doctor`")
+    ask([program("msb", INSTALL_HINT), "doctor"], "microsandbox cannot run a virtual machine here", "see `msb doctor`")
     return "msb finds nothing amiss"
 
 
 def _require_certificates() -> None:
-    """Without them `msb load` panics, although it loads a local file."""
+    """Raise if there are no CA certificates. Without them `msb load` panics, although it loads a local file."""
     if not any(os.path.exists(place) for place in (os.environ.get("SSL_CERT_FILE", ""), *CERTIFICATES)):
         raise OmaboxError("msb needs CA certificates, and this machine has none", hint="install ca-certificates")
 
 
 def commands(wanted: Wanted, site: Site) -> Commands:
-    msb, image = program("msb", INSTALLING), images.find(wanted.image)
+    msb, image = program("msb", INSTALL_HINT), images.find(wanted.image)
     size = ["--cpus", f"{wanted.cpus or CPUS:g}", "--memory", f"{wanted.memory or MEMORY}M"]
-    options = [*size, *["--no-net"] * wanted.isolated, *site.volumes("microsandbox"), "--max-duration", "24h"]
+    network = ["--no-net"] if wanted.isolated else []
+    options = [*size, *network, *site.volumes("microsandbox"), "--max-duration", "24h"]
     if image.path:
         _require_certificates()
         load("msb", [msb, "image", "inspect", image.reference], [msb, "load", "--quiet", "--input", image.path])

@@ -1,7 +1,7 @@
 """Overlays, whose writes are held in memory.
 
 They are mounted in an outer user and mount namespace, where bubblewrap then starts and binds them. bubblewrap can mount
-them itself only from 0.11 on, and cannot bound their size, so that is for a host where `unshare` is refused.
+them itself only from 0.11 on, and cannot limit their size, so that is only the fallback if `unshare` fails.
 """
 
 import shutil
@@ -12,7 +12,7 @@ from omabox.actions.plan import Bind, Mount, Overlay
 from omabox.errors import OmaboxError
 
 # Its arguments are a folder for the writes, each folder to overlay, `--`, and the command to run.
-# The links keep commas and colons in those paths out of the mount's options.
+# The symlinks keep commas and colons in those paths out of the mount's options.
 MOUNT_THEN_RUN = """set -e
 mount -t tmpfs -o mode=700,size=25% omabox "$1"
 cd "$1"

@@ -26,6 +26,8 @@ class Node:
 
 @dataclass(frozen=True)
 class Rung:
+    """One way to draw a box: a renderer, and the GPU's render node if it uses one."""
+
     renderer: Renderer
     node: Node | None = None
 
@@ -60,19 +62,22 @@ def _nvidia_devices(pci_address: str) -> tuple[str, ...]:
     return tuple(filter(os.path.exists, devices))
 
 
-def _memo() -> Path:
+def _cache_file() -> Path:
     return folders.cache() / "failed-renderers.json"
 
 
 def forget_failures() -> None:
-    _memo().unlink(missing_ok=True)
+    _cache_file().unlink(missing_ok=True)
 
 
 class Ladder:
-    """The rungs to try for one box. `hyprland` changes when Hyprland does, which earns a failed rung a new try."""
+    """The renderers to try for one box, in order.
+
+    Those that failed before are skipped, until the kernel or Hyprland's fingerprint, `hyprland`, changes.
+    """
 
     def __init__(self, wanted: str, hyprland: str, nodes: list[Node], *, has_labwc: bool) -> None:
-        self._setting = f"{hyprland} {os.uname().release}"
+        self._system_key = f"{hyprland} {os.uname().release}"
         self._failed_now: dict[str, str] = {}
         self._wanted = wanted
         renderers: list[Renderer] = ["gpu", "labwc"] if has_labwc else ["gpu"]
@@ -81,32 +86,38 @@ class Ladder:
         if not self.rungs:
             missing = "labwc is not installed" if nodes else "there is no render node in /dev/dri that you may use"
             raise OmaboxError(f"cannot use the {wanted} renderer: {missing}", hint="use --render auto or cpu")
-        self._passed_over = [] if nodes or wanted != "auto" else ["there is no usable render node"]
+        self._skip_reasons = [] if nodes or wanted != "auto" else ["there is no usable render node"]
         if nodes and wanted == "auto":
             known = self._known_failures()
-            self._passed_over += [f"{rung} failed: {known[str(rung)]}" for rung in self.rungs if str(rung) in known]
+            self._skip_reasons += [f"{rung} failed: {known[str(rung)]}" for rung in self.rungs if str(rung) in known]
             self.rungs = [rung for rung in self.rungs if str(rung) not in known]
 
     def failed(self, rung: Rung, problem: str, *, is_to_blame: bool) -> None:
         """Note a failure. If the cause may lie elsewhere, it is remembered only once another rung has worked."""
         self._failed_now[str(rung)] = problem
-        self._passed_over.append(f"{rung} failed: {problem}")
+        self._skip_reasons.append(f"{rung} failed: {problem}")
         if is_to_blame:
             self._remember({str(rung): problem})
 
     def worked(self, rung: Rung) -> str:
-        """Return why this rung is in use."""
+        """Record that this rung works, and return why it is the one in use."""
         if self._failed_now:
             self._remember(self._failed_now)
-        own = f"{rung} drew a frame" if self._wanted == "auto" else f"{rung} was asked for"
-        return "; ".join([*self._passed_over, *([own] if rung.node or not self._passed_over else [])])
+        reasons = list(self._skip_reasons)
+        if rung.node or not reasons:
+            reasons.append(f"{rung} drew a frame" if self._wanted == "auto" else f"{rung} was asked for")
+        return "; ".join(reasons)
 
     def _remember(self, failures: dict[str, str]) -> None:
         with contextlib.suppress(OSError):
-            folders.replace_file(_memo(), msgspec.json.encode({self._setting: self._known_failures() | failures}))
+            folders.replace_file(
+                _cache_file(), msgspec.json.encode({self._system_key: self._known_failures() | failures})
+            )
 
     def _known_failures(self) -> dict[str, str]:
         try:
-            return msgspec.json.decode(_memo().read_bytes(), type=dict[str, dict[str, str]]).get(self._setting, {})
+            return msgspec.json.decode(_cache_file().read_bytes(), type=dict[str, dict[str, str]]).get(
+                self._system_key, {}
+            )
         except (OSError, msgspec.DecodeError):
             return {}

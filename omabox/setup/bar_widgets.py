@@ -9,6 +9,7 @@ from pathlib import Path
 
 from omabox.desktops.omarchy import find_omarchy
 from omabox.errors import OmaboxError
+from omabox.guard.agents.edits import FIX_FILE_HINT
 from omabox.host.launcher import own_command
 from omabox.system import folders
 from omabox.text import jsonc
@@ -18,12 +19,12 @@ STYLE_BLOCK = re.compile(r"\r?\n?/\* omabox \*/.*?/\* end of omabox \*/\r?\n", r
 
 
 def _edit(path: Path, change: Callable[[str], str], start: str = "") -> bool:
-    # As bytes, so that line endings and any byte order mark stay.
+    # Read it as bytes, so that line endings and any byte order mark are kept.
     before = path.read_bytes().decode(errors="surrogateescape") if path.exists() else start
     try:
         after = change(before)
     except (jsonc.Malformed, RecursionError) as error:
-        raise OmaboxError(f"{path}: {error}", hint="correct it; it was not changed") from None
+        raise OmaboxError(f"{path}: {error}", hint=FIX_FILE_HINT) from None
     if after != before:
         folders.replace_file(path, after.encode(errors="surrogateescape"), 0o644)
     return after != before
@@ -65,11 +66,9 @@ class WaybarModule:
 
     def remove(self) -> bool:
         def change(text: str) -> str:
-            return (
-                jsonc.remove_all(text, lambda node: node.key == MODULE or node.kind == f'"{MODULE}"')
-                if MODULE in text
-                else text
-            )
+            if MODULE not in text:
+                return text
+            return jsonc.remove_all(text, lambda node: node.key == MODULE or node.kind == f'"{MODULE}"')
 
         return _edit(self.config, change) | _edit(self._style, lambda text: STYLE_BLOCK.sub("", text))
 
@@ -84,18 +83,18 @@ class ShellPlugin:
         self._folder = self.config.with_name("plugins") / PLUGIN
 
     @staticmethod
-    def _without(text: str) -> str:
-        if PLUGIN not in text:
-            return text
-        return jsonc.remove_all(
-            text, lambda node: not node.key and bool((name := node.get("id")) and name.kind == f'"{PLUGIN}"')
-        )
+    def _without_our_entry(text: str) -> str:
+        def is_our_entry(node: jsonc.Node) -> bool:
+            name = node.get("id")
+            return not node.key and name is not None and name.kind == f'"{PLUGIN}"'
+
+        return jsonc.remove_all(text, is_our_entry) if PLUGIN in text else text
 
     def add(self) -> bool:
         entry = json.dumps({"id": PLUGIN, "command": shlex.join(own_command())})
 
         def change(text: str) -> str:
-            present = self._without(text) != text
+            present = self._without_our_entry(text) != text
             return text if present else jsonc.insert_within(text, jsonc.parse, ["bar", "layout", "right"], entry)
 
         # The user's file wholly replaces Omarchy's, so a new one starts as a copy of that.
@@ -107,7 +106,7 @@ class ShellPlugin:
         return changed
 
     def remove(self) -> bool:
-        changed = _edit(self.config, self._without) | self._folder.is_dir()
+        changed = _edit(self.config, self._without_our_entry) | self._folder.is_dir()
         if self._folder.is_symlink():
             self._folder.unlink()
         folders.remove_tree(self._folder)
@@ -120,4 +119,5 @@ Widget = WaybarModule | ShellPlugin
 def widget_for_this_desktop() -> Widget | None:
     if (omarchy := find_omarchy()) and omarchy.version == 4:
         return ShellPlugin(omarchy.root)
-    return module if (module := WaybarModule()).config.is_file() else None
+    module = WaybarModule()
+    return module if module.config.is_file() else None

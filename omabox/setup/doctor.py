@@ -27,7 +27,7 @@ from omabox.system import folders, landlock
 from omabox.system.browsers import find_browser
 
 FONTS = {"text": ["JetBrains Mono", "JetBrainsMono Nerd Font"], "emoji": [":charset=1f642:color=true"]}
-REINSTALL = "run `omabox setup`"
+SETUP_HINT = "run `omabox setup`"
 
 
 class Finding(Struct):
@@ -43,18 +43,20 @@ class Caution(OmaboxError):
 
 
 def _bubblewrap_failure(options: Iterable[str] = (), prefix: Iterable[str] = ()) -> str | None:
-    """Start an empty box with these options. Returns why that failed, or None."""
+    """Start an empty box with these options. Return why that failed, or None."""
     system = ["--ro-bind", "/", "/", "--proc", "/proc"]
     command = [*prefix, find_bwrap(), *NAMESPACES, *system, *options, "/bin/sh", "-c", ":"]
     tried = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
-    return tried.stderr.strip() or f"bubblewrap exited with {tried.returncode}" if tried.returncode else None
+    if tried.returncode == 0:
+        return None
+    return tried.stderr.strip() or f"bubblewrap exited with {tried.returncode}"
 
 
 def _namespaces() -> str:
     if failure := _bubblewrap_failure():
         script = str(folders.shipped("installer") / "namespaces.sh")
-        asking = ["bash", "-c", 'source "$0" && namespace_cure', script]
-        raise OmaboxError(failure, hint=subprocess.check_output(asking, text=True).strip())
+        command = ["bash", "-c", 'source "$0" && namespace_cure', script]
+        raise OmaboxError(failure, hint=subprocess.check_output(command, text=True).strip())
     return "bubblewrap can make a box"
 
 
@@ -91,13 +93,13 @@ def _programs() -> str:
     omarchy = find_omarchy()
     needed = ["dbus-daemon", "gnome-keyring-daemon", *(omarchy.shell_programs if omarchy else ["waybar", "mako"])]
     if missing := [program for program in needed if not shutil.which(program)]:
-        raise OmaboxError(f"missing: {', '.join(missing)}", hint=REINSTALL)
+        raise OmaboxError(f"missing: {', '.join(missing)}", hint=SETUP_HINT)
     return ", ".join(needed) + (f"; Omarchy {omarchy.version} at {omarchy.root}" if omarchy else "")
 
 
 def _fonts() -> str:
     if not shutil.which("fc-list"):
-        raise OmaboxError("fontconfig is missing", hint=REINSTALL)
+        raise OmaboxError("fontconfig is missing", hint=SETUP_HINT)
     found = []
     for purpose, patterns in FONTS.items():
         listed = "".join(
@@ -107,7 +109,7 @@ def _fonts() -> str:
             for pattern in patterns
         )
         if not listed:
-            raise OmaboxError(f"no font for {purpose} ({patterns[0]})", hint=REINSTALL)
+            raise OmaboxError(f"no font for {purpose} ({patterns[0]})", hint=SETUP_HINT)
         found.append(max(listed.splitlines()))
     return ", ".join(found)
 
@@ -121,11 +123,11 @@ def _renderer() -> str:
     began = time.monotonic()
     with Box.up(f"doctor-{os.getpid()}", new=True, idle="1m", runtime=DEFAULT, notify=lambda _: None) as box:
         if box.shot().image().getcolors(maxcolors=1):
-            raise OmaboxError("a box started, but its screen is blank", hint=REINSTALL)
+            raise OmaboxError("a box started, but its screen is blank", hint=SETUP_HINT)
         return f"{box.info.renderer}: {box.info.renderer_reason}; up in {time.monotonic() - began:.1f}s"
 
 
-# Each has the status that its failure earns.
+# Each check's name, its function, and the status to report if it fails.
 CHECKS: list[tuple[str, Callable[[], str], Literal["warn", "fail", "off"]]] = [
     ("user namespaces", _namespaces, "fail"),
     ("overlays", _overlays, "warn"),

@@ -14,37 +14,35 @@ def text() -> str:
     return (Path(__file__).parent / NAME / "SKILL.md").read_text(encoding="utf-8")
 
 
-def _copy() -> Path:
-    """Outside omabox's environment, whose path changes with Python's version."""
+def _installed_copy() -> Path:
+    """Return where the guide is installed. It is outside omabox's environment, whose path changes with Python."""
     return folders.data() / "skill" / NAME
 
 
 def _made_folders() -> Path:
-    """Lists the folders that `install` had to make, so that `remove` takes away no others."""
-    return _copy().with_name("made-folders")
+    """Return the file that lists the folders that `install` made, so that `remove` deletes no others."""
+    return _installed_copy().with_name("made-folders")
 
 
-def _places() -> list[Path]:
-    """As for Omarchy's own skill: four always, and the others where their agent is in use."""
+def _link_paths() -> list[Path]:
+    """Return where to link the guide. As for Omarchy's own skill, four agents always get it, and others if in use."""
     home = Path.home()
-    claude, codex = (
-        os.environ.get("CLAUDE_CONFIG_DIR") or home / ".claude",
-        os.environ.get("CODEX_HOME") or home / ".codex",
-    )
+    claude = os.environ.get("CLAUDE_CONFIG_DIR") or home / ".claude"
+    codex = os.environ.get("CODEX_HOME") or home / ".codex"
     others = [home / ".gemini/config", home / ".hermes", *home.glob(".hermes/profiles/*")]
     agents = [home / ".agents", Path(claude), Path(codex), home / ".pi/agent", *filter(Path.is_dir, others)]
     return [agent / "skills" / NAME for agent in agents]
 
 
 def _is_ours(place: Path) -> bool:
-    return place.is_symlink() and place.readlink() == _copy()
+    return place.is_symlink() and place.readlink() == _installed_copy()
 
 
 def install(notify: Callable[[str], None]) -> list[Path]:
-    """Returns the links that are new."""
-    folders.replace_file(_copy() / "SKILL.md", text().encode(), 0o644)
+    """Install the guide and link it for each agent. Return the symlinks that are new."""
+    folders.replace_file(_installed_copy() / "SKILL.md", text().encode(), 0o644)
     added = []
-    for place in _places():
+    for place in _link_paths():
         if os.path.lexists(place):
             if not _is_ours(place):
                 notify(f"{place} is not omabox's, and is left as it is")
@@ -52,13 +50,13 @@ def install(notify: Callable[[str], None]) -> list[Path]:
         with _made_folders().open("ab") as made:
             made.writelines(os.fsencode(parent) + b"\0" for parent in place.parents if not parent.exists())
         place.parent.mkdir(parents=True, exist_ok=True)
-        place.symlink_to(_copy())
+        place.symlink_to(_installed_copy())
         added.append(place)
     return added
 
 
 def remove() -> list[Path]:
-    removed = list(filter(_is_ours, _places()))
+    removed = list(filter(_is_ours, _link_paths()))
     for place in removed:
         place.unlink()
     made = _made_folders().read_bytes().split(b"\0") if _made_folders().exists() else []
@@ -66,5 +64,5 @@ def remove() -> list[Path]:
         # An agent may have put something of its own there since.
         with contextlib.suppress(OSError):
             os.rmdir(folder)
-    folders.remove_tree(_copy().parent)
+    folders.remove_tree(_installed_copy().parent)
     return removed

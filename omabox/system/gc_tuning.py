@@ -4,19 +4,19 @@ import gc
 import sys
 
 # Importing makes many objects and no garbage.
-FEW_COLLECTIONS = 50_000
+STARTUP_THRESHOLD = 50_000
 
 
 def start() -> None:
-    gc.set_threshold(FEW_COLLECTIONS)
+    gc.set_threshold(STARTUP_THRESHOLD)
 
 
 def without_tls() -> None:
-    """asyncio then does without OpenSSL."""
+    """Keep asyncio from importing `ssl`, and so from loading OpenSSL."""
     sys.modules["ssl"] = None  # type: ignore[assignment]
 
 
 def settle() -> None:
-    """Once all is loaded: that need never be searched for garbage, and the rest soon."""
+    """Exempt all that is loaded so far from garbage collection, and collect newer objects more often."""
     gc.freeze()
     gc.set_threshold(2000)

@@ -28,7 +28,7 @@ class Workspace(Struct, frozen=True):
 
     @property
     def key(self) -> int | str:
-        """The value that tells this workspace from all others. A numbered one may be renamed to another's name."""
+        """Return what identifies this workspace. The id wins, since a numbered one may take another's name."""
         return self.id or self.name
 
 

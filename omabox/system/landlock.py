@@ -21,7 +21,7 @@ def has_socket_scope() -> bool:
 
 
 def scope_abstract_sockets() -> None:
-    """From now on, this process and its children reach only the abstract sockets that they make."""
+    """Restrict this process and its children to the abstract sockets that they make themselves."""
     rules = (ctypes.c_uint64 * 3)(0, 0, SCOPE_ABSTRACT_UNIX_SOCKET)
     _libc.prctl(*map(ctypes.c_ulong, (SET_NO_NEW_PRIVS, 1, 0, 0, 0)))
     ruleset = _syscall(CREATE_RULESET, ctypes.addressof(rules), ctypes.sizeof(rules), 0)

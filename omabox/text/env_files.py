@@ -18,7 +18,7 @@ ENTRY = re.compile(
     )(?:\n|\Z)""",
     re.VERBOSE,
 )
-# Within double quotes. A backslash at the end of a line joins the next one to it.
+# The escapes that work within double quotes. A backslash at the end of a line joins the next one to it.
 ESCAPES = {"n": "\n", "t": "\t", '"': '"', "\\": "\\", "$": "$", "\n": ""}
 
 

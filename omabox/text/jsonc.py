@@ -53,17 +53,19 @@ def parse(text: str) -> Node:
     def value(token: str, at: int) -> Node:
         node = Node(at, at, at + len(token), kind=token)
         if token not in CLOSERS:
-            _plain(text, token, at)
+            _parse_scalar(text, token, at)
             return node
         token, at = next(tokens)
         while token != CLOSERS[node.kind]:
             key, start = None, at
             if node.kind == "{":
-                if not isinstance(name := _plain(text, token, at), str) or next(tokens)[0] != ":":
+                name = _parse_scalar(text, token, at)
+                if not isinstance(name, str) or next(tokens)[0] != ":":
                     raise Malformed(text, at)
                 key = name
                 token, at = next(tokens)
-            node.children.append(child := value(token, at))
+            child = value(token, at)
+            node.children.append(child)
             child.key, child.start = key, start
             token, at = next(tokens)
             if token == ",":
@@ -75,12 +77,13 @@ def parse(text: str) -> Node:
         return node
 
     root = value(*next(tokens))
-    if (rest := next(tokens))[0]:
-        raise Malformed(text, rest[1])
+    trailing, at = next(tokens)
+    if trailing:
+        raise Malformed(text, at)
     return root
 
 
-def _plain(text: str, token: str, at: int) -> object:
+def _parse_scalar(text: str, token: str, at: int) -> object:
     try:
         return json.loads(token, strict=False)
     except ValueError:
@@ -88,12 +91,13 @@ def _plain(text: str, token: str, at: int) -> object:
 
 
 def insert_first(text: str, container: Node, member: str) -> str:
-    """Spaced as the member that was first. `remove` undoes this exactly."""
+    """Insert a member at the start of a container, indented like the old first one. `remove` undoes this exactly."""
     at = container.opens + 1
     if not container.children:
         return text[:at] + member + text[at:]
-    spacing = text[at:][: len(text[at:]) - len(text[at:].lstrip())]
-    return f"{text[:at]}{spacing}{member},{text[at:]}"
+    rest = text[at:]
+    spacing = rest.removesuffix(rest.lstrip())
+    return f"{text[:at]}{spacing}{member},{rest}"
 
 
 def remove(text: str, container: Node, child: Node) -> str:
@@ -104,13 +108,16 @@ def remove(text: str, container: Node, child: Node) -> str:
     if child.comma is not None:
         return text[:start] + text[child.end : child.comma] + text[child.comma + 1 :]
     comma = None if alone else container.children[-2].comma
-    return (text[:start] if comma is None else text[:comma] + text[comma + 1 : start]) + text[child.end :]
+    if comma is None:
+        return text[:start] + text[child.end :]
+    return text[:comma] + text[comma + 1 : start] + text[child.end :]
 
 
 def remove_all(text: str, matches: Callable[[Node], bool]) -> str:
     pending = [parse(text)]
     while pending:
-        for child in (container := pending.pop()).children:
+        container = pending.pop()
+        for child in container.children:
             if matches(child):
                 return remove_all(remove(text, container, child), matches)
             pending.append(child)

@@ -7,7 +7,7 @@ from omabox.errors import OmaboxError
 
 
 def decode_text(raw: bytes, name: object) -> str:
-    """The text with no byte order mark and with plain newlines."""
+    """Decode UTF-8 or UTF-16 text, dropping any byte order mark and normalising the line endings."""
     utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = raw.decode("utf-16" if utf16 else "utf-8-sig")

@@ -13,7 +13,7 @@ from omabox.system import folders
 FORMAT = 1
 HEADER = "trace.json"
 MEGABYTE = 1024 * 1024
-# The first of the files of steps is kept, and the last two.
+# Steps are written in files of this size, of which the first and the last two are kept.
 LARGEST_SEGMENT = 8 * MEGABYTE
 MOST_FRAME_BYTES = MOST_INPUT_BYTES = 64 * MEGABYTE
 KEPT_DAYS, KEPT_TRACES, KEPT_BYTES = 14, 100, 1024 * MEGABYTE
@@ -28,7 +28,7 @@ class Header(Struct):
     created: str
     worktree: str | None
     throwaway: bool
-    # Those of `up`.
+    # The options of `up`.
     options: dict[str, Any]
     # Tells whether the save that it started from is still the same.
     save_mark: str | None = None
@@ -59,7 +59,7 @@ class Step(Struct, omit_defaults=True):
     windows: list[str] = []
     stand_ins: dict[str, str] = {}
     unrepeatable: str | None = None
-    # A command's, and the last step that began while it ran.
+    # For a command: its pid, and the `seq` of the last step that began while it ran.
     pid: int | None = None
     outlasted: int | None = None
 

@@ -28,13 +28,13 @@ def render(trace: Trace) -> str:
 
 
 def _item(trace: Trace, step: Step) -> str:
-    parts = [f'<p class="fault">{escape(ending)}</p>'] if (ending := summaries.ending(step)) else []
+    ending = summaries.ending(step)
+    parts = [f'<p class="fault">{escape(ending)}</p>'] if ending else []
     if step.output:
         parts.append(f"<pre>{escape(step.output)}</pre>")
     if step.frame and (picture := trace.file(step.frame)):
-        source = (
-            f"data:image/{'png' if step.frame.endswith('png') else 'jpeg'};base64,{base64.b64encode(picture).decode()}"
-        )
+        kind = "png" if step.frame.endswith("png") else "jpeg"
+        source = f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
         parts.append(f'<img src="{source}" alt="The screen at step {step.seq}">')
     elif result := _result(step):
         parts.append(f"<details><summary>result</summary><pre>{escape(result)}</pre></details>")
@@ -47,12 +47,10 @@ def _item(trace: Trace, step: Step) -> str:
 
 def _result(step: Step) -> str:
     result = step.result
-    if isinstance(result, dict):
-        result = (
-            result["text"]
-            if "text" in result
-            else {key: value for key, value in result.items() if value and key != "exit_code"}
-        )
-    return (
-        result if isinstance(result, str) else msgspec.json.format(msgspec.json.encode(result)).decode() * bool(result)
-    )
+    if isinstance(result, dict) and "text" in result:
+        result = result["text"]
+    elif isinstance(result, dict):
+        result = {key: value for key, value in result.items() if value and key != "exit_code"}
+    if isinstance(result, str):
+        return result
+    return msgspec.json.format(msgspec.json.encode(result)).decode() if result else ""

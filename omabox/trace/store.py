@@ -17,6 +17,8 @@ from omabox.trace.format import Header, Step
 
 
 class Version(msgspec.Struct):
+    """The part of a trace's header that can be read whatever its format."""
+
     format: int
     id: str
     name: str
@@ -36,11 +38,11 @@ class Trace:
         try:
             return msgspec.json.decode((self.folder / format.HEADER).read_bytes(), type=Header)
         except msgspec.DecodeError as error:
-            raise OmaboxError(f"the trace in {self.folder} is damaged: {error}", hint="remove it") from None
+            raise OmaboxError(f"the trace in {self.folder} is damaged: {error}", hint="remove that folder") from None
 
     def steps(self) -> list[Step]:
-        """A step that is damaged or was dropped leaves a gap in the numbers."""
-        self.header()
+        """Return the steps in order. One that is damaged or was dropped leaves a gap in the numbers."""
+        self.header()  # Raises if the trace is damaged or too new.
         merged: dict[int, dict[str, Any]] = {}
         for segment in sorted(self.folder.glob("steps-*.jsonl"), key=lambda path: (len(path.name), path.name)):
             for line in (self.file(segment.name) or b"").splitlines():
@@ -61,7 +63,7 @@ class Trace:
 
 
 def all_traces() -> list[Trace]:
-    """The newest first."""
+    """Return every trace, the newest first."""
     found = []
     for folder in sorted(format.traces_folder().glob("*"), reverse=True):
         with contextlib.suppress(OSError, msgspec.DecodeError, UnicodeDecodeError):
@@ -77,6 +79,7 @@ def find(name_or_id: str) -> Trace:
 
 
 def sweep() -> None:
+    """Remove the traces that are too old, or beyond the limits on number and size."""
     total = 0
     for count, folder in enumerate(sorted(format.traces_folder().glob("*"), reverse=True), 1):
         with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
@@ -84,7 +87,8 @@ def sweep() -> None:
             total += sum(file.st_size for file in files)
             age = time.time() - max((file.st_mtime for file in files), default=folder.stat().st_mtime)
             if count > format.KEPT_TRACES or total > format.KEPT_BYTES or age > format.KEPT_DAYS * 86400:
-                stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
-                # This fails for that of a running box.
+                descriptor = os.open(folder, os.O_RDONLY)
+                stack.callback(os.close, descriptor)
+                # This fails for a running box's trace, which is therefore kept.
                 fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 folders.remove_tree(folder)

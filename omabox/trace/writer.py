@@ -1,4 +1,4 @@
-"""The files of a running box's trace. A full disk costs steps, which a reader can tell, and never an action."""
+"""Writing a running box's trace. A full disk loses steps, which a reader can detect, but never fails an action."""
 
 import contextlib
 import fcntl
@@ -19,13 +19,13 @@ class Writer:
         self.folder = format.traces_folder() / f"{time.time_ns()}-{header.id}"
         self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.folder.mkdir(mode=0o700)
-        # Held for life, so that nobody sweeps it away.
+        # The lock is held while the box runs, so that `store.sweep` does not remove the trace.
         self._descriptor = os.open(self.folder, os.O_RDONLY)
         fcntl.flock(self._descriptor, fcntl.LOCK_EX)
         folders.replace_file(self.folder / format.HEADER, msgspec.json.encode(header))
         self._segment = self._written = self._frame_bytes = self._input_bytes = 0
         self._frames: deque[tuple[str, int]] = deque()
-        self._torn = False
+        self._last_write_failed = False
 
     def _append(self, name: str, data: bytes) -> bool:
         try:
@@ -42,16 +42,19 @@ class Writer:
             (self.folder / name).unlink()
 
     def line(self, part: dict[str, Any]) -> None:
-        line = b"\n" * self._torn + msgspec.json.encode(part) + b"\n"
+        line = msgspec.json.encode(part) + b"\n"
+        if self._last_write_failed:
+            # End the partial line that the failed write may have left.
+            line = b"\n" + line
         if self._written + len(line) > format.LARGEST_SEGMENT:
             self._segment, self._written = self._segment + 1, 0
             if self._segment > 2:
                 self.discard(f"steps-{self._segment - 2}.jsonl")
         self._written += len(line)
-        self._torn = not self._append(f"steps-{self._segment}.jsonl", line)
+        self._last_write_failed = not self._append(f"steps-{self._segment}.jsonl", line)
 
     def frame(self, name: str, picture: bytes) -> str | None:
-        """The oldest make room."""
+        """Store a frame, removing the oldest ones to make room. Return its name, or None if it was not stored."""
         self._frames.append((name, len(picture)))
         self._frame_bytes += len(picture)
         while self._frame_bytes > format.MOST_FRAME_BYTES:
@@ -61,10 +64,11 @@ class Writer:
         return name if self._frames and self._append(name, picture) else None
 
     def input(self, name: str, piece: bytes) -> bool:
-        """The first are kept, since a fork needs those."""
-        if fits := self._input_bytes + len(piece) <= format.MOST_INPUT_BYTES:
-            self._input_bytes += len(piece)
-        return fits and self._append(name, piece)
+        """Append to an input's file, and return whether that worked. At the limit the earliest stay, for forks."""
+        if self._input_bytes + len(piece) > format.MOST_INPUT_BYTES:
+            return False
+        self._input_bytes += len(piece)
+        return self._append(name, piece)
 
     def drop_input(self, name: str) -> None:
         with contextlib.suppress(OSError):

@@ -1,4 +1,4 @@
-"""The process behind one link. Its token is the first part of every path."""
+"""The server process behind one link from `omabox watch`. The link's token is the path of every request."""
 
 import asyncio
 import base64
@@ -23,7 +23,7 @@ from omabox.net import http_listener
 from omabox.watch.viewer import Viewer
 
 HERE = Path(__file__).parent
-MOST_VISITORS = 32
+MAX_VIEWERS = 32
 LARGEST_MESSAGE = 128 * 1024
 
 
@@ -47,42 +47,41 @@ def _page() -> Response:
 
 
 async def _serve(starter: Starter[LinkRequest]) -> None:
-    order, token = starter.order, secrets.token_urlsafe(24)
-    visitors: set[ServerConnection] = set()
-    record = registry.running(order.box)
+    link_request, token = starter.request, secrets.token_urlsafe(24)
+    viewers: set[ServerConnection] = set()
+    record = registry.running(link_request.box)
     os.dup2(os.open(record.log, os.O_WRONLY | os.O_APPEND), 2)
-    tether, listener = connect(record), http_listener.listen(*order.address)
+    keeper_link, listener = connect(record), http_listener.listen(*link_request.address)
 
-    def screen_request(_: ServerConnection, request: Request) -> Response | None:
+    def check_request(_: ServerConnection, request: Request) -> Response | None:
         host, origin = (",".join(request.headers.get_all(name)) for name in ("Host", "Origin"))
-        if objection := http_listener.objection(host, origin or None, [order.address[0], *order.hosts]):
+        if objection := http_listener.objection(host, origin or None, [link_request.address[0], *link_request.hosts]):
             return _response(HTTPStatus.FORBIDDEN, f"omabox: {objection}; see --allow-host\n")
-        if not secrets.compare_digest(
-            request.path.partition("?")[0].strip("/").encode(errors="replace"), token.encode()
-        ):
+        given_token = request.path.partition("?")[0].strip("/")
+        if not secrets.compare_digest(given_token.encode(errors="replace"), token.encode()):
             return _response(HTTPStatus.NOT_FOUND, "omabox: no such link; ask for one with `omabox watch`\n")
         if not request.headers.get_all("Upgrade"):
             return _page()
-        full = len(visitors) >= MOST_VISITORS
+        full = len(viewers) >= MAX_VIEWERS
         return _response(HTTPStatus.TOO_MANY_REQUESTS, "omabox: too many are watching\n") if full else None
 
     async def receive(page: ServerConnection) -> None:
-        visitors.add(page)
+        viewers.add(page)
         try:
-            await Viewer(page, record, order).run()
+            await Viewer(page, record, link_request).run()
         finally:
-            visitors.remove(page)
+            viewers.remove(page)
 
     options = {"compression": None, "max_size": LARGEST_MESSAGE, "close_timeout": 1, "server_header": None}
-    async with serve(receive, sock=listener, process_request=screen_request, **options):  # type: ignore[arg-type]
-        link = f"{http_listener.url_of(listener, order.hosts)}/{token}"
-        fcntl.flock(
-            file := os.open(order.file().with_suffix(f".{os.getpid()}"), os.O_WRONLY | os.O_CREAT, 0o600), fcntl.LOCK_EX
-        )
+    async with serve(receive, sock=listener, process_request=check_request, **options):  # type: ignore[arg-type]
+        link = f"{http_listener.url_of(listener, link_request.hosts)}/{token}"
+        draft = link_request.file().with_suffix(f".{os.getpid()}")
+        file = os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600)
+        fcntl.flock(file, fcntl.LOCK_EX)
         os.write(file, link.encode())
-        order.file().with_suffix(f".{os.getpid()}").replace(order.file())
+        draft.replace(link_request.file())
         starter.report(Outcome(link))
-        await tether.ended
+        await keeper_link.ended
 
 
 def main() -> None:

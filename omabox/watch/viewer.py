@@ -16,43 +16,44 @@ from omabox.api.links import LinkRequest
 from omabox.api.streams import as_person, connect, data_of
 from omabox.box import registry
 from omabox.box.registry import Record
-from omabox.errors import OmaboxError
+from omabox.errors import OmaboxError, Refused
 from omabox.link.calls import outcome
 from omabox.link.channels import Channel, ChannelClosed
 from omabox.link.framing import Kind
 
 
-class Order(Struct, tag=True, array_like=True):
+class PageMessage(Struct, tag=True, array_like=True):
     pass
 
 
-class Show(Order):
+class Show(PageMessage):
     screen: int
 
 
-class Drawn(Order):
+class Drawn(PageMessage):
     """The page is ready for another frame."""
 
 
-class TakeOver(Order):
+class TakeOver(PageMessage):
     pass
 
 
-class GiveBack(Order):
+class GiveBack(PageMessage):
     pass
 
 
-FROM_A_PAGE = msgspec.json.Decoder(Show | Drawn | TakeOver | GiveBack | PointerEvent | PageKeyEvent)
+PAGE_DECODER = msgspec.json.Decoder(Show | Drawn | TakeOver | GiveBack | PointerEvent | PageKeyEvent)
 
 
 class Viewer:
-    def __init__(self, page: ServerConnection, record: Record, order: LinkRequest) -> None:
-        self._page, self._record, self._order = page, record, order
+    def __init__(self, page: ServerConnection, record: Record, request: LinkRequest) -> None:
+        self._page, self._record, self._request = page, record, request
         self._link = connect(record)
         self._screen, self._hidden = 0, True
         self._drawn = asyncio.Event()
         self._tasks: dict[str, asyncio.Task[None]] = {}
-        self._hands: Channel | None = None
+        self._input_channel: Channel | None = None
+        self._person_drives = False
 
     async def run(self) -> None:
         self._start("status", self._follow_status())
@@ -60,68 +61,73 @@ class Viewer:
             with contextlib.suppress(ConnectionClosed, ChannelClosed):
                 async for message in self._page:
                     try:
-                        await self._obey(FROM_A_PAGE.decode(message))
+                        await self._handle(PAGE_DECODER.decode(message))
                     except (msgspec.DecodeError, UnicodeError):
-                        await self._tell(note="that was too long, or malformed")
+                        await self._send_to_page(note="that was too long, or malformed")
                     except OmaboxError as error:
-                        await self._tell(note=error.problem)
+                        await self._send_to_page(note=error.problem)
         finally:
             for task in self._tasks.values():
                 task.cancel()
             self._link.end()
 
     def _start(self, job: str, work: Coroutine[Any, Any, None]) -> None:
-        """In place of whatever did that job."""
+        """Run `work` as the task for `job`, cancelling any earlier task for the same job."""
 
         async def reported() -> None:
             with contextlib.suppress(ConnectionClosed, ChannelClosed):
                 try:
                     await work
                 except OmaboxError as error:
-                    await self._tell(note=error.problem)
+                    await self._send_to_page(note=error.problem)
 
         if earlier := self._tasks.get(job):
             earlier.cancel()
         self._tasks[job] = asyncio.create_task(reported())
         self._tasks[job].add_done_callback(lambda _: work.close())
 
-    async def _tell(self, **news: object) -> None:
-        await self._page.send(msgspec.json.encode(news).decode())
+    async def _send_to_page(self, **fields: object) -> None:
+        await self._page.send(msgspec.json.encode(fields).decode())
 
-    async def _obey(self, order: Any) -> None:
-        if isinstance(order, Drawn):
+    async def _handle(self, message: Any) -> None:
+        if isinstance(message, Drawn):
             self._drawn.set()
-        elif isinstance(order, Show):
-            self._screen = order.screen
-            if self._hands:
-                self._hands.close()
+        elif isinstance(message, Show):
+            self._screen = message.screen
+            if self._input_channel:
+                self._input_channel.close()
             self._start("frames", self._send_frames())
-        elif not self._order.control:
-            await self._tell(note="this link only shows the box")
-        elif isinstance(order, TakeOver | GiveBack):
-            action = Takeover() if isinstance(order, TakeOver) else Release()
+        elif not self._request.control:
+            await self._send_to_page(note="this link only shows the box")
+        elif isinstance(message, TakeOver | GiveBack):
+            action = Takeover() if isinstance(message, TakeOver) else Release()
             with await as_person(self._link, action) as channel:
-                await outcome(channel, action)
+                self._person_drives = (await outcome(channel, action)).person_drives
         else:
-            if not self._hands or self._hands.closed.done():
-                self._hands = await as_person(self._link, Drive(self._screen))
-                self._start("hands", self._hear_of_input(self._hands))
+            if not self._input_channel or self._input_channel.closed.done():
+                self._input_channel = await as_person(self._link, Drive(self._screen))
+                self._start("input", self._report_input_problems(self._input_channel, had_control=self._person_drives))
             with contextlib.suppress(ChannelClosed):
-                await self._hands.send(Kind.DATA, encode(order))
+                await self._input_channel.send(Kind.DATA, encode(message))
 
-    async def _hear_of_input(self, hands: Channel) -> None:
-        while (message := await hands.receive())[0] == Kind.NOTE:
-            await self._tell(note=message[1].decode(errors="replace"))
-        if message[0] == Kind.FAILURE and "cut short" not in (failure := decode(message[1], Failure)).problem:
-            raise failure.error()
+    async def _report_input_problems(self, channel: Channel, *, had_control: bool) -> None:
+        while (message := await channel.receive())[0] == Kind.NOTE:
+            await self._send_to_page(note=message[1].decode(errors="replace"))
+        if message[0] == Kind.FAILURE:
+            error = decode(message[1], Failure).error()
+            # Input is refused as soon as control goes back to the agent, which the page's status shows already.
+            if not (had_control and isinstance(error, Refused)):
+                raise error
 
     async def _follow_status(self) -> None:
         with await as_person(self._link, Attend(window=False)) as channel:
             async for payload in data_of(channel):
-                status, info = decode(payload, Status), (registry.find(self._order.box) or self._record).info
-                hidden = self._order.for_agent and status.control == "person"
-                await self._tell(
-                    status=status, box=info.name, screens=info.screens, may_drive=self._order.control, hidden=hidden
+                status = decode(payload, Status)
+                info = (registry.find(self._request.box) or self._record).info
+                self._person_drives = status.person_drives
+                hidden = self._request.for_agent and status.control == "person"
+                await self._send_to_page(
+                    status=status, box=info.name, screens=info.screens, may_drive=self._request.control, hidden=hidden
                 )
                 if hidden != self._hidden:
                     self._hidden = hidden

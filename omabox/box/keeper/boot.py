@@ -20,23 +20,24 @@ from omabox.net.gateway import Gateway
 from omabox.runtimes.instance import Instance
 from omabox.runtimes.renderers import Ladder, Rung
 
-# A box whose link may be lost unnoticed hears from its keeper this often, and each end gives up on the other in time.
-RENEWAL, SILENCE, LEASE = 10.0, 40.0, 90.0
-# A box asks only for connections, whose messages need no joining.
+# For a link that can be lost unnoticed, in seconds. The keeper renews the lease at this interval and gives up if
+# a renewal times out. The server exits once its lease has run out.
+RENEWAL_INTERVAL, RENEWAL_TIMEOUT, LEASE_LENGTH = 10.0, 40.0, 90.0
+# A box asks only for connections, and such a request fits in one frame. So allow no message of several frames.
 LARGEST_CALL = 0
 
 
-async def _renew(link: Link) -> None:
+async def _keep_renewing_lease(link: Link) -> None:
     try:
         while True:
-            await asyncio.sleep(RENEWAL)
-            await asyncio.wait_for(call(link, Renew(LEASE)), SILENCE)
+            await asyncio.sleep(RENEWAL_INTERVAL)
+            await asyncio.wait_for(call(link, Renew(LEASE_LENGTH)), RENEWAL_TIMEOUT)
     except (TimeoutError, OmaboxError, ChannelClosed):
-        link.end(f"the link to it was lost: it has not answered for {SILENCE:g}s")
+        link.end(f"the link to it was lost: it has not answered for {RENEWAL_TIMEOUT:g}s")
 
 
 class Boot:
-    """`first` is already running on the ladder's first rung."""
+    """Starts a box's session. The instance `first` is already running, with the first renderer in `ladder`."""
 
     link: Link
 
@@ -69,7 +70,7 @@ class Boot:
         self._how_it_stopped = None
 
     async def run(self) -> tuple[Rung, str, list[str]]:
-        """The rung in use, why it is, and notes for the caller."""
+        """Try each renderer in turn. Return the one that works, why it is in use, and notes for the caller."""
         rung, *later = self._ladder.rungs
         self.gateway = Gateway(self._spec.net, self._spec.allow, self._spec.deny, self._spec.publish)
         while True:
@@ -83,7 +84,8 @@ class Boot:
                 self._ladder.failed(rung, cause.problem, is_to_blame=isinstance(cause, RendererFailed))
                 self._notify(f"{rung} failed: {cause.problem}; trying {later[0]}")
                 self.stop()
-                self._instance = self._start(rung := later.pop(0))
+                rung = later.pop(0)
+                self._instance = self._start(rung)
                 self.connect()
             else:
                 self._blueprint.desktop.files.clear()
@@ -111,10 +113,10 @@ class Boot:
         try:
             async with asyncio.timeout(START_DEADLINE + 5):
                 if self._instance.is_leased:
-                    await call(self.link, Renew(LEASE))
-                    self._renewing = asyncio.ensure_future(_renew(self.link))
+                    await call(self.link, Renew(LEASE_LENGTH))
+                    self._renewing = asyncio.ensure_future(_keep_renewing_lease(self.link))
                 notes = await self._send(start)
-                # Nothing of the caller's has run yet, so these are Hyprland's own work.
+                # None of the caller's code has run yet, so these shaders are Hyprland's own and are safe to share.
                 if not start.shaders and not (spec.plugin or spec.no_shell or spec.from_save):
                     shaders.store(key, await call(self.link, ReadShaders()))
         except TimeoutError:
@@ -142,7 +144,7 @@ class Boot:
         return self._how_it_stopped
 
     def cause(self, error: BaseException | None) -> OmaboxError:
-        """Why the box ended, from what ended the call to it."""
+        """Return why the box ended, given the error that ended the call to it."""
         if isinstance(error, OmaboxError):
             return error
         if error and not isinstance(error, ChannelClosed):

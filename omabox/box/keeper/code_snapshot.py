@@ -24,16 +24,16 @@ from omabox.system import folders
 PACKAGE = Path(omabox.__file__).parent
 # What the keeper and the server import. Their own requirements are copied too.
 LIBRARIES = ("dbus-next", "isal", "jeepney", "msgspec", "pillow", "pywayland", "secretstorage")
-# A copy that no box holds is removed once none has started from it for this long.
+# A copy that no box has locked is removed once none has started from it for this many seconds.
 KEPT_UNUSED = 86400
 
 
 def switch_to_snapshot() -> list[Path]:
     """Make this process import from the copy from now on. Returns the copy's folders, for a module search path."""
-    # Installing or removing any package changes the time of the folder that holds it.
+    # Installing or removing any package changes the ctime of the folder that holds it.
     snapshot = [
-        _hold(f"omabox-{_fingerprint(_own_files())}", _copy_omabox),
-        _hold(f"libraries-{_fingerprint(package_folders())}", _copy_libraries),
+        _locked_copy(f"omabox-{_fingerprint(_own_files())}", _copy_omabox),
+        _locked_copy(f"libraries-{_fingerprint(package_folders())}", _copy_libraries),
     ]
     sys.path[:0] = map(str, snapshot)
     # A package that is already loaded would go on looking for its modules in the installation.
@@ -58,13 +58,13 @@ def _fingerprint(paths: Iterable[str]) -> str:
     return f"{zlib.crc32(os.fsencode(str(facts))):08x}"
 
 
-def _hold(name: str, fill: Callable[[Path], None]) -> Path:
+def _locked_copy(name: str, fill: Callable[[Path], None]) -> Path:
     """Return the copy of that name, made by `fill` if it is missing, and locked until this process ends."""
     root = folders.cache() / "code"
     root.mkdir(parents=True, exist_ok=True)
     copy = root / name
-    with opened(root) as everything:
-        fcntl.flock(everything, fcntl.LOCK_EX)
+    with opened(root) as root_descriptor:
+        fcntl.flock(root_descriptor, fcntl.LOCK_EX)
         if not copy.exists():
             _remove_unused(root)
             _make(copy, fill)
@@ -96,7 +96,7 @@ def _copy_omabox(draft: Path) -> None:
 
 
 def _copy_libraries(draft: Path) -> None:
-    """Copy each library that lists its files. One that does not is the system's, and outlasts omabox anyway."""
+    """Copy each library that has a RECORD of its files. One without is a system package, which outlasts omabox."""
     from importlib import metadata
 
     pending = list(LIBRARIES)
@@ -111,7 +111,7 @@ def _copy_libraries(draft: Path) -> None:
         if not library.read_text("RECORD"):
             continue
         for file in library.files or []:
-            # Its commands lie outside the folder of packages.
+            # A path with `..` is one of the library's scripts, outside site-packages.
             if ".." not in file.parts and os.path.isfile(file.locate()):
                 (draft / file).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy2(file.locate(), draft / file)

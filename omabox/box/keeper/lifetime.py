@@ -1,4 +1,4 @@
-"""The reasons for which a box goes down unasked: its agent has gone, or nobody uses it."""
+"""Taking a box down automatically, when its agent has exited or nobody uses it."""
 
 import asyncio
 import contextlib
@@ -14,51 +14,51 @@ class Owner:
     def __init__(self, on_exit: Callable[[], None]) -> None:
         self._on_exit = on_exit
         self._pid: int | None = None
-        self._handle: int | None = None
+        self._pidfd: int | None = None
 
     @property
     def is_alive(self) -> bool:
-        return self._handle is not None
+        return self._pidfd is not None
 
     def adopt(self, pid: int | None) -> None:
         if pid is None or pid == self._pid:
             return
         try:
-            handle = syscalls.pidfd_open(pid)
+            pidfd = syscalls.pidfd_open(pid)
         except (OSError, OverflowError):
-            # A stale variable, or a pid of another namespace: the idle clock must do.
+            # The pid is stale or from another namespace, so only the idle timeout can end the box.
             return
         self._release()
-        self._pid, self._handle = pid, handle
-        asyncio.get_running_loop().add_reader(handle, self._exited)
+        self._pid, self._pidfd = pid, pidfd
+        asyncio.get_running_loop().add_reader(pidfd, self._exited)
 
     def _exited(self) -> None:
         self._release()
         self._on_exit()
 
     def _release(self) -> None:
-        if self._handle is not None:
-            asyncio.get_running_loop().remove_reader(self._handle)
-            os.close(self._handle)
-            self._handle = None
+        if self._pidfd is not None:
+            asyncio.get_running_loop().remove_reader(self._pidfd)
+            os.close(self._pidfd)
+            self._pidfd = None
 
 
 class IdleClock:
-    """Runs while nothing is under way. A limit of 0 means none."""
+    """Calls `on_idle` once nothing has been busy for `limit` seconds. A limit of 0 turns it off."""
 
     def __init__(self, limit: float, on_idle: Callable[[], None]) -> None:
         self._limit, self._on_idle = limit, on_idle
-        self._under_way = 0
+        self._busy_count = 0
         self._timer: asyncio.TimerHandle | None = None
 
     @contextlib.contextmanager
     def busy(self) -> Iterator[None]:
-        self._under_way += 1
+        self._busy_count += 1
         if self._timer:
             self._timer.cancel()
         try:
             yield
         finally:
-            self._under_way -= 1
-            if self._limit and not self._under_way:
+            self._busy_count -= 1
+            if self._limit and not self._busy_count:
                 self._timer = asyncio.get_running_loop().call_later(self._limit, self._on_idle)

@@ -1,4 +1,4 @@
-"""A keeper's first and last steps: check the order, claim the name, start the runtime, and clear up."""
+"""A keeper's first and last steps: check the request, claim the name, start the runtime, and clean up."""
 
 import os
 import signal
@@ -12,7 +12,7 @@ from omabox import runtimes
 from omabox.actions.base import Failure
 from omabox.actions.values import utc_text
 from omabox.box import registry, saves
-from omabox.box.blueprint import Blueprint, draw_up
+from omabox.box.blueprint import Blueprint, build_blueprint
 from omabox.box.keeper import STOP_SIGNALS, code_snapshot
 from omabox.box.keeper_request import KeeperRequest
 from omabox.box.mounts.mount_policy import MountPolicy
@@ -29,33 +29,38 @@ if TYPE_CHECKING:
 
 
 def main() -> None:
-    # A request to stop waits until there is an event loop to clear up.
+    # Block the stop signals until there is an event loop to handle them and clean up.
     signal.pthread_sigmask(signal.SIG_SETMASK, STOP_SIGNALS)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     gc_tuning.without_tls()
     starter = Starter(KeeperRequest)
-    order, report, record = starter.order, starter.report, None
+    request, report = starter.request, starter.report
+    record = None
     try:
-        if order.spec.from_save:
-            with saves.reading(order.spec.from_save):
+        if request.spec.from_save:
+            # Fail early if the save is missing or damaged.
+            with saves.reading(request.spec.from_save):
                 pass
-        exposure = MountPolicy()
-        runtime, hyprland_version = _runtime(order, exposure, code_snapshot.switch_to_snapshot())
-        blueprint = draw_up(order, exposure, hyprland_version)
-        record = _record(order, blueprint, identity := os.urandom(6).hex())
+        policy = MountPolicy()
+        runtime, hyprland_version = _runtime(request, policy, code_snapshot.switch_to_snapshot())
+        blueprint = build_blueprint(request, policy, hyprland_version)
+        identity = os.urandom(6).hex()
+        record = _record(request, blueprint, identity)
         if not (listener := registry.claim(record)):
             return report(Outcome())
         os.dup2(os.open(record.log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), 2)
-        if order.out:
-            Path(order.out).mkdir(parents=True, exist_ok=True)
+        if request.out:
+            Path(request.out).mkdir(parents=True, exist_ok=True)
         start = partial(runtime.start, Path(record.folder), blueprint.mounts)
         first = start(runtime.ladder.rungs[0])
-        # asyncio loads while the box's own Python starts.
+        # Imported here, so that asyncio loads while the box's own Python starts.
         from omabox.box.keeper.boot import Boot
         from omabox.box.keeper.keeper import Keeper
 
-        boot = Boot(order.spec, blueprint, runtime.ladder, first, start, record.log, starter.notify)
-        Keeper.run(order, record, boot, listener, starter.socket, lambda notes: report(Outcome(identity, notes=notes)))
+        boot = Boot(request.spec, blueprint, runtime.ladder, first, start, record.log, starter.notify)
+        Keeper.run(
+            request, record, boot, listener, starter.socket, lambda notes: report(Outcome(identity, notes=notes))
+        )
     except Exception as error:
         failure = explained(error)
         if record:
@@ -64,42 +69,42 @@ def main() -> None:
 
 
 def _runtime(
-    order: KeeperRequest, exposure: MountPolicy, code: list[Path]
+    request: KeeperRequest, policy: MountPolicy, code: list[Path]
 ) -> tuple["Bubblewrap | Imaged", tuple[int, ...]]:
     """Return the box's runtime, and the version of the host's Hyprland if the box runs that one."""
-    spec, isolated = order.spec, order.spec.net == "isolated"
+    spec, isolated = request.spec, request.spec.net == "isolated"
     if spec.runtime == runtimes.DEFAULT:
         cgroup = cgroups.Wanted(spec.systemd, spec.cpus, spec.memory)
-        runtime = Bubblewrap(exposure.private_under, code, spec.render, cgroup=cgroup, isolated=isolated)
+        runtime = Bubblewrap(policy.private_under, code, spec.render, cgroup=cgroup, isolated=isolated)
         return runtime, runtime.hyprland.version()
     from omabox.runtimes.imaged import Imaged, Wanted
 
-    return Imaged(Wanted(spec.runtime, spec.image, spec.cpus, spec.memory, isolated), order.name), ()
+    return Imaged(Wanted(spec.runtime, spec.image, spec.cpus, spec.memory, isolated), request.name), ()
 
 
-def _record(order: KeeperRequest, blueprint: Blueprint, identity: str) -> Record:
+def _record(request: KeeperRequest, blueprint: Blueprint, identity: str) -> Record:
     info = BoxInfo(
-        name=order.name,
-        size=order.spec.size.partition("@")[0],
-        scale=order.spec.scale,
+        name=request.name,
+        size=request.spec.size.partition("@")[0],
+        scale=request.spec.scale,
         created=utc_text(),
         repo=blueprint.repo,
         desktop=blueprint.desktop.name,
-        mode="interactive" if order.spec.interactive else "headless",
-        net=order.spec.net,
-        runtime=order.spec.runtime,
-        screens=order.spec.screens,
+        mode="interactive" if request.spec.interactive else "headless",
+        net=request.spec.net,
+        runtime=request.spec.runtime,
+        screens=request.spec.screens,
         pid=os.getpid(),
     )
     return Record(
         info=info,
         id=identity,
         keeper_started=start_time(os.getpid()),
-        worktree=order.worktree,
-        session=order.session,
-        owned=order.owned,
-        throwaway=order.throwaway,
-        folder=str(folders.state() / "boxes" / f"{order.name}-{identity}"),
-        spec=msgspec.to_builtins(order.spec) | {"desktop": info.desktop.rstrip("34")},
+        worktree=request.worktree,
+        session=request.session,
+        owned=request.owned,
+        throwaway=request.throwaway,
+        folder=str(folders.state() / "boxes" / f"{request.name}-{identity}"),
+        spec=msgspec.to_builtins(request.spec) | {"desktop": info.desktop.rstrip("34")},
         checks_hold=True,
     )

@@ -1,4 +1,4 @@
-"""A box's one recording at a time."""
+"""Starting and stopping a box's screen recording. There is at most one at a time."""
 
 import asyncio
 import contextlib
@@ -14,7 +14,7 @@ from omabox.link.channels import Link
 if TYPE_CHECKING:
     from omabox.box.keeper.video import Recording
 
-FINISHING = 20.0
+FINISH_TIMEOUT = 20.0
 
 
 class Recorder:
@@ -35,7 +35,9 @@ class Recorder:
             if self._recording:
                 raise OmaboxError("the box is being recorded already", hint="use `omabox record stop` first")
             if self._info.control == "person":
-                raise OmaboxError("nothing is recorded while a person has the box", hint="release it first")
+                raise OmaboxError(
+                    "nothing is recorded while a person has the box", hint="wait with `omabox wait control`"
+                )
             recording = Recording(self._info.name, lambda: self._info.control == "person", self._control.with_agent)
             await recording.start(link, screen)
             self._recording = recording
@@ -48,6 +50,6 @@ class Recorder:
         return await recording.stop()
 
     async def finish(self) -> None:
-        """So that a video that nobody stopped is whole when the box is down."""
+        """Stop any recording, so that its video is complete when the box goes down."""
         with contextlib.suppress(OmaboxError, TimeoutError):
-            await asyncio.wait_for(self.stop(), FINISHING)
+            await asyncio.wait_for(self.stop(), FINISH_TIMEOUT)

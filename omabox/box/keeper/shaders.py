@@ -7,7 +7,7 @@ from omabox.actions.base import decode, encode
 from omabox.errors import OmaboxError
 from omabox.system import folders
 
-LARGEST = 32 * 1024 * 1024
+MAX_CACHE_BYTES = 32 * 1024 * 1024
 
 
 def _path(key: str) -> Path:
@@ -22,6 +22,6 @@ def load(key: str) -> dict[str, bytes]:
 
 
 def store(key: str, shaders: dict[str, bytes]) -> None:
-    if shaders and len(packed := encode(shaders)) <= LARGEST:
+    if shaders and len(packed := encode(shaders)) <= MAX_CACHE_BYTES:
         with contextlib.suppress(OSError):
             folders.replace_file(_path(key), packed)

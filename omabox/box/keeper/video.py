@@ -26,7 +26,7 @@ LONGEST_VIDEO = 3600
 VIDEOS_KEPT = 20
 # IVF is the simplest container that gives each frame a time, here in milliseconds.
 IVF_HEADER, IVF_FRAME = struct.Struct("<4sHH4sHHIIII"), struct.Struct("<IQ")
-ENCODING = [
+FFMPEG_OPTIONS = [
     *("-loglevel", "error", "-probesize", "32", "-f", "ivf", "-i", "-", "-fps_mode", "vfr", "-enc_time_base", "1:1000"),
     *("-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_range=tv,format=yuv420p"),
     *("-c:v", "libx264", "-preset", "veryfast", "-bf", "0", "-movflags", "+faststart"),
@@ -38,24 +38,26 @@ class Recording:
     def __init__(self, box_name: str, paused: Callable[[], bool], with_agent: Callable[[], Awaitable[None]]) -> None:
         if not (ffmpeg := shutil.which("ffmpeg")):
             raise OmaboxError("ffmpeg is not installed", hint="install the package ffmpeg")
-        (folder := folders.state() / "videos").mkdir(mode=0o700, exist_ok=True)
+        folder = folders.state() / "videos"
+        folder.mkdir(mode=0o700, exist_ok=True)
         for old in sorted(folder.iterdir())[: 1 - VIDEOS_KEPT]:
             old.unlink(missing_ok=True)
-        self._path = (
-            folder / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{time.time_ns() % 1000:03}-{box_name}.mp4"
-        )
-        self._command, self._paused, self._unpaused = [ffmpeg, *ENCODING, str(self._path)], paused, with_agent
-        self._picture, self._frames, self._stamp = Picture(), 0, -1
+        started = time.strftime("%Y%m%d-%H%M%S", time.gmtime())
+        self._path = folder / f"{started}-{time.time_ns() % 1000:03}-{box_name}.mp4"
+        self._command = [ffmpeg, *FFMPEG_OPTIONS, str(self._path)]
+        self._is_paused, self._wait_until_resumed = paused, with_agent
+        self._picture, self._frames, self._timestamp_ms = Picture(), 0, -1
         self._elapsed = 0.0
-        self._since: float | None = None
+        self._running_since: float | None = None
         self._jpeg = b""
         # When and why the frames stopped coming, if they did.
-        self._break: tuple[float, str] | None = None
+        self._interruption: tuple[float, str] | None = None
 
     async def start(self, link: Link, screen: int) -> None:
-        channel = await begin(link, watch := Watch(screen))
-        with contextlib.ExitStack() as unless_started:
-            unless_started.enter_context(channel)
+        watch = Watch(screen)
+        channel = await begin(link, watch)
+        with contextlib.ExitStack() as on_failure:
+            on_failure.enter_context(channel)
             await self._next_picture(channel)
             # If the keeper dies, ffmpeg sees the end of its input and finishes the file.
             self._encoder = await asyncio.create_subprocess_exec(
@@ -69,14 +71,16 @@ class Recording:
             self.follow_control()
             await self._add_frame()
             self._following = asyncio.ensure_future(self._follow(link, watch, channel))
-            unless_started.pop_all()
+            on_failure.pop_all()
 
     def follow_control(self) -> None:
-        """The clock stands still while a person has the box."""
-        self._elapsed, self._since = self._now(), None if self._paused() else time.monotonic()
+        """Pause the video's clock while a person has the box, and run it otherwise."""
+        self._elapsed = self._now()
+        self._running_since = None if self._is_paused() else time.monotonic()
 
     def _now(self) -> float:
-        return min(self._elapsed + (0 if self._since is None else time.monotonic() - self._since), LONGEST_VIDEO)
+        running_for = 0 if self._running_since is None else time.monotonic() - self._running_since
+        return min(self._elapsed + running_for, LONGEST_VIDEO)
 
     async def _next_picture(self, channel: Channel) -> None:
         await channel.send(Kind.DATA)
@@ -93,50 +97,53 @@ class Recording:
             cause = "the box stopped sending frames"
         except Exception as error:
             cause = explained(error).problem
-        self._break = self._now(), cause
+        self._interruption = self._now(), cause
 
     async def _add_frames(self, link: Link, watch: Watch, channel: Channel) -> None:
         with channel, contextlib.ExitStack() as stack:
             while self._now() < LONGEST_VIDEO:
-                await asyncio.sleep(SHORTEST_FRAME - (self._now() - self._stamp / 1000))
+                await asyncio.sleep(SHORTEST_FRAME - (self._now() - self._timestamp_ms / 1000))
                 await self._next_picture(channel)
-                if self._paused():
-                    await self._unpaused()
-                    # The picture in hand is the person's, so a fresh stream begins.
+                if self._is_paused():
+                    await self._wait_until_resumed()
+                    # This picture shows what the person did, so drop it and start a new stream.
                     channel.close()
                     channel = stack.enter_context(await begin(link, watch))
                     await self._next_picture(channel)
                 await self._add_frame()
 
     async def _add_frame(self) -> None:
-        now, self._jpeg = self._now(), await asyncio.to_thread(_as_jpeg, self._picture)
+        now = self._now()
+        self._jpeg = await asyncio.to_thread(_as_jpeg, self._picture)
         self._write(now)
         await self._pipe.drain()
 
     def _write(self, now: float) -> None:
         if self._jpeg:
-            self._stamp, self._frames = max(round(now * 1000), self._stamp + 1) * bool(self._frames), self._frames + 1
-            self._pipe.write(IVF_FRAME.pack(len(self._jpeg), self._stamp) + self._jpeg)
+            self._timestamp_ms = max(round(now * 1000), self._timestamp_ms + 1) if self._frames else 0
+            self._frames += 1
+            self._pipe.write(IVF_FRAME.pack(len(self._jpeg), self._timestamp_ms) + self._jpeg)
 
     async def stop(self) -> Video:
         self._following.cancel()
-        # Again, so that the last picture is shown until the end.
-        self._write(self._break[0] if self._break else self._now())
+        # Repeat the last frame, so that it is shown until the end.
+        self._write(self._interruption[0] if self._interruption else self._now())
         self._pipe.close()
         if await self._encoder.wait():
             raise OmaboxError("ffmpeg could not make the video", hint="see `omabox log box`")
-        if self._break:
-            seconds, cause = self._break
+        if self._interruption:
+            seconds, cause = self._interruption
             raise OmaboxError(
                 f"the recording broke off after {seconds:.1f}s, and all that came later is lost: {cause}",
                 hint=f"the first part is in {self._path}",
             )
-        return Video(str(self._path), self._stamp / 1000, self._frames)
+        return Video(str(self._path), self._timestamp_ms / 1000, self._frames)
 
 
 def _as_jpeg(picture: Picture) -> bytes:
     image = Image.frombytes("RGB", (picture.width, picture.height), picture.pixels, "raw", "BGRX", picture.stride)
     if pointer := picture.pointer:
         ImageDraw.Draw(image).polygon([(pointer[0] + x, pointer[1] + y) for x, y in ARROW], "black", "white")
-    image.save(file := io.BytesIO(), "JPEG", quality=95)
+    file = io.BytesIO()
+    image.save(file, "JPEG", quality=95)
     return file.getvalue()

@@ -35,7 +35,7 @@ CONFIG_SECRETS = (
     "BraveSoftware",
 )
 DATA_SECRETS = ("keyrings", "kwalletd", "omabox/saves")
-# These count only if they exist, since the folders that hold them are worth binding.
+# These are refused only if they exist, so that their parent folders can otherwise be mounted.
 SECRET_FILES = (
     ".netrc",
     ".npmrc",
@@ -58,6 +58,7 @@ SECRET_FILES = (
     ".local/state/omarchy/clipboard-history.json",
 )
 
+# Variables that move secrets elsewhere, each with the secret files under its path. "" stands for the path itself.
 MOVED_SECRETS = {
     "CLAUDE_CONFIG_DIR": (".claude.json", ".credentials.json"),
     "CODEX_HOME": ("auth.json",),
@@ -76,7 +77,7 @@ def homes() -> set[Path]:
         return found
 
 
-def _forms(path: Path | str) -> set[Path]:
+def _given_and_resolved(path: Path | str) -> set[Path]:
     return {Path(os.path.abspath(path)), Path(os.path.realpath(path))}
 
 
@@ -98,18 +99,20 @@ def secret_places() -> Iterator[Path]:
         yield from (base / name for base in bases for name in names)
     files = [home / name for home in homes() for name in SECRET_FILES]
     for variable, moved in MOVED_SECRETS.items():
-        files += [Path(base, name) for name in moved if os.path.isabs(base := os.environ.get(variable, ""))]
+        base = os.environ.get(variable, "")
+        if os.path.isabs(base):
+            files += [Path(base, name) for name in moved]
     yield from filter(os.path.exists, files)
 
 
 class MountPolicy:
     def __init__(self) -> None:
-        self._homes = {form for home in homes() for form in _forms(home)}
-        self._private = [(form, what) for place, what in _private_places() for form in _forms(place)]
+        self._homes = {form for home in homes() for form in _given_and_resolved(home)}
+        self._private = [(form, what) for place, what in _private_places() for form in _given_and_resolved(place)]
 
     def objection(self, source: Path) -> str | None:
-        """Why a box may not see `source`, as named or as resolved."""
-        for form in _forms(source):
+        """Return why a box may not see `source`, or None. It is checked both as given and with symlinks resolved."""
+        for form in _given_and_resolved(source):
             for home in self._homes:
                 if home.is_relative_to(form):
                     return "it is your HOME" if home == form else "it holds your HOME"
@@ -126,7 +129,7 @@ class MountPolicy:
             raise OmaboxError(f"a box may not have {source}: {objection}", hint="give it a narrower folder")
 
     def private_under(self, folder: Path) -> list[Path]:
-        """What must be hidden if `folder` is bound all the same."""
+        """Return the private paths under `folder`, which must be hidden if it is mounted."""
         places = [*self._homes, *(place for place, _ in self._private)]
         return [place for place in places if place != folder and place.is_relative_to(folder)]
 

@@ -19,7 +19,7 @@ def mise_installs() -> Path:
 
 
 def host_path(started_in: str) -> list[str]:
-    """The host's PATH, with the folders that mise's shims stand for in their place: shims need mise's config."""
+    """Return the host's PATH, with mise's shims replaced by the tools' own folders. Shims need mise's config."""
     entries = []
     for entry in os.environ.get("PATH", "").split(":"):
         entries += _bin_paths(started_in) if Path(entry) == mise_data() / "shims" else [entry]

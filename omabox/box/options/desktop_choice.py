@@ -15,41 +15,41 @@ FIRST_WITHOUT_HYPRLANG = (0, 57)
 
 
 def choose_design(
-    order: KeeperRequest, exposure: MountPolicy, hyprland: tuple[int, ...], notify: Callable[[str], None]
+    request: KeeperRequest, policy: MountPolicy, hyprland: tuple[int, ...], notify: Callable[[str], None]
 ) -> Design:
-    spec = order.spec
+    spec = request.spec
     for folder in spec.plugin:
-        exposure.check(Path(folder))
-    wishes = PortableOptions(
-        order.name,
+        policy.check(Path(folder))
+    options = PortableOptions(
+        request.name,
         spec.theme,
         spec.plugin,
         spec.stock_bar,
         spec.systemd,
         spec.runtime != runtimes.DEFAULT,
-        lambda path: not exposure.objection(path),
+        lambda path: not policy.objection(path),
     )
     omarchy = None if spec.desktop == "plain" else find_omarchy()
-    obstacle = (
-        _obstacle(omarchy, exposure, hyprland, shell=not spec.no_shell) if omarchy else "Omarchy is not installed"
-    )
+    obstacle: str | None = "Omarchy is not installed"
+    if omarchy:
+        obstacle = _why_unusable(omarchy, policy, hyprland, shell=not spec.no_shell)
     if omarchy and not obstacle:
         if spec.plugin and omarchy.version != 4:
-            raise OmaboxError("--plugin is for Omarchy 4's shell, and this is Omarchy 3", hint="leave it out")
-        return omarchy.design(wishes)
+            raise OmaboxError("--plugin is for Omarchy 4's shell, and this is Omarchy 3", hint="leave out --plugin")
+        return omarchy.design(options)
     asked = {"--desktop omarchy": spec.desktop == "omarchy", "--theme": spec.theme, "--plugin": spec.plugin}
-    if option := next(filter(asked.get, asked), None):
+    if needing_omarchy := [option for option, value in asked.items() if value]:
         reason = "the plain desktop was asked for" if spec.desktop == "plain" else obstacle
         raise OmaboxError(
-            f"{option} needs Omarchy, but {reason}", hint="leave it out, or set OMARCHY_PATH to a checkout"
+            f"{needing_omarchy[0]} needs Omarchy, but {reason}", hint="leave it out, or set OMARCHY_PATH to a checkout"
         )
     if omarchy:
         notify(f"the box has the plain desktop: {obstacle}")
-    return plain.design(wishes)
+    return plain.design(options)
 
 
-def _obstacle(omarchy: Installed, exposure: MountPolicy, hyprland: tuple[int, ...], *, shell: bool) -> str | None:
-    if objection := exposure.objection(omarchy.root):
+def _why_unusable(omarchy: Installed, policy: MountPolicy, hyprland: tuple[int, ...], *, shell: bool) -> str | None:
+    if objection := policy.objection(omarchy.root):
         return f"{omarchy.root} is left out because {objection}"
     if omarchy.version == 3 and hyprland >= FIRST_WITHOUT_HYPRLANG:
         return "Hyprland 0.57 and later cannot read Omarchy 3's config"

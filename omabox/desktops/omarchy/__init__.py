@@ -18,14 +18,16 @@ class Installed(NamedTuple):
     def shell_programs(self) -> list[str]:
         return ["quickshell"] if self.version == 4 else ["waybar", "mako", "swaybg"]
 
-    def design(self, wishes: PortableOptions) -> Design:
+    def design(self, options: PortableOptions) -> Design:
         from omabox.desktops.omarchy import four, three
 
-        return (four.design if self.version == 4 else three.design)(self.root, wishes)
+        if self.version == 4:
+            return four.design(self.root, options)
+        return three.design(self.root, options)
 
 
 def find_omarchy() -> Installed | None:
-    # 4 comes first: an upgrade leaves 3's folder as a link.
+    # Look for version 4 first: an upgrade leaves version 3's folder as a symlink.
     roots = [os.environ.get("OMARCHY_PATH"), _configured_root(), PACKAGED, Path.home() / ".local/share/omarchy"]
     for root in (Path(os.path.realpath(root)) for root in roots if root):
         if os.path.isfile(root / "shell/shell.qml"):

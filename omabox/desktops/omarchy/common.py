@@ -9,12 +9,12 @@ from omabox.desktops.omarchy.look import COMMON, Look
 from omabox.system import box_paths
 
 HERE = Path(__file__).parent
-CHECK = "omabox-check"
+CHECK_PLUGIN = "omabox-check"
 DEFAULT_THEME = "tokyo-night"
-# Too large to copy. A link in them can lead only to what the box sees anyway.
-BOUND = (".local/share/fonts", ".config/omarchy/themes", ".config/omarchy/backgrounds")
-# Each would reach out, or act on a machine that a box is not.
-SILENCED = {
+# These are too large to copy, so they are mounted. A symlink in them can lead only to what the box sees anyway.
+MOUNTED_FOLDERS = (".local/share/fonts", ".config/omarchy/themes", ".config/omarchy/backgrounds")
+# Commands that are replaced by stubs, since they would use the network or act on a real machine.
+STUBBED_COMMANDS = {
     "omarchy-update-available": "exit 1",
     "omarchy-first-run": "exit 0",
     "omarchy-provision-first-run": "exit 0",
@@ -24,8 +24,11 @@ SILENCED = {
 }
 
 
-def begin(version: int, root: Path, root_in_box: str, current: str, wishes: PortableOptions) -> tuple[Design, Look]:
-    shims = ["uwsm-app", "uwsm", "systemd-cat", *([] if wishes.systemd else ["systemd-run"])]
+def base_design(
+    version: int, root: Path, root_in_box: str, current: str, options: PortableOptions
+) -> tuple[Design, Look]:
+    """Return the part of the design that both versions share, and the Look with which to add more files."""
+    shims = ["uwsm-app", "uwsm", "systemd-cat", *([] if options.systemd else ["systemd-run"])]
     desktop = Desktop(
         f"omarchy{version}",
         files={},
@@ -37,21 +40,21 @@ def begin(version: int, root: Path, root_in_box: str, current: str, wishes: Port
             ".config/hypr",
             ".config/default",
             ".config/omarchy/shell.json",
-            f".config/omarchy/plugins/{CHECK}",
+            f".config/omarchy/plugins/{CHECK_PLUGIN}",
         ],
         config_sets_env=True,
-        shims=SILENCED | {name: (HERE / "shims" / name).read_text() for name in shims},
+        shims=STUBBED_COMMANDS | {name: (HERE / "shims" / name).read_text() for name in shims},
     )
     design = Design(desktop, [Bind(str(root), root_in_box)], [f"{root_in_box}/bin"])
-    for place in BOUND:
-        if os.path.isdir(folder := Path.home() / place) and wishes.permitted(folder):
+    for place in MOUNTED_FOLDERS:
+        if os.path.isdir(folder := Path.home() / place) and options.permitted(folder):
             design.mounts.append(Bind(str(folder), f"{box_paths.HOME}/{place}"))
 
-    look = Look(desktop, root, wishes)
+    look = Look(desktop, root, options)
     look.own_or_stock(*COMMON)
     look.own(".config/mimeapps.list")
     look.stock("chromium-flags.conf")
-    # Stock, since people keep tokens in their own.
+    # Use Omarchy's stock .bashrc, since people keep tokens in their own.
     if (bashrc := root / "default/bashrc").is_file():
         desktop.files[".bashrc"] = bashrc.read_bytes()
     # With OMABOX_NO_LAUNCH the script restarts no part of the shell; the server does that.
@@ -60,6 +63,6 @@ def begin(version: int, root: Path, root_in_box: str, current: str, wishes: Port
         command=[*quiet, "omarchy-theme-set"],
         folders=[f"{root_in_box}/themes", f"{box_paths.HOME}/.config/omarchy/themes"],
         afterwards=[["omarchy-theme-set-foot"], ["omarchy-restart-terminal"]],
-        first=wishes.theme or (None if look.theme(current) else DEFAULT_THEME),
+        first=options.theme or (None if look.theme(current) else DEFAULT_THEME),
     )
     return design, look

@@ -9,7 +9,7 @@ from typing import Any
 from omabox.actions.plan import Bind, Hidden, Program
 from omabox.desktops import Design, PortableOptions
 from omabox.desktops.omarchy import PACKAGED
-from omabox.desktops.omarchy.common import CHECK, HERE, begin
+from omabox.desktops.omarchy.common import CHECK_PLUGIN, HERE, base_design
 from omabox.desktops.omarchy.look import SECRET_NAME, Look
 from omabox.desktops.omarchy.plugins import Plugin, read_plugin
 from omabox.system import box_paths
@@ -19,35 +19,35 @@ PLUGINS = ".config/omarchy/plugins"
 SHELL_CONFIG = ".config/omarchy/shell.json"
 SECTIONS = ("left", "center", "right")
 # ~/.config is searched before Omarchy's own modules, so an empty file there stands in for one of those.
-EMPTIED = ("default/hypr/autostart", "default/hypr/nvidia", "hypr/autostart", "hypr/monitors")
-NEVER_RUN = ("omarchy.idle", "omarchy.lock", "omarchy.polkit", "omarchy.system-update")
+DISABLED_MODULES = ("default/hypr/autostart", "default/hypr/nvidia", "hypr/autostart", "hypr/monitors")
+DISABLED_SERVICES = ("omarchy.idle", "omarchy.lock", "omarchy.polkit", "omarchy.system-update")
 
 
-def design(root: Path, wishes: PortableOptions) -> Design:
-    made, look = begin(4, root, str(root), CURRENT, wishes)
-    desktop = made.desktop
+def design(root: Path, options: PortableOptions) -> Design:
+    result, look = base_design(4, root, str(root), CURRENT, options)
+    desktop = result.desktop
     desktop.env["BROWSER"] = "omarchy-launch-browser"
     look.stock("hypr")
     look.own(".config/hypr/looknfeel.lua")
-    desktop.files |= {f".config/{module}.lua": b"" for module in EMPTIED}
+    desktop.files |= {f".config/{module}.lua": b"" for module in DISABLED_MODULES}
     if root != PACKAGED:
         # Omarchy's package would have put these in /usr.
         for font in (root / "default/fonts").glob("*/*.ttf"):
             desktop.links[f".fonts/{font.name}"] = str(font)
         for rules in (root / "default/fontconfig/conf.avail").glob("*.conf"):
             desktop.links[f".config/fontconfig/conf.d/{rules.name}"] = str(rules)
-    made.mounts += _hidden_services(root)
+    result.mounts += _hidden_services(root)
 
-    plugins = [read_plugin(Path(path)) for path in wishes.plugins]
-    made.mounts += (Bind(str(plugin.folder), f"{box_paths.HOME}/{PLUGINS}/{plugin.id}") for plugin in plugins)
-    config = _shell_config(look, desktop.files, stock=wishes.stock_bar)
+    plugins = [read_plugin(Path(path)) for path in options.plugins]
+    result.mounts += (Bind(str(plugin.folder), f"{box_paths.HOME}/{PLUGINS}/{plugin.id}") for plugin in plugins)
+    config = _shell_config(look, desktop.files, stock=options.stock_bar)
     for name in _named_plugins(config) - {plugin.id for plugin in plugins}:
         look.own(f"{PLUGINS}/{name}")
     for plugin in plugins:
         _enable(config, plugin)
     if plugins:
-        config["plugins"].append({"id": CHECK})
-        desktop.files |= _check_plugin(plugins)
+        config["plugins"].append({"id": CHECK_PLUGIN})
+        desktop.files |= _check_plugin_files(plugins)
     desktop.files[SHELL_CONFIG] = json.dumps(config, indent=2).encode()
 
     own_bar = config["bar"].get("id") not in (None, "", "omarchy.bar")
@@ -58,18 +58,18 @@ def design(root: Path, wishes: PortableOptions) -> Design:
         any_layer=own_bar,
         usual_bus_names=["org.freedesktop.Notifications"],
         usual_layers=["omarchy-background"],
-        verdict=f"{CHECK}: " if plugins else None,
+        verdict=f"{CHECK_PLUGIN}: " if plugins else None,
         settles=True,
     )
     desktop.programs = [shell]
-    return made
+    return result
 
 
 def _hidden_services(root: Path) -> Iterator[Hidden]:
-    """The shell loads each of its own services that it finds, whatever shell.json says."""
+    """Hide the services that must not run. The shell loads every one that it finds, whatever shell.json says."""
     plugins = root / "shell/plugins"
     for manifest in (*plugins.glob("*/manifest.json"), *plugins.glob("services/*/manifest.json")):
-        if any(f'"{name}"'.encode() in manifest.read_bytes() for name in NEVER_RUN):
+        if any(f'"{name}"'.encode() in manifest.read_bytes() for name in DISABLED_SERVICES):
             yield Hidden(str(manifest.parent), folder=True)
 
 
@@ -80,13 +80,13 @@ def _shell_config(look: Look, files: dict[str, bytes], *, stock: bool) -> dict[s
             look.own(f".config/omarchy/{name}")
         config = _parsed(files.get(SHELL_CONFIG, b""))
     if config is None:
-        # As the shell does with a file that it cannot read.
+        # Fall back to the stock file, as the shell does when it cannot read the user's.
         look.stock("omarchy/shell.json")
         config = _parsed(files.get(SHELL_CONFIG, b"")) or {"version": 1}
-    layout = _member(_member(config, "bar", dict), "layout", dict)
+    layout = _ensure_member(_ensure_member(config, "bar", dict), "layout", dict)
     for holder, key in (*((layout, section) for section in SECTIONS), (config, "plugins")):
-        holder[key] = [entry for entry in _member(holder, key, list) if _id(entry) not in NEVER_RUN]
-    _member(config, "disabledPlugins", list).extend(NEVER_RUN)
+        holder[key] = [entry for entry in _ensure_member(holder, key, list) if _id(entry) not in DISABLED_SERVICES]
+    _ensure_member(config, "disabledPlugins", list).extend(DISABLED_SERVICES)
     return config
 
 
@@ -101,7 +101,8 @@ def _parsed(raw: bytes) -> dict[str, Any] | None:
     return config if isinstance(config, dict) and config.get("version") == 1 else None
 
 
-def _member(holder: dict[str, Any], key: str, kind: type) -> Any:
+def _ensure_member(holder: dict[str, Any], key: str, kind: type) -> Any:
+    """Return `holder[key]`, after replacing it with an empty `kind` if it is missing or of another type."""
     if not isinstance(holder.get(key), kind):
         holder[key] = kind()
     return holder[key]
@@ -121,15 +122,16 @@ def _enable(config: dict[str, Any], plugin: Plugin) -> None:
     if "bar" in plugin.kinds:
         config["bar"]["id"] = plugin.id
     elif plugin.id not in _named_plugins(config):
-        is_widget = "bar-widget" in plugin.kinds
-        (config["bar"]["layout"]["right"] if is_widget else config["plugins"]).append({"id": plugin.id})
+        entries = config["bar"]["layout"]["right"] if "bar-widget" in plugin.kinds else config["plugins"]
+        entries.append({"id": plugin.id})
 
 
-def _check_plugin(plugins: list[Plugin]) -> dict[str, bytes]:
-    """A plugin of ours that says whether the caller's plugins compile."""
-    manifest = {"schemaVersion": 1, "id": CHECK, "name": "omabox check", "version": "1", "kinds": ["service"]}
+def _check_plugin_files(plugins: list[Plugin]) -> dict[str, bytes]:
+    """Return the files of omabox's own plugin, which reports whether the caller's plugins compile."""
+    manifest = {"schemaVersion": 1, "id": CHECK_PLUGIN, "name": "omabox check", "version": "1", "kinds": ["service"]}
+    folder = f"{PLUGINS}/{CHECK_PLUGIN}"
     return {
-        f"{PLUGINS}/{CHECK}/manifest.json": json.dumps(manifest | {"entryPoints": {"service": "Check.qml"}}).encode(),
-        f"{PLUGINS}/{CHECK}/Check.qml": (HERE / "Check.qml").read_bytes(),
-        f"{PLUGINS}/{CHECK}/plugins.json": json.dumps([plugin.id for plugin in plugins]).encode(),
+        f"{folder}/manifest.json": json.dumps(manifest | {"entryPoints": {"service": "Check.qml"}}).encode(),
+        f"{folder}/Check.qml": (HERE / "Check.qml").read_bytes(),
+        f"{folder}/plugins.json": json.dumps([plugin.id for plugin in plugins]).encode(),
     }

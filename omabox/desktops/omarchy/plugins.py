@@ -25,7 +25,7 @@ class Plugin(NamedTuple):
 
 
 def read_plugin(folder: Path) -> Plugin:
-    """The shell skips a plugin with a bad manifest in silence, so this refuses one."""
+    """Read a plugin's manifest, and refuse a bad one. The shell would skip such a plugin silently."""
     path, hint = folder / "manifest.json", "see `omarchy plugin validate`"
     try:
         manifest = msgspec.json.decode(path.read_bytes(), type=Manifest)

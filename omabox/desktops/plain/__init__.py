@@ -23,14 +23,14 @@ WAYBAR = Program("waybar", ["waybar"], ["org.kde.StatusNotifierWatcher"], layers
 MAKO = Program("mako", ["mako"], ["org.freedesktop.Notifications"])
 
 
-def design(wishes: PortableOptions) -> Design:
+def design(options: PortableOptions) -> Design:
     files = {place: (HERE / name).read_bytes() for place, name in FILES.items()}
-    files[".config/waybar/config"] = json.dumps(_bar(wishes.box_name), indent=2).encode()
+    files[".config/waybar/config"] = json.dumps(_bar(options.box_name), indent=2).encode()
     # foot 1.26 renamed this section, and each version shows an error for the other's name.
-    if wishes.imaged or ((foot := shutil.which("foot")) and b"colors-dark" in Path(foot).read_bytes()):
+    if options.imaged or ((foot := shutil.which("foot")) and b"colors-dark" in Path(foot).read_bytes()):
         files[FOOT] = files[FOOT].replace(b"[colors]", b"[colors-dark]")
     dark = ["gsettings", "set", "org.gnome.desktop.interface", "color-scheme", "prefer-dark"]
-    # It has nothing to click by name, and would start the accessibility bus for every box.
+    # The bar has nothing to click by name, and would otherwise start the accessibility bus in every box.
     bar = msgspec.structs.replace(WAYBAR, env={"NO_AT_BRIDGE": "1"})
     return Design(Desktop("plain", files, [bar, MAKO], setup=[dark], own_places=[".config/hypr", ".config/waybar"]))
 

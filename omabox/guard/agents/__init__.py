@@ -29,13 +29,14 @@ def _chosen(name: str | None) -> list[str]:
 
 
 def turn_on(name: str | None, *, approval: bool, sandbox: bool) -> list[Path]:
-    """Adds to the guards that are on, so that it is no way to turn one off. Returns the files that changed."""
+    """Turn guards on, keeping any that are on already, so that this cannot turn one off. Return the changed files."""
     if sandbox and name == "codex":
         raise UsageError("Codex runs its commands in a sandbox of its own", hint="use that, and drop --sandbox")
     changes: list[Change] = []
-    for agent in map(AGENTS.__getitem__, _chosen(name)):
-        now = agent.guards()
-        changes += agent.changes(Guards(True, approval or now.approval, sandbox or now.sandbox))
+    for chosen in _chosen(name):
+        agent = AGENTS[chosen]
+        current = agent.guards()
+        changes += agent.changes(Guards(True, approval or current.approval, sandbox or current.sandbox))
     display_variables.write_stand_ins()
     launcher.outlast_python_upgrades()
     return [change.path for change in changes if change.apply()]

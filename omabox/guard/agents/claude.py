@@ -19,6 +19,9 @@ def guards() -> Guards:
 def changes(wanted: Guards) -> list[Change]:
     settings = folder() / "settings.json"
     entries = {"SessionStart": hooks.at_session_start()} if wanted.display else {}
-    if options := ["--approval"] * wanted.approval + ["--sandbox"] * wanted.sandbox:
+    options = ["--approval"] if wanted.approval else []
+    if wanted.sandbox:
+        options.append("--sandbox")
+    if options:
         entries["PreToolUse"] = hooks.before_commands("Bash|Monitor", options, settings, can_ask=True)
     return [hooks.change(settings, entries)]

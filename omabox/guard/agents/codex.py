@@ -31,17 +31,19 @@ def _parse(text: str) -> Any:
     try:
         document = tomlkit.parse(text.removeprefix(BOM))
     except tomlkit.exceptions.TOMLKitError as error:
-        raise OmaboxError(f"{_config()} is not valid TOML: {error}", hint="correct it; it was not changed") from None
-    if not isinstance(policy := document.get(POLICY, {}), Mapping) or not isinstance(policy.get("set", {}), Mapping):
-        raise OmaboxError(f"{_config()}: {POLICY}.set is not a table", hint="correct it; it was not changed")
+        raise OmaboxError(f"{_config()} is not valid TOML: {error}", hint=edits.FIX_FILE_HINT) from None
+    policy = document.get(POLICY, {})
+    if not isinstance(policy, Mapping) or not isinstance(policy.get("set", {}), Mapping):
+        raise OmaboxError(f"{_config()}: {POLICY}.set is not a table", hint=edits.FIX_FILE_HINT)
     return document
 
 
-def _set_in(text: str) -> Mapping[str, Any]:
+def _variables_in(text: str) -> Mapping[str, Any]:
     return dict(_parse(text).unwrap().get(POLICY, {}).get("set", {}))
 
 
-def _setting(text: str, values: Mapping[str, str | None], *, prune: bool = False) -> str:
+def _with_variables(text: str, values: Mapping[str, str | None], *, prune: bool = False) -> str:
+    """Return the config with these variables set. A value of None removes one, and `prune` drops an empty table."""
     import tomlkit
 
     document = _parse(text)
@@ -60,21 +62,24 @@ def _setting(text: str, values: Mapping[str, str | None], *, prune: bool = False
     written = tomlkit.dumps(document)
     if "\r\n" in text:
         written = written.replace("\r\n", "\n").replace("\n", "\r\n")
-    if any(_set_in(written).get(name) != value for name, value in values.items()):
+    if any(_variables_in(written).get(name) != value for name, value in values.items()):
         raise OmaboxError(f"{_config()} has a layout that omabox cannot edit", hint=f"write a [{POLICY}.set] table")
-    return BOM * text.startswith(BOM) + written
+    return BOM + written if text.startswith(BOM) else written
 
 
 def _strip(text: str, original: str) -> str:
-    if GUARD_MARKER not in (now := _set_in(text)):
+    """Return the config without our variables, which get back the values that they had in `original`."""
+    current = _variables_in(text)
+    if GUARD_MARKER not in current:
         return text
-    earlier = _set_in(original)
-    ours = [name for name, value in display_variables.variables().items() if now.get(name) == value]
-    return _setting(text, {name: earlier.get(name) for name in ours}, prune=True)
+    earlier = _variables_in(original)
+    ours = [name for name, value in display_variables.variables().items() if current.get(name) == value]
+    return _with_variables(text, {name: earlier.get(name) for name in ours}, prune=True)
 
 
 def guards() -> Guards:
-    return Guards(GUARD_MARKER in _set_in(edits.read(_config()) or ""), "--approval" in hooks.options_in(_hooks()))
+    variables = _variables_in(edits.read(_config()) or "")
+    return Guards(GUARD_MARKER in variables, "--approval" in hooks.options_in(_hooks()))
 
 
 def _hooks() -> Path:
@@ -85,7 +90,7 @@ def changes(wanted: Guards) -> list[Change]:
     # Codex runs a command whose hook answers "ask", without asking.
     hook = hooks.before_commands("Bash", ["--approval"], _hooks(), can_ask=False)
     entries = {"PreToolUse": hook} if wanted.approval else {}
-    add = (lambda text: _setting(text, display_variables.variables())) if wanted.display else None
+    add = (lambda text: _with_variables(text, display_variables.variables())) if wanted.display else None
     return [hooks.change(_hooks(), entries), edits.plan(_config(), _strip, add)]
 
 
@@ -98,7 +103,7 @@ def has_rules() -> bool:
 
 
 def add_rules(commands: Sequence[str]) -> bool:
-    """Rules by which these omabox commands run outside Codex's sandbox. Returns whether anything changed."""
+    """Write the rules that let these omabox commands run outside Codex's sandbox. Return whether anything changed."""
     text = f'{RULES_HEADING}prefix_rule(pattern=["omabox", {json.dumps(list(commands))}], decision="allow")\n'
     if os.path.lexists(rules_path()) and not has_rules():
         raise OmaboxError(f"{rules_path()} is not omabox's", hint="rename it, and run `omabox setup` again")

@@ -1,4 +1,7 @@
-"""Changing an agent's file so that it can be restored: exactly if nobody has touched it since, else by our keys."""
+"""Changing an agent's settings file so that the change can be undone.
+
+A file that nobody has touched since is restored exactly. From any other, only our keys are removed.
+"""
 
 import contextlib
 import hashlib
@@ -13,6 +16,7 @@ from omabox.system import folders
 from omabox.text.text_files import decode_text
 
 BOM = "\ufeff"
+FIX_FILE_HINT = "fix that in the file, which was not changed, and run the command again"
 
 
 @dataclass
@@ -24,6 +28,8 @@ class Guards:
 
 @dataclass
 class Receipt:
+    """The record of our last change to a file."""
+
     # None if there was no file.
     original: str | None
     written: str
@@ -35,7 +41,7 @@ def _receipt_path(path: Path) -> Path:
 
 
 def read(path: Path) -> str | None:
-    """With its line endings and any byte order mark."""
+    """Return a file's text with its line endings and any byte order mark intact, or None if it is missing."""
     try:
         raw = path.read_bytes()
     except FileNotFoundError:
@@ -43,6 +49,7 @@ def read(path: Path) -> str | None:
     try:
         return raw.decode()
     except UnicodeDecodeError:
+        # This raises for anything but UTF-16.
         decode_text(raw, path)
         raise OmaboxError(f"{path} is in UTF-16", hint="save it as UTF-8") from None
 
@@ -71,16 +78,23 @@ class Change:
 
 
 def plan(path: Path, strip: Callable[[str, str], str], add: Callable[[str], str] | None) -> Change:
-    """Writes nothing, so that every file is checked before any is changed. `strip` also gets the original text."""
+    """Work out a change without writing it, so that every file is checked before any is changed.
+
+    `strip(text, original)` removes our entries. `add(text)` then adds the new ones, unless it is None.
+    """
     before = read(path)
     try:
         last = Receipt(**json.loads(_receipt_path(path).read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):
         last = None
     original = last.original if last else None
-    plain = original if last and last.written == before else before and strip(before, original or "")
+    without_ours = before
+    if last and last.written == before:
+        without_ours = original
+    elif before:
+        without_ours = strip(before, original or "")
     made_folder = last.made_folder if last else not path.parent.exists()
     if add is None:
-        return Change(path, before, None, plain, made_folder)
-    after = add(plain or "")
-    return Change(path, before, Receipt(plain, after, made_folder), after, False)
+        return Change(path, before, None, without_ours, made_folder)
+    after = add(without_ours or "")
+    return Change(path, before, Receipt(without_ours, after, made_folder), after, False)

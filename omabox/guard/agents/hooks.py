@@ -13,8 +13,8 @@ from omabox.text import jsonc
 MARK = " guard hook "
 # How long a command is held for approval: under the ten minutes that agents give a command or a hook.
 APPROVAL_TIMEOUT = 540.0
-# Each limit ends before the one around it, since the agent's own would let the command run.
-KILL_AFTER, AGENTS_LIMIT = int(APPROVAL_TIMEOUT) + 30, int(APPROVAL_TIMEOUT) + 60
+# Each timeout is shorter than the one around it, since the agent lets the command run if its own expires.
+KILL_AFTER, HOOK_TIMEOUT = int(APPROVAL_TIMEOUT) + 30, int(APPROVAL_TIMEOUT) + 60
 
 
 def at_session_start() -> dict[str, Any]:
@@ -41,14 +41,15 @@ def before_commands(matcher: str, options: list[str], settings: Path, *, can_ask
     denial = shlex.quote(f"omabox: denied, since its hook failed. {repair} {way_out}")
     on_failure += [f"printf '%s\\n' {denial} >&2", "exit 2"]
     line = f"{judge} || {{ {'; '.join(on_failure)}; }}"
-    return {"matcher": matcher, "hooks": [{"type": "command", "command": line, "timeout": AGENTS_LIMIT}]}
+    return {"matcher": matcher, "hooks": [{"type": "command", "command": line, "timeout": HOOK_TIMEOUT}]}
 
 
 def _parse(path: Path, text: str) -> jsonc.Node:
     try:
-        jsonc.check_no_trailing_comma(text, root := jsonc.parse(text))
+        root = jsonc.parse(text)
+        jsonc.check_no_trailing_comma(text, root)
     except (jsonc.Malformed, RecursionError) as error:
-        raise OmaboxError(f"{path}: {error}", hint="correct it; it was not changed") from None
+        raise OmaboxError(f"{path}: {error}", hint=edits.FIX_FILE_HINT) from None
     return root
 
 
@@ -56,31 +57,40 @@ def _is_blank(text: str) -> bool:
     return not text.removeprefix(edits.BOM).strip()
 
 
-def _ours(path: Path, text: str) -> list[list[jsonc.Node]]:
-    """For each of our hooks, the nodes from the root down to it."""
+def _is_our_hook(hook: jsonc.Node) -> bool:
+    command = hook.get("command")
+    return command is not None and MARK in command.kind and "omabox" in command.kind
+
+
+def _our_hooks(path: Path, text: str) -> list[list[jsonc.Node]]:
+    """Return, for each of our hooks, the nodes from the root down to it."""
     root = None if _is_blank(text) else _parse(path, text)
     events = root and root.get("hooks")
+    if not root or not events:
+        return []
     return [
         [root, events, event, entry, listed, hook]
-        for event in (events.children if events else [])
+        for event in events.children
         for entry in event.children
-        if root and events and (listed := entry.get("hooks"))
+        if (listed := entry.get("hooks"))
         for hook in listed.children
-        if (command := hook.get("command")) and MARK in command.kind and "omabox" in command.kind
+        if _is_our_hook(hook)
     ]
 
 
 def options_in(path: Path) -> set[str]:
-    """The words of our hooks."""
+    """Return the words in our hooks' entries, such as `session` and `--approval`."""
     text = edits.read(path) or ""
-    return {word for *_, hook in _ours(path, text) for word in text[hook.start : hook.end].replace('"', " ").split()}
+    return {
+        word for *_, hook in _our_hooks(path, text) for word in text[hook.start : hook.end].replace('"', " ").split()
+    }
 
 
 def change(path: Path, entries: dict[str, dict[str, Any]]) -> edits.Change:
     def strip(text: str, original: str) -> str:
-        while ours := _ours(path, text):
+        while ours := _our_hooks(path, text):
             root, events, event, entry, listed, hook = ours[0]
-            # What holds nothing else goes too.
+            # Remove the hook together with any containers that hold nothing else.
             steps = [(listed, hook), (event, entry), (events, event)]
             container, child = next((step for step in steps if len(step[0].children) > 1), (root, events))
             text = jsonc.remove(text, container, child)
@@ -93,7 +103,7 @@ def change(path: Path, entries: dict[str, dict[str, Any]]) -> edits.Change:
             for event, entry in entries.items():
                 text = jsonc.insert_within(text, lambda text: _parse(path, text), ["hooks", event], json.dumps(entry))
         except jsonc.Malformed as error:
-            raise OmaboxError(f"{path}: {error}", hint="correct it; it was not changed") from None
+            raise OmaboxError(f"{path}: {error}", hint=edits.FIX_FILE_HINT) from None
         return text
 
     return edits.plan(path, strip, add if entries else None)

@@ -25,14 +25,17 @@ def _is_ours(entry: object) -> bool:
     return isinstance(entry, dict) and NAME in str(entry) and entry.get("args", [])[-1:] == ["mcp"]
 
 
-def _for_claude(text: str, *, wanted: bool) -> str:
+def _edit_claude_config(text: str, *, wanted: bool) -> str:
     program, *arguments = own_command()
     entry = json.dumps({"type": "stdio", "command": program, "args": [*arguments, "mcp"]})
-    root = jsonc.parse(text := text if text.strip() else "{}\n")
+    if not text.strip():
+        text = "{}\n"
+    root = jsonc.parse(text)
     servers = root.get("mcpServers")
     if root.kind != "{" or (servers and servers.kind != "{"):
         raise jsonc.Malformed(text, (servers or root).opens, "should start an object")
-    if not (present := servers and servers.get(NAME)):
+    present = servers.get(NAME) if servers else None
+    if not present:
         member = f'"{NAME}": {entry}'
         added = jsonc.insert_first(text, servers or root, member if servers else f'"mcpServers": {{{member}}}')
         return added if wanted else text
@@ -42,13 +45,15 @@ def _for_claude(text: str, *, wanted: bool) -> str:
     return "" if text == "{}\n" else text
 
 
-def _for_codex(text: str, *, wanted: bool) -> str:
+def _edit_codex_config(text: str, *, wanted: bool) -> str:
     import tomlkit
 
     program, *arguments = own_command()
     document = tomlkit.parse(text.removeprefix(BOM))
     present = document.unwrap().get("mcp_servers", {}).get(NAME)
-    if wanted == (present is not None) or not (wanted or _is_ours(present)):
+    if wanted and present is not None:
+        return text
+    if not wanted and not _is_ours(present):
         return text
     if wanted:
         entry = {"command": program, "args": [*arguments, "mcp"], "env_vars": VARIABLES}
@@ -57,12 +62,14 @@ def _for_codex(text: str, *, wanted: bool) -> str:
         document["mcp_servers"].pop(NAME)
     written = tomlkit.dumps(document).replace("\r\n", "\n")
     written = written.rstrip("\n") + "\n" if written.strip() else ""
-    return BOM * text.startswith(BOM) + (written.replace("\n", "\r\n") if "\r\n" in text else written)
+    if "\r\n" in text:
+        written = written.replace("\n", "\r\n")
+    return BOM + written if text.startswith(BOM) else written
 
 
 def _files() -> dict[str, tuple[Path, Callable[..., str]]]:
     claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
-    return {"claude": (claude, _for_claude), "codex": (codex.folder() / "config.toml", _for_codex)}
+    return {"claude": (claude, _edit_claude_config), "codex": (codex.folder() / "config.toml", _edit_codex_config)}
 
 
 def installed() -> list[str]:
@@ -70,15 +77,19 @@ def installed() -> list[str]:
 
 
 def register(*, wanted: bool) -> list[Path]:
-    """Returns the files that changed. All are checked before any is."""
+    """Add or remove the server in each installed agent, and return the changed files. All are checked first."""
     changes = {}
-    for path, edit in map(_files().__getitem__, installed()):
+    for agent in installed():
+        path, edit = _files()[agent]
         before = edits.read(path) or ""
         try:
             if (wanted or NAME in before) and (after := edit(before, wanted=wanted)) != before:
                 changes[path] = after
         except (ValueError, TypeError, AttributeError) as error:
-            raise OmaboxError(f"{path} cannot be edited: {error}", hint="correct it; it was not changed") from None
+            raise OmaboxError(f"{path} cannot be edited: {error}", hint=edits.FIX_FILE_HINT) from None
     for path, text in changes.items():
-        folders.replace_file(path, text.encode()) if text or path.is_symlink() else path.unlink()
+        if text or path.is_symlink():
+            folders.replace_file(path, text.encode())
+        else:
+            path.unlink()
     return list(changes)

@@ -1,6 +1,6 @@
 """Making a sandboxed command's connections for it, so that it reaches only its own Unix sockets.
 
-Letting the call go on after a look would not do, since another thread could change the address meanwhile.
+Checking the address and then letting the call continue would be unsafe: another thread could change it in between.
 """
 
 import contextlib
@@ -13,7 +13,7 @@ import struct
 import sys
 from pathlib import Path
 
-from omabox.guard.sandbox.file_changes import HERE
+from omabox.guard.sandbox.file_changes import AT_FDCWD_ARGUMENT
 from omabox.guard.sandbox.held_calls import HeldCall, as_int
 from omabox.guard.sandbox.obstacles import Obstacles
 from omabox.system import syscalls
@@ -31,27 +31,28 @@ class Connector:
     def answer(self, call: HeldCall) -> None:
         """Answer a call to `connect`. This blocks for as long as the call itself would."""
         try:
-            number, place, length = call.arguments[:3]
+            number, pointer, length = call.arguments[:3]
             if not 0 <= as_int(length) <= LONGEST_ADDRESS:
                 raise OSError(errno.EINVAL, "bad length")
-            address = call.memory(place, as_int(length))
+            address = call.memory(pointer, as_int(length))
             family = int.from_bytes(address[:2], sys.byteorder)
             if family == socket.AF_UNIX and self._unix_sockets:
                 return call.proceed()
             with contextlib.ExitStack() as opened:
-                theirs = call.descriptor(number)
-                opened.callback(os.close, theirs)
+                their_socket = call.descriptor(number)
+                opened.callback(os.close, their_socket)
                 # An abstract name, which starts with a NUL, is looked up in the sandbox's own network.
-                if family == socket.AF_UNIX and address[2:].partition(b"\0")[0]:
-                    address = self._own_socket(call, os.fsdecode(address[2:].partition(b"\0")[0]), opened)
-                self._connect(theirs, family, address)
+                path = address[2:].partition(b"\0")[0]
+                if family == socket.AF_UNIX and path:
+                    address = self._own_socket(call, os.fsdecode(path), opened)
+                self._connect(their_socket, family, address)
         except OSError as error:
             return call.finish(error.errno or errno.EIO)
         return call.finish()
 
     def _own_socket(self, call: HeldCall, path: str, opened: contextlib.ExitStack) -> bytes:
-        """Return an address that leads to the socket at `path` for good, if that is in the private /tmp."""
-        place = call.resolve(HERE, path, follow=True)
+        """Return an address for the socket at `path` that cannot be redirected, if it is in the private /tmp."""
+        place = call.resolve(AT_FDCWD_ARGUMENT, path, follow=True)
         if self._private_tmp and place.startswith("/tmp/"):
             with contextlib.suppress(FileNotFoundError):
                 handle = os.open(self._private_tmp / place.removeprefix("/tmp/"), os.O_PATH)
@@ -75,7 +76,7 @@ class Connector:
 
     def _note_outcome(self, descriptor: int, packed_host: bytes, port: int, failure: int) -> None:
         if failure == errno.EINPROGRESS:
-            # On loopback the answer is there already. Asking the socket for its error would clear it.
+            # On loopback the result is already known. Poll for it, since reading SO_ERROR would clear it.
             poll = select.poll()
             poll.register(descriptor, select.POLLERR)
             failure = errno.ECONNREFUSED if poll.poll(0) else 0

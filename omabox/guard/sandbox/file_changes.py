@@ -6,10 +6,11 @@ import os
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from omabox.guard.sandbox.held_calls import CURRENT_FOLDER, HeldCall
+from omabox.guard.sandbox.held_calls import AT_FDCWD, HeldCall
 
-REMOVE_FOLDER = 0x200
-HERE = CURRENT_FOLDER % 2**64
+AT_REMOVEDIR = 0x200
+# AT_FDCWD as it appears among a call's arguments, which are unsigned.
+AT_FDCWD_ARGUMENT = AT_FDCWD % 2**64
 
 
 class FileChange(NamedTuple):
@@ -22,20 +23,20 @@ class FileChange(NamedTuple):
     mode: int = 0
 
 
-def _in_newer_form(name: str, arguments: list[int]) -> tuple[str, list[int]]:
-    """Return an older call as the one that does the same, but takes a folder before each path."""
+def _as_at_call(name: str, arguments: list[int]) -> tuple[str, list[int]]:
+    """Return a call such as `open` as its equivalent, such as `openat`, which takes a folder before each path."""
     first, second, third = arguments[:3]
     match name:
         case "open" | "mkdir" | "mknod":
-            return f"{name}at", [HERE, first, second, third]
+            return f"{name}at", [AT_FDCWD_ARGUMENT, first, second, third]
         case "creat":
-            return "openat", [HERE, first, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, second]
+            return "openat", [AT_FDCWD_ARGUMENT, first, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, second]
         case "unlink" | "rmdir":
-            return "unlinkat", [HERE, first, REMOVE_FOLDER if name == "rmdir" else 0, 0]
+            return "unlinkat", [AT_FDCWD_ARGUMENT, first, AT_REMOVEDIR if name == "rmdir" else 0, 0]
         case "rename" | "link":
-            return f"{name}at", [HERE, first, HERE, second]
+            return f"{name}at", [AT_FDCWD_ARGUMENT, first, AT_FDCWD_ARGUMENT, second]
         case "symlink":
-            return "symlinkat", [first, HERE, second, 0]
+            return "symlinkat", [first, AT_FDCWD_ARGUMENT, second, 0]
     return name, arguments
 
 
@@ -43,7 +44,7 @@ def change_of(call: HeldCall) -> FileChange:
     def place(folder: int, address: int, *, follow: bool = False) -> str:
         return call.resolve(folder, call.text(address), follow=follow)
 
-    name, (first, second, third, fourth, *_) = _in_newer_form(call.name, call.arguments)
+    name, (first, second, third, fourth, *_) = _as_at_call(call.name, call.arguments)
     match name:
         case "openat":
             follows = not third & (os.O_EXCL | os.O_NOFOLLOW)
@@ -53,7 +54,7 @@ def change_of(call: HeldCall) -> FileChange:
         case "mknodat":
             return FileChange("link", place(first, second))
         case "unlinkat":
-            return FileChange("rmdir" if third & REMOVE_FOLDER else "unlink", place(first, second))
+            return FileChange("rmdir" if third & AT_REMOVEDIR else "unlink", place(first, second))
         case "symlinkat":
             return FileChange("symlink", place(second, third), call.text(first))
         case "linkat":
@@ -82,7 +83,7 @@ def is_part_of_a_checkout(change: FileChange) -> bool:
 
 
 def carry_out(call: HeldCall, change: FileChange) -> bool:
-    """Make such a change from outside the sandbox, and end the call with the result. Return whether it was made."""
+    """Make a checkout's change from outside the sandbox, and answer the call. Return whether the change was made."""
     try:
         call.check_alive()
         with parent_of(change.path) as (folder, name):

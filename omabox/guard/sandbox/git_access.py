@@ -32,20 +32,23 @@ Setting = tuple[str, str]
 
 
 def git_command_of(pid: int) -> str | None:
-    """Return the command, such as `merge`, of the outermost git that this process works for, if it is git."""
+    """Return the subcommand, such as `merge`, that a git process works for, or None if the process is not git.
+
+    This climbs through parents that are git too, and stops at the first that checks files out.
+    """
     command = None
     with contextlib.suppress(OSError):
         while _is_git(pid) and (fields := process_fields(pid)):
             command = _command_in(os.fsdecode(Path(f"/proc/{pid}/cmdline").read_bytes()).split("\0"))
             if command in CHECKING_OUT:
                 break
-            pid = int(fields[1][1])
+            pid = int(fields[1][1])  # Its parent.
     return command
 
 
 def _is_git(pid: int) -> bool:
     program = f"/proc/{pid}/exe"
-    # A program that a command made for itself lies on a writable mount.
+    # A fake git that a command wrote would be on a writable mount.
     return os.path.basename(os.readlink(program)) == "git" and bool(os.statvfs(program).f_flag & os.ST_RDONLY)
 
 
@@ -60,7 +63,7 @@ def _command_in(argv: list[str]) -> str | None:
 
 
 def replace_config(config: str, draft: str) -> list[str]:
-    """Put a draft beside a repo's config in its place, if that is harmless. Otherwise return the keys at fault."""
+    """Replace a repo's config with the draft beside it, if that is harmless. Otherwise return the keys at fault."""
     with parent_of(config) as (folder, name), contextlib.ExitStack() as opened:
         flags = os.O_NOFOLLOW | os.O_NONBLOCK
         drafted = opened.enter_context(open(os.open(os.path.basename(draft), flags, dir_fd=folder), "rb"))
@@ -86,17 +89,17 @@ def _harmful_changes(old: bytes, new: bytes) -> list[str]:
         return ["the whole file"]
     remotes = {".", *(key.removeprefix("remote.").removesuffix(".url") for key, _ in before if key.endswith(".url"))}
 
-    def others(settings: list[Setting]) -> list[Setting]:
+    def sensitive(settings: list[Setting]) -> list[Setting]:
         return [
             (key, value)
             for key, value in settings
             if not HARMLESS_SETTING.fullmatch(key) and not (NAMES_A_REMOTE.fullmatch(key) and value in remotes)
         ]
 
-    if others(before) == others(after):
+    if sensitive(before) == sensitive(after):
         return []
-    difference = Counter(others(after))
-    difference.subtract(others(before))
+    difference = Counter(sensitive(after))
+    difference.subtract(sensitive(before))
     return sorted({key for (key, _), count in difference.items() if count}) or ["the order of its settings"]
 
 

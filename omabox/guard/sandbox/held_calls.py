@@ -17,12 +17,12 @@ NOTIFICATION = struct.Struct("QIIiIQ6Q")  # id, thread, flags, number, architect
 RESPONSE = struct.Struct("QqiI")  # id, value, error, flags
 ADDITION = struct.Struct("QIIII")  # id, flags, our descriptor, their descriptor, its flags
 CONTINUE, ADD_AND_SEND, WAKE_ON_THIS_CORE = 1, 2, 1
-CURRENT_FOLDER = -100
-LONGEST_PATH, MOST_SYMLINKS = 4096, 40
+AT_FDCWD = -100
+PATH_MAX, MAX_SYMLINKS = 4096, 40
 
 
 def can_be_monitored() -> bool:
-    """Return whether this process may reach into its children, which some containers and hardened systems forbid."""
+    """Return whether this process may inspect its children, which some containers and hardened systems forbid."""
     with contextlib.suppress(OSError):
         if Path("/proc/sys/kernel/yama/ptrace_scope").read_text().strip() == "3":
             return False
@@ -56,7 +56,7 @@ class HeldCall:
             os.close(descriptor)
 
     def text(self, address: int) -> str:
-        return os.fsdecode(self.memory(address, LONGEST_PATH).partition(b"\0")[0])
+        return os.fsdecode(self.memory(address, PATH_MAX).partition(b"\0")[0])
 
     def status(self, field: str) -> int:
         """Return a number from the thread's status file, such as `Tgid`."""
@@ -69,7 +69,7 @@ class HeldCall:
             return syscalls.pidfd_getfd(handle.fileno(), as_int(number))
 
     def check_alive(self) -> None:
-        """Raise if the caller has gone, in which case what was read of it may be another process's."""
+        """Raise if the caller has exited, in which case what was read by its pid may be another process's."""
         fcntl.ioctl(self._listener, IS_VALID, struct.pack("Q", self._identity))
 
     def from_outside(self, path: str) -> str:
@@ -81,23 +81,23 @@ class HeldCall:
 
     def resolve(self, folder: int, path: str, *, follow: bool) -> str:
         """Return a path as the caller would find it, with no symlink in it. `follow` applies to its last name."""
-        done = ""
+        resolved = ""
         if not path.startswith("/"):
-            start = "cwd" if as_int(folder) == CURRENT_FOLDER else f"fd/{as_int(folder)}"
-            done = os.readlink(f"/proc/{self.thread}/{start}").rstrip("/")
+            start = "cwd" if as_int(folder) == AT_FDCWD else f"fd/{as_int(folder)}"
+            resolved = os.readlink(f"/proc/{self.thread}/{start}").rstrip("/")
         pending, symlinks = _names_backwards(path), 0
         while pending:
             name = pending.pop()
-            place = done.rpartition("/")[0] if name == ".." else f"{done}/{name}"
+            place = resolved.rpartition("/")[0] if name == ".." else f"{resolved}/{name}"
             target = self._target_of(place) if pending or follow else None
-            if target is None or symlinks > MOST_SYMLINKS:
-                done = place
+            if target is None or symlinks > MAX_SYMLINKS:
+                resolved = place
                 continue
             symlinks += 1
             pending += _names_backwards(target)
             if target.startswith("/"):
-                done = ""
-        return done or "/"
+                resolved = ""
+        return resolved or "/"
 
     def _target_of(self, place: str) -> str | None:
         try:

@@ -19,7 +19,7 @@ from omabox.guard.sandbox.protected import Protection
 from omabox.guard.sandbox.rules import Rules
 
 
-def _upwards(path: str) -> Iterator[str]:
+def _path_and_parents(path: str) -> Iterator[str]:
     while path:
         yield path
         path = path.rpartition("/")[0]
@@ -44,7 +44,7 @@ class Monitor:
                 try:
                     change = file_changes.change_of(call)
                 except OSError:
-                    # The kernel will find the same fault.
+                    # The arguments are bad, and the kernel will report that itself.
                     call.proceed()
                 else:
                     self._answer(call, change)
@@ -62,7 +62,7 @@ class Monitor:
             return call.finish(errno.ENOENT)
         if protections == {Protection.GIT_CONFIG} and change.source == f"{change.path}.lock" and exists:
             return self._replace_git_config(call, change)
-        if self._is_open_to_git(call, change, protections):
+        if self._is_allowed_for_git(call, change, protections):
             return self._carry_out_for_git(call, change, protections)
         # git tries to remove each folder that it has taken a file from.
         if change.kind == "rmdir" and not _is_empty(change.path):
@@ -72,7 +72,7 @@ class Monitor:
 
     def _protections_of(self, path: str, change: FileChange) -> set[Protection]:
         found = set()
-        for place in _upwards(path):
+        for place in _path_and_parents(path):
             if place in self._protected:
                 found.add(self._protected[place])
             elif place in self._roots:
@@ -82,7 +82,7 @@ class Monitor:
             found.update(kind for place, kind in self._protected.items() if place.startswith(f"{path}/"))
         return found
 
-    def _is_open_to_git(self, call: HeldCall, change: FileChange, protections: set[Protection]) -> bool:
+    def _is_allowed_for_git(self, call: HeldCall, change: FileChange, protections: set[Protection]) -> bool:
         if not file_changes.is_part_of_a_checkout(change) or self._rules.hides(Path(change.path)):
             return False
         command = git_access.git_command_of(call.thread)
@@ -92,7 +92,7 @@ class Monitor:
         return protections == {Protection.TRACKED} and command in git_access.CHECKING_OUT
 
     def _carry_out_for_git(self, call: HeldCall, change: FileChange, protections: set[Protection]) -> None:
-        # This comes first, since the line may end as soon as the call has its answer.
+        # Record it first, since the shell line may end as soon as the call is answered.
         self.checked_out.add(change.path)
         is_done = file_changes.carry_out(call, change)
         if is_done and change.kind == "rmdir" and Protection.INNER_WORKTREE in protections:
@@ -100,7 +100,7 @@ class Monitor:
             self._protected = {
                 place: protection
                 for place, protection in self._protected.items()
-                if protection is not Protection.INNER_WORKTREE or change.path not in _upwards(place)
+                if protection is not Protection.INNER_WORKTREE or change.path not in _path_and_parents(place)
             }
 
     def _replace_git_config(self, call: HeldCall, change: FileChange) -> None:
@@ -112,13 +112,14 @@ class Monitor:
         return call.finish(errno.EROFS if faults else 0)
 
     def _note_if_read_only(self, call: HeldCall, change: FileChange) -> None:
-        for place in _upwards(change.path):
+        for place in _path_and_parents(change.path):
             try:
                 flags = os.statvfs(call.from_outside(place)).f_flag
             except OSError:
                 continue
             exists = place == change.path
-            is_needless = exists if change.kind == "mkdir" else not exists and change.kind in ("unlink", "rmdir")
+            # Making a folder that exists, or removing what is missing, would have changed nothing anyway.
+            is_needless = (change.kind == "mkdir" and exists) or (change.kind in ("unlink", "rmdir") and not exists)
             if flags & os.ST_RDONLY and not is_needless:
                 self.obstacles.read_only(change.path)
             return

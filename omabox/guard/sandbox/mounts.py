@@ -16,7 +16,7 @@ DRIVES = "/run/media"
 
 
 def own_places() -> list[Path]:
-    """Return the places that are hidden whatever the rules say. They are made, so that no command makes them first."""
+    """Return omabox's folders that are always hidden. Make its config and state folders before a command can."""
     for folder in (folders.config(), folders.state()):
         with contextlib.suppress(OSError):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -44,26 +44,31 @@ def _needed_from_tmp(rules: Rules) -> set[Path]:
 def mount_arguments(rules: Rules, protected: Iterable[Path], private: PrivateFolders) -> Iterator[str]:
     python = [Path(sys.base_prefix, sys.platlibdir), Path(sys.executable)]
     own, read_only = _real(own_places()), _real([*protected, folders.config()])
-    closed = _real(rules.read_only)
-    writable = {place for place in _real(rules.writable) if not _is_under(place, own | closed)}
+    write_denied = _real(rules.read_only)
+    writable = {place for place in _real(rules.writable) if not _is_under(place, own | write_denied)}
     hidden = own | (_real(rules.hidden) - _real(rules.shown))
     exceptions = _real([*rules.shown, *python])
     shown = {place for place in exceptions if _is_under(place, hidden) and not _is_under(place, own)}
 
-    def is_open(place: Path) -> bool:
+    def is_readable(place: Path) -> bool:
         """Return whether the most specific rule over a place leaves it readable."""
         nearest = next((p for p in (place, *place.parents) if p in hidden | shown | writable), None)
         return nearest not in hidden
 
-    read_only = {place for place in read_only if is_open(place)}
-    # A mount point cannot be renamed, and so neither can the way to a protected place.
-    pinned = {up for place in read_only | hidden for up in place.parents if _is_under(up, writable) and is_open(up)}
-    from_tmp = set(filter(is_open, _needed_from_tmp(rules))) if private.tmp else set()
+    read_only = {place for place in read_only if is_readable(place)}
+    # Make each parent of a protected path a mount point too, since a mount point cannot be renamed.
+    pinned = {
+        parent
+        for place in read_only | hidden
+        for parent in place.parents
+        if _is_under(parent, writable) and is_readable(parent)
+    }
+    from_tmp = set(filter(is_readable, _needed_from_tmp(rules))) if private.tmp else set()
     kinds = dict.fromkeys(shown | from_tmp, "--ro-bind")
     still_writable = (p for p in pinned | shown if _is_under(p, writable) and not _is_under(p, read_only))
     kinds |= dict.fromkeys([*writable, *still_writable], "--bind")
     kinds |= dict.fromkeys(read_only, "--ro-bind")
-    kinds |= {place: "hide" for place in hidden if is_open(place.parent)}
+    kinds |= {place: "hide" for place in hidden if is_readable(place.parent)}
 
     yield from (kinds.pop(Path("/"), "--ro-bind").replace("hide", "--ro-bind"), "/", "/")
     yield from ("--dev", "/dev", "--proc", "/proc", "--tmpfs", "/run", "--ro-bind-try", DRIVES, DRIVES)

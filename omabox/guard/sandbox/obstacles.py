@@ -1,4 +1,4 @@
-"""Telling the caller where the sandbox stood in a line's way, and which option would open it."""
+"""Telling the caller what the sandbox blocked, and which option would allow it."""
 
 import os
 import re
@@ -8,20 +8,20 @@ from pathlib import Path
 from omabox.guard.sandbox.rules import Rules
 from omabox.text.escaping import one_line
 
-MOST_NAMED = 3
-# Programs try these as a matter of course, and do as well without them.
+MAX_LISTED = 3
+# Programs routinely try these, and work just as well without them.
 OPTIONAL_FILES = re.compile(r"/__pycache__(/|$)|/\.(package|global)-cache[\w-]*$|^/(proc|sys)/")
 OPTIONAL_SOCKETS = re.compile(r"/run/(nscd|systemd)/|/dev/log")
 
 
 def listed(things: Iterable[object]) -> str:
     names = [one_line(str(thing)) for thing in dict.fromkeys(things)]
-    more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
-    return ", ".join(names[:MOST_NAMED]) + more
+    more = f" and {len(names) - MAX_LISTED} more" if len(names) > MAX_LISTED else ""
+    return ", ".join(names[:MAX_LISTED]) + more
 
 
 class Obstacles:
-    """The monitor's threads add to this while the line runs."""
+    """Collects what the sandbox blocked. The monitor's threads add to it while the shell line runs."""
 
     def __init__(self) -> None:
         self._protected: set[str] = set()
@@ -53,7 +53,7 @@ class Obstacles:
         self._ports_reached[port] = reached or self._ports_reached.get(port, False)
 
     def refusals(self) -> Iterator[str]:
-        """Yield a note for each kind of thing that no program tries by the way."""
+        """Yield notes on refused changes to protected files. These matter even if the command succeeded."""
         if self._protected:
             yield (
                 f"the sandbox protects {listed(sorted(self._protected))} from changes, whatever --writable says; "
@@ -66,7 +66,7 @@ class Obstacles:
             )
 
     def possible_causes(self) -> Iterator[str]:
-        """Yield a note for each other kind of thing that the sandbox stopped."""
+        """Yield notes on everything else that was blocked, which may explain a failure."""
         if paths := sorted(self._read_only):
             folder = next(place for place in Path(paths[0]).parents if os.path.isdir(place))
             yield (
@@ -91,7 +91,7 @@ class Obstacles:
 
 
 def hidden_in(line: str, rules: Rules, variables: list[str], private_tmp: Path | None) -> Iterator[str]:
-    """Yield notes on what the line names that the sandbox hides. The monitor does not see reading."""
+    """Yield notes on hidden paths and variables that the shell line names, since the monitor does not see reads."""
     words = re.findall(r"""[^\s'"=;|&<>()]+""", line.replace("$HOME", "~").replace("${HOME}", "~"))
     named = [Path(os.path.abspath(os.path.expanduser(word))) for word in words]
     existing = [place for place in named if os.path.exists(place)]
@@ -103,6 +103,6 @@ def hidden_in(line: str, rules: Rules, variables: list[str], private_tmp: Path |
             "if it is needed, ask the user for credentials.allowEnvVars in sandbox.json"
         )
     if private_tmp:
-        of_the_host = [place for place in existing if place.parts[1:2] == ("tmp",) and len(place.parts) > 2]
-        if unseen := [place for place in of_the_host if not os.path.lexists(private_tmp / place.parts[2])]:
+        in_host_tmp = [place for place in existing if place.parts[1:2] == ("tmp",) and len(place.parts) > 2]
+        if unseen := [place for place in in_host_tmp if not os.path.lexists(private_tmp / place.parts[2])]:
             yield f"the sandbox has a /tmp of its own, without {listed(unseen)}; `--writable /tmp` shares the host's"

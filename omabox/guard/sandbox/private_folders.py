@@ -10,7 +10,7 @@ from omabox.guard.sandbox.rules import Rules
 from omabox.system import folders
 
 CACHES_INSIDE = "/run/omabox-cache"
-# By the variable that names each: its folder here, and its usual one under HOME.
+# For each cache's variable: its private folder, and its usual folder under HOME.
 CACHES = {
     "npm_config_cache": ("npm", ".npm"),
     "YARN_CACHE_FOLDER": ("yarn", ".cache/yarn"),
@@ -51,7 +51,7 @@ class PrivateFolders:
         return found | self._for_cargo()
 
     def _for_cargo(self) -> dict[str, str]:
-        """Cargo builds from the user's read-only crates, and needs a home of its own only to fetch others."""
+        """Give cargo a private home if it may fetch crates or has done so. Otherwise it reads the user's."""
         usual, private = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo"), self.caches / "cargo"
         has_fetched = (private / "registry").exists() or (private / "git").exists()
         if self._rules.may_write(usual) or not (self._rules.fence.allow or has_fetched):

@@ -34,12 +34,13 @@ class Protection(IntEnum):
 
 
 def protected_places(rules: Rules) -> dict[Path, Protection]:
-    """Return the places, some of which may not exist. A symlink and its target are both there."""
+    """Return the protected paths, some of which may not exist. For a symlink, its target is included too."""
     found: dict[Path, Protection] = {}
     for place, protection in _all_places(rules):
         forms = (Path(os.path.realpath(place.parent), place.name), Path(os.path.realpath(place)))
         for form in forms:
-            # A workspace may be inside one, as Claude Code's worktrees are; only the user's own rules close that.
+            # A workspace may lie inside a protected folder, as Claude Code's worktrees do. That folder is then
+            # protected only if the user's own rules make it read-only.
             covers = place in rules.read_only and any(root.is_relative_to(form) for root in rules.writable)
             if covers or any(form.is_relative_to(root) and form != root for root in rules.writable):
                 is_untracked = protection is Protection.TRACKED and not _could_be_tracked(form, rules)
@@ -56,7 +57,7 @@ def _all_places(rules: Rules) -> Iterator[tuple[Path, Protection]]:
     yield from ((place, Protection.FIXED) for place in fixed)
     yield from ((root / name, Protection.TRACKED) for root in rules.writable for name in RUN_LATER)
     for worktree in _worktrees(rules.writable):
-        yield from _of_git(worktree, rules)
+        yield from _git_places(worktree, rules)
 
 
 def _could_be_tracked(place: Path, rules: Rules) -> bool:
@@ -83,9 +84,9 @@ def linked_worktrees(worktree: Path) -> list[Path]:
     return list(filter(None, map(worktree_of, entries)))
 
 
-def _of_git(worktree: Path, rules: Rules) -> Iterator[tuple[Path, Protection]]:
+def _git_places(worktree: Path, rules: Rules) -> Iterator[tuple[Path, Protection]]:
     def protection_of(linked: Path | None) -> Protection:
-        """A linked worktree may be removed if a command could delete its files anyway."""
+        """Return a worktree's protection. git may remove a linked one if a command could delete its files anyway."""
         is_inner = linked and linked not in rules.writable and (rules.may_write(linked) or not linked.exists())
         return Protection.INNER_WORKTREE if is_inner else Protection.FIXED
 
@@ -120,7 +121,7 @@ def _of_git(worktree: Path, rules: Rules) -> Iterator[tuple[Path, Protection]]:
 
 
 class Tripwire:
-    """Notices what a mount cannot prevent: a missing place that appears, and a symlink that is replaced."""
+    """Detects what a mount cannot prevent: a missing protected path that appears, and a symlink that is replaced."""
 
     def __init__(self, places: Iterable[Path]) -> None:
         self._missing = [place for place in places if not os.path.lexists(place)]

@@ -26,7 +26,7 @@ class Rules:
     read_only: list[Path] = field(default_factory=list)
     # Exceptions within what is hidden.
     shown: list[Path] = field(default_factory=list)
-    # Whether a variable is hidden just because its name is a secret's.
+    # Whether a variable is hidden just because its name suggests a secret.
     hides_by_name: bool = True
     hidden_variables: list[str] = field(default_factory=list)
     shown_variables: list[str] = field(default_factory=list)
@@ -36,8 +36,8 @@ class Rules:
 
     def may_write(self, place: Path) -> bool:
         real = _real(place)
-        is_closed = any(real.is_relative_to(_real(closed)) for closed in self.read_only)
-        return any(map(real.is_relative_to, self.writable)) and not is_closed
+        is_read_only = any(real.is_relative_to(_real(denied_path)) for denied_path in self.read_only)
+        return any(map(real.is_relative_to, self.writable)) and not is_read_only
 
     def hides(self, place: Path) -> bool:
         """Return whether the most specific rule over a place hides it."""
@@ -82,7 +82,7 @@ def _exposed_credentials(rules: Rules) -> list[str]:
     return [*sorted(files), *sorted(f"${name}" for name in variables if not rules.hides_variable(name))]
 
 
-def _places(patterns: list[str], workspace: Path) -> list[Path]:
+def _expand_patterns(patterns: list[str], workspace: Path) -> list[Path]:
     found: list[str] = []
     for written in filter(None, map(str.strip, patterns)):
         pattern = os.path.expanduser(os.path.expandvars(written.removesuffix("/**")))
@@ -102,13 +102,13 @@ def _from_file(stored: rules_file.RulesFile, workspace: Path) -> Rules:
     except OmaboxError as error:
         raise OmaboxError(f"{rules_file.path()}: {error.problem}", hint=error.hint) from None
     fence.allow = [target for target in fence.allow if target not in denied]
-    hidden = _places([*files.deny_read, *(secret.path for secret in credentials.files)], workspace)
+    hidden = _expand_patterns([*files.deny_read, *(secret.path for secret in credentials.files)], workspace)
     return Rules(
         workspace,
-        writable=list(map(_real, _places(files.allow_write, workspace))),
+        writable=list(map(_real, _expand_patterns(files.allow_write, workspace))),
         hidden=[*hidden, *secret_places()] if credentials.built_in else hidden,
-        read_only=_places(files.deny_write, workspace),
-        shown=list(map(_real, _places(files.allow_read, workspace))),
+        read_only=_expand_patterns(files.deny_write, workspace),
+        shown=list(map(_real, _expand_patterns(files.allow_read, workspace))),
         hides_by_name=credentials.built_in,
         hidden_variables=[secret.name.strip() for secret in credentials.env_vars],
         shown_variables=[name.strip() for name in credentials.allow_env_vars],

@@ -23,7 +23,7 @@ UNSUPPORTED = {
         *("stripResponseHeaders", "refuseOpaqueTunnels", "requireHostMatch", "default"),
     },
 }
-# Its keys for other systems and for its own programs. Nothing is left open by passing over them.
+# Its keys for other systems and for its own programs. Ignoring them leaves nothing open.
 IRRELEVANT = {
     "": {
         *("ignoreViolations", "mandatoryDenySearchDepth", "enableWeakerNestedSandbox", "allowNestedUserNamespaces"),
@@ -113,11 +113,12 @@ def _check_key(section: str, key: str, value: object, notify: Callable[[str], No
     name = f"{section}.{key}".lstrip(".")
     if key in UNSUPPORTED.get(section, ()):
         if value and value != "deny":
-            raise OmaboxError(f"{path()}: omabox cannot honour {name}", hint="remove it")
+            raise OmaboxError(f"{path()}: omabox cannot honour {name}", hint="remove that key")
     elif key not in (*SECTIONS[section].__struct_encode_fields__, *IRRELEVANT.get(section, ())):
         # A key may be misspelt, or in the wrong section.
         known = {field: place for place, kind in SECTIONS.items() for field in kind.__struct_encode_fields__}
-        for meant in difflib.get_close_matches(key, known, n=1, cutoff=0.75):
+        if matches := difflib.get_close_matches(key, known, n=1, cutoff=0.75):
+            meant = matches[0]
             hint = f"write {known[meant]}.{meant}" if known[meant] else f"write {meant}"
             raise OmaboxError(f"{path()}: there is no key {name}", hint=hint)
         notify(f"{path()}: omabox does not know the key {name}, and passes over it")

@@ -30,7 +30,7 @@ HIDES_FAILURE = re.compile(r"[|;\n]")
 
 
 class CannotConfine(OmaboxError):
-    """Nothing has run."""
+    """The sandbox could not be set up, so the command has not run."""
 
 
 def run_confined(
@@ -39,14 +39,14 @@ def run_confined(
     if SANDBOX_MARKER in os.environ:
         raise CannotConfine("this is in a sandbox already", hint="run the line itself")
     try:
-        bwrap, refusing = find_bwrap(), seccomp.refusing(unix_sockets=rules.unix_sockets)
+        bwrap, base_filter = find_bwrap(), seccomp.base_filter(unix_sockets=rules.unix_sockets)
     except OmaboxError as error:
         raise CannotConfine(error.problem, hint=error.hint) from None
     private, protected = PrivateFolders(rules), protected_places(rules)
     tripwire, monitor = Tripwire(protected), Monitor(rules, protected, private.tmp)
     ports = [PROXY_PORT, *allow_list.ports_of(rules.fence.allow)]
     filter_file = syscalls.memfd_create("seccomp")
-    os.pwrite(filter_file, refusing, 0)
+    os.pwrite(filter_file, base_filter, 0)
     ours, theirs = socket.socketpair()
     command = [
         *(bwrap, "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent"),
@@ -54,17 +54,17 @@ def run_confined(
         *("--chdir", str(current_folder()), *_first_process(theirs, ports, rules), *argv),
     ]
     # A listening socket for each port, and then the listener for held calls if there is one.
-    handed_out: list[int] = []
+    received: list[int] = []
 
     def serve() -> None:
         theirs.close()
         os.close(filter_file)
         ours.settimeout(SETUP_DEADLINE)
-        handed_out.extend(socket.recv_fds(ours, 2, len(ports) + 1)[1])
-        if handed_out:
-            threading.Thread(target=_proxy, args=(ports, handed_out[: len(ports)], rules, notify), daemon=True).start()
-        if len(handed_out) > len(ports):
-            threading.Thread(target=monitor.serve, args=(handed_out[-1],), daemon=True).start()
+        received.extend(socket.recv_fds(ours, 2, len(ports) + 1)[1])
+        if received:
+            threading.Thread(target=_proxy, args=(ports, received[: len(ports)], rules, notify), daemon=True).start()
+        if len(received) > len(ports):
+            threading.Thread(target=monitor.serve, args=(received[-1],), daemon=True).start()
 
     secrets = list(filter(rules.hides_variable, env))
     kept = {name: value for name, value in env.items() if name not in secrets and name.lower() != "all_proxy"}
@@ -73,12 +73,12 @@ def run_confined(
         status = supervise(command, kept, line, sandbox_descriptors=[filter_file, theirs.fileno()], started=serve)
     finally:
         ours.close()
-        is_monitored = len(handed_out) > len(ports)
-        # The monitor refuses a command, so what appears all the same comes from git or from outside. But nobody has
-        # a use for a new `commondir`, which would lead git to other hooks.
+        is_monitored = len(received) > len(ports)
+        # The monitor refuses a command's changes, so any that happened came from git or from outside, and can stay.
+        # The exception is a new `commondir`, which would lead git to other hooks.
         suspect = [place for place in tripwire.changed() if not is_monitored or _redirects_git(place, monitor)]
         kept_in = tripwire.undo(suspect)
-    if not handed_out:
+    if not received:
         raise CannotConfine("bubblewrap could not set up the sandbox", hint="see its message, and `omabox doctor`")
     notes = [*monitor.obstacles.refusals(), *_changes_to_protected(tripwire, monitor)]
     if status or HIDES_FAILURE.search(line):
@@ -98,8 +98,8 @@ def _first_process(outside: socket.socket, ports: list[int], rules: Rules) -> li
     return [
         *(os.path.realpath(sys.executable), "-I", "-S", "-c", source),
         *(str(outside.fileno()), ",".join(map(str, ports)), str(seccomp.call_numbers()["seccomp"])),
-        seccomp.asking().hex() if can_be_monitored() else "",
-        seccomp.without_monitor(unix_sockets=rules.unix_sockets).hex(),
+        seccomp.monitor_filter().hex() if can_be_monitored() else "",
+        seccomp.fallback_filter(unix_sockets=rules.unix_sockets).hex(),
     ]
 
 

@@ -13,20 +13,20 @@ ALLOW, ASK = 0x7FFF0000, 0x7FC00000
 REFUSE, UNKNOWN = 0x00050000 | errno.EPERM, 0x00050000 | errno.ENOSYS
 X32_CALLS = 0x40000000
 SOCKET_TYPE_MASK = 0xF
-WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 
 AUDIT_NUMBERS = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
-EVERYWHERE = {"io_uring_setup": 425, "openat2": 437}
+COMMON_NUMBERS = {"io_uring_setup": 425, "openat2": 437}
 # fmt: off
 CALL_NUMBERS = {
-    "x86_64": EVERYWHERE | {
+    "x86_64": COMMON_NUMBERS | {
         "seccomp": 317, "socket": 41, "socketpair": 53, "connect": 42, "add_key": 248, "request_key": 249,
         "keyctl": 250, "openat": 257, "mkdirat": 258, "mknodat": 259, "unlinkat": 263, "renameat": 264,
         "renameat2": 316, "linkat": 265, "symlinkat": 266,
         "open": 2, "creat": 85, "mkdir": 83, "mknod": 133, "unlink": 87, "rmdir": 84, "rename": 82, "link": 86,
         "symlink": 88,
     },
-    "aarch64": EVERYWHERE | {
+    "aarch64": COMMON_NUMBERS | {
         "seccomp": 277, "socket": 198, "socketpair": 199, "connect": 203, "add_key": 217, "request_key": 218,
         "keyctl": 219, "openat": 56, "mkdirat": 34, "mknodat": 33, "unlinkat": 35, "renameat": 38,
         "renameat2": 276, "linkat": 37, "symlinkat": 36,
@@ -37,8 +37,8 @@ ALWAYS_ASKED = {
     *("connect", "creat", "mkdir", "mkdirat", "mknod", "mknodat", "unlink", "unlinkat", "rmdir"),
     *("rename", "renameat", "renameat2", "link", "linkat", "symlink", "symlinkat"),
 }
-# These are asked about only when they write. Each has the position of its flags.
-OPENING = {"open": 1, "openat": 2}
+# The monitor is asked about these only when they write. Each maps to the index of its flags argument.
+OPEN_CALLS = {"open": 1, "openat": 2}
 
 
 def call_numbers() -> dict[str, int]:
@@ -48,55 +48,58 @@ def call_numbers() -> dict[str, int]:
     return CALL_NUMBERS[machine]
 
 
-def _step(code: int, value: int, skip_if_so: int = 0, skip_if_not: int = 0) -> bytes:
-    return struct.pack("HBBI", code, skip_if_so, skip_if_not, value)
+def _bpf(code: int, value: int, skip_if_true: int = 0, skip_if_false: int = 0) -> bytes:
+    return struct.pack("HBBI", code, skip_if_true, skip_if_false, value)
 
 
-def _when(value: int, outcome: int, test: int = JUMP_IF_EQUAL) -> list[bytes]:
-    return [_step(test, value, skip_if_not=1), _step(RETURN, outcome)]
+def _return_if(value: int, outcome: int, test: int = JUMP_IF_EQUAL) -> list[bytes]:
+    """Return BPF instructions that end with `outcome` if the loaded value passes the test against `value`."""
+    return [_bpf(test, value, skip_if_false=1), _bpf(RETURN, outcome)]
 
 
-def _within(value: int, steps: list[bytes]) -> list[bytes]:
-    """Return steps that are taken only if the loaded value is this one, and that allow whatever they do not decide."""
-    return [_step(JUMP_IF_EQUAL, value, skip_if_not=len(steps) + 1), *steps, _step(RETURN, ALLOW)]
+def _block_if(value: int, program: list[bytes]) -> list[bytes]:
+    """Return instructions that run only if the loaded value equals `value`, and allow what they do not decide."""
+    return [_bpf(JUMP_IF_EQUAL, value, skip_if_false=len(program) + 1), *program, _bpf(RETURN, ALLOW)]
 
 
-def refusing(*, unix_sockets: bool) -> bytes:
-    """Return the filter that every sandbox has. The others count on its check of the architecture."""
+def base_filter(*, unix_sockets: bool) -> bytes:
+    """Return the filter that every sandbox has. The other filters rely on its check of the architecture."""
     numbers = call_numbers()
     architecture = AUDIT_NUMBERS[os.uname().machine]
-    steps = [_step(LOAD, ARCHITECTURE), _step(JUMP_IF_EQUAL, architecture, skip_if_so=1), _step(RETURN, REFUSE)]
-    steps += [_step(LOAD, NUMBER), *_when(X32_CALLS, REFUSE, JUMP_IF_AT_LEAST)]
+    program = [_bpf(LOAD, ARCHITECTURE), _bpf(JUMP_IF_EQUAL, architecture, skip_if_true=1), _bpf(RETURN, REFUSE)]
+    program += [_bpf(LOAD, NUMBER), *_return_if(X32_CALLS, REFUSE, JUMP_IF_AT_LEAST)]
     # io_uring does the work of other calls where no filter sees it.
     for name in ("io_uring_setup", "add_key", "request_key", "keyctl"):
-        steps += _when(numbers[name], REFUSE)
-    families = [_step(LOAD, ARGUMENTS[0]), *_when(socket.AF_VSOCK, REFUSE)]
+        program += _return_if(numbers[name], REFUSE)
+    families = [_bpf(LOAD, ARGUMENTS[0]), *_return_if(socket.AF_VSOCK, REFUSE)]
     if not unix_sockets:
         # A datagram socket can send to any address with no call to `connect`.
-        datagrams = [_step(LOAD, ARGUMENTS[1]), _step(AND, SOCKET_TYPE_MASK)]
-        datagrams += [*_when(socket.SOCK_DGRAM, REFUSE), *_when(socket.SOCK_RAW, REFUSE)]
-        families += _within(socket.AF_UNIX, datagrams)
+        datagrams = [_bpf(LOAD, ARGUMENTS[1]), _bpf(AND, SOCKET_TYPE_MASK)]
+        datagrams += [*_return_if(socket.SOCK_DGRAM, REFUSE), *_return_if(socket.SOCK_RAW, REFUSE)]
+        families += _block_if(socket.AF_UNIX, datagrams)
     for name in ("socket", "socketpair"):
-        steps += _within(numbers[name], families)
-    return b"".join([*steps, _step(RETURN, ALLOW)])
+        program += _block_if(numbers[name], families)
+    return b"".join([*program, _bpf(RETURN, ALLOW)])
 
 
-def asking() -> bytes:
+def monitor_filter() -> bytes:
     """Return the filter that holds each connection, and each change to a file's name, until the monitor answers."""
     numbers = call_numbers()
     # A filter cannot read the flags of openat2. Its callers fall back on openat.
-    steps = [_step(LOAD, NUMBER), *_when(numbers["openat2"], UNKNOWN)]
+    program = [_bpf(LOAD, NUMBER), *_return_if(numbers["openat2"], UNKNOWN)]
     for name, number in numbers.items():
         if name in ALWAYS_ASKED:
-            steps += _when(number, ASK)
-        elif name in OPENING:
-            steps += _within(number, [_step(LOAD, ARGUMENTS[OPENING[name]]), *_when(WRITING, ASK, JUMP_IF_ANY_BIT)])
-    return b"".join([*steps, _step(RETURN, ALLOW)])
+            program += _return_if(number, ASK)
+        elif name in OPEN_CALLS:
+            program += _block_if(
+                number, [_bpf(LOAD, ARGUMENTS[OPEN_CALLS[name]]), *_return_if(WRITE_FLAGS, ASK, JUMP_IF_ANY_BIT)]
+            )
+    return b"".join([*program, _bpf(RETURN, ALLOW)])
 
 
-def without_monitor(*, unix_sockets: bool) -> bytes:
+def fallback_filter(*, unix_sockets: bool) -> bytes:
     """Return the filter that stands in for the monitor. A read-only mount does not stop a connection to a socket."""
-    steps = [_step(LOAD, NUMBER)]
+    program = [_bpf(LOAD, NUMBER)]
     if not unix_sockets:
-        steps += _within(call_numbers()["socket"], [_step(LOAD, ARGUMENTS[0]), *_when(socket.AF_UNIX, REFUSE)])
-    return b"".join([*steps, _step(RETURN, ALLOW)])
+        program += _block_if(call_numbers()["socket"], [_bpf(LOAD, ARGUMENTS[0]), *_return_if(socket.AF_UNIX, REFUSE)])
+    return b"".join([*program, _bpf(RETURN, ALLOW)])
