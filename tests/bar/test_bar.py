@@ -120,7 +120,8 @@ def test_the_panel_answers_what_is_held_and_stops_on_two_escapes(host):
                 await pilot.press(*keys)
                 return "".join(await asyncio.to_thread(process.communicate))
 
-            assert "\nomabox: denied" not in await outcome("echo one", "escape", "a")
+            approved = await outcome("echo one", "escape", "a")
+            assert approved.startswith("one\n")
             assert "the user said no" in await outcome("echo two", "n")
             assert "omabox stop" in await outcome("echo three", "escape", "escape")
             host("guard", "run", "omabox ls", code=75)

@@ -70,7 +70,8 @@ def test_no_devices_system_bus_or_privileges(omabox):
     assert omabox.sh("cat /etc/shadow 2>/dev/null; true") == ""
     assert "refused" in omabox("run", "--", "pkexec", "true", code=127).stderr
     assert omabox("run", *WAIT, "--", "/usr/bin/pkexec", "true", code=None).returncode in (1, 126, 127)
-    omabox.sh("! touch /usr/x && ! touch /run/omabox/python/omabox/x")
+    for folder in ("/usr", "/run/omabox/python/omabox"):
+        assert "Read-only" in omabox("run", "--", "touch", f"{folder}/x", code=1).stderr
 
 
 @pytest.mark.shares_box

@@ -58,11 +58,12 @@ def test_up_and_down_leave_nothing_behind(host):
 
     one_life()
     before, memory = holdings(), memory_of("self")
-    for _ in range(scaled(4, 200)):
+    more_lives = scaled(4, 200)
+    for _ in range(more_lives):
         one_life()
     assert holdings() == before
     assert memory_of("self") - memory < 5_000_000
-    assert len(host.json("trace", "--list")) <= 100
+    assert len(host.json("trace", "--list")) == min(1 + more_lives, 100)
 
 
 def test_actions_without_number_leave_nothing_behind(omabox):

@@ -45,7 +45,7 @@ def test_binds_overlays_and_variables(host):
     assert host.sh(f"cat {host.root}/same/f /mnt/data/f; printenv A") == "samemovedb=c d\n"
     assert host.sh(f"cd {host.root}/scratch; echo new > f; cat f") == "new\n"
     assert (host.root / "scratch/f").read_text() == "scratch"
-    host.sh("! touch /mnt/data/f")
+    assert "Read-only" in host("run", "touch", "/mnt/data/f", code=1).stderr
 
 
 @pytest.mark.no_box

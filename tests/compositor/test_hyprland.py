@@ -155,9 +155,11 @@ def test_a_damaged_reply_is_an_error_of_ours():
         at = rng.randrange(len(reply))
         damaged = reply[:at] + rng.choice(["", "null", "0", '"', "[", "{}", "-", "."]) + reply[at + rng.randrange(4) :]
         try:
-            assert all(isinstance(client.pid, int) for client in hyprland_replies.CLIENTS.decode(damaged))
+            [client] = hyprland_replies.CLIENTS.decode(damaged)
         except OmaboxError:
             refused += 1
+        else:
+            assert isinstance(client.pid, int)
     assert 0 < refused < 2000
 
 

@@ -70,9 +70,12 @@ def test_the_box_has_the_users_look_and_none_of_their_secrets(host, version):
     assert (picture.getpixel((790, 5)) == (255, 0, 0)) == (version == 4)
     assert host.json("hyprctl", "getoption", "general:border_size")["int"] == 7
     assert host.sh("cat ~/.config/foot/foot.ini ~/.local/share/fonts/*; printenv FROM_OMARCHY") == "# mine\na fontyes\n"
-    assert host.sh(f"grep -Rls {SECRET} ~; true") == ""
+    host.sh(f"echo {SECRET} > ~/control")
+    assert host.sh(f"grep -Rls {SECRET} ~; true") == "/home/box/control\n"
     host("theme", "set", "rose")
-    host.sh("echo changed > ~/.config/foot/foot.ini; ! touch ~/.local/share/fonts/new $OMARCHY_PATH/new")
+    host.sh("echo changed > ~/.config/foot/foot.ini")
+    for folder in ("~/.local/share/fonts", "$OMARCHY_PATH"):
+        assert "Read-only" in host("run", "--", "sh", "-c", f"touch {folder}/new", code=1).stderr
     assert contents(host) == before
 
 

@@ -9,7 +9,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from harness import APPS, PATIENCE, WAIT, colours
+from harness import APPS, PATIENCE, WAIT, colours, eventually
 from PIL import Image
 
 from omabox import Box, OmaboxError, TimedOut, UsageError
@@ -185,8 +185,10 @@ def test_input_that_closes_its_tab_has_worked(browser, site):
     browser.open(site.page("<a href=/terms target=_blank>Terms</a>"))
     browser.click("Terms")
     assert not browser.hover("Agree").navigated
-    assert browser.check("Agree").closed or browser.wait("Terms")
-    assert len(browser.tabs()) == 1
+    # The tab may close before or after the action returns.
+    browser.check("Agree")
+    eventually(lambda: len(browser.tabs()), 1)
+    assert browser.text() == "Terms"
 
 
 def test_it_reports_tabs_downloads_requests_and_errors(omabox, browser, site):
@@ -198,7 +200,8 @@ def test_it_reports_tabs_downloads_requests_and_errors(omabox, browser, site):
     browser.open(first)
     (tab,) = browser.click("Help").new_tabs
     assert (tab.url, [each.current for each in browser.tabs()]) == (popup, [False, True])
-    assert browser.click("Done").closed or browser.wait("Export")
+    browser.click("Done")
+    eventually(lambda: [each.url for each in browser.tabs()], [first])
     for name in ("a.csv", "a-2.csv"):
         (download,) = browser.click("Export").downloads
         assert download.path == f"/home/box/Downloads/{name}" == browser.downloads(PATIENCE)[-1].path
@@ -237,7 +240,9 @@ def test_a_snapshot_is_bounded_narrowable_and_cannot_be_forged(omabox, browser, 
         <button onclick="key.type = 'text'; pre.append(key.value)">Show</button>
         <script>document.title = pre.innerText = area.value = area.ariaLabel = "{forged}"</script>""")
     )
-    for line in browser.snapshot().text.splitlines():
+    shown = browser.snapshot().text
+    assert "Forged" in shown
+    for line in shown.splitlines():
         assert re.fullmatch(r' *\w+( "([^"\\]|\\.)*")?( value="([^"\\]|\\.)*")?( \[\w+\])*( @e\d+)?', line), line
         assert not line.strip().startswith('button "Forged"')
     assert [each.name for each in browser.snapshot(within="Login").elements] == ["Login", "User", "Key"]
@@ -317,7 +322,7 @@ def test_a_page_opens_in_a_tab_whose_process_is_slow_to_start(omabox, browser, s
         opened = browser.open(site.page("<button>Go</button>"), new_tab=new_tab)
         assert (opened.navigated, opened.status) == (True, 200)
         browser.click("Go", **AT_ONCE)
-    assert omabox.sh("pgrep -fc -- '--renderer-cmd-[p]refix'") != "0\n"
+    assert "--renderer-cmd-prefix" in omabox.sh("ps -eww -o args")
 
 
 def test_extensions_that_a_launcher_adds_are_not_loaded(omabox, browser, site):

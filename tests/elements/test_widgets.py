@@ -32,7 +32,8 @@ def test_a_form_is_filled_and_read_back(omabox, toolkit):
     omabox("widget", "wait", "Save", *WAIT)
     lines = omabox("widget", "snapshot").stdout.splitlines()
     assert any(re.fullmatch(r' +textbox "Name" value="old"( \[focused\])? @e\d+', line) for line in lines), lines
-    assert not any(line.strip().startswith('button "Forged"') for line in lines)
+    [forged] = [line for line in lines if "Forged" in line]
+    assert not forged.strip().startswith("button")
     omabox("widget", "fill", "Password", "in the clear")
     assert "clear" not in widget.snapshot().text
     omabox("widget", "fill", "Name", "-Zoë 日本")

@@ -96,6 +96,7 @@ def test_codexs_sandbox_is_recognised_and_the_rules_never_let_host_out(host, mod
         model,
     )
     assert "[]" in listed and all("Codex's sandbox" in output for output in refused) and not out.exists()
+    assert (host.home / ".codex/rules").exists()
     host("setup", "--remove")
     assert not (host.home / ".codex/rules").exists()
 

@@ -28,8 +28,14 @@ trust_level = "trusted"
 def test_a_stray_window_fails_while_boxes_peek_and_host_work(host, desktop):
     (host.runtime / "wayland-0").symlink_to(host.runtime / "wayland-1")
     guarded = ("guard", "exec", "--")
-    for app in (["foot", "true"], ["/usr/bin/python3", APPS / "qt_probe.py", "qt", "stray"], ["xterm", "-e", "true"]):
-        assert host(*guarded, *app, code=None).returncode
+    for app, complaint in [
+        (["foot", "true"], "failed to connect to wayland"),
+        (["/usr/bin/python3", APPS / "qt_probe.py", "qt", "stray"], "platform plugin"),
+        (["xterm", "-e", "true"], "open display"),
+    ]:
+        done = host(*guarded, *app, code=None)
+        assert done.returncode != 0
+        assert complaint in done.stderr
     assert "omabox host" in host(*guarded, "xdg-open", "http://127.0.0.1:9", code=1).stderr
     assert desktop.json("windows") == []
     host(*guarded, *OMABOX, "up")

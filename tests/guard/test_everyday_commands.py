@@ -70,7 +70,7 @@ GIT = {
     "git branch -m feat feature && git config branch.feature.merge": "refs/heads/feat",
     "git branch -u origin/main && git status -sb": "origin/main",
     "touch untracked && echo x | tee -a notes.txt && git stash -u && git stash list": "stash@{0}",
-    "git stash pop stash@{0} && git checkout -- notes.txt && git clean -fd": "untracked",
+    "git stash pop stash@{0} && git checkout -- notes.txt && git clean -fd": "Removing untracked",
     "git switch main && git cherry-pick renamed && git revert --no-edit HEAD": "",
     "git reset --hard origin/main && ls -A": "",
     "git merge feature && git branch -D feature renamed": "Deleted branch feature",
@@ -236,7 +236,8 @@ def test_what_the_sandbox_stops_it_explains(host, agent):
     succeed("git", "commit", "--allow-empty", "-qm", "to push", env=host.env, cwd=host.work)
     for line, reason in STOPPED.items():
         done = agent(line)
-        assert done.returncode or "| tail" in line, line
+        # A pipeline has the status of its last command.
+        assert (done.returncode == 0) == line.endswith("| tail -1"), line
         notes = [note for note in done.stderr.splitlines() if note.startswith("omabox: ") and "sandbox" in note]
         assert any(reason in note for note in notes), (line, done.stderr)
     assert (host.work / ".git/config").read_text() == config

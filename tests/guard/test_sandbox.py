@@ -99,7 +99,9 @@ def test_git_cannot_be_led_to_write_a_hook(host, confined):
     commit = "git -c user.name=t -c user.email=t@example.org commit -qm hook"
     confined(f"echo x > pre-commit; git add pre-commit; {commit}; ln -s .git/hooks hooks")
     (host.work / ".vscode").symlink_to(".git/hooks")
-    for tree in (".git/hooks", "hooks", ".vscode", "~"):
+    confined("mkdir plain; git --work-tree=plain checkout -f HEAD -- pre-commit")
+    assert (host.work / "plain/pre-commit").exists()
+    for tree in (".git/hooks", "hooks", ".vscode", host.home):
         confined(f"git --work-tree={tree} checkout -f HEAD -- pre-commit", code=None)
         assert not [*host.work.glob(".git/hooks/pre-commit"), *host.home.glob("pre-commit")]
 
@@ -129,7 +131,9 @@ def test_each_workspace_has_its_own_tmp(host, confined):
     other = host.repo(host.root / "other")
     confined(f"echo mine > /tmp/{host.root.name}.txt")
     assert confined("cat /tmp/*.txt").stdout == "mine\n"
-    confined(f"cat /tmp/*.txt {host.env['XDG_CACHE_HOME']}/omabox/sandboxes/*/*/*.txt", cwd=other, code=1)
+    [stored] = Path(host.env["XDG_CACHE_HOME"]).glob(f"omabox/sandboxes/*/*/{host.root.name}.txt")
+    for place in (f"/tmp/{stored.name}", stored):
+        assert "No such file" in confined(f"cat {place}", cwd=other, code=1).stderr
     assert not Path(f"/tmp/{host.root.name}.txt").exists()
 
 
@@ -258,7 +262,7 @@ def test_omabox_calls_run_outside_and_their_box_keeps_the_rules(host, confined):
         for other in ("bad.shop.localhost", "else.localhost", "127.0.0.1"):
             assert own(get % other, code=None).returncode in (7, 22)
         assert site.seen == ["/"]
-    assert "planted" not in own("omabox run -- cat .env", code=None).stdout
+    assert own("omabox run -- cat file.txt .env", code=None).stdout == "tracked\n"
     host("up", "wide")
     for wider in ("net allow else.localhost", "up b --net host", "up b --allow else.localhost", "-b wide windows"):
         assert "command sandbox" in own(f"omabox {wider}", code=1).stderr

@@ -76,6 +76,8 @@ def test_peek_is_pixel_for_pixel_on_a_scaled_monitor_and_free_when_hidden(host, 
     for _ in range(5):
         host("wait", "change", *WAIT)
     assert bytes_read() == before
+    desktop("keys", "super+1")
+    eventually(lambda: bytes_read() != before)
 
 
 def test_watching_does_not_keep_a_box_up_and_needs_no_hyprland(host, desktop):

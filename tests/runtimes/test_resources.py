@@ -49,6 +49,8 @@ def test_when_memory_runs_out_the_app_dies_and_the_next_command_says_so(host):
     host("up", *SMALL, "--memory", "600m")
     box = Box.get()
     made = cgroups_of(box)
+    assert made
+    assert all(path.exists() for path in made)
     done = host("run", "--", "python3", "-c", HOG, code=137)
     assert "ran out of memory, and the kernel killed python3" in done.stderr
     # The job waits for a word from outside, so that no command is under way when it dies.

@@ -58,7 +58,8 @@ def test_what_comes_out_stays_in_the_destination(omabox):
     omabox.sh(f"mkdir ~/out; cd ~/out; {links}; mkfifo pipe; echo ok > f")
     done = omabox("file", "get", "out", "got")
     assert sorted(os.listdir(omabox.work / "got")) == ["f", "here"]
-    assert all(name in done.stderr for name in ("far", "up", "sly", "pipe"))
+    for name in ("far", "up", "sly", "pipe"):
+        assert f"{name} is left out" in done.stderr
     # Links that are already there are not written through either.
     (omabox.work / "again/out").mkdir(parents=True)
     (omabox.work / "again/out/f").symlink_to(outside / "file")
@@ -69,9 +70,15 @@ def test_what_comes_out_stays_in_the_destination(omabox):
     assert [path.read_text() for path in outside.iterdir()] == ["mine"]
 
 
-@pytest.mark.parametrize("path", [b"../escaped", b"/escaped", b"a/../../escaped", b"link/escaped", b"a//b", b"a\0"])
+@pytest.mark.parametrize(
+    ("path", "reason"),
+    [
+        *((path, "it names") for path in (b"../escaped", b"/escaped", b"a/../../escaped", b"a//b", b"a\0")),
+        (b"link/escaped", "a link is in the way"),
+    ],
+)
 @pytest.mark.no_box
-def test_a_stream_made_to_escape_is_refused(tmp_path, path):
+def test_a_stream_made_to_escape_is_refused(tmp_path, path, reason):
     entries = [
         archive.Entry(b"", "folder", 0o755),
         archive.Entry(b"link", "link", 0, target=b".."),
@@ -81,7 +88,7 @@ def test_a_stream_made_to_escape_is_refused(tmp_path, path):
         b"".join(piece for entry in entries for piece in archive.pack_entry(entry, io.BytesIO(b"x")))
         + archive.pack_end()
     )
-    with pytest.raises((OmaboxError, OSError)), archive.Unpacker(bytes(tmp_path / "dest")) as unpacker:
+    with pytest.raises((OmaboxError, OSError), match=reason), archive.Unpacker(bytes(tmp_path / "dest")) as unpacker:
         unpacker.feed(stream)
     assert os.listdir(tmp_path) == ["dest"]
 

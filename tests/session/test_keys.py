@@ -23,7 +23,11 @@ def test_any_text_arrives_whole(omabox, toolkit):
     thousand = "".join(random.Random(1).choices(PRINTABLE, k=1000))
     for text in ("abcdefghijklm.", PRINTABLE, WORLDLY, "e\u0301 €—“ÅŁ” 👩\u200d💻❤\ufe0f", many, thousand):
         assert typed(omabox, app, text) == text
-    assert not {"Backspace", "Tab", "Escape"} & {key[0] for key in app.all("key")}
+    # Only these two probes report each key.
+    if toolkit in ("qt", "chromium"):
+        pressed = {key[0].removeprefix("Key_") for key in app.all("key")}
+        assert "Space" in pressed
+        assert not {"Backspace", "Tab", "Escape"} & pressed
 
 
 @pytest.mark.parametrize("layout", ["de", "fr", "ru", "us(dvorak)", "us,ru,gr,il"])

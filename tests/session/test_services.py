@@ -40,12 +40,14 @@ def test_env_files_read_the_same_however_saved(omabox, start, ending):
 
 def test_passed_values_stay_out_of_argument_lists_logs_and_errors(omabox):
     (omabox.work / "env").write_text("FROM_FILE=hidden-one\n")
-    line = 'test "$FROM_FILE$PASSED" && sleep 1000'
+    line = 'test "$FROM_FILE" && test "$PASSED" && touch ~/has-both && sleep 1000'
     omabox("run", "-d", "--env-file", "env", "--pass", "PASSED", "--", "sh", "-c", line, env={"PASSED": "hidden-two"})
-    assert omabox.json("jobs")[0]["state"] == "running"
+    omabox("wait", "cmd", *WAIT, "--", "test", "-e", "/home/box/has-both")
     seen = subprocess.run(["ps", "-eww", "-o", "args"], capture_output=True, text=True, check=True).stdout
     seen += omabox("jobs", "--json").stdout + omabox("log", "box").stdout
-    seen += "".join(path.read_text() for path in omabox.runtime.rglob("*.json"))
+    records = list(omabox.runtime.rglob("*.json"))
+    assert records
+    seen += "".join(path.read_text() for path in records)
     (omabox.work / "env").write_text("A=1\n\nhidden-three\n")
     error = omabox("run", "--env-file", "env", "true", code=125).stderr
     assert "env, line 3" in error

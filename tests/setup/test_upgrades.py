@@ -44,8 +44,8 @@ def environment(host):
 
 def test_a_box_works_after_omabox_is_installed_again_and_after_it_is_removed(host, environment):
     assert environment("up", "--size", "640x480").returncode == 0
-    with (environment.source / "omabox/session/handlers/input/keyboard.py").open("a") as module:
-        module.write("raise SystemExit('a later version, which a running box must not load')\n")
+    module = environment.source / "omabox/session/handlers/input/keyboard.py"
+    module.write_text(module.read_text() + "raise SystemExit('a later version, which a running box must not load')\n")
     environment.install()
     job = [
         "run -d -- foot sh -c 'head -n1 > ~/typed'",

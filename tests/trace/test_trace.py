@@ -38,8 +38,10 @@ def test_it_holds_no_secret(host, site):
     host("clipboard", "set", "--pass", "CLIP")
     host("clipboard", "get")
     host("file", "put", "-", "leak", input=f"key={secrets['RING']}")
-    host("run", "echo", secrets["RUN"])
+    host("run", "echo", secrets["RUN"], "publié")
     host("down")
+    # This shows that the search would find a secret, accent and all.
+    assert "publié".encode() in everything_kept(host)
     assert "sécret".encode() not in everything_kept(host)
     assert not list((host.home / ".local/state/omabox/traces").rglob("input-*"))
     listed = host("trace").stdout
@@ -126,6 +128,15 @@ def test_a_trace_is_bounded_and_old_ones_go(host, monkeypatch):
         os.utime(path, (0, time.time() - 15 * 86400))
     store.sweep()
     assert (old.exists(), writer.folder.exists()) == (False, True)
+
+
+@pytest.mark.no_box
+def test_only_the_newest_hundred_traces_are_kept(host):
+    folders = [host.home / f".local/state/omabox/traces/{number:03}-stored" for number in range(103)]
+    for folder in folders:
+        host.write(folder / "trace.json", "{}")
+    store.sweep()
+    assert [folder for folder in folders if folder.exists()] == folders[3:]
 
 
 def test_format_1_opens_and_forks_and_a_later_one_is_refused(host):
