@@ -6,13 +6,14 @@ import sys
 from pathlib import Path
 
 import omabox
-from benchmarks import by_name, core, footprint, keys, peek, runtimes, transfers
+from benchmarks import by_name, commands, core, footprint, keys, peek, runtimes, transfers
 
 BENCHMARKS = {
     "start": core.start,
     "shot": core.shot,
     "typing": keys.typing,
     "run": core.run,
+    "commands": commands.commands,
     "footprint": footprint.footprint,
     "files": transfers.files,
     "saving": transfers.saving,

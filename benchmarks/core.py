@@ -16,7 +16,6 @@ NAME = f"benchmark-{os.getpid()}"
 OMABOX = [str(Path(sys.executable).with_name("omabox")), "-b", NAME]
 OPTIONS = {"size": "1920x1080", "scale": "1", "desktop": "plain", "render": "cpu"}
 UP = [*OMABOX, "up", *(f"--{name}={value}" for name, value in OPTIONS.items())]
-EMPTY_TYPER = "import typer; typer.run(lambda: None)"
 SCROLLING = "while :; do ls -lR --color=always /usr/share/fonts /usr/share/X11; done"
 
 
@@ -71,12 +70,7 @@ def shot() -> Iterator[Result]:
 
 
 def run() -> Iterator[Result]:
-    def command(*argv: str) -> Callable[[], float]:
-        return partial(timed, partial(subprocess.run, argv, stdin=subprocess.DEVNULL, check=True))
-
     def measure(box: Box, screen: str) -> Iterator[Result]:
-        times = medians(command(*OMABOX, "run", "--", "true"), command(sys.executable, "-c", EMPTY_TYPER), 31)
-        yield at_most(f"`omabox run -- true`, {screen}", "an empty typer program", times, 1.3)
         times = medians(
             partial(timed, partial(box.run, ["true"])), partial(timed, partial(subprocess.run, ["true"])), 301
         )

@@ -9,10 +9,15 @@ class OmaboxError(Exception):
     exit_code = 1
 
     def __init__(self, problem: str, *, hint: str, detail: str = "") -> None:
-        super().__init__(f"{problem}; {hint}" + (f"\n{detail}" if detail else ""))
+        """`hint` is the next step, with any command spelt as on a command line. It is empty if there is none."""
+        self.reword(problem, hint, detail)
+
+    def reword(self, problem: str, hint: str, detail: str) -> None:
         self.problem = problem
         self.hint = hint
         self.detail = detail
+        first_line = f"{problem}; {hint}" if hint else problem
+        self.args = (f"{first_line}\n{detail}" if detail else first_line,)
 
     def __reduce__(self) -> tuple[object, ...]:
         """Let a process pool pickle it. An attribute that is not a plain value, such as a box, stays behind."""
@@ -22,8 +27,12 @@ class OmaboxError(Exception):
 
 def _rebuilt(kind: type[OmaboxError], problem: str, hint: str, detail: str) -> OmaboxError:
     error = kind.__new__(kind)
-    OmaboxError.__init__(error, problem, hint=hint, detail=detail)
+    error.reword(problem, hint, detail)
     return error
+
+
+class InternalError(OmaboxError):
+    """omabox itself is at fault."""
 
 
 class UsageError(OmaboxError):
@@ -96,11 +105,11 @@ def stopped() -> Stopped:
 
 def from_os_error(error: OSError) -> OmaboxError:
     subject = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes | os.PathLike) else ""
-    return OmaboxError(f"{subject}{error.strerror or error}", hint="correct that and try again")
+    return OmaboxError(f"{subject}{error.strerror or error}", hint="")
 
 
 def explained(error: Exception) -> OmaboxError:
-    """For the keeper and the server, whose stderr is the box's log."""
+    """Return any exception as an OmaboxError. An unexpected one has its traceback printed, for the box's log."""
     if isinstance(error, OmaboxError):
         return error
     if isinstance(error, OSError):
@@ -108,11 +117,11 @@ def explained(error: Exception) -> OmaboxError:
     import traceback
 
     traceback.print_exception(error)
-    return OmaboxError(f"internal error: {error!r}", hint="please report it, with `omabox log box`")
+    return InternalError(f"internal error: {error!r}", hint="please report it, with `omabox log box`")
 
 
 def describe_exit(status: int) -> str:
-    """Words for a status as `subprocess` gives it, where a signal is negative."""
+    """Describe a status as `subprocess` gives it, where a signal is negative."""
     import signal
 
     if status >= 0:

@@ -10,7 +10,8 @@ import subprocess
 import pytest
 from harness import ROOT, scaled
 
-from omabox.actions.base import DECLARED, Caller, decode_call, encode_call, every_action
+from omabox.actions.base import Caller, decode_call, encode_call
+from omabox.actions.catalog import every_action
 from omabox.actions.input import Click
 from omabox.actions.people import ControlAction
 from omabox.actions.values import (
@@ -24,8 +25,8 @@ from omabox.actions.values import (
 from omabox.actions.windows import Window
 from omabox.api import forks
 from omabox.box import saves
-from omabox.box.options.spec import PARSERS
-from omabox.cli.batch import split_line
+from omabox.box.options import parsers as option_parsers
+from omabox.cli.batch_files import split_line
 from omabox.compositor import xkb
 from omabox.compositor.layout import Layout
 from omabox.compositor.scene import select_windows
@@ -52,7 +53,7 @@ def test_no_text_crashes_a_parser():
     windows = [Window("0x1", 1, 0, (0, 0), (1, 1), "app", "title", 1, True, True, False, False, False)]
     parsers = [parse_duration, parse_mode, parse_point, parse_region, split_line, layout.combo, layout.text]
     parsers += [parse_target, parse_publish, lambda text: parse_env_file(text, "file")]
-    parsers += [parse_listen, PARSERS["memory"], PARSERS["cpus"], PARSERS["image"], PARSERS["layout"]]
+    parsers += [parse_listen, option_parsers.memory, option_parsers.cpus, option_parsers.image, option_parsers.layout]
     for parse in [*parsers, lambda text: select_windows(windows, text)]:
         refused = 0
         for _ in range(ROUNDS):
@@ -94,14 +95,19 @@ def test_garbage_on_the_link_is_an_error_of_ours():
     assert decode_call(call)[0] == Click(1, 2, window="w")
     with pytest.raises(OmaboxError, match="another version"):
         list(framing.Parser().feed(b"omabox\xff\xff"))
+    with pytest.raises(framing.BrokenLink):
+        list(framing.Parser().feed(framing.GREETING + framing.HEADER.pack(1, 1, framing.MAX_PAYLOAD + 1)))
+    refused = 0
     for _ in range(ROUNDS):
         damaged = bytearray(call)
         damaged[rng.randrange(len(call))] = rng.randrange(256)
-        with contextlib.suppress(OmaboxError):
-            assert type(decode_call(bytes(damaged))[0]) in DECLARED.values()
-        with contextlib.suppress(OmaboxError):
-            frames = framing.Parser().feed(framing.GREETING + rng.randbytes(40))
-            assert all(len(payload) <= framing.MAX_PAYLOAD for _, _, payload in frames)
+        try:
+            decode_call(bytes(damaged))
+        except OmaboxError:
+            refused += 1
+        with contextlib.suppress(framing.BrokenLink):
+            list(framing.Parser().feed(framing.GREETING + rng.randbytes(40)))
+    assert ROUNDS / 2 < refused < ROUNDS
 
 
 def mutated(rng, original):
@@ -160,4 +166,4 @@ def test_every_action_has_a_handler():
 
     by_the_keeper = {name for name, action in every_action().items() if issubclass(action, ControlAction)}
     answered_elsewhere = {"start", "renew", "await_ready", "allow", "start_recording", "stop_recording", *by_the_keeper}
-    assert all(handler_for(action) for name, action in DECLARED.items() if name not in answered_elsewhere)
+    assert all(handler_for(action) for name, action in every_action().items() if name not in answered_elsewhere)

@@ -1,70 +1,129 @@
-"""What an action is, and how it, its result and its failure are encoded."""
+"""What an action is. CONTRIBUTING.md shows how to add one."""
 
-import importlib
 import re
+from collections.abc import Mapping
+from enum import Enum, auto
 from functools import cache
-from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar, get_args
+from typing import Any, ClassVar, Generic, Literal, TypeVar, get_args
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from omabox import errors
+from omabox.actions import catalog
+from omabox.actions.fields import names_with
+from omabox.actions.meanings import TIMEOUT
+from omabox.actions.reports import Report, text_of
 from omabox.errors import OmaboxError, UsageError
 
 R = TypeVar("R")
 T = TypeVar("T")
 
-Seconds = Annotated[float, Meta(ge=0, le=365 * 86400)]
-ScreenIndex = Annotated[int, Meta(ge=0)]
-
 Control = Literal["agent", "requested", "person"]
 Role = Literal["agent", "unmarked", "person"]
 
-DEFAULT_TIMEOUT = 10.0
 # An action that waits for nothing is stuck if it takes this long.
 PROMPT_DEADLINE = 30.0
 
-MODULES = (
-    *("commands", "desktop", "input", "network", "people", "plan", "screen", "services", "transfers", "windows"),
-    *("browser", "widgets", "recording"),
-)
-DECLARED: dict[str, type["Action[Any]"]] = {}
+
+class Effect(Enum):
+    """What an action does. Who may call it, whether a fork replays it and MCP's hints all follow from this."""
+
+    # It only looks, so a fork leaves it out.
+    READ = auto()
+    # It changes the box, or waits for a change that later steps rely on, so a fork replays it.
+    CHANGE = auto()
+    # It does what a keyboard or a mouse could. It is replayed, and refused while the box waits for a person.
+    INPUT = auto()
+    # Input that goes to whatever is on the screen, so a fork first waits for the same windows.
+    BLIND_INPUT = auto()
+    # Input or a read, as its `is_input` says.
+    MAYBE_INPUT = auto()
+    # It concerns who has the box, or keeps something of it on the host. A fork leaves it out.
+    CONTROL = auto()
+    # It shows the box to a person, or stops agents. It is never held up, and does not keep a box from going idle.
+    WATCH = auto()
+    # Only a person may call it.
+    PERSON = auto()
+    # It passes between the keeper and the server, and no front end offers it.
+    INTERNAL = auto()
+
+
+class Handwritten(str):
+    """The name of a command or a method that has work of its own to do, and so is not derived."""
+
+
+class Preset(Struct, frozen=True):
+    """A command that stands for an action with some of its fields set."""
+
+    command: str
+    help: str
+    values: Mapping[str, Any]
+
+
+class Names(Struct, frozen=True, kw_only=True):
+    """An action's public names. In traces, and by default in REST, it is the class's name in snake case."""
+
+    # Such as "browser fill". A group's own name makes it what the group does with no subcommand.
+    cli: str | tuple[str | Preset, ...] = ()
+    # The method of a Box, such as "browser.fill".
+    python: str = ""
+    # The tool and its `do`, such as "browser fill".
+    mcp: str = ""
+    # The last part of its route, if that is not the action's name.
+    rest: str = ""
+
+    @property
+    def commands(self) -> tuple[str | Preset, ...]:
+        return (self.cli,) if isinstance(self.cli, str) else self.cli
 
 
 # An unknown field is an error, so that a box from an older omabox never ignores a new option.
 class Action(Struct, Generic[R], forbid_unknown_fields=True, omit_defaults=True):
-    """A typed request. `R` is the type of its result."""
+    """A typed request. `R` is the type of its result, and its docstring is its help."""
 
     action_name: ClassVar[str]
+    names: ClassVar[Names] = Names()
+    effect: ClassVar[Effect]
     # It only holds what other actions share.
     abstract: ClassVar[bool] = False
-    # Passes between keeper and server only.
-    internal: ClassVar[bool] = False
-    person_only: ClassVar[bool] = False
-    # It only copies out for a person to see, and does not keep a box from going idle.
-    watches: ClassVar[bool] = False
-    # It does what a hand on the keyboard or mouse could.
-    drives: ClassVar[bool] = False
-    # A fork does it again, as it does all input: it changes the box, or waits for a change.
-    replays: ClassVar[bool] = False
-    # It goes to whatever is on the screen, so a fork first waits for that.
-    blind: ClassVar[bool] = False
-    # What this field holds is secret if the field `secret` gives it a name. Each value of a dict is, by its key.
-    secret_field: ClassVar[str] = ""
+    # Its command would do nothing without an option, and so refuses that.
+    needs_an_option: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         cls.action_name = re.sub(r"(?<=.)([A-Z])", r"_\1", cls.__name__).lower()
-        if not vars(cls).get("abstract"):
-            DECLARED[cls.action_name] = cls
+        if vars(cls).get("abstract"):
+            return
+        if not hasattr(cls, "effect"):
+            raise TypeError(f"the action {cls.__name__} does not declare its effect")
+        catalog.LOADED[cls.action_name] = cls
+
+    @classmethod
+    def route_name(cls) -> str:
+        return cls.names.rest or cls.action_name
+
+    def check(self) -> None:
+        """Raise UsageError if the fields do not go together. The keeper calls this, whichever front end is used."""
 
     def is_input(self) -> bool:
-        return self.drives
+        return self.effect in (Effect.INPUT, Effect.BLIND_INPUT)
+
+    def is_replayed(self) -> bool:
+        return self.effect is Effect.CHANGE or self.is_input()
 
     def deadline(self) -> float | None:
-        """Seconds after which the action is stuck, or None if it may take any time."""
-        timeout = getattr(self, "timeout", 0)
-        return None if timeout is None else PROMPT_DEADLINE + timeout
+        """Return the seconds after which the action is stuck, or None if it may take any time."""
+        timeouts = [getattr(self, name) for name in names_with(type(self), TIMEOUT)]
+        return None if None in timeouts else PROMPT_DEADLINE + float(sum(timeouts))
+
+    def report(self, result: R) -> Report:
+        """Return what the action's command prints."""
+        return Report(result, text_of(result))
+
+    def report_file(self, result: R, path: str) -> Report:
+        """Return the same for an action whose result is a picture, which the command writes to `path`."""
+        raise NotImplementedError
 
 
 class Done(Struct):
@@ -113,7 +172,7 @@ def encode(value: object) -> bytes:
             f"some text is not UTF-8, at its character {error.start + 1}", hint="convert it first"
         ) from None
     except (OverflowError, TypeError) as error:
-        raise UsageError(f"a value cannot be sent: {error}", hint="check the arguments") from None
+        raise UsageError(f"a value cannot be sent: {error}", hint="") from None
 
 
 def decode(payload: bytes, kind: type[T]) -> T:
@@ -127,25 +186,21 @@ def encode_call(action: Action[Any], caller: Caller) -> bytes:
     return encode(Envelope(action.action_name, msgspec.Raw(encode(action)), caller))
 
 
-def every_action() -> dict[str, type[Action[Any]]]:
-    """Importing a module declares its actions. A command imports only those that it uses."""
-    for module in MODULES:
-        importlib.import_module(f"omabox.actions.{module}")
-    return DECLARED
-
-
 def decode_call(payload: bytes) -> tuple[Action[Any], Caller]:
     envelope = decode(payload, Envelope)
-    if envelope.name not in DECLARED and envelope.name not in every_action():
+    declared = catalog.action_named(envelope.name)
+    if not declared:
         raise UsageError(
             f"this box does not know the action {envelope.name!r}",
             hint="if omabox was upgraded, take the box down and up again",
         )
     try:
-        return msgspec.msgpack.decode(envelope.fields, type=DECLARED[envelope.name]), envelope.caller
+        action = msgspec.msgpack.decode(envelope.fields, type=declared)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         problem = str(error).replace("`$.", "`")
-        raise UsageError(f"bad value for {envelope.name}: {problem}", hint="correct it") from None
+        raise UsageError(f"bad value for {envelope.name}: {problem}", hint="") from None
+    action.check()
+    return action, envelope.caller
 
 
 @cache

@@ -1,97 +1,54 @@
-"""The box's Chromium. With no `tab`, an action is for the current one. A `role` narrows a target's name."""
+"""The box's Chromium. With no `tab`, an action is for the current one."""
 
-from typing import Annotated, Any, ClassVar, Generic, Literal
+from typing import Annotated, Generic, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
-from omabox.actions.base import DEFAULT_TIMEOUT, PROMPT_DEADLINE, Action, R, Seconds
-from omabox.actions.elements import DEFAULT_LINES, LONGEST_FILL, TARGET_TIMEOUT, Lines, Snapshot, Target, quoted
-from omabox.actions.input import MAX_TYPED, Button, Direction
-from omabox.actions.screen import ImageFormat, Picture
+from omabox.actions.base import PROMPT_DEADLINE, Action, Effect, Handwritten, Names, R
+from omabox.actions.browser_results import ConsoleMessage as ConsoleMessage
+from omabox.actions.browser_results import Dialog as Dialog
+from omabox.actions.browser_results import Download as Download
+from omabox.actions.browser_results import Evaluated as Evaluated
+from omabox.actions.browser_results import Outcome as Outcome
+from omabox.actions.browser_results import PageText as PageText
+from omabox.actions.browser_results import Request as Request
+from omabox.actions.browser_results import Tab as Tab
+from omabox.actions.elements import (
+    DEFAULT_LINES,
+    LONGEST_FILL,
+    TARGET_TIMEOUT,
+    Changed,
+    Interactive,
+    Limit,
+    Off,
+    RoleOption,
+    Snapshot,
+    Target,
+    TargetArgument,
+    TargetTimeout,
+    Within,
+    quoted,
+)
+from omabox.actions.fields import Argument, Described, Option
+from omabox.actions.input import MAX_TYPED, ButtonArgument, DirectionArgument, Double, Modifiers
+from omabox.actions.meanings import DEFAULT_TIMEOUT, FREE_TEXT, SECRET, SecretName, Timeout, TimeoutOption
+from omabox.actions.reports import Report
+from omabox.actions.screen import Format, Picture
+from omabox.errors import UsageError
 
 LOAD_TIMEOUT = 30.0
 
-
-class Dialog(Struct):
-    kind: str
-    message: str
-
-    def __str__(self) -> str:
-        return f"{self.kind} dialog {quoted(self.message)}; answer it with `omabox browser dialog accept` or `dismiss`"
-
-
-class Tab(Struct):
-    id: int
-    url: str
-    title: str
-    current: bool
-
-
-class Download(Struct):
-    url: str
-    # In the box, for `file get`.
-    path: str
-    state: Literal["running", "done", "failed"]
-
-
-class Outcome(Struct):
-    """What has happened in the browser since the last action's report."""
-
-    tab: int
-    url: str
-    navigated: bool = False
-    # The HTTP status of the page that it went to.
-    status: int | None = None
-    new_tabs: list[Tab] = []
-    dialog: Dialog | None = None
-    downloads: list[Download] = []
-    file_chooser: bool = False
-    closed: bool = False
-
-    def lines(self) -> list[str]:
-        status = f" (HTTP {self.status})" if self.status and self.status >= 400 else ""
-        return [
-            *[f"navigated to {self.url[:500]}{status}"] * self.navigated,
-            *(f"opened tab {tab.id}: {tab.url[:500]}" for tab in self.new_tabs),
-            *(f"download {download.state}: {download.path}" for download in self.downloads),
-            *["a file chooser opened; to give it a file, use `omabox browser upload`"] * self.file_chooser,
-            *[f"tab {self.tab} closed"] * self.closed,
-            *([str(self.dialog)] if self.dialog else []),
-        ]
-
-
-class PageText(Struct):
-    text: str
-    truncated: bool = False
-
-
-class Evaluated(Struct):
-    value: Any
-    outcome: Outcome
-
-
-class ConsoleMessage(Struct):
-    level: str
-    text: str
-    source: str
-
-
-class Request(Struct):
-    method: str
-    url: str
-    status: int | None = None
-    error: str | None = None
-
-    @property
-    def failed(self) -> bool:
-        return bool(self.error) or (self.status or 0) >= 400
+SomeTarget = Annotated[Target | None, Argument("A ref or a name. Default: the page.")]
+On = Annotated[Target | None, Option("A ref or a name. Default: the page.", "--on", metavar="TARGET")]
+TAB_HELP = "A tab's id. Default: the current one."
+TabOption = Annotated[int | None, Option(TAB_HELP, metavar="ID")]
 
 
 class OnTab(Action[R], Generic[R], kw_only=True):
-    abstract: ClassVar[bool] = True
+    abstract = True
 
-    tab: int | None = None
-    timeout: Seconds = DEFAULT_TIMEOUT
+    tab: TabOption = None
+    timeout: TimeoutOption = DEFAULT_TIMEOUT
 
     def deadline(self) -> float:
         # The browser may have to start, and a page to load afterwards.
@@ -99,202 +56,282 @@ class OnTab(Action[R], Generic[R], kw_only=True):
 
 
 class OnTarget(OnTab[Outcome], kw_only=True):
-    abstract: ClassVar[bool] = True
-    drives: ClassVar[bool] = True
+    abstract = True
+    effect = Effect.INPUT
 
-    role: str | None = None
-    timeout: Seconds = TARGET_TIMEOUT
+    role: RoleOption = None
+    timeout: TargetTimeout = TARGET_TIMEOUT
 
 
 class Navigation(OnTab[Outcome], kw_only=True):
-    abstract: ClassVar[bool] = True
-    drives: ClassVar[bool] = True
+    abstract = True
+    effect = Effect.INPUT
 
-    timeout: Seconds = LOAD_TIMEOUT
+    timeout: Annotated[Timeout, Option("Wait this long for the page.")] = LOAD_TIMEOUT
 
 
 class BrowserOpen(Navigation):
     """Go to a URL and wait for it to load, starting the browser if need be."""
 
-    url: Annotated[str, Meta(min_length=1, max_length=2**21)]
-    new_tab: bool = False
+    names = Names(cli="browser open", python="browser.open", mcp="browser open")
+
+    url: Annotated[str, Meta(min_length=1, max_length=2**21), Argument("The page's address.")]
+    new_tab: Annotated[bool, Option("Keep the current page.")] = False
+
+    def report(self, result: Outcome) -> Report:
+        loaded = result.navigated and (result.status or 0) < 400
+        went_as_asked = loaded and result.url.rstrip("/") == self.url.rstrip("/")
+        # The first line then only repeats the URL.
+        return Report(result, str(result.tab), notes=result.lines()[1:] if went_as_asked else result.lines())
 
 
 class BrowserBack(Navigation):
     """Go back a page."""
 
+    names = Names(cli="browser back", python="browser.back", mcp="browser back")
+
 
 class BrowserForward(Navigation):
     """Go forward a page."""
+
+    names = Names(cli="browser forward", python="browser.forward", mcp="browser forward")
 
 
 class BrowserReload(Navigation):
     """Load the page again."""
 
+    names = Names(cli="browser reload", python="browser.reload", mcp="browser reload")
+
 
 class BrowserDialog(Navigation):
     """Answer the page's alert, confirm or prompt."""
 
-    answer: Literal["accept", "dismiss"]
-    text: str | None = None
+    names = Names(cli="browser dialog", python="browser.dialog", mcp="browser dialog")
+
+    answer: Annotated[Literal["accept", "dismiss"], Argument("The dialog's answer.")]
+    text: Annotated[str | None, Argument("What to answer a prompt with.")] = None
 
 
 class BrowserSnapshot(OnTab[Snapshot]):
-    """The page, one element a line: all of it, what is `within` a target, or what has `changed` since the last."""
+    """Read the page, one element a line."""
 
-    within: Target | None = None
-    role: str | None = None
-    interactive: bool = False
-    changed: bool = False
-    limit: Lines = DEFAULT_LINES
+    names = Names(cli="browser snapshot", python="browser.snapshot", mcp="browser snapshot")
+    effect = Effect.READ
+
+    within: Within = None
+    role: RoleOption = None
+    interactive: Interactive = False
+    changed: Changed = False
+    limit: Limit = DEFAULT_LINES
 
 
 class BrowserText(OnTab[PageText]):
-    """The text that the page or a target shows."""
+    """Read the text that the page or a target shows."""
 
-    target: Target | None = None
-    role: str | None = None
+    names = Names(cli="browser text", python="browser.text", mcp="browser text")
+    effect = Effect.READ
+
+    target: SomeTarget = None
+    role: RoleOption = None
+
+    def report(self, result: PageText) -> Report:
+        return Report({"text": result.text}, result.text, notes=result.notes())
 
 
 class BrowserClick(OnTarget):
-    """Scroll to a target and click it."""
+    """Scroll to a target and click it, and report what followed."""
 
-    target: Target
-    button: Button = "left"
-    double: bool = False
-    mods: str = ""
+    names = Names(cli="browser click", python="browser.click", mcp="browser click")
+
+    target: TargetArgument
+    button: ButtonArgument = "left"
+    double: Double = False
+    mods: Modifiers = ""
 
 
 class BrowserHover(OnTarget):
     """Scroll to a target and put the pointer on it."""
 
-    target: Target
+    names = Names(cli="browser hover", python="browser.hover", mcp="browser hover")
+
+    target: TargetArgument
 
 
 class BrowserFill(OnTarget):
-    """Replace what a field holds. With `secret`, a name for the text, it is kept out of all that is reported."""
+    """Replace what a field holds."""
 
-    secret_field: ClassVar[str] = "text"
-    target: Target
-    text: Annotated[str, Meta(max_length=LONGEST_FILL)]
-    secret: str = ""
+    names = Names(cli="browser fill", python="browser.fill", mcp="browser fill")
+
+    target: TargetArgument
+    text: Annotated[str, Meta(max_length=LONGEST_FILL), SECRET, FREE_TEXT, Argument("The new text.")]
+    secret: SecretName = ""
 
 
 class BrowserType(OnTarget):
     """Type into a field key by key, for a page that listens to keys."""
 
-    secret_field: ClassVar[str] = "text"
-    target: Target
-    text: Annotated[str, Meta(max_length=MAX_TYPED)]
-    secret: str = ""
+    names = Names(cli="browser type", python="browser.type", mcp="browser type")
+
+    target: TargetArgument
+    text: Annotated[str, Meta(max_length=MAX_TYPED), SECRET, FREE_TEXT, Argument("The text to type.")]
+    secret: SecretName = ""
 
 
 class BrowserPress(OnTarget):
-    """Press combinations such as `Enter` or `ctrl+a`, after focusing `target` if one is given."""
+    """Press keys in the page, after focusing a target if one is given."""
 
-    keys: Annotated[list[str], Meta(min_length=1, max_length=1000)]
-    target: Target | None = None
+    names = Names(cli="browser press", python="browser.press", mcp="browser press")
+
+    keys: Annotated[list[str], Meta(min_length=1, max_length=1000), Argument("Such as Enter or ctrl+a.", "COMBO")]
+    target: On = None
 
 
 class BrowserSelect(OnTarget):
-    """Choose options of a drop-down or a list, by label or value."""
+    """Choose options of a drop-down or a list."""
 
-    target: Target
-    options: Annotated[list[str], Meta(min_length=1)]
+    names = Names(cli="browser select", python="browser.select", mcp="browser select")
+
+    target: TargetArgument
+    options: Annotated[list[str], Meta(min_length=1), FREE_TEXT, Argument("Labels or values.", "OPTION")]
 
 
 class BrowserCheck(OnTarget):
-    """Turn a check box, a switch or a radio button on, or `off`."""
+    """Turn a check box, a switch or a radio button on."""
 
-    target: Target
-    off: bool = False
+    names = Names(cli="browser check", python="browser.check", mcp="browser check")
+
+    target: TargetArgument
+    off: Off = False
 
 
 class BrowserUpload(OnTarget):
     """Give files of the box to a file field, or to the chooser that a target opens."""
 
-    target: Target
-    files: Annotated[list[str], Meta(min_length=1)]
+    names = Names(cli=Handwritten("browser upload"), python=Handwritten("browser.upload"), mcp="browser upload")
+
+    target: TargetArgument
+    files: Annotated[list[str], Meta(min_length=1), Described("Paths in the box.")]
 
 
 class BrowserDrag(OnTarget):
     """Drag one target onto another."""
 
-    target: Target
-    onto: Target
+    names = Names(cli="browser drag", python="browser.drag", mcp="browser drag")
+
+    target: TargetArgument
+    onto: Annotated[Target, Argument("The target to drop it on.")]
 
 
 class BrowserScroll(OnTarget):
-    """Turn the wheel over the page or a target: by `pixels`, or by most of a screenful."""
+    """Turn the wheel over the page or a target."""
 
-    direction: Direction
-    pixels: Annotated[int, Meta(ge=1, le=10**7)] | None = None
-    target: Target | None = None
+    names = Names(cli="browser scroll", python="browser.scroll", mcp="browser scroll")
+
+    direction: DirectionArgument
+    pixels: Annotated[
+        Annotated[int, Meta(ge=1, le=10**7)] | None, Argument("Default: most of a screenful.", "PIXELS")
+    ] = None
+    target: On = None
 
 
 class BrowserEval(OnTab[Evaluated]):
-    """Run JavaScript, and return its value as JSON. A function is called, with `target` if one is given."""
+    """Run JavaScript, and return its value as JSON. A function is called, with the target if one is given."""
 
-    drives: ClassVar[bool] = True
+    names = Names(cli="browser eval", python="browser.eval", mcp="browser eval")
+    effect = Effect.INPUT
 
-    script: str
-    target: Target | None = None
-    role: str | None = None
+    script: Annotated[str, FREE_TEXT, Argument("JavaScript.", "JS")]
+    target: On = None
+    role: RoleOption = None
+
+    def report(self, result: Evaluated) -> Report:
+        return Report(result.value, str(result), notes=result.outcome.lines())
 
 
 class BrowserWait(OnTab[Outcome]):
-    """Wait until the page shows `text`, its URL matches `url` and `script` is true; with `gone`, until none is."""
+    """Wait until the page shows a text, its URL matches and a script is true."""
 
-    replays: ClassVar[bool] = True
-    text: str | None = None
-    url: str | None = None
-    script: str | None = None
-    gone: bool = False
+    names = Names(cli="browser wait", python="browser.wait", mcp="browser wait")
+    effect = Effect.CHANGE
+
+    text: Annotated[str | None, Argument("Wait until the page shows this.")] = None
+    url: Annotated[str | None, Option("Wait until the URL matches.", metavar="REGEX")] = None
+    script: Annotated[str | None, Option("Wait until this is true.", "--js", metavar="JS")] = None
+    gone: Annotated[bool, Option("Wait until it is no longer so.")] = False
+
+    def check(self) -> None:
+        if not (self.text or self.url or self.script):
+            raise UsageError("there is nothing to wait for", hint="give a text, --url or --js")
 
 
 class BrowserShot(OnTab[Picture]):
-    """A picture of the page: what is in view, the `full` page, or a target."""
+    """Take a picture of what is in view, of the whole page or of a target."""
 
-    target: Target | None = None
-    role: str | None = None
-    full: bool = False
-    format: ImageFormat = "png"
+    names = Names(cli="browser shot", python="browser.shot", mcp="browser shot")
+    effect = Effect.READ
+
+    target: SomeTarget = None
+    role: RoleOption = None
+    full: Annotated[bool, Option("The whole page.")] = False
+    format: Format = "png"
+
+    def report_file(self, result: Picture, path: str) -> Report:
+        assert result.view
+        facts = {"path": path, "width": result.view.width, "height": result.view.height}
+        return Report(facts, path, file=(path, result.image))
 
 
 class BrowserConsole(OnTab[list[ConsoleMessage]]):
-    """The tab's last 1,000 console messages and errors."""
+    """Read the tab's last 1,000 console messages and errors."""
 
-    clear: bool = False
+    names = Names(cli="browser console", python="browser.console", mcp="browser console")
+    effect = Effect.READ
+
+    clear: Annotated[bool, Option("Then forget them.")] = False
+
+    def report(self, result: list[ConsoleMessage]) -> Report:
+        lines = (f"{message.level} {quoted(message.text)} {message.source}".rstrip() for message in result)
+        return Report(result, "\n".join(lines))
 
 
 class BrowserRequests(OnTab[list[Request]]):
-    """The tab's last 1,000 requests, or those of them that failed."""
+    """List the tab's last 1,000 requests."""
 
-    failed: bool = False
+    names = Names(cli="browser requests", python="browser.requests", mcp="browser requests")
+    effect = Effect.READ
+
+    failed: Annotated[bool, Option("Only those that failed.")] = False
 
 
 class BrowserTabs(Action[list[Tab]]):
-    """List the tabs."""
+    """List the tabs. On the command line, a star marks the current one."""
+
+    names = Names(cli="browser tabs", python="browser.tabs", mcp="browser tabs")
+    effect = Effect.READ
 
 
 class BrowserSwitch(Action[list[Tab]]):
     """Make a tab the current one, and show it."""
 
-    drives: ClassVar[bool] = True
+    names = Names(cli="browser switch", python="browser.switch", mcp="browser switch")
+    effect = Effect.INPUT
 
-    tab: int
+    tab: Annotated[int, Argument("The tab's id.", "ID")]
 
 
 class BrowserClose(Action[list[Tab]]):
-    """Close a tab, and with the last one the browser. Returns the rest."""
+    """Close a tab, and with the last one the browser. It lists the rest."""
 
-    drives: ClassVar[bool] = True
+    names = Names(cli="browser close", python="browser.close", mcp="browser close")
+    effect = Effect.INPUT
 
-    tab: int | None = None
+    tab: Annotated[int | None, Argument(TAB_HELP, "ID", or_option=True)] = None
 
 
 class BrowserDownloads(Action[list[Download]]):
-    """List the downloads, after waiting up to `timeout` for those under way."""
+    """List the downloads, which are files of the box."""
 
-    replays: ClassVar[bool] = True
-    timeout: Seconds = 0.0
+    names = Names(cli="browser downloads", python="browser.downloads", mcp="browser downloads")
+    effect = Effect.CHANGE
+
+    timeout: Annotated[Timeout, Option("First wait this long for those under way.")] = 0.0

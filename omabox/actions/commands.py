@@ -1,20 +1,35 @@
 """Running commands in a box, and reading what they and the desktop wrote."""
 
-from typing import Annotated, ClassVar, Literal
+import shlex
+from collections.abc import Mapping
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from omabox.actions.base import DEFAULT_TIMEOUT, Action, Done, Seconds
+from omabox.actions.base import Action, Done, Effect, Handwritten, Names
+from omabox.actions.fields import Argument, Described, Option
+from omabox.actions.meanings import COMMAND, DEFAULT_TIMEOUT, SECRET, WORKING_FOLDER, TimeLimit, Timeout, TimeoutOption
+from omabox.actions.reports import Listed, Report
 from omabox.actions.values import Change
+from omabox.errors import CannotStart, OmaboxError
 
-Argv = Annotated[list[str], Meta(min_length=1)]
+START_TIMEOUT = 30.0
+# The exit code of `omabox run` when omabox failed, and not the command.
+RUN_FAILED = 125
+
+Argv = Annotated[list[str], Meta(min_length=1), COMMAND, Argument("The command and its arguments.")]
+Variables = Annotated[dict[str, str], SECRET, Described("More variables for it.")]
+Folder = Annotated[str | None, WORKING_FOLDER, Described("Where it starts. Default: yours, or else HOME.")]
+RunLimit = Annotated[Timeout | None, Option("End it after this long. 0 is no limit.")]
+JobId = Annotated[int, Argument("The job's id.", "ID")]
+LogSource = Annotated[str, Argument("hyprland, box, net, dbus, keyring, shell, waybar, mako or a job's id.")]
 
 
 class Exit(Struct):
     exit_code: int
 
 
-class Job(Struct):
+class Job(Listed):
     id: int
     pid: int
     argv: list[str]
@@ -24,67 +39,107 @@ class Job(Struct):
     # Set by a `wait`.
     change: Change | None = None
 
+    def row(self) -> Mapping[str, object]:
+        state = "running" if self.exit_code is None else f"exited {self.exit_code}"
+        return {"ID": self.id, "PID": self.pid, "STATE": state, "COMMAND": shlex.join(self.argv)}
+
+
+def run_exit_code(error: OmaboxError) -> int:
+    """Return what `omabox run` exits with after an error, which must not pass for the command's own status 1."""
+    if error.exit_code != 1:
+        return error.exit_code
+    return error.shell_status if isinstance(error, CannotStart) else RUN_FAILED
+
 
 class Run(Action[Exit]):
-    """Run a command to its end. Its stdin, stdout and stderr stream on the call."""
+    """Run a command to its end."""
 
-    replays: ClassVar[bool] = True
-    secret_field: ClassVar[str] = "env"
+    names = Names(cli=Handwritten("run"), python=Handwritten("run"), mcp="run run")
+    effect = Effect.CHANGE
+
     argv: Argv
-    env: dict[str, str] = {}
-    # A relative folder starts at HOME, which is also the default.
-    cwd: str | None = None
-    timeout: Seconds | None = None
+    env: Variables = {}
+    cwd: Folder = None
+    timeout: RunLimit = None
+
+    def __post_init__(self) -> None:
+        self.timeout = self.timeout or None
 
     def deadline(self) -> None:
         # A slow reader of the output may keep the call open past the command's time-out.
         return None
 
+    def report(self, result: Exit) -> Report:
+        return Report(result, exit_code=result.exit_code)
+
 
 class SendSignal(Action[Done]):
-    """Signal the process group of a command that `run` started."""
+    """Signal the process group of a job, or of a command that `run` started."""
 
-    replays: ClassVar[bool] = True
-    pid: int
-    signal: Annotated[int, Meta(ge=1, le=64)]
+    names = Names(cli="jobs signal", python="send_signal", mcp="run send_signal")
+    effect = Effect.CHANGE
+
+    pid: Annotated[int, Argument("Its process id in the box.", "PID")]
+    signal: Annotated[int, Meta(ge=1, le=64), Argument("The signal's number.", "SIGNAL")]
 
 
 class StartJob(Action[Job]):
-    """Start a command in the background. With `wait`, return once it has drawn and the screen has settled."""
+    """Start a command in the background."""
 
-    replays: ClassVar[bool] = True
-    secret_field: ClassVar[str] = "env"
+    names = Names(cli=Handwritten("run -d"), python="start", mcp="run start_job")
+    effect = Effect.CHANGE
+
     argv: Argv
-    env: dict[str, str] = {}
-    cwd: str | None = None
-    wait: bool = False
-    timeout: Seconds = 30.0
+    env: Variables = {}
+    cwd: Folder = None
+    wait: Annotated[bool, Option("Return once it has drawn and settled.")] = False
+    timeout: Annotated[Timeout, Option("Give up that wait after this long.")] = START_TIMEOUT
+
+    def __post_init__(self) -> None:
+        self.timeout = self.timeout or START_TIMEOUT
+
+    def report(self, result: Job) -> Report:
+        notes = [str(result.change).replace("\n", "; ")] if result.change else []
+        return Report(result, str(result.id), notes=notes)
 
 
 class Jobs(Action[list[Job]]):
-    """List the background commands."""
+    """List the commands that were started in the background."""
+
+    names = Names(cli="jobs", python="jobs", mcp="run jobs")
+    effect = Effect.READ
 
 
 class WaitJob(Action[Job]):
-    """Wait for a background command to end."""
+    """Wait for a job to end. On the command line, exit with its status."""
 
-    replays: ClassVar[bool] = True
-    id: int
-    timeout: Seconds | None = None
+    names = Names(cli="jobs wait", python="wait_job", mcp="wait job")
+    effect = Effect.CHANGE
+
+    id: JobId
+    timeout: TimeLimit = None
+
+    def report(self, result: Job) -> Report:
+        return Report(result, exit_code=result.exit_code or 0)
 
 
 class StopJob(Action[Job]):
-    """End a background command and its process group."""
+    """End a job and its process group."""
 
-    replays: ClassVar[bool] = True
-    id: int
+    names = Names(cli="jobs stop", python="stop_job", mcp="run stop_job")
+    effect = Effect.CHANGE
+
+    id: JobId
 
 
 class ReadLog(Action[Done]):
-    """Stream the output of a program of the desktop, or of a job, named by its id."""
+    """Read the output of a job or of a program of the desktop."""
 
-    source: str = "hyprland"
-    follow: bool = False
+    names = Names(cli=(Handwritten("log"), Handwritten("jobs log")), python=Handwritten("log"), mcp="run read_log")
+    effect = Effect.READ
+
+    source: LogSource = "hyprland"
+    follow: Annotated[bool, Option("Keep printing as more is written.", "-f", "--follow")] = False
 
     def deadline(self) -> None:
         return None
@@ -93,7 +148,9 @@ class ReadLog(Action[Done]):
 class WaitCommand(Action[Done]):
     """Run a command again and again until it succeeds."""
 
-    replays: ClassVar[bool] = True
+    names = Names(cli="wait cmd", python="wait_command", mcp="wait command")
+    effect = Effect.CHANGE
+
     argv: Argv
-    cwd: str | None = None
-    timeout: Seconds = DEFAULT_TIMEOUT
+    cwd: Folder = None
+    timeout: TimeoutOption = DEFAULT_TIMEOUT

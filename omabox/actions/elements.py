@@ -6,22 +6,31 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from omabox.actions.fields import Argument, Option
+from omabox.actions.meanings import TARGET, Timeout
+from omabox.actions.reports import TextResult
+
 # How long an action waits for its target to be able to take it.
 TARGET_TIMEOUT = 5.0
 DEFAULT_LINES, MOST_LINES = 1000, 50_000
 LONGEST_FILL = 1_000_000
 
-# A ref such as @e12, or an accessible name.
-Target = Annotated[str, Meta(min_length=1, max_length=2000)]
-TARGET_FIELDS = ("target", "onto")
-Lines = Annotated[int, Meta(ge=1, le=MOST_LINES)]
+Target = Annotated[str, Meta(min_length=1, max_length=2000), TARGET]
+TargetArgument = Annotated[Target, Argument("A ref such as @e12, or an accessible name.")]
+TargetTimeout = Annotated[Timeout, Option("Wait this long for the target.")]
+RoleOption = Annotated[str | None, Option("Only a target of this role.")]
+Within = Annotated[Target | None, Option("Only this target and what is in it.", metavar="TARGET")]
+Interactive = Annotated[bool, Option("Only what takes input.", "-i", "--interactive")]
+Changed = Annotated[bool, Option("Only what differs from the last snapshot.")]
+Limit = Annotated[int, Meta(ge=1, le=MOST_LINES), Option("Cut it at this many lines.")]
+Off = Annotated[bool, Option("Turn it off.")]
 
 # These could end a line, or reorder it on a terminal.
 UNSEEN = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
 def quoted(text: str) -> str:
-    """So that a page's or an app's text cannot pass for anything else."""
+    """Quote a page's or an app's text, so that it cannot pass for anything else."""
     if text.isprintable() and '"' not in text and "\\" not in text:
         return f'"{text}"'
     return UNSEEN.sub(lambda found: f"\\u{ord(found[0]):04x}", msgspec.json.encode(text).decode())
@@ -46,7 +55,7 @@ class Element(Struct, frozen=True):
         return f"{line} {self.ref}" if self.ref else line
 
 
-class Snapshot(Struct):
+class Snapshot(TextResult):
     # One element a line, indented by depth.
     text: str
     elements: list[Element]

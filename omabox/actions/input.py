@@ -1,10 +1,28 @@
 """The pointer and the keyboard. Coordinates are pixels of a screen's full screenshot, or of a window's."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from omabox.actions.base import DEFAULT_TIMEOUT, PROMPT_DEADLINE, Action, ScreenIndex, Seconds
+from omabox.actions.base import PROMPT_DEADLINE, Action, Effect, Handwritten, Names, Preset
+from omabox.actions.fields import Argument, Described, Meaning, Option
+from omabox.actions.meanings import (
+    DEFAULT_TIMEOUT,
+    DURATION,
+    MODIFIERS,
+    PIXEL,
+    PIXEL_X,
+    PIXEL_Y,
+    POINT,
+    SECRET,
+    SIGNED,
+    ScreenIndex,
+    ScreenOption,
+    SecretName,
+    TimeoutOption,
+    WindowOption,
+)
+from omabox.actions.reports import Report, TextResult
 from omabox.actions.values import Change
 
 Button = Literal["left", "right", "middle"]
@@ -13,25 +31,39 @@ Direction = Literal["up", "down", "left", "right"]
 
 # Hyprland drops an app that falls about this far behind on its key events.
 MAX_TYPED = 10_000
+# Combinations and texts in one list. A command line keeps their order, though the texts are options.
+KEY_STEPS = Meaning(metavar="COMBO|-t TEXT|--pass VAR...")
+
+X = Annotated[int, PIXEL_X, SIGNED, Argument("Pixels from the left.")]
+Y = Annotated[int, PIXEL_Y, SIGNED, Argument("Pixels from the top.")]
+Pixel = Annotated[tuple[int, int], POINT, PIXEL]
+ButtonArgument = Annotated[Button, Argument("The mouse button.")]
+AnyButton = Annotated[PointerButton, Argument("The mouse button.")]
+DirectionArgument = Annotated[Direction, Argument("Which way to scroll.")]
+Double = Annotated[bool, Option("Click twice.")]
+Modifiers = Annotated[str, MODIFIERS, Option("Keys to hold, as in ctrl+shift.", "--mod")]
+Wait = Annotated[bool, Option("Return once the screen has settled, and say what changed.")]
 
 
-class InputResult(Struct):
+class InputResult(TextResult):
     # Set by `wait`.
     change: Change | None = None
 
+    def __str__(self) -> str:
+        return str(self.change) if self.change else ""
+
 
 class Text(Struct, tag="text"):
-    """Text to type as it stands. With `secret`, a name for it, it is kept out of all that is reported."""
+    """Text to type as it stands."""
 
-    secret_field: ClassVar[str] = "text"
-    text: str
-    secret: str = ""
+    text: Annotated[str, SECRET, Described("The text.")]
+    secret: SecretName = ""
 
 
 class Combo(Struct, tag="combo"):
-    """A key with any modifiers, such as `ctrl+shift+t`."""
+    """A key with any modifiers."""
 
-    combo: str
+    combo: Annotated[str, Described("Such as ctrl+shift+t.")]
 
 
 class PasswordSpan(Struct):
@@ -43,63 +75,71 @@ class PasswordSpan(Struct):
 
 
 class Click(Action[InputResult]):
-    """Click at a pixel. `mods` are held meanwhile, as in `ctrl+shift`."""
+    """Click at a pixel of the full screenshot."""
 
-    blind: ClassVar[bool] = True
-    drives: ClassVar[bool] = True
+    names = Names(cli="click", python="click", mcp="input click")
+    effect = Effect.BLIND_INPUT
 
-    x: int
-    y: int
-    button: PointerButton = "left"
-    double: bool = False
-    mods: str = ""
-    screen: ScreenIndex = 0
-    window: str | None = None
-    wait: bool = False
-    timeout: Seconds = DEFAULT_TIMEOUT
-    triple: bool = False
+    x: X
+    y: Y
+    button: AnyButton = "left"
+    double: Double = False
+    mods: Modifiers = ""
+    screen: ScreenOption = 0
+    window: WindowOption = None
+    wait: Wait = False
+    timeout: TimeoutOption = DEFAULT_TIMEOUT
+    triple: Annotated[bool, Option("Click three times.")] = False
 
 
 class Move(Action[InputResult]):
     """Move the pointer to a pixel."""
 
-    blind: ClassVar[bool] = True
-    drives: ClassVar[bool] = True
+    names = Names(cli="move", python="move", mcp="input move")
+    effect = Effect.BLIND_INPUT
 
-    x: int
-    y: int
-    screen: ScreenIndex = 0
-    window: str | None = None
-    wait: bool = False
-    timeout: Seconds = DEFAULT_TIMEOUT
+    x: X
+    y: Y
+    screen: ScreenOption = 0
+    window: WindowOption = None
+    wait: Wait = False
+    timeout: TimeoutOption = DEFAULT_TIMEOUT
 
 
 class Drag(Action[InputResult]):
-    """Press at one pixel, move to another, by way of any in `via`, and release."""
+    """Press at one pixel, move to another and release."""
 
-    blind: ClassVar[bool] = True
-    drives: ClassVar[bool] = True
+    names = Names(cli="drag", python="drag", mcp="input drag")
+    effect = Effect.BLIND_INPUT
 
-    x1: int
-    y1: int
-    x2: int
-    y2: int
-    button: Button = "left"
-    mods: str = ""
-    screen: ScreenIndex = 0
-    window: str | None = None
-    wait: bool = False
-    timeout: Seconds = DEFAULT_TIMEOUT
-    via: Annotated[list[tuple[int, int]], Meta(max_length=500)] = []
+    x1: X
+    y1: Y
+    x2: X
+    y2: Y
+    button: Annotated[Button, Option("The mouse button.")] = "left"
+    mods: Modifiers = ""
+    screen: ScreenOption = 0
+    window: WindowOption = None
+    wait: Wait = False
+    timeout: TimeoutOption = DEFAULT_TIMEOUT
+    via: Annotated[list[Pixel], Meta(max_length=500), Option("Pixels to pass on the way.")] = []
 
 
 class HoldButton(Action[InputResult]):
     """Press a button where the pointer is and keep it down, or let it go."""
 
-    drives: ClassVar[bool] = True
-    blind: ClassVar[bool] = True
-    down: bool
-    button: PointerButton = "left"
+    names = Names(
+        cli=(
+            Preset("pointer down", "Press a button where the pointer is, and keep it down.", {"down": True}),
+            Preset("pointer up", "Let a button go.", {"down": False}),
+        ),
+        python="hold_button",
+        mcp="input hold_button",
+    )
+    effect = Effect.BLIND_INPUT
+
+    down: Annotated[bool, Described("Press it, or let it go.")]
+    button: AnyButton = "left"
 
 
 class PointerPlace(Struct):
@@ -109,48 +149,60 @@ class PointerPlace(Struct):
 
 
 class FindPointer(Action[PointerPlace]):
-    """Where the pointer is."""
+    """Find where the pointer is."""
+
+    names = Names(cli="pointer", python="find_pointer", mcp="input find_pointer")
+    effect = Effect.READ
+
+    def report(self, result: PointerPlace) -> Report:
+        return Report(result, f"{result.x},{result.y} on screen {result.screen}")
 
 
 class HoldKeys(Action[InputResult]):
-    """Keep a combination down for a while."""
+    """Keep a key or a combination down for a while."""
 
-    drives: ClassVar[bool] = True
-    blind: ClassVar[bool] = True
-    combo: str
-    seconds: Annotated[float, Meta(ge=0, le=300)]
+    names = Names(cli="hold", python="hold_keys", mcp="input hold_keys")
+    effect = Effect.BLIND_INPUT
+
+    combo: Annotated[str, Argument("Such as w or ctrl+Left.")]
+    seconds: Annotated[float, Meta(ge=0, le=300), DURATION, Argument("How long, up to 5m.")]
 
     def deadline(self) -> float:
         return PROMPT_DEADLINE + self.seconds
 
 
 class Scroll(Action[InputResult]):
-    """Turn the wheel by some notches: at a pixel, in the middle of a window, or where the pointer is."""
+    """Turn the wheel: at a pixel, in the middle of a window, or where the pointer is."""
 
-    blind: ClassVar[bool] = True
-    drives: ClassVar[bool] = True
+    names = Names(cli="scroll", python="scroll", mcp="input scroll")
+    effect = Effect.BLIND_INPUT
 
-    direction: Direction
-    notches: Annotated[int, Meta(ge=1, le=1000)] = 3
-    at: tuple[int, int] | None = None
-    mods: str = ""
-    screen: ScreenIndex = 0
-    window: str | None = None
-    wait: bool = False
-    timeout: Seconds = DEFAULT_TIMEOUT
+    direction: DirectionArgument
+    notches: Annotated[int, Meta(ge=1, le=1000), Argument("Notches of the wheel.", "N")] = 3
+    at: Annotated[Pixel | None, Option("Move the pointer there first.")] = None
+    mods: Modifiers = ""
+    screen: ScreenOption = 0
+    window: WindowOption = None
+    wait: Wait = False
+    timeout: TimeoutOption = DEFAULT_TIMEOUT
 
 
 class Keys(Action[InputResult]):
-    """Press combinations and type text, in order, after focusing `window` or `screen` if one is given."""
+    """Press keys and type text, in the order given."""
 
-    blind: ClassVar[bool] = True
-    drives: ClassVar[bool] = True
+    names = Names(cli="keys", python=Handwritten("keys"), mcp="input keys")
+    effect = Effect.BLIND_INPUT
 
-    steps: Annotated[list[Text | Combo], Meta(min_length=1, max_length=MAX_TYPED)]
-    screen: ScreenIndex | None = None
-    window: str | None = None
-    wait: bool = False
-    timeout: Seconds = DEFAULT_TIMEOUT
+    steps: Annotated[
+        list[Text | Combo],
+        Meta(min_length=1, max_length=MAX_TYPED),
+        KEY_STEPS,
+        Argument("Texts, and combos such as ctrl+l or Return."),
+    ]
+    screen: Annotated[ScreenIndex | None, Option("Focus this screen first.")] = None
+    window: WindowOption = None
+    wait: Wait = False
+    timeout: TimeoutOption = DEFAULT_TIMEOUT
 
     def deadline(self) -> float:
         return 4 * PROMPT_DEADLINE + self.timeout

@@ -1,14 +1,26 @@
 """Watching a box, driving it by hand, and who has control of it."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from omabox.actions.base import DEFAULT_TIMEOUT, Action, Control, Done, ScreenIndex, Seconds
+from omabox.actions.base import Action, Control, Done, Effect, Handwritten, Names
+from omabox.actions.fields import Argument, Meaning, Option
 from omabox.actions.input import MAX_TYPED
+from omabox.actions.meanings import DEFAULT_TIMEOUT, ScreenIndex, TimeLimit, Timeout
+from omabox.actions.reports import Report
+from omabox.errors import UsageError
 
 Side = Annotated[int, Meta(ge=1, le=8192)]
 Code = Annotated[int, Meta(ge=0, lt=2**32)]
+REASON_HELP = "What the person should do."
+HandoverLimit = Annotated[Timeout | None, Option("Stop waiting after this long. The request stands.")]
+
+
+def _parse_switch(word: str) -> bool:
+    if word not in ("on", "off"):
+        raise UsageError(f"{word!r} is neither on nor off", hint="write one of them")
+    return word == "on"
 
 
 class Status(Struct):
@@ -26,56 +38,76 @@ class Status(Struct):
 class ControlAction(Action[Status]):
     """The keeper answers these itself, whoever has control."""
 
-    abstract: ClassVar[bool] = True
+    abstract = True
 
 
 class Handover(ControlAction):
-    """Ask for a person, and wait until they have released the box. After a time-out the request stands."""
+    """Ask for a person, and wait until they have released the box."""
 
-    reason: Annotated[str, Meta(min_length=1, max_length=500)]
-    timeout: Seconds | None = None
+    names = Names(cli=Handwritten("handover"), python=Handwritten("handover"), mcp="hand_over handover")
+    effect = Effect.CONTROL
+
+    reason: Annotated[str, Meta(min_length=1, max_length=500), Argument(REASON_HELP)]
+    timeout: HandoverLimit = None
 
 
 class CancelHandover(ControlAction):
     """Withdraw a request that nobody has taken up."""
 
+    names = Names(cli=Handwritten("handover --cancel"), python="cancel_handover", mcp="box cancel_handover")
+    effect = Effect.CONTROL
+
 
 class WaitControl(ControlAction):
     """Wait until the agent has the box again."""
 
-    timeout: Seconds | None = DEFAULT_TIMEOUT
+    names = Names(cli="wait control", python="wait_control", mcp="wait control")
+    effect = Effect.CONTROL
+
+    timeout: TimeLimit = DEFAULT_TIMEOUT
 
 
 class Takeover(ControlAction):
     """Take the box from the agent."""
 
-    person_only: ClassVar[bool] = True
+    names = Names(cli=Handwritten("takeover"), python="takeover")
+    effect = Effect.PERSON
 
 
 class Release(ControlAction):
     """Give the box back to the agent."""
 
-    person_only: ClassVar[bool] = True
+    names = Names(cli="release", python="release")
+    effect = Effect.PERSON
 
 
 class Halt(ControlAction):
     """Cut short all that agents are doing in the box."""
 
-    watches: ClassVar[bool] = True
+    names = Names(python="halt", mcp="box halt")
+    effect = Effect.WATCH
 
 
 class KeysToBox(ControlAction):
-    """Whether SUPER keys follow the focus and the pointer into the box's window. None only asks."""
+    """Have your SUPER keys follow the focus and the pointer into the box's window."""
 
-    person_only: ClassVar[bool] = True
+    names = Names(cli="keys-to-box", python="keys_to_box")
+    effect = Effect.PERSON
 
-    on: bool | None = None
+    on: Annotated[bool | None, Meaning(metavar="on|off", parse=_parse_switch), Argument("Left out, it only asks.")] = (
+        None
+    )
+
+    def report(self, result: Status) -> Report:
+        state = "on" if result.keys_to_box else "off"
+        return Report(result, state if self.on is None else "")
 
 
 class Attend(ControlAction):
-    """Held open by the box's window. It streams a Status at each change."""
+    """Stream a Status at each change. The box's window holds this open."""
 
-    watches: ClassVar[bool] = True
+    effect = Effect.WATCH
+
     # False for a page, which an interactive box outlasts.
     window: bool = True
 
@@ -102,7 +134,8 @@ class Update(Struct):
 class Watch(Action[Done]):
     """Stream a screen: an Update for each DATA message sent, as soon as something differs."""
 
-    watches: ClassVar[bool] = True
+    names = Names(mcp="box watch")
+    effect = Effect.WATCH
 
     screen: ScreenIndex = 0
     # Shrinks the picture to fit.
@@ -133,7 +166,7 @@ class ModifiersEvent(Event):
 
 
 class MotionEvent(Event):
-    """In fractions of the screen."""
+    """The pointer's place, in fractions of the screen."""
 
     x: Annotated[float, Meta(ge=0, lt=1)]
     y: Annotated[float, Meta(ge=0, lt=1)]
@@ -156,7 +189,7 @@ class LiftEvent(Event):
 
 
 class TypedEvent(Event):
-    """From a page, which knows what a key means and not the keymap. So are the next two."""
+    """Text from the live page. A page knows what a key means and not its code, so it sends this and the next two."""
 
     text: Annotated[str, Meta(max_length=MAX_TYPED)]
 
@@ -177,9 +210,9 @@ InputEvent = KeymapEvent | KeyEvent | ModifiersEvent | LiftEvent | PointerEvent 
 
 
 class Drive(Action[Done]):
-    """A person's own keyboard and mouse. Each DATA message is an InputEvent. All is released when it ends."""
+    """Take a person's own keyboard and mouse, as an InputEvent in each DATA message. All is released at the end."""
 
-    person_only: ClassVar[bool] = True
+    effect = Effect.PERSON
 
     screen: ScreenIndex = 0
 
@@ -188,6 +221,6 @@ class Drive(Action[Done]):
 
 
 class AwaitNoInput(Action[Done]):
-    """Returns once cancelled input has stopped, and its keys are up."""
+    """Return once cancelled input has stopped, and its keys are up."""
 
-    internal: ClassVar[bool] = True
+    effect = Effect.INTERNAL

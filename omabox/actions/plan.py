@@ -1,10 +1,10 @@
 """What a box is made of. The host draws it up; a runtime makes the mounts and the server the rest."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from omabox.actions.base import Action, Done
+from omabox.actions.base import Action, Done, Effect
 from omabox.actions.values import Mode, Region
 
 START_DEADLINE = 180.0
@@ -138,7 +138,7 @@ ShaderCache = Annotated[dict[str, bytes], Meta(max_length=1000)]
 class Start(Action[list[str]]):
     """Start the session, and return when its bar is drawn. The result is notes for the caller."""
 
-    internal: ClassVar[bool] = True
+    effect = Effect.INTERNAL
 
     desktop: Desktop
     hyprland: Hyprland
@@ -162,29 +162,32 @@ class Start(Action[list[str]]):
 
 
 class ReadShaders(Action[ShaderCache]):
-    """The shaders that Hyprland has compiled, to spare later boxes the work."""
+    """Read the shaders that Hyprland has compiled, to spare later boxes the work."""
 
-    internal: ClassVar[bool] = True
+    effect = Effect.INTERNAL
 
 
 class Renew(Action[Done]):
-    """Over a link that can be lost unnoticed: the box ends unless this comes again within `seconds`."""
+    """Renew the box's lease, on a link that can be lost unnoticed. It ends unless this comes again in `seconds`."""
 
-    internal: ClassVar[bool] = True
+    effect = Effect.INTERNAL
+
     seconds: float
 
 
 class AwaitEnd(Action[Done]):
-    """Fails, saying why, when the session can no longer go on."""
+    """Fail, saying why, when the session can no longer go on."""
 
-    internal: ClassVar[bool] = True
+    effect = Effect.INTERNAL
 
     def deadline(self) -> None:
         return None
 
 
 class AwaitReady(Action[Done]):
-    """Returns once the box is up. The keeper answers it."""
+    """Return once the box is up. The keeper answers it, for an `up` that joins a box."""
+
+    effect = Effect.READ
 
     def deadline(self) -> float:
         return START_DEADLINE
@@ -198,9 +201,10 @@ class Setting(Struct):
 
 
 class DescribeSetting(Action[Setting]):
-    """What a fork needs to know of the moment before an action."""
+    """Describe what a fork needs to know of the moment before an action."""
 
-    internal: ClassVar[bool] = True
+    effect = Effect.INTERNAL
+
     refs: list[str]
     selector: str | None
     with_windows: bool

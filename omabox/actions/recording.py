@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from omabox.actions.base import Action, Done, ScreenIndex
+from omabox.actions.base import Action, Done, Effect, Handwritten, Names
+from omabox.actions.meanings import ScreenOption
 
 
 class Video(Struct):
@@ -15,11 +16,17 @@ class Video(Struct):
 class StartRecording(Action[Done]):
     """Begin a video of a screen. It pauses while a person has the box."""
 
-    screen: ScreenIndex = 0
+    names = Names(cli="record start", python="start_recording", mcp="box start_recording")
+    effect = Effect.CONTROL
+
+    screen: ScreenOption = 0
 
 
 class StopRecording(Action[Video]):
     """Finish the video, an MP4 file."""
+
+    names = Names(cli=Handwritten("record stop"), python=Handwritten("stop_recording"), mcp="box stop_recording")
+    effect = Effect.CONTROL
 
     def deadline(self) -> float:
         return 120

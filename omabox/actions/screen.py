@@ -1,19 +1,37 @@
 """Looking at a screen, and waiting for it."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal
 
+import msgspec
 from msgspec import Meta, Struct
 
-from omabox.actions.base import DEFAULT_TIMEOUT, Action, ScreenIndex, Seconds
+from omabox.actions.base import Action, Effect, Handwritten, Names
 from omabox.actions.elements import Element
+from omabox.actions.fields import Described, Option
+from omabox.actions.meanings import (
+    DEFAULT_TIMEOUT,
+    IMAGE_FORMAT,
+    Duration,
+    RegionOption,
+    ScreenOption,
+    TimeoutOption,
+    WindowOption,
+)
+from omabox.actions.reports import Report
 from omabox.actions.values import Change, Region
+from omabox.errors import OmaboxError
 
 ImageFormat = Literal["png", "jpeg"]
+Format = Annotated[ImageFormat, IMAGE_FORMAT, Described("The image's format.")]
 
 # A screen has settled when it has not changed for this long.
 QUIET = 0.3
 # In an image file, this comes before its View as JSON.
 VIEW_KEY = b"omabox-view\0"
+
+
+def format_for(path: str) -> ImageFormat:
+    return "jpeg" if path.lower().endswith((".jpg", ".jpeg")) else "png"
 
 
 class View(Struct):
@@ -26,46 +44,87 @@ class View(Struct):
     width: int
     height: int
 
+    @classmethod
+    def of_file(cls, path: str, head: bytes) -> "View":
+        """Read the view from the first bytes of a picture's file."""
+        note = head.partition(VIEW_KEY)[2]
+        try:
+            # The view is a JSON object with one other inside it.
+            return msgspec.json.decode(b"}".join(note.split(b"}")[:2]) + b"}", type=cls)
+        except msgspec.DecodeError:
+            hint = "use the path that `omabox shot` printed"
+            raise OmaboxError(f"{path} is not a shot that omabox took", hint=hint) from None
+
+    def locate(self, x: int, y: int) -> tuple[int, int]:
+        """Return the pixel of the screen, or of the window, that is at `x`, `y` in the picture."""
+        if not (0 <= x < self.width and 0 <= y < self.height):
+            raise OmaboxError(f"{x},{y} is outside the shot, which is {self.width}x{self.height}", hint="aim inside it")
+        across = int((x + 0.5) * self.region.width / self.width)
+        down = int((y + 0.5) * self.region.height / self.height)
+        return self.region.x + across, self.region.y + down
+
 
 class Picture(Struct):
     # None, with no image, if only changes were asked for and there are none.
     view: View | None
     format: ImageFormat
     image: bytes
-    # Those whose refs are drawn on it.
+    # The elements whose refs are drawn on it.
     marks: list[Element] = []
 
 
 class Shot(Action[Picture]):
-    """Take a screenshot. `fit` caps its longer side; `changed` crops it to what is new since the last one.
+    """Take a screenshot of a screen, a window or a region."""
 
-    `marks` draws the refs of pages and widgets on it.
-    """
+    names = Names(cli="shot", python=Handwritten("shot"), mcp="screenshot shot")
+    effect = Effect.READ
 
-    screen: ScreenIndex = 0
-    window: str | None = None
-    region: Region | None = None
-    fit: Annotated[int, Meta(ge=1)] | None = None
-    changed: bool = False
-    format: ImageFormat = "png"
-    marks: bool = False
+    screen: ScreenOption = 0
+    window: WindowOption = None
+    region: RegionOption = None
+    fit: Annotated[Annotated[int, Meta(ge=1)] | None, Option("Shrink the longer side to this many pixels.")] = None
+    changed: Annotated[bool, Option("Only what changed since the last shot.")] = False
+    format: Format = "png"
+    marks: Annotated[bool, Option("Draw the refs of pages and widgets on it.")] = False
+
+    def report_file(self, result: Picture, path: str) -> Report:
+        view = result.view
+        if not view:
+            return Report({"path": None, "changed": False}, notes=["nothing changed since the last shot"])
+        facts = {"path": path, "changed": self.changed or None, **msgspec.structs.asdict(view), "marks": result.marks}
+        report = Report(facts, path, file=(path, result.image))
+        is_shrunk = (view.width, view.height) != (view.region.width, view.region.height)
+        if (self.changed or is_shrunk) and path != "-":
+            report.notes = [f"it shows {view.region} at {view.width}x{view.height}; aim by its pixels with --in {path}"]
+        if self.marks:
+            marked = "\n  ".join(["marked:", *map(str, result.marks)])
+            report.text_notes = [marked if result.marks else "there is nothing to mark"]
+        return report
 
 
 class WaitStill(Action[Change]):
-    """Wait until the screen has not changed for `quiet` seconds. A caret does not count."""
+    """Wait until the screen stops changing. A caret does not count."""
 
-    replays: ClassVar[bool] = True
-    region: Region | None = None
-    screen: ScreenIndex = 0
-    window: str | None = None
-    quiet: Seconds = QUIET
-    timeout: Seconds = DEFAULT_TIMEOUT
+    names = Names(cli="wait still", python="wait_still", mcp="wait still")
+    effect = Effect.CHANGE
+
+    region: RegionOption = None
+    screen: ScreenOption = 0
+    window: WindowOption = None
+    quiet: Annotated[Duration, Option("How long nothing must change.")] = QUIET
+    timeout: TimeoutOption = DEFAULT_TIMEOUT
 
 
 class WaitChange(Action[Change]):
     """Wait until the screen differs from what it shows now. A caret does not count."""
 
-    region: Region | None = None
-    screen: ScreenIndex = 0
-    window: str | None = None
-    timeout: Seconds = DEFAULT_TIMEOUT
+    names = Names(cli="wait change", python="wait_change", mcp="wait change")
+    effect = Effect.READ
+
+    region: RegionOption = None
+    screen: ScreenOption = 0
+    window: WindowOption = None
+    timeout: TimeoutOption = DEFAULT_TIMEOUT
+
+    def report(self, result: Change) -> Report:
+        return Report(result, str(result))

@@ -59,7 +59,7 @@ def _match(pattern: str, text: str) -> re.Match[str] | None:
 
 
 def parse_duration(value: str | float) -> float:
-    """Seconds, from `500ms`, `10s`, `30m`, `2h`, or a number of seconds."""
+    """Return seconds, from `500ms`, `10s`, `30m`, `2h`, or a number of seconds."""
     if isinstance(value, str):
         match = _match(r"(\d{1,9}(?:\.\d+)?)(ms|s|m|h)?", value)
         seconds = float(match[1]) * UNIT_SECONDS[match[2] or "s"] if match else -1
@@ -78,12 +78,12 @@ def format_duration(seconds: float) -> str:
 
 
 def utc_text(seconds: float | None = None) -> str:
-    """A time as omabox reports it, by default now."""
+    """Return a time as omabox reports it, by default now."""
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def parse_theme(name: str) -> str:
-    """As Omarchy names its folder."""
+    """Return the name that Omarchy gives the theme's folder."""
     return name.strip().lower().replace(" ", "-")
 
 
@@ -95,9 +95,16 @@ def parse_region(text: str) -> Region:
 
 
 def parse_point(text: str) -> tuple[int, int]:
-    if not (match := _match(r"(-?\d{1,6}) *, *(-?\d{1,6})", text)):
+    match = _match(r"(-?\d{1,6}) *, *(-?\d{1,6})", text)
+    if not match:
         raise UsageError(f"{text!r} is not a point", hint="write X,Y, such as 640,400")
     return int(match[1]), int(match[2])
+
+
+def parse_scale(value: float | str) -> float:
+    if not _match(r"\d{1,3}(\.\d+)?", str(value)):
+        raise UsageError(f"{value!r} is not a scale", hint="write a number from 0.5 to 4, such as 1.25")
+    return float(value)
 
 
 def parse_mode(text: str) -> Mode:
@@ -114,14 +121,14 @@ def parse_mode(text: str) -> Mode:
 
 
 def fitting_scales(width: int, height: int) -> list[float]:
-    """The scales from 0.5 to 4 that give a whole number of logical pixels each way."""
+    """Return the scales from 0.5 to 4 that give a whole number of logical pixels each way."""
     common = math.gcd(width, height) * SCALE_STEPS
     steps = range(SCALE_STEPS // 2, SCALE_STEPS * 4 + 1)
     return [step / SCALE_STEPS for step in steps if common % step == 0]
 
 
 def exact_scale(mode: Mode, scale: float) -> float:
-    """The fitting scale that `scale` stands for, as 1.33 does for 4/3. Hyprland would replace any other."""
+    """Return the fitting scale that `scale` stands for, as 1.33 does for 4/3. Hyprland would replace any other."""
     fitting = fitting_scales(mode.width, mode.height)
     for candidate in fitting:
         if abs(candidate - scale) < 0.004:
@@ -139,3 +146,9 @@ class Change(Struct):
     region: Region | None = None
     opened: list[str] = []
     closed: list[str] = []
+
+    def __str__(self) -> str:
+        lines = [f"changed {self.region}" if self.region else "nothing changed"]
+        lines += [f"opened {window}" for window in self.opened]
+        lines += [f"closed {window}" for window in self.closed]
+        return "\n".join(lines)

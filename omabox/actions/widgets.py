@@ -1,20 +1,39 @@
-"""Native apps, through AT-SPI. With no `window`, an action looks in every one. A `role` narrows a target's name."""
+"""Native apps, through AT-SPI. With no `window`, an action looks in every one."""
 
-from typing import Annotated, ClassVar, Generic
+from typing import Annotated, Generic
 
 from msgspec import Meta
 
-from omabox.actions.base import DEFAULT_TIMEOUT, PROMPT_DEADLINE, Action, Done, R, Seconds
-from omabox.actions.elements import DEFAULT_LINES, TARGET_TIMEOUT, Element, Lines, Snapshot, Target
-from omabox.actions.input import MAX_TYPED, Button, InputResult
+from omabox.actions.base import PROMPT_DEADLINE, Action, Done, Effect, Names, R
+from omabox.actions.elements import (
+    DEFAULT_LINES,
+    TARGET_TIMEOUT,
+    Changed,
+    Element,
+    Interactive,
+    Limit,
+    Off,
+    RoleOption,
+    Snapshot,
+    TargetArgument,
+    TargetTimeout,
+    Within,
+)
+from omabox.actions.fields import Argument, Option
+from omabox.actions.input import MAX_TYPED, ButtonArgument, Double, InputResult, Wait
+from omabox.actions.meanings import DEFAULT_TIMEOUT, FREE_TEXT, SECRET, Gone, SecretName, TimeoutOption, WindowOption
+from omabox.actions.reports import Report
+
+CHECKABLE_ROLES = ("checkbox", "radio", "switch", "togglebutton", "menuitemcheckbox", "menuitemradio")
+Label = Annotated[str, Meta(min_length=1, max_length=2000)]
 
 
 class OnWidgets(Action[R], Generic[R], kw_only=True):
-    abstract: ClassVar[bool] = True
+    abstract = True
 
-    window: str | None = None
-    role: str | None = None
-    timeout: Seconds = TARGET_TIMEOUT
+    window: WindowOption = None
+    role: RoleOption = None
+    timeout: TargetTimeout = TARGET_TIMEOUT
 
     def deadline(self) -> float:
         # A very long list takes a while to read.
@@ -22,74 +41,96 @@ class OnWidgets(Action[R], Generic[R], kw_only=True):
 
 
 class WidgetInput(OnWidgets[InputResult], kw_only=True):
-    abstract: ClassVar[bool] = True
-    drives: ClassVar[bool] = True
+    abstract = True
+    effect = Effect.INPUT
 
-    wait: bool = False
+    wait: Wait = False
 
 
 class WidgetSnapshot(OnWidgets[Snapshot]):
-    """The apps' widgets, one a line: all, what is `within` a target, or what has `changed` since the last."""
+    """Read the widgets of every window, one a line."""
 
-    within: Target | None = None
-    interactive: bool = False
-    changed: bool = False
-    limit: Lines = DEFAULT_LINES
+    names = Names(cli="widget snapshot", python="widget.snapshot", mcp="widget snapshot")
+    effect = Effect.READ
+
+    within: Within = None
+    interactive: Interactive = False
+    changed: Changed = False
+    limit: Limit = DEFAULT_LINES
 
 
 class WidgetRead(OnWidgets[Element]):
-    """A widget as it is now, with its whole value."""
+    """Read a widget's whole value, or for one with none its state or its name."""
 
-    target: Target
+    names = Names(cli="widget read", python="widget.read", mcp="widget read")
+    effect = Effect.READ
+
+    target: TargetArgument
+
+    def report(self, result: Element) -> Report:
+        if result.role in CHECKABLE_ROLES:
+            return Report(result, "checked" if "checked" in result.states else "unchecked")
+        return Report(result, result.name if result.value is None else result.value)
 
 
 class WidgetWaiting(OnWidgets[Done], kw_only=True):
-    abstract: ClassVar[bool] = True
+    abstract = True
 
-    timeout: Seconds = DEFAULT_TIMEOUT
+    timeout: TimeoutOption = DEFAULT_TIMEOUT
 
 
 class WidgetWait(WidgetWaiting):
-    """Wait until a widget is there, with `value` if one is given; or with `gone`, until none is."""
+    """Wait until a widget is there."""
 
-    replays: ClassVar[bool] = True
-    target: Target
-    value: str | None = None
-    gone: bool = False
+    names = Names(cli="widget wait", python="widget.wait", mcp="widget wait")
+    effect = Effect.CHANGE
+
+    target: TargetArgument
+    value: Annotated[str | None, Option("Wait until it has this value.", metavar="TEXT")] = None
+    gone: Gone = False
 
 
 class WidgetClick(WidgetInput):
     """Scroll to a widget and click it with the pointer."""
 
-    target: Target
-    button: Button = "left"
-    double: bool = False
+    names = Names(cli="widget click", python="widget.click", mcp="widget click")
+
+    target: TargetArgument
+    button: ButtonArgument = "left"
+    double: Double = False
 
 
 class WidgetFill(WidgetInput):
-    """Type over what a field holds, or set a slider. With `secret`, a name for the text, it is never reported."""
+    """Type over what a field holds, or set a slider to a number."""
 
-    secret_field: ClassVar[str] = "text"
-    target: Target
-    text: Annotated[str, Meta(max_length=MAX_TYPED)]
-    secret: str = ""
+    names = Names(cli="widget fill", python="widget.fill", mcp="widget fill")
+
+    target: TargetArgument
+    text: Annotated[str, Meta(max_length=MAX_TYPED), SECRET, FREE_TEXT, Argument("The new text.")]
+    secret: SecretName = ""
 
 
 class WidgetCheck(WidgetInput):
-    """Turn a check box, a switch or a radio button on, or `off`."""
+    """Turn a check box, a switch or a radio button on."""
 
-    target: Target
-    off: bool = False
+    names = Names(cli="widget check", python="widget.check", mcp="widget check")
+
+    target: TargetArgument
+    off: Off = False
 
 
 class WidgetSelect(WidgetInput):
     """Choose an option of a drop-down or a list."""
 
-    target: Target
-    option: Target
+    names = Names(cli="widget select", python="widget.select", mcp="widget select")
+
+    target: TargetArgument
+    option: Annotated[Label, FREE_TEXT, Argument("The option's label.")]
 
 
 class WidgetMenu(WidgetInput):
     """Follow labels down a menu, and choose the last."""
 
-    path: Annotated[list[Target], Meta(min_length=1, max_length=16)]
+    names = Names(cli="widget menu", python="widget.menu", mcp="widget menu")
+
+    path: Annotated[list[Label], Meta(min_length=1, max_length=16), Argument("The menu's labels, in order.", "LABEL")]

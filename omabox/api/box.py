@@ -1,274 +1,44 @@
 """`omabox.Box`: a box, as Python sees it."""
 
-import contextlib
-import os
-import socket
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Self, Unpack
+import functools
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any
 
-from omabox.actions import commands, people, transfers
-from omabox.actions.base import DEFAULT_TIMEOUT
-from omabox.actions.input import Combo, InputResult, Keys, Text
-from omabox.actions.recording import Video
-from omabox.actions.screen import ImageFormat, Shot
-from omabox.actions.values import Region, parse_duration
-from omabox.actions.windows import (
-    Hyprctl,
-)
-from omabox.api.core import BoxCore, Command, Notify, warn, words_of
-from omabox.api.declared import DeclaredMethods
-from omabox.api.methods import coerced
-from omabox.api.shots import Screenshot
-from omabox.box import registry
-from omabox.box.options.spec import AnyPath, Options, parse_options
-from omabox.box.registry import BoxInfo
-
-if TYPE_CHECKING:
-    from omabox.api.by_name import Browser, Widgets
-    from omabox.api.computer import Computer
-    from omabox.box.saves import SaveInfo
-    from omabox.trace.format import Step
+from omabox.api.client import Client
+from omabox.api.commands import OutputMethods
+from omabox.api.core import BoxCore
+from omabox.errors import OmaboxError
 
 
-# Hears the bytes done, and the bytes in all or 0.
-Progress = Callable[[int, int], None]
-
-
-def _unwatched(done: int, total: int) -> None:
-    pass
-
-
-class Box(BoxCore, DeclaredMethods):
+class Box(Client):
     """A running box. Get one from `Box.up`, `Box.get` or `Box.throwaway`. Threads may share it."""
 
-    _tether: socket.socket | None = None
-    _ends_with_block = False
 
-    @classmethod
-    def up(
-        cls,
-        name: str | None = None,
-        *,
-        new: bool = False,
-        url: str | None = None,
-        notify: Notify = warn,
-        **options: Unpack[Options],
-    ) -> Self:
-        """Start a box, or join the running one of that name. With `new`, take a free name instead.
+def _with_python_hints(function: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(function)
+    def method(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return function(*args, **kwargs)
+        except OmaboxError as error:
+            from omabox.api import hints
 
-        As a context manager, it takes the box down at the end if this call started it.
-        """
-        from omabox.box import lifecycle
+            hints.respell_error(error, "python")
+            raise
 
-        display = _display_for(options)
-        record, started = lifecycle.up(name, parse_options(options), notify, new=new)
-        box = cls(record, notify)
-        box._ends_with_block = started
-        box._shown_on(display if started else None)
-        if url is not None:
-            with contextlib.ExitStack() as unless_opened:
-                unless_opened.enter_context(box)
-                for line in box.browser.open(url).lines()[1:]:
-                    notify(line)
-                unless_opened.pop_all()
-        return box
-
-    @classmethod
-    def throwaway(
-        cls, *, out: str | os.PathLike[str] | None = None, notify: Notify = warn, **options: Unpack[Options]
-    ) -> Self:
-        """Start a box that ends with this process. It may write to the repo; only writes under `out` are kept."""
-        from omabox.box import lifecycle
-
-        display = _display_for(options)
-        record, tether = lifecycle.up_throwaway(parse_options(options), notify, os.fspath(out) if out else None)
-        box = cls(record, notify)
-        box._tether, box._ends_with_block = tether, True
-        return box._shown_on(display)
-
-    def as_own(self) -> Self:
-        """Make a `with` block take it down."""
-        self._ends_with_block = True
-        return self
-
-    def _shown_on(self, display: str | None) -> Self:
-        if display:
-            from omabox.api.people import open_window
-            from omabox.host.window import WindowRequest
-
-            try:
-                open_window(self, WindowRequest(self.name, display))
-            except BaseException:
-                self.down()
-                raise
-        return self
-
-    @staticmethod
-    def ls() -> list[BoxInfo]:
-        """Every box of this user."""
-        return [record.info for record in registry.all_boxes()]
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._ends_with_block:
-            self.down()
-
-    @property
-    def browser(self) -> "Browser":
-        from omabox.api.by_name import Browser
-
-        return Browser(self)
-
-    @property
-    def widget(self) -> "Widgets":
-        from omabox.api.by_name import Widgets
-
-        return Widgets(self)
-
-    def computer(self, *, screen: int = 0, fit: int = 1280) -> "Computer":
-        """For a model's computer tool, which sees the screen shrunk to `fit` on its longer side."""
-        from omabox.api.computer import Computer
-
-        return Computer(self, screen=screen, fit=fit)
-
-    def down(self) -> None:
-        """End the box and discard its HOME."""
-        from omabox.box import lifecycle
-
-        lifecycle.down(self._record, as_agent=self.role == "agent")
-        self._spare_lines.clear()
-        if self._tether:
-            self._tether.close()
-
-    def wait_command(self, argv: Command, *, timeout: float | str = DEFAULT_TIMEOUT) -> None:
-        """Run a command again and again until it succeeds."""
-        self.call(commands.WaitCommand(words_of(argv), self.shared_folder(), parse_duration(timeout)))
-
-    def log(self, source: str | int = "hyprland") -> str:
-        """The output of a program of the desktop, or of a job."""
-        output = bytearray()
-        self.call(commands.ReadLog(str(source)), lambda _, data: output.extend(data))
-        return output.decode(errors="replace")
-
-    def shot(
-        self,
-        *,
-        screen: int = 0,
-        window: str | None = None,
-        region: Region | str | tuple[int, int, int, int] | None = None,
-        fit: int | None = None,
-        format: ImageFormat = "png",
-        marks: bool = False,
-    ) -> Screenshot:
-        """Take a screenshot. `fit` caps its longer side, and `marks` draws refs on it."""
-        return Screenshot.of(self.call(Shot(screen, window, coerced("region", region), fit, False, format, marks)))
-
-    def shot_changed(self, **options: Any) -> Screenshot | None:
-        """As `shot`, but only of what changed since the last one. None if nothing did."""
-        picture = self.call(Shot(changed=True, **options))
-        return Screenshot.of(picture) if picture.view else None
-
-    def keys(
-        self,
-        *steps: str | Text | Combo,
-        screen: int | None = None,
-        window: str | None = None,
-        wait: bool = False,
-        timeout: float | str = DEFAULT_TIMEOUT,
-    ) -> InputResult:
-        """Press combinations such as `ctrl+l` or `Return`, in order."""
-        sequence = [Combo(step) if isinstance(step, str) else step for step in steps]
-        return self.call(Keys(sequence, screen, window, wait, parse_duration(timeout)))
-
-    def type(self, text: str, *, secret: str | bool = "", **options: Any) -> InputResult:
-        """Type text as it stands. It takes the options of `keys`."""
-        return self.keys(Text(text, coerced("secret", secret)), **options)
-
-    def hyprctl(self, *args: str) -> str:
-        """Send a command to the box's Hyprland, written as for `hyprctl`."""
-        return self.call(Hyprctl(list(args))).text
-
-    def save(self, name: str, *, force: bool = False, progress: Progress = _unwatched) -> "SaveInfo":
-        """Keep the box's HOME and keyring, for `Box.up(from_save=name)`. The result's `left_out` names the rest."""
-        from omabox.box import saves
-
-        def hear(_: int, data: bytes) -> None:
-            file.write(data)
-            progress(file.tell(), 0)
-
-        with saves.writing(name, self.info.desktop, force=force) as file:
-            packed = self.call(transfers.PackHome(), hear)
-        saved = saves.describe(name)
-        saved.left_out = packed.left_out
-        return saved
-
-    def put(
-        self, source: AnyPath | bytes | BinaryIO, dest: str, *, progress: Progress = _unwatched
-    ) -> transfers.Transferred:
-        """Copy a file or a folder of the host, or some content, into the box. A relative `dest` starts at its HOME."""
-        from omabox.api.transfers import put
-
-        return put(self, Path(source) if isinstance(source, str | os.PathLike) else source, dest, progress)
-
-    def get_file(self, source: str, dest: AnyPath, *, progress: Progress = _unwatched) -> transfers.Transferred:
-        """Copy a file or a folder out of the box. Nothing lands outside `dest`."""
-        from omabox.api.transfers import get
-
-        return get(self, source, os.fspath(dest), progress)
-
-    def read_file(self, source: str) -> bytes:
-        """The content of a file in the box."""
-        from omabox.api.transfers import read
-
-        read(self, source, (content := bytearray()).extend)
-        return bytes(content)
-
-    def handover(self, reason: str, *, timeout: float | str | None = None) -> people.Status:
-        """Ask for a person, and wait until they have released the box. After a time-out the request stands."""
-        from omabox.api.people import handover
-
-        return handover(self, reason, coerced("timeout", timeout))
-
-    def peek(self, **options: Any) -> None:
-        """Open a live, view-only window of the box. It takes `screen`, `workspace` and `focus`."""
-        from omabox.api.people import peek
-
-        peek(self, **options)
-
-    def watch(self, *, screen: int = 0, control: bool = False, listen: str = "", hosts: Sequence[str] = ()) -> str:
-        """A link to a live page of the box. With `control`, which is for a person, the page can take over."""
-        from omabox.api.links import watch
-
-        return watch(self, screen, control, listen, list(hosts))
-
-    def stop_recording(self, dest: AnyPath | None = None) -> Video:
-        """Finish the video, an MP4 file, and move it to `dest` if one is given."""
-        from omabox.api.transfers import fetch_video
-
-        return fetch_video(self, dest)
-
-    def trace(self) -> "list[Step]":
-        """All that has been done to the box, even once it is down."""
-        from omabox.trace import store
-
-        return store.find(self._record.id).steps()
-
-    def fork(
-        self, *, up_to: int | None = None, name: str | None = None, secrets: Mapping[str, str] | None = None
-    ) -> "Box":
-        """A new box that has been through the same steps. If it cannot be, the error's `box` is as far as it got."""
-        from omabox.api.forks import fork
-        from omabox.trace import store
-
-        return fork(store.find(self._record.id), up_to, name, secrets or {}, self.notify, self.role)
+    return method
 
 
-def _display_for(options: Options) -> str | None:
-    if not options.get("interactive"):
-        return None
-    from omabox.host.window import host_display
+def _add_python_hints() -> None:
+    """Make errors name methods in place of commands. The generated methods get this through `call`."""
+    for owner in (BoxCore, OutputMethods, Client):
+        for name, member in vars(owner).items():
+            if name.startswith("_"):
+                continue
+            if isinstance(member, FunctionType):
+                setattr(Box, name, _with_python_hints(member))
+            elif isinstance(member, classmethod):
+                setattr(Box, name, classmethod(_with_python_hints(member.__func__)))
 
-    return host_display()
+
+_add_python_hints()

@@ -9,14 +9,16 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from omabox.actions.base import Action
-from omabox.actions.input import Click, Combo, Drag, HoldButton, HoldKeys, Keys, Move, Scroll, Text
+from omabox.actions.input import Click, Combo, Drag, FindPointer, HoldButton, HoldKeys, Keys, Move, Scroll, Text
+from omabox.actions.screen import Shot, WaitStill
 from omabox.actions.values import Region
-from omabox.api.box import Box
+from omabox.api.core import BoxCore
 from omabox.api.shots import Screenshot
 from omabox.errors import OmaboxError, TimedOut, UsageError
 
 PIXELS_A_NOTCH = 100
 LONGEST_WAIT = 300
+MOST_REPEATS = 1000
 OPENAI_WAIT = 1.0
 # For the screen to come to rest before the model sees it.
 SETTLING = 2.0
@@ -24,7 +26,7 @@ CLICKS = {"left_click", "right_click", "middle_click", "double_click", "triple_c
 
 
 def _plain(given: Any) -> Mapping[str, Any]:
-    """An SDK's object, or the same as a dict."""
+    """Return an SDK's object as a dict, unless it is one already."""
     return given.model_dump(exclude_none=True) if hasattr(given, "model_dump") else given  # type: ignore[no-any-return]
 
 
@@ -35,24 +37,28 @@ def _combo(keys: Sequence[str] | None) -> str:
 class Computer:
     """One screen as a model sees it: `size` pixels, which is at most `fit` on the longer side."""
 
-    def __init__(self, box: Box, *, screen: int = 0, fit: int = 1280) -> None:
+    def __init__(self, box: BoxCore, *, screen: int = 0, fit: int = 1280) -> None:
         self._box, self._screen, self._fit = box, screen, fit
-        self._view = box.shot(screen=screen, fit=fit).view
+        self._view = self._shot().view
 
     @property
     def size(self) -> tuple[int, int]:
         return self._view.width, self._view.height
 
     def _point(self, x: float, y: float) -> tuple[int, int]:
-        return Screenshot(b"", "png", self._view).locate(int(x), int(y))
+        return self._view.locate(int(x), int(y))
+
+    def _shot(self, region: Region | None = None) -> Screenshot:
+        return Screenshot.of(self._box.call(Shot(self._screen, region=region, fit=self._fit)))
 
     def _pointer(self) -> tuple[int, int]:
-        return (place := self._box.find_pointer()).x, place.y
+        place = self._box.call(FindPointer())
+        return place.x, place.y
 
     def _picture(self, region: Region | None = None) -> str:
         with contextlib.suppress(TimedOut):
-            self._box.wait_still(screen=self._screen, timeout=SETTLING)
-        shot = self._box.shot(screen=self._screen, region=region, fit=self._fit)
+            self._box.call(WaitStill(screen=self._screen, timeout=SETTLING))
+        shot = self._shot(region)
         if region:
             return base64.b64encode(self._enlarged(shot)).decode()
         self._view = shot.view
@@ -67,7 +73,7 @@ class Computer:
         return encoded.getvalue()
 
     def anthropic(self, tool_use: Any) -> dict[str, Any]:
-        """From a `tool_use` block to its `tool_result`. A failure is told to the model there."""
+        """Carry out a `tool_use` block, and return its `tool_result`. A failure is told to the model there."""
         block = _plain(tool_use)
         result = {"type": "tool_result", "tool_use_id": block["id"]}
         result |= {"toolset_name": block["toolset_name"]} if block.get("toolset_name") else {}
@@ -122,19 +128,14 @@ class Computer:
             case "type":
                 return Keys([Text(given["text"])])
             case "key":
-                return Keys(
-                    [
-                        Combo(combo)
-                        for _ in range(min(given.get("repeat") or 1, 1000))
-                        for combo in given["text"].split()
-                    ]
-                )
+                repeats = min(given.get("repeat") or 1, MOST_REPEATS)
+                return Keys([Combo(combo) for combo in given["text"].split() * repeats])
             case "hold_key":
                 return HoldKeys(given["text"], given["duration"])
         raise UsageError(f"there is no action {name!r}", hint="use one of the computer tool's")
 
     def openai(self, computer_call: Any) -> dict[str, Any]:
-        """From a `computer_call` to its output. That has no place for a failure, so one is raised.
+        """Carry out a `computer_call`, and return its output. That has no place for a failure, so one is raised.
 
         Pending safety checks are the caller's to acknowledge.
         """

@@ -1,56 +1,38 @@
-"""The part of `Box` that makes calls and runs commands. `omabox run` loads no more than this."""
+"""Calling actions on a box. Every method of `Box` is built on this."""
 
-import os
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from typing import Self
+from collections.abc import Callable, Mapping
+from typing import Any, Self
 
-from msgspec import Struct
-
-from omabox.actions import commands
 from omabox.actions.base import Action, R, Role
-from omabox.actions.values import parse_duration
-from omabox.api.methods import coerce, coerced
-from omabox.box import names, registry
-from omabox.box.client import Call, Feed, Line, Listener
+from omabox.actions.fields import fields_of, names_with
+from omabox.actions.meanings import WORKING_FOLDER
+from omabox.box import client, names, registry
+from omabox.box.client import Feed, Listener
 from omabox.box.registry import BoxInfo, Record
-from omabox.errors import NoSuchBox, OmaboxError, UsageError
-from omabox.host.worktree import current_folder
+from omabox.errors import NoSuchBox, UsageError
+from omabox.host.git_root import current_folder
+from omabox.link.blocking import Connection
 from omabox.link.framing import Kind
 
 Notify = Callable[[str], None]
-Command = Sequence[str | os.PathLike[str]]
+# Is given the bytes that are done, and the bytes in all, or 0 if that is not known.
+Progress = Callable[[int, int], None]
 
 
 def warn(note: str) -> None:
     warnings.warn(f"omabox: {note}", stacklevel=2)
 
 
-class Completed(Struct, frozen=True):
-    """A finished command. In `stdout` and `stderr`, bytes that are not UTF-8 are replaced."""
-
-    exit_code: int
-    stdout_bytes: bytes
-    stderr_bytes: bytes
-
-    @property
-    def returncode(self) -> int:
-        return self.exit_code
-
-    @property
-    def stdout(self) -> str:
-        return self.stdout_bytes.decode(errors="replace")
-
-    @property
-    def stderr(self) -> str:
-        return self.stderr_bytes.decode(errors="replace")
+def ignore_progress(done: int, total: int) -> None:
+    pass
 
 
 class BoxCore:
     def __init__(self, record: Record, notify: Notify = warn, *, role: Role = "unmarked") -> None:
         self._record, self.role = record, role
         self.notify = notify
-        self._spare_lines: list[Line] = []
+        self._spare_connections: list[Connection] = []
 
     @classmethod
     def get(cls, name: str | None = None, *, notify: Notify = warn) -> Self:
@@ -66,7 +48,7 @@ class BoxCore:
 
     @property
     def record(self) -> Record:
-        """What the front ends know it by. It is no part of the API."""
+        """What the front ends know the box by. It is no part of the API."""
         return self._record
 
     @property
@@ -78,7 +60,6 @@ class BoxCore:
 
     def call(self, action: Action[R], listener: Listener | None = None, feed: Feed = None) -> R:
         """Carry out any declared action."""
-        coerce(action)
 
         def hear(kind: int, payload: bytes) -> None:
             if kind == Kind.NOTE:
@@ -86,56 +67,55 @@ class BoxCore:
             elif listener:
                 listener(kind, payload)
 
-        return Call(self._record, action, hear, feed, role=self.role).result(self._spare_lines)
+        return client.call(self._record, _accepted(action), hear, feed, role=self.role, spare=self._spare_connections)
 
     def shared_folder(self) -> str | None:
-        """The current folder, if the box has it too. Commands start there, and otherwise in the box's HOME."""
-        spec = self._record.spec
-        same_place = [dest for source, dest in spec["ro_bind"] if source == dest]
-        if not (shared := list(filter(None, [self._record.info.repo, *same_place, *spec["overlay"]]))):
+        """Return the current folder, if the box has it too. Commands start there, and otherwise in the box's HOME."""
+        if not self._record.shared_folders():
+            # A current folder that has been removed is then no error.
             return None
         here = str(current_folder())
-        return here if any(f"{here}/".startswith(f"{folder}/") for folder in shared) else None
+        return here if self._record.has_folder(here) else None
 
-    def run(
-        self,
-        argv: Command,
-        *,
-        input: str | bytes = b"",
-        env: Mapping[str, str] | None = None,
-        cwd: str | None = None,
-        timeout: float | str | None = None,
-        check: bool = False,
-    ) -> Completed:
-        """Run a command to its end. With `check`, a status other than 0 is an error."""
-        output = {Kind.DATA: bytearray(), Kind.STDERR: bytearray(), Kind.STARTED: bytearray()}
-        action = commands.Run(words_of(argv), dict(env or {}), cwd or self.shared_folder(), coerced("timeout", timeout))
-        feed = iter([input.encode() if isinstance(input, str) else input])
-        status = self.call(action, lambda kind, data: output[kind].extend(data), feed).exit_code
-        completed = Completed(status, bytes(output[Kind.DATA]), bytes(output[Kind.STDERR]))
-        if check and status:
-            raise OmaboxError(
-                f"{action.argv[0]} exited with status {status}",
-                hint="see its stderr",
-                detail=completed.stderr,
-            )
-        return completed
+    def in_shared_folder(self, action: Action[R]) -> Action[R]:
+        """Let an action that names no working folder start in the shared one. It is no part of the API."""
+        for name in names_with(type(action), WORKING_FOLDER):
+            setattr(action, name, getattr(action, name) or self.shared_folder())
+        return action
 
-    def start(
-        self,
-        argv: Command,
-        *,
-        env: Mapping[str, str] | None = None,
-        cwd: str | None = None,
-        wait: bool = False,
-        timeout: float | str = 30.0,
-    ) -> commands.Job:
-        """Start a command in the background. With `wait`, return once it has drawn and the screen has settled."""
-        folder = cwd or self.shared_folder()
-        return self.call(commands.StartJob(words_of(argv), dict(env or {}), folder, wait, parse_duration(timeout)))
+    def _action(self, declared: type[Action[R]], arguments: Mapping[str, Any]) -> Action[R]:
+        """Make an action from those of a method's local variables that are its fields."""
+        fields = {name: arguments[name] for name in declared.__struct_fields__ if name in arguments}
+        return self.in_shared_folder(declared(**fields))
+
+    def _perform(self, declared: type[Action[R]], arguments: Mapping[str, Any]) -> R:
+        return self.call(self._action(declared, arguments))
 
 
-def words_of(argv: Command) -> list[str]:
-    if isinstance(argv, str):
-        raise UsageError(f"the command {argv!r} is one string", hint='pass a list, such as ["sh", "-c", LINE]')
-    return [os.fspath(word) for word in argv]
+def _accepted(action: Action[R]) -> Action[R]:
+    """Return the action with its fields' looser forms, such as "500ms", converted."""
+    values = {}
+    for field in fields_of(type(action)):
+        value = getattr(action, field.name)
+        try:
+            values[field.name] = field.accept(value)
+        except TypeError:
+            raise UsageError(f"{field.name} cannot be this {type(value).__name__}", hint=field.help) from None
+    return type(action)(**values)
+
+
+class Part:
+    """Some of a box's methods, under an attribute such as `box.browser`."""
+
+    def __init__(self, box: BoxCore) -> None:
+        self._box = box
+
+    def call(self, action: Action[R]) -> R:
+        """Carry out any declared action."""
+        return self._box.call(action)
+
+    def notify(self, note: str) -> None:
+        self._box.notify(note)
+
+    def _perform(self, declared: type[Action[R]], arguments: Mapping[str, Any]) -> R:
+        return self._box._perform(declared, arguments)

@@ -3,22 +3,27 @@
 import contextlib
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar
 
 import msgspec
 
-from omabox.actions.base import Action, Role, every_action
+from omabox.actions.base import Action, Effect
+from omabox.actions.catalog import action_named
 from omabox.actions.commands import Run, SendSignal, StartJob, StopJob, WaitJob
-from omabox.actions.elements import TARGET_FIELDS
+from omabox.actions.fields import names_with
+from omabox.actions.meanings import TARGET, TIMEOUT, WINDOW
 from omabox.actions.people import Drive, Takeover
 from omabox.actions.screen import WaitChange, WaitStill
-from omabox.api.box import Box
-from omabox.api.core import Notify
-from omabox.box import guard_limits, lifecycle, names, saves
+from omabox.actions.windows import Windows
+from omabox.api.core import BoxCore, Notify
+from omabox.box import guard_limits, lifecycle, registry, saves
+from omabox.box.options import spec
+from omabox.box.registry import Record
 from omabox.errors import OmaboxError, TimedOut, UsageError
+from omabox.host import default_names
 from omabox.host.caller import agent_pid
 from omabox.link.framing import MAX_PAYLOAD
 from omabox.trace import summaries
@@ -30,31 +35,32 @@ from omabox.trace.store import Trace
 REPLAY_TIMEOUT = 30.0
 # A screen that moves for longer is taken to move always.
 SETTLING = 5.0
-# These belong to the first box, or to the guard that it was started under.
-NOT_INHERITED = ("interactive", "publish", "deny", "hidden")
+
+AnyBox = TypeVar("AnyBox", bound=BoxCore)
 
 
 class ForkStopped(OmaboxError):
     """A step could not be done again. The new box is up."""
 
-    box: Box
+    # The new Box.
+    box: Any
     seq: int
 
 
 def plan(trace: Trace, up_to: int | None) -> Iterator[Step]:
-    """The steps to do again. One that cannot be says why in `unrepeatable`, and is the last."""
-    steps, declared = trace.steps(), every_action()
+    """Yield the steps to do again. One that cannot be repeated says why in `unrepeatable`, and is the last."""
+    steps = trace.steps()
     last = steps[-1].seq if steps else 0
     if up_to is not None and up_to > last:
         raise UsageError(f"the trace ends at step {last}, before {up_to}", hint="see `omabox trace`")
     by_seq = {step.seq: step for step in steps}
     for seq in range(1, (last if up_to is None else up_to) + 1):
         step = by_seq.get(seq) or Step(seq, "", "agent", "", unrepeatable="the trace has lost it")
-        kind = declared.get(step.kind)
+        kind = action_named(step.kind)
         if step.actor == "system" or (step.error and step.error.kind not in ("TimedOut", "CutOff")):
             continue
         if step.actor == "person":
-            if kind and not (kind.replays or kind.drives or kind in (Takeover, Drive) or "is_input" in vars(kind)):
+            if kind and not _may_change_the_box(kind):
                 continue
             step.unrepeatable = "a person did it"
         elif not kind:
@@ -62,7 +68,8 @@ def plan(trace: Trace, up_to: int | None) -> Iterator[Step]:
         elif not step.unrepeatable:
             action = _action_of(trace, step)
             # A wait that gave up had no effect.
-            if not (action.is_input() or (kind.replays and (not step.error or kind in (Run, StartJob)))):
+            gave_up = step.error and not action.is_input() and kind not in (Run, StartJob)
+            if gave_up or not action.is_replayed():
                 continue
             if _cut_off(step) and not (kind is Run and _outlasts(step, last)):
                 step.unrepeatable = "it was cut off"
@@ -71,30 +78,38 @@ def plan(trace: Trace, up_to: int | None) -> Iterator[Step]:
             return
 
 
+def _may_change_the_box(kind: type[Action[Any]]) -> bool:
+    changing = (Effect.CHANGE, Effect.INPUT, Effect.BLIND_INPUT, Effect.MAYBE_INPUT)
+    return kind.effect in changing or kind in (Takeover, Drive)
+
+
 def _cut_off(step: Step) -> bool:
     return step.ms is None or bool(step.error and step.error.kind == "CutOff")
 
 
 def _outlasts(step: Step, last: int) -> bool:
-    """Whether a command ran alongside later steps."""
+    """Return whether a command ran alongside later steps."""
     return not step.input and (step.outlasted is not None or (step.ms is None and step.seq < last))
 
 
 def _action_of(trace: Trace, step: Step) -> Action[Any]:
     encoded = trace.file(step.all_fields) if step.all_fields else msgspec.json.encode(step.fields)
     try:
-        return cast(Action[Any], msgspec.json.decode(encoded or b"", type=every_action()[step.kind]))
+        action: Action[Any] = msgspec.json.decode(encoded or b"", type=action_named(step.kind))
     except msgspec.DecodeError as error:
         raise OmaboxError(
             f"step {step.seq} of the trace is damaged: {error}", hint="fork up to the one before"
         ) from None
+    return action
 
 
 def _options(header: Header, secrets: Mapping[str, str], notify: Notify) -> dict[str, Any]:
-    options = {name: value for name, value in header.options.items() if name not in NOT_INHERITED}
+    inherited = [name for name, option in spec.options().items() if option.is_inherited]
+    options = {name: header.options[name] for name in inherited if name in header.options}
     if header.options.get("publish"):
         notify("the fork publishes no ports, since the first box may hold them")
-    if (save := options.get("from_save")) and saves.mark(save) != header.save_mark:
+    save = options.get("from_save")
+    if save and saves.mark(save) != header.save_mark:
         raise OmaboxError(f"the save {save!r} has been replaced since that box started", hint="start from it with `up`")
     if header.throwaway and header.worktree:
         options["overlay"] = [*options["overlay"], header.worktree]
@@ -110,19 +125,18 @@ def fork(
     name: str | None,
     secrets: Mapping[str, str],
     notify: Notify,
-    role: Role,
+    attach: Callable[[Record], AnyBox],
     **changes: Any,
-) -> Box:
-    """`changes` are to the keeper's KeeperRequest."""
+) -> AnyBox:
+    """Start a box, and replay a trace in it. `changes` replace fields of the KeeperRequest."""
     header, steps = trace.header(), list(plan(trace, up_to))
     options = _options(header, secrets, notify)
     changes.setdefault("owner_pid", agent_pid() if name is None else None)
-    wanted = names.with_suffixes(header.name, "fork") if name is None else name
-    if name is not None and any(box.name == name for box in Box.ls()):
+    wanted = default_names.with_suffixes(header.name, "fork") if name is None else name
+    if name is not None and registry.find(name):
         raise OmaboxError(f"there is already a box named {name!r}", hint="choose another name")
-    box = Box(
-        lifecycle.up(wanted, options, notify, new=True, worktree=header.worktree, **changes)[0], notify, role=role
-    ).as_own()
+    record, _ = lifecycle.up(wanted, options, notify, new=True, worktree=header.worktree, **changes)
+    box = attach(record)
     replay = Replay(box, trace, secrets)
     for step in steps:
         try:
@@ -140,10 +154,10 @@ def fork(
 
 @dataclass
 class Replay:
-    box: Box
+    box: BoxCore
     trace: Trace
     secrets: Mapping[str, str]
-    # By what they were in the first box.
+    # The ids of jobs and processes here, by their ids in the first box.
     jobs: dict[int, int] = field(default_factory=dict)
     pids: dict[int, int] = field(default_factory=dict)
     # Commands that ran alongside later steps, by their jobs here.
@@ -156,9 +170,10 @@ class Replay:
             self._settle()
             raise OmaboxError(step.unrepeatable, hint="go on from there yourself")
         action = self._in_this_box(revealed(_action_of(self.trace, step), self.secrets), step)
-        if action.blind:
+        is_blind = action.effect is Effect.BLIND_INPUT
+        if is_blind:
             self._await_windows(step.windows)
-        if action.blind or isinstance(action, Run):
+        if is_blind or isinstance(action, Run):
             self._settle()
         if isinstance(action, Run) and (step.outlasted or step.ms is None) and not step.input:
             job = self.box.call(StartJob(action.argv, action.env, action.cwd))
@@ -173,19 +188,22 @@ class Replay:
         self._settle()
 
     def _in_this_box(self, action: Any, step: Step) -> Any:
-        for name in (*TARGET_FIELDS, "window"):
-            if (value := getattr(action, name, None)) in step.stand_ins:
-                setattr(action, name, step.stand_ins[value])
+        kind: Any = type(action)
+        for name in (*names_with(kind, TARGET), *names_with(kind, WINDOW)):
+            value = getattr(action, name)
+            setattr(action, name, step.stand_ins.get(value, value))
         if isinstance(action, WaitJob | StopJob):
             action.id = self.jobs.get(action.id, action.id)
         elif isinstance(action, SendSignal):
             action.pid = self.pids.get(action.pid, 0)
-        if not step.error and getattr(action, "timeout", None) is not None:
-            action.timeout = max(action.timeout, REPLAY_TIMEOUT)
+        for name in names_with(kind, TIMEOUT):
+            if not step.error and getattr(action, name) is not None:
+                setattr(action, name, max(getattr(action, name), REPLAY_TIMEOUT))
         return action
 
     def _repeat(self, action: Action[Any], step: Step) -> None:
-        if (content := self.trace.file(step.input) if step.input else b"") is None:
+        content = self.trace.file(step.input) if step.input else b""
+        if content is None:
             raise OmaboxError("the trace has lost its input", hint="go on from there yourself")
         feed = (content[start : start + MAX_PAYLOAD] for start in range(0, len(content), MAX_PAYLOAD))
         try:
@@ -209,7 +227,10 @@ class Replay:
 
     def _await_windows(self, classes: list[str]) -> None:
         end = time.monotonic() + REPLAY_TIMEOUT
-        while classes and (missing := Counter(classes) - Counter(each.app_class for each in self.box.windows())):
+        while classes:
+            missing = Counter(classes) - Counter(each.app_class for each in self.box.call(Windows()))
+            if not missing:
+                return
             if time.monotonic() > end:
                 raise OmaboxError(f"no window of {', '.join(missing)} has opened", hint="look with `omabox shot`")
             self.screen_may_move = True

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from omabox.api.box import Box
+from omabox.api.core import BoxCore
 from omabox.box import registry
 from omabox.errors import OmaboxError, person_only
 from omabox.host import detach
@@ -25,16 +25,16 @@ class LinkRequest(msgspec.Struct):
     hosts: list[str] = []
 
     def file(self) -> Path:
-        """Holds the link, and is locked while its process lives."""
+        """Return the file that holds the link, and is locked while its process lives."""
         return registry.boxes_folder() / self.box / f"link-{zlib.crc32(msgspec.json.encode(self)):08x}"
 
 
-def link_for(order: LinkRequest) -> str:
-    with contextlib.suppress(FileNotFoundError), order.file().open() as file:
+def link_for(request: LinkRequest) -> str:
+    with contextlib.suppress(FileNotFoundError), request.file().open() as file:
         if registry.is_locked(file.fileno()) and (link := file.read()):
             return link
-    with detach.start("omabox.watch.server", ["omabox-watch", order.box]) as connection:
-        outcome = detach.exchange(connection, order, DEADLINE)
+    with detach.start("omabox.watch.server", ["omabox-watch", request.box]) as connection:
+        outcome = detach.exchange(connection, request, DEADLINE)
     if outcome and outcome.failure:
         raise outcome.failure.error()
     if not outcome or not outcome.value:
@@ -42,11 +42,13 @@ def link_for(order: LinkRequest) -> str:
     return outcome.value
 
 
-def watch(box: Box, screen: int, control: bool, listen: str, hosts: list[str]) -> str:
-    for_agent, address = box.role == "agent" or agent_session() is not None, http_listener.parse_listen(listen)
+def watch(box: BoxCore, screen: int, control: bool, listen: str, hosts: list[str]) -> str:
+    for_agent = box.role == "agent" or agent_session() is not None
+    address = http_listener.parse_listen(listen)
     if for_agent and (control or hosts or address[0] not in http_listener.LOOPBACK_NAMES):
         raise person_only("a link with control" if control else "sharing a link beyond this machine")
-    if not 0 <= screen < (screens := box.info.screens):
+    screens = box.info.screens
+    if not 0 <= screen < screens:
         raise OmaboxError(f"there is no screen {screen}", hint=f"the box has {screens}, counted from 0")
     link = link_for(LinkRequest(box.name, control, for_agent, address, hosts))
     return f"{link}#{screen}" if screen else link

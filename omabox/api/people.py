@@ -3,8 +3,8 @@
 import html
 import subprocess
 
-from omabox.actions.people import Handover, Status
-from omabox.api.box import Box
+from omabox.actions.people import Handover, Status, Takeover
+from omabox.api.core import BoxCore
 from omabox.api.links import LinkRequest, link_for
 from omabox.errors import OmaboxError
 from omabox.host.caller import require_person
@@ -15,19 +15,19 @@ PEEK_WORKSPACE = "9"
 NOTIFY_DEADLINE = 5
 
 
-def open_window(box: Box, errand: WindowRequest) -> None:
-    for note in run_helper("window", errand).notes:
+def open_window(box: BoxCore, request: WindowRequest) -> None:
+    for note in run_helper("window", request).notes:
         box.notify(note)
 
 
-def peek(box: Box, *, screen: int = 0, workspace: str = PEEK_WORKSPACE, focus: bool = False) -> None:
+def peek(box: BoxCore, *, screen: int = 0, workspace: str = PEEK_WORKSPACE, focus: bool = False) -> None:
     open_window(box, WindowRequest(box.name, host_display(), screen, checked_workspace(workspace), focus))
 
 
-def takeover(box: Box, *, window: bool = True, screen: int = 0) -> Status:
+def takeover(box: BoxCore, *, window: bool = True, screen: int = 0) -> Status:
     require_person("takeover")
     display = host_display() if window else None
-    status = box.takeover()
+    status = box.call(Takeover())
     if display:
         try:
             open_window(box, WindowRequest(box.name, display, screen, focus=True))
@@ -37,43 +37,39 @@ def takeover(box: Box, *, window: bool = True, screen: int = 0) -> Status:
     return status
 
 
-def clip(box: Box, *, from_box: bool = False) -> str | None:
-    """Returns the MIME type of what was carried."""
+def clip(box: BoxCore, *, from_box: bool = False) -> str | None:
+    """Copy one clipboard to the other, and return the MIME type of what was copied."""
     require_person("clip")
     return run_helper("clipboard_copy", WindowRequest(box.name, host_display(), from_box=from_box)).value
 
 
 def notify_user(summary: str, body: str, *, urgent: bool = False) -> bool:
+    """Show a notification on the user's desktop, and return whether that worked."""
     command = ["notify-send", "--app-name=omabox", f"--urgency={'critical' if urgent else 'normal'}", "--"]
     # notify-send reads backslash escapes in the body, and a notification daemon reads markup.
     body = html.escape(body, quote=False).replace("\\", "\\\\")
     try:
-        return not subprocess.run(
-            [*command, summary, body], capture_output=True, timeout=NOTIFY_DEADLINE, check=False
-        ).returncode
-    except (OSError, ValueError, subprocess.TimeoutExpired):
+        subprocess.run([*command, summary, body], capture_output=True, timeout=NOTIFY_DEADLINE, check=True)
+    except (OSError, ValueError, subprocess.SubprocessError):
         return False
+    return True
 
 
-def _control_link(box: Box) -> list[str]:
-    """For the notification alone: the agent is never told it."""
+def _control_link(box: BoxCore) -> list[str]:
+    """Return a link with control, or none if it cannot be had. It is for the notification: no agent is told it."""
     try:
         return [link_for(LinkRequest(box.name, control=True, for_agent=False))]
     except OmaboxError:
         return []
 
 
-def handover(box: Box, reason: str, timeout: float | None) -> Status:
+def handover(box: BoxCore, request: Handover) -> Status:
     def asked(*_: object) -> None:
         how = f"omabox takeover -b {box.name}"
-        told = notify_user(
-            f"An agent needs you in {box.name}",
-            "\n".join([as_one_line(reason), *_control_link(box), how]),
-            urgent=True,
-        )
-        box.notify(
-            "waiting for a person"
-            + ("" if told else f"; no notification could be shown, so ask the user to run `{how}`")
-        )
+        body = "\n".join([as_one_line(request.reason), *_control_link(box), how])
+        if notify_user(f"An agent needs you in {box.name}", body, urgent=True):
+            box.notify("waiting for a person")
+        else:
+            box.notify(f"waiting for a person; no notification could be shown, so ask the user to run `{how}`")
 
-    return box.call(Handover(reason, timeout), asked)
+    return box.call(request, asked)

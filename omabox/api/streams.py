@@ -35,7 +35,7 @@ async def data_of(channel: Channel) -> AsyncIterator[bytes]:
 
 
 async def pictures(link: Link, watch: Watch) -> AsyncIterator[Picture]:
-    """Only one is asked for ahead, so the newest wins and a viewer that pauses costs nothing."""
+    """Yield the screen as it changes. Only one picture is asked for ahead, so the newest wins over those before it."""
     picture = Picture()
     with await as_person(link, watch) as channel:
         await channel.send(Kind.DATA)

@@ -9,26 +9,28 @@ from typing import BinaryIO
 
 from omabox.actions.recording import StopRecording, Video
 from omabox.actions.transfers import GetFiles, PutFiles, Transferred
-from omabox.api.box import Box, Progress
+from omabox.api.core import BoxCore, Progress
 from omabox.box import guard_limits
-from omabox.box.options.spec import AnyPath
 from omabox.errors import OmaboxError, UsageError
 from omabox.link import archive
 from omabox.link.framing import Kind
 
 
-def put(box: Box, source: Path | bytes | BinaryIO, dest: str, progress: Progress) -> Transferred:
+def put(box: BoxCore, source: Path | bytes | BinaryIO, dest: str, progress: Progress) -> Transferred:
     if isinstance(source, Path):
         root = os.fsencode(guard_limits.readable(source))
-        total, name, records = archive.size_of(root), Path(os.path.abspath(source)).name, archive.pack(root, box.notify)
+        total, name = archive.size_of(root), Path(os.path.abspath(source)).name
+        records = archive.pack(root, box.notify)
     else:
-        total, name, records = 0, "", _pack_content(io.BytesIO(source) if isinstance(source, bytes) else source)
+        total, name = 0, ""
+        records = _pack_content(io.BytesIO(source) if isinstance(source, bytes) else source)
 
     def counted() -> Iterator[bytes]:
         done = 0
         for piece in archive.gathered(records):
             yield piece
-            progress(done := done + len(piece), total)
+            done += len(piece)
+            progress(done, total)
 
     return box.call(PutFiles(dest, name), feed=counted())
 
@@ -38,7 +40,7 @@ def _pack_content(content: BinaryIO) -> Iterator[bytes]:
     yield archive.pack_end()
 
 
-def get(box: Box, source: str, dest: str, progress: Progress) -> Transferred:
+def get(box: BoxCore, source: str, dest: str, progress: Progress) -> Transferred:
     name = os.path.basename(os.path.normpath(source))
     place = os.path.abspath(dest)
     if (os.path.isdir(dest) or dest.endswith("/")) and name not in ("", ".", "..", "~"):
@@ -48,7 +50,8 @@ def get(box: Box, source: str, dest: str, progress: Progress) -> Transferred:
             raise OmaboxError(f"{place} is a link", hint="remove it, or name another destination")
     if os.path.exists(place) and not (os.path.isfile(place) or os.path.isdir(place)):
         raise UsageError(f"{place} is not a file or a folder", hint="use - to write to stdout")
-    (limits := guard_limits.current()).check(place, writes=True)
+    limits = guard_limits.current()
+    limits.check(place, writes=True)
     total = 0
 
     def admits(entry: archive.Entry) -> bool:
@@ -72,12 +75,14 @@ def get(box: Box, source: str, dest: str, progress: Progress) -> Transferred:
     return Transferred(place, unpacker.files, unpacker.size)
 
 
-def read(box: Box, source: str, write: Callable[[bytes], object]) -> None:
+def read(box: BoxCore, source: str, write: Callable[[bytes], object]) -> None:
     """Pass one file's content to `write`."""
     reader = archive.Reader()
 
     def hear(kind: int, data: bytes) -> None:
-        for record in reader.feed(data) if kind == Kind.DATA else ():
+        if kind != Kind.DATA:
+            return
+        for record in reader.feed(data):
             if isinstance(record, bytes):
                 write(record)
             elif record and record.kind != "file":
@@ -86,7 +91,7 @@ def read(box: Box, source: str, write: Callable[[bytes], object]) -> None:
     box.call(GetFiles(source), hear)
 
 
-def fetch_video(box: Box, dest: AnyPath | None) -> Video:
+def fetch_video(box: BoxCore, dest: str | os.PathLike[str] | None) -> Video:
     place = None if dest is None else guard_limits.writable(Path(os.path.abspath(dest)))
     if place and not (place.is_dir() or place.suffix.lower() == ".mp4"):
         raise UsageError(f"{place} does not end in .mp4", hint="name an MP4 file or a folder")

@@ -2,10 +2,10 @@
 
 from omabox import guard
 from omabox.api import people
-from omabox.api.box import Box
-from omabox.api.shots import fresh_path
+from omabox.api.client import Client
 from omabox.box import lifecycle, names, registry
 from omabox.errors import UsageError
+from omabox.host import shot_files
 from omabox.host.caller import require_person
 
 FOR_A_BOX = ("peek", "shot", "takeover", "release", "keys", "clip-in", "clip-out", "down")
@@ -24,7 +24,7 @@ def _answer(action: str, identity: str) -> None:
 
 
 def perform(action: str, name: str | None) -> str:
-    """`name` is a box's, or a held command's id. Returns what to tell the user, if anything."""
+    """Do what a button does to a box, or to the held command with that id. Return anything to tell the user."""
     if action not in NAMES:
         raise UsageError(f"{action!r} is not something that the bar does", hint=f"choose from {', '.join(NAMES)}")
     require_person(action)
@@ -39,12 +39,14 @@ def perform(action: str, name: str | None) -> str:
     if action == "down" and (record := registry.find(names.chosen(name))):
         lifecycle.down(record)
         return ""
-    box = Box(registry.running(names.chosen(name)), lambda _: None, role="person")
+    box = Client(registry.running(names.chosen(name)), lambda _: None, role="person")
     match action:
         case "peek":
             people.peek(box, focus=True)
         case "shot":
-            return f"Saved {box.shot().save(fresh_path(box.name))}"
+            path = shot_files.fresh_path(shot_files.default_folder(), box.name)
+            shot_files.save(path, box.shot().data)
+            return f"Saved {path}"
         case "takeover":
             people.takeover(box)
         case "release":

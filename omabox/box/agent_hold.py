@@ -2,14 +2,12 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from omabox.actions.base import Action, Caller, Effect
 from omabox.box import registry
 from omabox.errors import AgentsStopped
 from omabox.system import folders
-
-if TYPE_CHECKING:
-    from omabox.actions.base import Action, Caller
 
 
 def marker() -> Path:
@@ -26,9 +24,9 @@ def check(known_marker: Path | None = None) -> None:
         raise AgentsStopped("a person has stopped all agents", hint="tell the user, who can run `omabox resume`")
 
 
-def applies_to(action: "Action[Any]", caller: "Caller") -> bool:
+def applies_to(action: Action[Any], caller: Caller) -> bool:
     """Return whether a stop refuses this call. One with no mark may be an agent's script or REST call all the same."""
-    return not (caller.role == "person" or action.person_only or action.watches)
+    return caller.role != "person" and action.effect not in (Effect.PERSON, Effect.WATCH)
 
 
 def turn(*, on: bool) -> None:

@@ -10,11 +10,9 @@ from msgspec import Struct
 
 from omabox.actions.network import Allow
 from omabox.errors import OmaboxError, Refused
-from omabox.host.caller import GUARD_MARKER
+from omabox.host.caller import GUARD_MARKER, LIMITS_VARIABLE
 from omabox.host.worktree import current_folder, find_worktree
 from omabox.net import allow_list
-
-VARIABLE = "OMABOX_BOUNDS"
 
 # Something outside any sandbox runs what these say.
 RUN_LATER = (
@@ -53,7 +51,7 @@ class GuardLimits(Struct, omit_defaults=True):
     fence: NetworkRules | None = None
 
     def variables(self) -> dict[str, str]:
-        return {VARIABLE: msgspec.json.encode(self).decode()}
+        return {LIMITS_VARIABLE: msgspec.json.encode(self).decode()}
 
     def objection(self, path: str | os.PathLike[str], *, writes: bool) -> str | None:
         if self.workspace is None:
@@ -79,13 +77,13 @@ class GuardLimits(Struct, omit_defaults=True):
 
 
 def workspace_here(folder: Path | None = None) -> Path:
-    """The git worktree, unless that is a repo of dotfiles in HOME."""
+    """Return the git worktree, unless that is a repo of dotfiles in HOME."""
     worktree = find_worktree(folder := folder or current_folder())
     return Path(os.path.realpath(folder if not worktree or Path.home().is_relative_to(worktree) else worktree))
 
 
 def around(workspace: Path) -> GuardLimits:
-    """For a guard with no sandbox. The workspace may be HOME."""
+    """Return the limits of a guard with no sandbox. The workspace may be HOME."""
     from omabox.box.mounts.mount_policy import secret_places
     from omabox.system import folders
 
@@ -97,13 +95,18 @@ def around(workspace: Path) -> GuardLimits:
     return GuardLimits(str(workspace), read_only=within(folders.data(), folders.cache(), *policy), hidden=hidden)
 
 
-def inherited() -> GuardLimits | None:
-    if text := os.environ.get(VARIABLE):
+def inherited(variables: Mapping[str, str] = os.environ) -> GuardLimits | None:
+    if text := variables.get(LIMITS_VARIABLE):
         try:
             return msgspec.json.decode(text, type=GuardLimits)
         except (msgspec.DecodeError, UnicodeError) as error:
-            raise OmaboxError(f"${VARIABLE} is damaged: {error}", hint="start the agent again") from None
+            raise OmaboxError(f"${LIMITS_VARIABLE} is damaged: {error}", hint="start the agent again") from None
     return None
+
+
+def check_fence(limits: GuardLimits | None, spec: Mapping[str, Any], action: object) -> None:
+    if limits and limits.fence:
+        limits.fence.check(spec, action)
 
 
 def current() -> GuardLimits:
@@ -121,7 +124,7 @@ def writable(path: Path) -> Path:
 
 
 def writable_picture(path: Path) -> Path:
-    """A screenshot may also go to the temporary folder."""
+    """Check a screenshot's path, which may also be in the temporary folder."""
     real = Path(os.path.realpath(path))
     temporary = real.is_relative_to(os.environ.get("TMPDIR") or "/tmp") and not real.is_relative_to(Path.home())
     harmless = temporary and real.suffix.lower() in (".png", ".jpg", ".jpeg") and ".git" not in real.parts

@@ -11,15 +11,15 @@ from typing import Any, NoReturn
 import msgspec
 
 from omabox.actions.plan import START_DEADLINE, AwaitReady
-from omabox.box import agent_hold, guard_limits, names, registry
-from omabox.box.client import Call
+from omabox.box import agent_hold, client, guard_limits, names, registry
 from omabox.box.keeper_request import KeeperRequest
 from omabox.box.options import settings
+from omabox.box.options.given import disagreements, make_spec
 from omabox.box.options.runtime_support import fit_to_runtime
-from omabox.box.options.spec import Spec, disagreements, make_spec
+from omabox.box.options.spec import Spec
 from omabox.box.registry import Record
 from omabox.errors import BoxDied, NoSuchBox, OmaboxError, PersonHasControl
-from omabox.host import detach, spawning
+from omabox.host import default_names, detach, spawning
 from omabox.host.caller import agent_pid, agent_session
 from omabox.host.worktree import current_folder, find_worktree
 
@@ -32,15 +32,15 @@ DOWN_DEADLINE = 45.0
 def up(
     name: str | None, given: Mapping[str, Any], notify: Notify, *, new: bool = False, **changes: Any
 ) -> tuple[Record, bool]:
-    """Start a box, or join the running one of that name if it has the options given. Also says if it started one.
+    """Start a box, or join the running one of that name if it has the options given.
 
-    `changes` are to the keeper's KeeperRequest.
+    Return its record, and whether this call started it. `changes` replace fields of the KeeperRequest.
     """
     agent_hold.check()
     explicit = names.given(name)
     first_choice = explicit or names.default()
     for attempt in itertools.count(1):
-        name = names.with_suffixes(first_choice, str(attempt)) if new and attempt > 1 else first_choice
+        name = default_names.with_suffixes(first_choice, str(attempt)) if new and attempt > 1 else first_choice
         record = registry.find(name)
         if record and new:
             continue
@@ -50,11 +50,11 @@ def up(
             if _joins(record, given):
                 return record, False
             continue
-        order = msgspec.structs.replace(_order(name, given, owned=not explicit), **changes)
+        request = msgspec.structs.replace(_keeper_request(name, given, owned=not explicit), **changes)
         if record:
             notify(f"{registry.absence(name, record).problem}; starting a new one")
             _end(record)
-        record, tether = _start_keeper(order, notify)
+        record, tether = _start_keeper(request, notify)
         tether.close()
         if record:
             return record, True
@@ -64,9 +64,10 @@ def up(
 def up_throwaway(given: Mapping[str, Any], notify: Notify, out: str | None) -> tuple[Record, socket.socket]:
     """Start a box that ends when the returned socket closes, as it does if this process dies."""
     agent_hold.check()
-    order = _order(f"run-{os.urandom(4).hex()}", given, owned=False, out=bool(out))
-    order.throwaway, order.out = True, out and os.path.abspath(guard_limits.writable(Path(out)))
-    record, tether = _start_keeper(order, notify)
+    request = _keeper_request(f"run-{os.urandom(4).hex()}", given, owned=False, out=bool(out))
+    request.throwaway = True
+    request.out = os.path.abspath(guard_limits.writable(Path(out))) if out else None
+    record, tether = _start_keeper(request, notify)
     return (record, tether) if record else up_throwaway(given, notify, out)
 
 
@@ -79,9 +80,9 @@ def check_options(record: Record, given: Mapping[str, Any]) -> None:
 
 
 def _joins(record: Record, given: Mapping[str, Any]) -> bool:
-    """Wait for a box that someone else started. False if it ended instead."""
+    """Wait for a box that someone else started. Return False if it ended instead."""
     try:
-        Call(record, AwaitReady(), lambda kind, payload: None).result()
+        client.call(record, AwaitReady())
     except (BoxDied, NoSuchBox):
         registry.keeper_exits(record, DOWN_DEADLINE)
         return False
@@ -91,7 +92,8 @@ def _joins(record: Record, given: Mapping[str, Any]) -> bool:
 
 def _spec(given: Mapping[str, Any], *, out: bool) -> Spec:
     spec = make_spec(settings.load(), given)
-    if fence := (limits := guard_limits.current()).fence:
+    limits = guard_limits.current()
+    if fence := limits.fence:
         spec.net, spec.deny, spec.hidden = given.get("net", "isolated"), fence.deny, limits.hidden
         fence.check(msgspec.to_builtins(spec))
         spec.allow = list(dict.fromkeys([*fence.allow, *spec.allow]))
@@ -99,7 +101,7 @@ def _spec(given: Mapping[str, Any], *, out: bool) -> Spec:
     return spec
 
 
-def _order(name: str, given: Mapping[str, Any], *, owned: bool, out: bool = False) -> KeeperRequest:
+def _keeper_request(name: str, given: Mapping[str, Any], *, owned: bool, out: bool = False) -> KeeperRequest:
     worktree = find_worktree()
     return KeeperRequest(
         name=name,
@@ -114,16 +116,16 @@ def _order(name: str, given: Mapping[str, Any], *, owned: bool, out: bool = Fals
     )
 
 
-def _start_keeper(order: KeeperRequest, notify: Notify) -> tuple[Record | None, socket.socket]:
-    """The record is None if another box took the name first."""
+def _start_keeper(request: KeeperRequest, notify: Notify) -> tuple[Record | None, socket.socket]:
+    """Return the record and the connection to the keeper. The record is None if another box took the name first."""
     connection = detach.start(spawning.KEEPER, ["omabox-keeper"])
     try:
-        outcome = detach.exchange(connection, order, 8 * START_DEADLINE, notify) or _keeper_was_killed(order.name)
+        outcome = detach.exchange(connection, request, 8 * START_DEADLINE, notify) or _keeper_was_killed(request.name)
         for note in outcome.notes:
             notify(note)
         if outcome.failure:
             raise outcome.failure.error()
-        return registry.running(order.name) if outcome.value else None, connection
+        return registry.running(request.name) if outcome.value else None, connection
     except BaseException:
         # The keeper takes this as an order to clear up.
         connection.close()
@@ -133,13 +135,14 @@ def _start_keeper(order: KeeperRequest, notify: Notify) -> tuple[Record | None, 
 def _keeper_was_killed(name: str) -> NoReturn:
     if record := registry.find(name):
         registry.keeper_exits(record, 1)
-        if (record := registry.find(name)) and record.info.state == "dead":
+        record = registry.find(name)
+        if record and record.info.state == "dead":
             registry.remove(record)
-    raise BoxDied(f"the keeper of box {name!r} was killed while the box started", hint="try again")
+    raise BoxDied(f"the keeper of box {name!r} was killed while the box started", hint="see whether memory ran out")
 
 
 def belongs_to_caller(record: Record) -> bool:
-    """A person has every box; an agent has those of its session."""
+    """Every box belongs to a person, but an agent has only those of its session."""
     return agent_session() is None or (record.session or "") == agent_session()
 
 

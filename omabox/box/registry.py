@@ -3,6 +3,7 @@
 Listing and taking down use only the record, the lock and a signal, so they work across versions.
 """
 
+import _socket
 import contextlib
 import errno
 import fcntl
@@ -23,6 +24,7 @@ from omabox.actions.base import Control
 from omabox.errors import BoxDied, NoSuchBox, OmaboxError
 from omabox.host.caller import start_time
 from omabox.host.confinement import check_reach
+from omabox.link import blocking
 from omabox.system import folders, syscalls
 
 RECORD = "box.json"
@@ -78,6 +80,18 @@ class Record(Struct, kw_only=True):
     @property
     def socket_name(self) -> str:
         return f"{self.id}.sock"
+
+    def is_owned_by(self, session: str | None) -> bool:
+        """Return whether the box lives and dies with this agent's session."""
+        return self.owned and self.session == session
+
+    def shared_folders(self) -> list[str]:
+        """Return the folders of the host that the box has at the same path."""
+        bound = [dest for source, dest in self.spec["ro_bind"] if source == dest]
+        return list(filter(None, [self.info.repo, *bound, *self.spec["overlay"]]))
+
+    def has_folder(self, folder: str) -> bool:
+        return any(f"{folder}/".startswith(f"{each}/") for each in self.shared_folders())
 
 
 def boxes_folder() -> Path:
@@ -138,7 +152,7 @@ def _stand_in_record(name: str, reason: str, *, alive: bool) -> Record:
         folder=str(folders.state() / "boxes" / f"{name}-{identity}"),
         spec={},
     )
-    with contextlib.suppress(OSError), connect(record) as connection:
+    with contextlib.suppress(OSError), contextlib.closing(connect(record)) as connection:
         info.pid, _, _ = CREDENTIALS.unpack(
             connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, CREDENTIALS.size)
         )
@@ -172,26 +186,16 @@ def absence(name: str, record: Record | None) -> OmaboxError:
 
 @lru_cache(256)
 def _folder_of(box_id: str, name: str) -> Path:
-    """Checked once for each box, and not at each call."""
+    """Return a box's folder, which is checked once for each box and not at each call."""
     return boxes_folder() / name
 
 
-def connect(record: Record) -> socket.socket:
-    connection = socket.socket(socket.AF_UNIX)
-    try:
-        # A full queue is an error at once, not a wait without end.
-        connection.setblocking(False)
-        # Through the folder, since a socket's path may have only 108 bytes.
-        with opened(_folder_of(record.id, record.info.name)) as folder:
-            connection.connect(f"/proc/self/fd/{folder}/{record.socket_name}")
-    except OSError:
-        connection.close()
-        raise
-    return connection
+def connect(record: Record) -> _socket.socket:
+    return blocking.connect(_folder_of(record.id, record.info.name), record.socket_name)
 
 
 def claim(record: Record) -> socket.socket | None:
-    """Make this process the keeper of the record's name, for life. None if the name is taken."""
+    """Make this process the keeper of the record's name, for life. Return None if the name is taken."""
     draft = boxes_folder() / f".{record.id}"
     draft.mkdir(mode=0o700)
     try:
@@ -215,7 +219,7 @@ def claim(record: Record) -> socket.socket | None:
 
 
 def update(record: Record) -> None:
-    """Does nothing once the box has been removed."""
+    """Store the record, unless the box has been removed."""
     folder = boxes_folder() / record.info.name
     if (folder / record.socket_name).exists():
         folders.replace_file(folder / RECORD, msgspec.json.encode(record))
@@ -223,7 +227,7 @@ def update(record: Record) -> None:
 
 
 def announce_change() -> None:
-    """So that one watch on the folder of all boxes sees it."""
+    """Touch the folder of all boxes, so that one watch on it sees any change."""
     (mark := boxes_folder() / f".{os.urandom(6).hex()}.changed").touch()
     mark.unlink()
 
@@ -260,7 +264,7 @@ def _epitaph(name: str) -> Path:
 
 
 def write_epitaph(name: str, text: str) -> None:
-    """Tells the next command why a box went down by itself."""
+    """Tell the next command why a box went down by itself."""
     folders.replace_file(_epitaph(name), text.encode())
 
 
@@ -275,7 +279,7 @@ def read_epitaph(name: str, *, erase: bool = False) -> str | None:
 
 
 def keeper_exits(record: Record, timeout: float, *, after_signal: int | None = None) -> bool:
-    """Whether the box's keeper is gone within `timeout`. Its pid may have passed to another process."""
+    """Return whether the box's keeper is gone within `timeout`. Its pid may have passed to another process."""
     try:
         handle = syscalls.pidfd_open(record.info.pid)
     except OSError:

@@ -2,29 +2,25 @@
 
 import difflib
 import itertools
-from typing import Any
 
-from typer.core import TyperCommand
-
+from omabox.actions.meanings import FREE_TEXT
 from omabox.errors import UsageError
+from omabox.grammar.parameters import Grammar
 
 
-class TakesDashedText(TyperCommand):
+def refuse_slips(grammar: Grammar, line: list[str]) -> None:
     """An unknown option counts as text, unless it looks like a slip for a real one."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        options = [each for each in self.get_params(ctx) if each.param_type_name == "option"]
-        known = [name for option in options for name in option.opts]
-        with_value = {name for option in options if not getattr(option, "is_flag", False) for name in option.opts}
-        words = itertools.takewhile(lambda word: word != "--", args)
-        for word in words:
-            name = word.partition("=")[0]
-            if word in with_value:
-                next(words, None)
-            elif name.startswith("-") and name not in known and (meant := _meant(name, known)):
-                # What follows an equals sign may be a secret.
-                raise UsageError(f"there is no option {name}", hint=f"write {meant}, or put -- before it if it is text")
-        return super().parse_args(ctx, args)
+    if not grammar.has(FREE_TEXT):
+        return
+    known = [*grammar.options, "-h", "--help"]
+    words = itertools.takewhile(lambda word: word != "--", line)
+    for word in words:
+        # What follows an equals sign may be a secret, so the message leaves it out.
+        name = word.partition("=")[0]
+        if word in grammar.options and not grammar.options[word].is_switch:
+            next(words, None)
+        elif name.startswith("-") and name not in known and (meant := _meant(name, known)):
+            raise UsageError(f"there is no option {name}", hint=f"write {meant}, or put -- before it if it is text")
 
 
 def _meant(name: str, known: list[str]) -> str | None:

@@ -1,11 +1,18 @@
 """Where the `omabox` program begins."""
 
+import os
 import sys
 
-from omabox.system import gc_tuning
+from omabox.cli import routine
 
 
 def main() -> None:
+    status = routine.run(sys.argv[1:])
+    if status is not None:
+        # Tearing the interpreter down would take a tenth of the command's time.
+        os._exit(status)
+    from omabox.system import gc_tuning
+
     gc_tuning.start()
     words = sys.argv[3:] if sys.argv[1:2] in (["-b"], ["--box"]) else sys.argv[1:]
     if words[:1] == ["up"]:

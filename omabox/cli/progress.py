@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 
-from omabox.cli.output import write
+from omabox.host.printing import write
 
 WIDTH = 30
 REDRAW = 0.1
@@ -19,22 +19,24 @@ def size_text(size: float) -> str:
     return f"{size:.2f} GB"
 
 
+def _bar(done: int, total: int) -> str:
+    if not total:
+        return size_text(done)
+    share = min(done / total, 1)
+    filled = "#" * round(share * WIDTH)
+    return f"[{filled:<{WIDTH}}] {share:4.0%} of {size_text(total)}"
+
+
 @contextlib.contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """Yields a function that takes the bytes done and in all, which is 0 if unknown."""
+    """Yield a function that takes the bytes done and in all, which is 0 if unknown."""
     shown, drawn_at = os.isatty(2), 0.0
 
     def draw(done: int, total: int) -> None:
         nonlocal drawn_at
         if shown and time.monotonic() - drawn_at >= REDRAW:
             drawn_at = time.monotonic()
-            share = min(done / total, 1) if total else 0
-            bar = (
-                f"[{'#' * round(share * WIDTH):<{WIDTH}}] {share:4.0%} of {size_text(total)}"
-                if total
-                else size_text(done)
-            )
-            write(2, f"\r{bar}\x1b[K".encode())
+            write(2, f"\r{_bar(done, total)}\x1b[K".encode())
 
     try:
         yield draw

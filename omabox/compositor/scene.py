@@ -52,6 +52,13 @@ class Scene:
             )
         return found[0]
 
+    def find_on(self, screen: int, selector: str) -> Window | Layer:
+        """Find a window for an action that also has a screen. Screen 0 is the default, and so allows any."""
+        found = self.find(selector)
+        if screen and screen != found.screen:
+            raise UsageError(f"{found} is not on screen {screen}", hint="give only one of --screen and --window")
+        return found
+
     def find_window(self, selector: str) -> Window:
         found = self.find(selector)
         if not isinstance(found, Window):

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from omabox.actions.people import Halt
-from omabox.api.box import Box
+from omabox.api.client import Client
 from omabox.box import agent_hold, registry
 from omabox.box.registry import Record
 from omabox.errors import BoxDied, NoSuchBox, OmaboxError, UsageError
@@ -101,7 +101,7 @@ def stop(*, hold: bool = False) -> Halted:
     def halt_box(record: Record) -> None:
         try:
             with contextlib.suppress(NoSuchBox, BoxDied):
-                Box(record).call(Halt())
+                Client(record).call(Halt())
                 halted.boxes.append(record.info.name)
         except OmaboxError as error:
             halted.failed.append(str(error))

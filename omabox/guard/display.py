@@ -9,7 +9,7 @@ from pathlib import Path
 
 from omabox.box import guard_limits
 from omabox.guard.display_variables import stand_ins, variables, without_stand_ins, write_stand_ins
-from omabox.host.caller import GUARD_MARKER, SESSION_VARIABLES
+from omabox.host.caller import GUARD_MARKER, LIMITS_VARIABLE, SESSION_VARIABLES
 from omabox.host.display import SAVED, real_values
 
 
@@ -48,9 +48,7 @@ def real_environment() -> Mapping[str, str]:
     if GUARD_MARKER not in os.environ:
         return os.environ
     names = [name for name in variables() if name != GUARD_MARKER]
-    env = {
-        name: value for name, value in os.environ.items() if name not in (*variables(), SAVED, guard_limits.VARIABLE)
-    }
+    env = {name: value for name, value in os.environ.items() if name not in (*variables(), SAVED, LIMITS_VARIABLE)}
     env |= real_values(names) | {"PATH": without_stand_ins(env.get("PATH", os.defpath))}
     # Keep it marked as an agent's command.
     return env if env.keys() & SESSION_VARIABLES else env | {SESSION_VARIABLES[0]: ""}

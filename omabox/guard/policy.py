@@ -56,7 +56,9 @@ def allowed_prefixes(extra: Sequence[str] = ()) -> list[Prefix]:
         text = read_text_file(list_path())
     except FileNotFoundError:
         if replaced:
-            raise OmaboxError(f"$OMABOX_POLICY names {list_path()}, which is missing", hint="make it") from None
+            raise OmaboxError(
+                f"$OMABOX_POLICY names {list_path()}, which is missing", hint="create it, or unset that"
+            ) from None
         text = NEW_LIST
     prefixes = [] if replaced else list(map(parse_prefix, extra))
     for number, line in enumerate(text.split("\n"), 1):

@@ -20,17 +20,17 @@ Mode = Literal["off", "on", "required"]
 
 
 def limits_of(rules: Rules) -> GuardLimits:
-    """The sandbox's rules, for omabox's own calls to keep."""
+    """Return the sandbox's rules as limits for omabox's own calls to keep."""
 
     def real(*places: os.PathLike[str]) -> list[str]:
         return sorted(set(map(os.path.realpath, places)))
 
     # What hides the whole workspace has an exception for it, or no command could run there.
     hidden = [place for place in (*rules.hidden, *own_places()) if not rules.workspace.is_relative_to(place)]
-    near = list(filter(os.path.exists, real(*hidden)))
+    existing_hidden = list(filter(os.path.exists, real(*hidden)))
     closed = [] if any(map(rules.workspace.is_relative_to, rules.writable)) else [rules.workspace]
     read_only = real(*protected_places(rules), folders.config(), *closed)
-    return GuardLimits(str(rules.workspace), real(*rules.writable), read_only, near, rules.fence)
+    return GuardLimits(str(rules.workspace), real(*rules.writable), read_only, existing_hidden, rules.fence)
 
 
 def run_line(line: str, rules: Rules | None, mode: Mode, notify: Callable[[str], None], *, only_own_calls: bool) -> int:

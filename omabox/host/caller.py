@@ -1,9 +1,6 @@
-"""Who is calling: a person, or an agent with a session and a process."""
+"""Who is calling: a person, or an agent with a session and a process. Routine commands load this: import little."""
 
 import os
-import re
-from collections.abc import Iterator
-from pathlib import Path
 
 from omabox.errors import person_only
 
@@ -11,11 +8,13 @@ SESSION_VARIABLES = ("OMABOX_SESSION", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_I
 PID_VARIABLES = ("OMABOX_AGENT_PID", "CLAUDE_PID")
 # Set in a shell that a guard is on.
 GUARD_MARKER = "OMABOX_GUARD"
+# Holds what that guard leaves open to omabox's own commands.
+LIMITS_VARIABLE = "OMABOX_BOUNDS"
 SUFFIX_LENGTH = 8
 
 
 def agent_session() -> str | None:
-    """The agent's session id, which may be empty, or None for a person."""
+    """Return the agent's session id, which may be empty, or None for a person."""
     unnamed = "" if GUARD_MARKER in os.environ else None
     return next((os.environ[name] for name in SESSION_VARIABLES if name in os.environ), unnamed)
 
@@ -26,20 +25,22 @@ def require_person(what: str) -> None:
 
 
 def session_suffix() -> str:
-    return re.sub("[^A-Za-z0-9]", "", agent_session() or "")[-SUFFIX_LENGTH:]
+    return "".join(each for each in agent_session() or "" if each.isascii() and each.isalnum())[-SUFFIX_LENGTH:]
 
 
 def agent_pid() -> int | None:
     for name in PID_VARIABLES:
-        if re.fullmatch("[1-9][0-9]{0,8}", value := os.environ.get(name, "").strip()):
+        value = os.environ.get(name, "").strip()
+        if value.isascii() and value.isdigit() and len(value) < 10 and not value.startswith("0"):
             return int(value)
     return codex_pid() if "CODEX_THREAD_ID" in os.environ else None
 
 
 def process_fields(pid: int) -> tuple[str, list[str]] | None:
-    """A live process's name, and the fields of its stat file from the state on."""
+    """Return a live process's name, and the fields of its stat file from the state on."""
     try:
-        head, _, tail = Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(")")
+        with open(f"/proc/{pid}/stat", errors="replace") as file:
+            head, _, tail = file.read().rpartition(")")
     except OSError:
         return None
     fields = tail.split()
@@ -47,17 +48,19 @@ def process_fields(pid: int) -> tuple[str, list[str]] | None:
 
 
 def start_time(pid: int) -> int | None:
-    """With its pid, this names a process for good."""
+    """Return when a process started. With its pid, that tells it from any other."""
     found = process_fields(pid)
     return int(found[1][19]) if found else None
 
 
-def ancestors() -> Iterator[tuple[int, str]]:
-    """The pid and name of each, from the parent up."""
+def ancestors() -> list[tuple[int, str]]:
+    """Return the pid and name of each ancestor, from the parent up."""
+    chain = []
     pid = os.getppid()
     while found := process_fields(pid):
-        yield pid, found[0]
+        chain.append((pid, found[0]))
         pid = int(found[1][1])
+    return chain
 
 
 def codex_pid() -> int | None:
@@ -72,6 +75,7 @@ def codex_pid() -> int | None:
 def _is_codex_server(pid: int) -> bool:
     """Sessions can share one `codex app-server`. It outlives them, and it may restart while they go on."""
     try:
-        return b"app-server" in Path(f"/proc/{pid}/cmdline").read_bytes().split(b"\0")
+        with open(f"/proc/{pid}/cmdline", "rb") as file:
+            return b"app-server" in file.read().split(b"\0")
     except OSError:
         return False

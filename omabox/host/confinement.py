@@ -1,7 +1,7 @@
-"""Noticing a sandbox from which no box can be reached."""
+"""Noticing a sandbox from which no box can be reached. Routine commands load this, so it imports little."""
 
+import _socket
 import os
-import socket
 
 from omabox.errors import OmaboxError
 
@@ -27,15 +27,18 @@ def unreachable() -> OmaboxError:
 
 
 def check_reach() -> None:
-    """Without this, a sandboxed command would see no boxes, or start one that ends with it."""
+    """Refuse a sandboxed command, which would otherwise see no boxes, or start one that ends with it."""
     if SANDBOX_MARKER in os.environ or (any(name.startswith("CODEX_") for name in os.environ) and _is_confined()):
         raise unreachable()
 
 
 def _is_confined() -> bool:
     try:
-        with socket.socket(socket.AF_UNIX) as probe:
+        probe = _socket.socket(_socket.AF_UNIX)
+        try:
             probe.bind("")
+        finally:
+            probe.close()
     except PermissionError:
         return True
     # With its network on, the sandbox allows sockets but has nowhere to put one.

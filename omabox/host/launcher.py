@@ -43,8 +43,14 @@ def repair_step() -> str:
     return f"make the environment {environment} again, and install omabox in it"
 
 
-def outlast_python_upgrades() -> None:
-    """Make the program find omabox's code under a later Python, so that it can say how to repair it.
+def _without_re(script: str) -> str:
+    """Drop pip's use of `re`. It matters only on Windows, and the import takes half as long as starting Python."""
+    lines = script.splitlines(keepends=True)
+    return "".join(line for line in lines if line != "import re\n" and "sys.argv[0] = re.sub(" not in line)
+
+
+def improve_script() -> None:
+    """Make the program start sooner, and find omabox's code under a later Python so that it can say how to repair it.
 
     A virtual environment keeps its packages in a folder that is named for Python's version. After an upgrade of
     Python, the program that pip wrote would end in a traceback before any of omabox had run.
@@ -55,4 +61,4 @@ def outlast_python_upgrades() -> None:
         head, entry, rest = _script().read_text().partition(ENTRY)
         is_ours = PACKAGE.is_relative_to(sys.prefix) and _script().stat().st_uid == os.getuid()
         if is_ours and entry and "import sys\n" in head and fallback not in head:
-            folders.replace_file(_script(), (head + fallback + entry + rest).encode())
+            folders.replace_file(_script(), _without_re(head + fallback + entry + rest).encode())

@@ -21,6 +21,7 @@ from omabox.link.waiting import Interrupted, unless
 
 Relay = Callable[[int, bytes], Awaitable[None]]
 Performer = Callable[[Action[Any], Caller, Channel], Awaitable[object]]
+CommandAnswerer = Callable[[Channel, bytes], Awaitable[None]]
 
 
 async def begin(link: Link, action: Action[Any], caller: Caller | None = None) -> Channel:
@@ -46,17 +47,19 @@ async def call(link: Link, action: Action[R]) -> R:
         return await outcome(channel, action)
 
 
-async def answer(channel: Channel, perform: Performer, *, grace: float = 0) -> None:
+async def answer(
+    channel: Channel, perform: Performer, *, grace: float = 0, answer_command: CommandAnswerer | None = None
+) -> None:
     """Carry out the call that arrives on `channel`. It is stuck `grace` seconds after its deadline."""
     try:
         kind, payload = await channel.receive()
+        if kind == Kind.COMMAND and answer_command:
+            await answer_command(channel, payload)
+            return
         if kind != Kind.CALL:
             raise BrokenLink("a channel did not begin with a call")
         action, caller = decode_call(payload)
-        # While this process was stopped or starved, its caller may have been told that the call failed.
-        if channel.is_abandoned():
-            raise ChannelClosed
-        result = await _supervised(perform(action, caller, channel), action, channel, grace)
+        result = await perform_in_time(perform, action, caller, channel, grace)
         await channel.send(Kind.RESULT, encode(result))
     except ChannelClosed:
         raise
@@ -64,8 +67,13 @@ async def answer(channel: Channel, perform: Performer, *, grace: float = 0) -> N
         await channel.send(Kind.FAILURE, encode(Failure.of(explained(error))))
 
 
-async def _supervised(work: Awaitable[object], action: Action[Any], channel: Channel, grace: float) -> object:
-    deadline = action.deadline()
+async def perform_in_time(
+    perform: Performer, action: Action[Any], caller: Caller, channel: Channel, grace: float
+) -> object:
+    # While this process was stopped or starved, its caller may have been told that the call failed.
+    if channel.is_abandoned():
+        raise ChannelClosed
+    work, deadline = perform(action, caller, channel), action.deadline()
     try:
         return await unless(channel.closed, work, None if deadline is None else deadline + grace)
     except Interrupted:

@@ -1,9 +1,15 @@
 """The frames of a link: one byte stream that carries many channels, each with its own flow control."""
 
+from __future__ import annotations
+
 import struct
-from collections.abc import Iterator
 
 from omabox.errors import OmaboxError, UsageError
+
+# Routine commands load this module, and importing typing would slow them.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 PROTOCOL = 1
 GREETING = b"omabox" + PROTOCOL.to_bytes(2, "big")
@@ -32,6 +38,8 @@ class Kind:
     FAILURE = 11
     STARTED = 12
     SECRET = 13  # The call's text went into a password field.
+    COMMAND = 14  # A command line for the keeper to carry out, in place of a CALL.
+    ACCEPTED = 15  # The keeper can carry the line out. It does so once its caller has said the same.
 
 
 Message = tuple[int, bytes]
@@ -79,7 +87,7 @@ class Parser:
             self.greeted = True
         while len(buffer) >= HEADER.size:
             channel, kind, length = HEADER.unpack_from(buffer)
-            if length > MAX_PAYLOAD or not Kind.OPEN <= kind <= Kind.SECRET:
+            if length > MAX_PAYLOAD or not Kind.OPEN <= kind <= Kind.ACCEPTED:
                 raise BrokenLink("the link carried a malformed frame")
             if kind == Kind.CREDIT and length != CREDIT.size:
                 raise BrokenLink("the link carried a malformed credit")
@@ -112,7 +120,7 @@ class Inbox:
         return kind, whole
 
     def credit_due(self) -> int:
-        """Credit to grant now. It is batched, so that a short call needs none."""
+        """Return the credit to grant now. It is batched, so that a short call needs none."""
         if self._owed < WINDOW // 4:
             return 0
         owed, self._owed = self._owed, 0

@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Callable
 
-from omabox.actions.base import DEFAULT_TIMEOUT
-from omabox.api.box import Box
+from omabox.actions.meanings import DEFAULT_TIMEOUT
+from omabox.api.client import Client
 from omabox.box.registry import Record
 from omabox.compositor.clipboard import Clipboard
 from omabox.compositor.wayland import Wayland
@@ -16,7 +16,7 @@ from omabox.peek import helper_process
 
 
 async def _copy(request: WindowRequest, record: Record, wayland: Wayland, report: Callable[[Outcome], None]) -> None:
-    box, clipboard = Box(record, role="person"), Clipboard(wayland)
+    box, clipboard = Client(record, role="person"), Clipboard(wayland)
     if request.from_box:
         clipping = box.get_clipboard()
         await clipboard.set(clipping)

@@ -1,18 +1,20 @@
 """The routes for boxes themselves, their traces and their saves."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
 
-from omabox.actions.base import Done, Role, Seconds
+from omabox.actions.base import Done, Role
+from omabox.actions.fields import Described
 from omabox.api import forks
-from omabox.api.box import Box
+from omabox.api.client import Client
 from omabox.api.core import Notify
 from omabox.box import names, registry, saves
-from omabox.box.registry import BoxInfo
+from omabox.box.names import Name
+from omabox.box.registry import BoxInfo, Record
 from omabox.errors import NoSuchBox
-from omabox.serve.operations import Name, PortableOptions, Request
+from omabox.serve.operations import Request
 from omabox.trace import store
 from omabox.trace.format import Step
 
@@ -23,53 +25,34 @@ class RestCaller(Struct):
     # From the path.
     name: str
 
-    def box(self) -> Box:
-        return Box(registry.running(names.checked(self.name)), self.notify, role=self.role)
+    def box(self) -> Client:
+        return self.attach(registry.running(names.checked(self.name)))
 
-
-class UpRequest(PortableOptions, kw_only=True):
-    """Start a box, or join the one of that name. With no name, it takes a free one."""
-
-    name: Name | None = None
-    new: bool = False
-    url: str | None = None
-    idle: Seconds | None = None
-    env: dict[str, str] = {}
-    ro_bind: list[str] = []
-    overlay: list[str] = []
-    plugin: list[str] = []
-    publish: list[str] = []
-    stock_bar: bool = False
-    no_shell: bool = False
-    systemd: bool = False
-    runtime: str | None = None
-    image: str | None = None
-    cpus: float | None = None
-    memory: str | None = None
-    render: Literal["auto", "gpu", "labwc", "cpu"] | None = None
+    def attach(self, record: Record) -> Client:
+        return Client(record, self.notify, role=self.role)
 
 
 class ForkRequest(Request):
     """Make a new box, and do the same steps in it."""
 
-    up_to: Annotated[int, Meta(ge=0)] | None = None
-    name: Name | None = None
-    secrets: dict[str, str] = {}
+    up_to: Annotated[Annotated[int, Meta(ge=0)] | None, Described("The last step to do. Default: all.")] = None
+    name: Annotated[Name | None, Described("The new box. Default: NAME-fork.")] = None
+    secrets: Annotated[dict[str, str], Described("The secrets that the steps need, by their names.")] = {}
 
 
 def list_boxes(caller: RestCaller) -> list[BoxInfo]:
     """List the boxes."""
-    return Box.ls()
+    return Client.ls()
 
 
-def up(caller: RestCaller, request: UpRequest) -> BoxInfo:
+def up(caller: RestCaller, request: Struct) -> BoxInfo:
     options = msgspec.structs.asdict(request)
-    options["new"] |= not request.name
-    return Box.up(notify=caller.notify, **options).info
+    options["new"] |= not options["name"]
+    return Client.up(notify=caller.notify, **options).info
 
 
 def describe(caller: RestCaller) -> BoxInfo:
-    """A box's state."""
+    """Describe a box."""
     return _any_box(caller).info
 
 
@@ -79,21 +62,22 @@ def down(caller: RestCaller) -> Done:
     return Done()
 
 
-def _any_box(caller: RestCaller) -> Box:
-    """A dead one too."""
-    if not (record := registry.find(names.checked(caller.name))):
+def _any_box(caller: RestCaller) -> Client:
+    """Return the box of the path, even a dead one."""
+    record = registry.find(names.checked(caller.name))
+    if not record:
         raise NoSuchBox(f"no box named {caller.name!r}", hint="see GET /boxes")
-    return Box(record, caller.notify, role=caller.role)
+    return caller.attach(record)
 
 
 def trace(caller: RestCaller) -> list[Step]:
-    """What was done to a box, even one that is down."""
+    """List what was done to a box, even one that is down."""
     return store.find(caller.name).steps()
 
 
 def fork(caller: RestCaller, request: ForkRequest) -> BoxInfo:
     first = store.find(caller.name)
-    return forks.fork(first, request.up_to, request.name, request.secrets, caller.notify, caller.role).info
+    return forks.fork(first, request.up_to, request.name, request.secrets, caller.notify, caller.attach).info
 
 
 def list_saves(caller: RestCaller) -> list[saves.SaveInfo]:

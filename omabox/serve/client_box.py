@@ -3,20 +3,20 @@
 import contextlib
 import os
 import threading
+from functools import partial
 from typing import Any
 
 import msgspec
 
 from omabox.api import forks
-from omabox.api.box import Box
+from omabox.api.client import Client
 from omabox.api.core import Notify
 from omabox.box import lifecycle, names, registry
 from omabox.box.options import settings
-from omabox.box.options.spec import parse_options
+from omabox.box.options.given import parse_options
 from omabox.box.registry import Record
 from omabox.errors import OmaboxError
 from omabox.host.caller import session_suffix
-from omabox.serve.operations import PortableOptions
 from omabox.trace import store
 
 # Models shrink a larger picture, and then aim badly.
@@ -26,23 +26,21 @@ SIZE = "1280x800"
 class ClientBox:
     def __init__(self, name: str | None, *, shares: bool) -> None:
         """With `shares`, it is the box that the same agent's commands use."""
-        self._name, self._joins = name, bool(names.given(name) or (shares and session_suffix()))
+        self._name = name
+        self._joins = bool(names.given(name) or (shares and session_suffix()))
         self._record: Record | None = None
         self._is_ours = self._ended = False
         self._lock = threading.Lock()
 
-    def get(self, notify: Notify) -> Box:
+    def get(self, notify: Notify) -> Client:
         with self._lock:
             now = self._record and registry.find(self._record.info.name)
             if self._record and not (now and now.id == self._record.id and now.info.state != "dead"):
                 gone, self._record = self._record, None
-                why = (
-                    registry.absence(gone.info.name, now).problem
-                    if not now or now.id == gone.id
-                    else "the box was replaced"
-                )
+                is_replaced = now and now.id != gone.id
+                why = "the box was replaced" if is_replaced else registry.absence(gone.info.name, now).problem
                 raise OmaboxError(why, hint="its apps are gone; the next call starts afresh")
-            return Box(self._record or self._start({}, notify), notify, role="agent")
+            return Client(self._record or self._start({}, notify), notify, role="agent")
 
     def _start(self, options: dict[str, Any], notify: Notify) -> Record:
         if self._ended:
@@ -56,8 +54,8 @@ class ClientBox:
     def _with_size(self, options: dict[str, Any]) -> dict[str, Any]:
         return options if "size" in settings.load() else {"size": SIZE} | options
 
-    def restart(self, wishes: PortableOptions, notify: Notify) -> Box:
-        options = parse_options(msgspec.structs.asdict(wishes))
+    def restart(self, request: msgspec.Struct, notify: Notify) -> Client:
+        options = parse_options(msgspec.structs.asdict(request))
         with self._lock:
             if self._record:
                 # Many faults, such as a missing theme or a damaged save, show only as a box starts.
@@ -66,12 +64,13 @@ class ClientBox:
                     lifecycle.down(trial, as_agent=True)
                 lifecycle.down(self._record, as_agent=True)
                 self._record = None
-            return Box(self._start(options, notify), notify, role="agent")
+            return Client(self._start(options, notify), notify, role="agent")
 
-    def fork(self, up_to: int | None, notify: Notify) -> Box:
+    def fork(self, up_to: int | None, notify: Notify) -> Client:
         first = self.get(notify).record
         try:
-            box = forks.fork(store.find(first.id), up_to, None, {}, notify, "agent", owner_pid=os.getpid())
+            attach = partial(Client, notify=notify, role="agent")
+            box = forks.fork(store.find(first.id), up_to, None, {}, notify, attach, owner_pid=os.getpid())
         except forks.ForkStopped as stopped:
             self._move_to(stopped.box.record)
             raise

@@ -1,24 +1,30 @@
 """What can be asked of a box in one document. Most actions are that as they stand; those that stream are adapted."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any, Literal, get_type_hints
+from typing import Annotated, Any, get_type_hints
 
-import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from omabox.actions import commands, people, transfers
-from omabox.actions.base import Action, ScreenIndex, Seconds, every_action, result_type
+from omabox.actions.base import Action, Effect, result_type
+from omabox.actions.catalog import every_action
+from omabox.actions.fields import Described
+from omabox.actions.meanings import ScreenOption
 from omabox.actions.plan import AwaitReady
-from omabox.api.box import Box
+from omabox.api.client import Client
 from omabox.api.transfers import read
+from omabox.box.names import Name
 from omabox.box.saves import SaveInfo
 from omabox.errors import UsageError
 from omabox.link.framing import Kind
 
 LARGEST_CONTENT = 8 * 1024 * 1024
-Name = Annotated[str, Meta(pattern="^[A-Za-z0-9][A-Za-z0-9_.-]{0,39}$")]
+
+Perform = Callable[[Client, Any], Any]
+PathInTheBox = Annotated[str, Described("A path in the box. A relative one starts at its HOME.")]
 
 
 class Request(Struct, forbid_unknown_fields=True):
@@ -30,26 +36,22 @@ class Operation:
     name: str
     request: type[Struct]
     result: Any
-    perform: Callable[[Box, Any], Any]
-    # The actions that it offers.
+    perform: Perform
+    # The actions that it offers. The first gives it its place in MCP.
     covers: tuple[type[Action[Any]], ...]
 
     @property
     def summary(self) -> str:
-        return (self.request.__doc__ or "").partition("\n")[0]
-
-    @property
-    def person_only(self) -> bool:
-        return all(action.person_only for action in self.covers)
+        return (inspect.getdoc(self.request) or "").partition("\n")[0]
 
 
 _ADAPTED: list[Operation] = []
 
 
-def _adapts(*covers: type[Action[Any]]) -> Callable[[Callable[[Box, Any], Any]], None]:
-    def register(function: Callable[[Box, Any], Any]) -> None:
-        hints = get_type_hints(function)
-        _ADAPTED.append(Operation(function.__name__, hints["request"], hints["return"], function, covers))
+def _adapts(*covers: type[Action[Any]]) -> Callable[[Perform], None]:
+    def register(function: Perform) -> None:
+        types = get_type_hints(function)
+        _ADAPTED.append(Operation(covers[0].route_name(), types["request"], types["return"], function, covers))
 
     return register
 
@@ -58,10 +60,10 @@ class RunRequest(Request):
     """Run a command to its end."""
 
     argv: commands.Argv
-    env: dict[str, str] = {}
-    cwd: str | None = None
-    timeout: Seconds | None = None
-    input: str = ""
+    env: commands.Variables = {}
+    cwd: commands.Folder = None
+    timeout: commands.RunLimit = None
+    input: Annotated[str, Described("Its stdin.")] = ""
 
 
 class Finished(Struct):
@@ -72,23 +74,23 @@ class Finished(Struct):
 
 
 @_adapts(commands.Run)
-def run(box: Box, request: RunRequest) -> Finished:
+def run(box: Client, request: RunRequest) -> Finished:
     kept = {Kind.DATA: bytearray(), Kind.STDERR: bytearray()}
 
     def hear(kind: int, data: bytes) -> None:
         if kind in kept and len(kept[kind]) <= LARGEST_CONTENT:
             kept[kind] += data
 
-    action = commands.Run(request.argv, request.env, request.cwd or box.shared_folder(), request.timeout)
+    action = box.in_shared_folder(commands.Run(request.argv, request.env, request.cwd, request.timeout))
     status = box.call(action, hear, iter([request.input.encode()])).exit_code
     stdout, stderr = (data[:LARGEST_CONTENT].decode(errors="replace") for data in kept.values())
     return Finished(status, stdout, stderr, max(map(len, kept.values())) > LARGEST_CONTENT)
 
 
 class LogRequest(Request):
-    """The output of a job, named by its id, or of a program of the desktop."""
+    """Read the output of a job, or of a program of the desktop."""
 
-    source: str = "hyprland"
+    source: commands.LogSource = "hyprland"
 
 
 class LogText(Struct):
@@ -96,30 +98,30 @@ class LogText(Struct):
 
 
 @_adapts(commands.ReadLog)
-def read_log(box: Box, request: LogRequest) -> LogText:
+def read_log(box: Client, request: LogRequest) -> LogText:
     return LogText(box.log(request.source))
 
 
 class WriteRequest(Request):
     """Write a file in the box."""
 
-    path: str
-    data: bytes
+    path: PathInTheBox
+    data: Annotated[bytes, Described("The content.")]
 
 
 @_adapts(transfers.PutFiles)
-def write_file(box: Box, request: WriteRequest) -> transfers.Transferred:
+def write_file(box: Client, request: WriteRequest) -> transfers.Transferred:
     return box.put(request.data, request.path)
 
 
 class ReadRequest(Request):
     """Read a file of the box."""
 
-    path: str
+    path: PathInTheBox
 
 
 @_adapts(transfers.GetFiles)
-def read_file(box: Box, request: ReadRequest) -> bytes:
+def read_file(box: Client, request: ReadRequest) -> bytes:
     def keep(piece: bytes) -> None:
         content.extend(piece)
         if len(content) > LARGEST_CONTENT:
@@ -134,25 +136,25 @@ def read_file(box: Box, request: ReadRequest) -> bytes:
 class SaveRequest(Request):
     """Keep the box's HOME and keyring, for a later box's `from_save`."""
 
-    name: Name
-    force: bool = False
+    name: Annotated[Name, Described("The save's name.")]
+    force: Annotated[bool, Described("Replace a save of that name.")] = False
 
 
 @_adapts(transfers.PackHome)
-def save(box: Box, request: SaveRequest) -> SaveInfo:
+def save(box: Client, request: SaveRequest) -> SaveInfo:
     return box.save(request.name, force=request.force)
 
 
 @_adapts(people.Handover)
-def handover(box: Box, request: people.Handover) -> people.Status:
+def handover(box: Client, request: people.Handover) -> people.Status:
     return box.handover(request.reason, timeout=request.timeout)
 
 
 class WatchRequest(Request):
-    """A link to a live page of the box. `control` is for a person."""
+    """Get a link to a live page of the box, for the user."""
 
-    screen: ScreenIndex = 0
-    control: bool = False
+    screen: ScreenOption = 0
+    control: Annotated[bool, Described("Let the page take over. That is for a person.")] = False
 
 
 class WatchLink(Struct):
@@ -160,37 +162,22 @@ class WatchLink(Struct):
 
 
 @_adapts(people.Watch, people.Attend, people.Drive)
-def watch(box: Box, request: WatchRequest) -> WatchLink:
+def watch(box: Client, request: WatchRequest) -> WatchLink:
     return WatchLink(box.watch(screen=request.screen, control=request.control))
 
 
-def _as_declared(box: Box, action: Action[Any]) -> Any:
-    if getattr(action, "cwd", "") is None:
-        action = msgspec.structs.replace(action, cwd=box.shared_folder())
-    return box.call(action)
+def _as_declared(box: Client, action: Action[Any]) -> Any:
+    return box.call(box.in_shared_folder(action))
 
 
 @cache
 def operations() -> dict[str, Operation]:
-    adapted = {action for operation in _ADAPTED for action in operation.covers} | {AwaitReady}
-    plain = [
-        Operation(name, action, result_type(action), _as_declared, (action,))
-        for name, action in every_action().items()
-        if not action.internal and action not in adapted
-    ]
-    return {operation.name: operation for operation in sorted([*_ADAPTED, *plain], key=lambda each: each.name)}
-
-
-class PortableOptions(Request, kw_only=True):
-    """Those options of `up` that name nothing on the host."""
-
-    size: str | None = None
-    scale: float | None = None
-    screens: int | None = None
-    layout: str | None = None
-    desktop: Literal["auto", "omarchy", "plain"] | None = None
-    theme: str | None = None
-    xwayland: bool = False
-    from_save: Name | None = None
-    net: Literal["host", "isolated"] | None = None
-    allow: list[str] = []
+    adapted = {operation.covers[0]: operation for operation in _ADAPTED}
+    left_out = {action for operation in _ADAPTED for action in operation.covers} | {AwaitReady}
+    found = []
+    for action in every_action().values():
+        if action in adapted:
+            found.append(adapted[action])
+        elif action not in left_out and action.effect is not Effect.INTERNAL:
+            found.append(Operation(action.route_name(), action, result_type(action), _as_declared, (action,)))
+    return {operation.name: operation for operation in found}

@@ -1,5 +1,6 @@
 """The HTTP server: who may come in, and carrying out the routes."""
 
+import codecs
 import contextlib
 import io
 import json
@@ -22,8 +23,8 @@ from starlette.routing import Route as Endpoint
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from omabox.actions.base import Failure, Role
-from omabox.api import transfers
-from omabox.errors import OmaboxError, Refused, UsageError
+from omabox.api import hints, transfers
+from omabox.errors import InternalError, OmaboxError, Refused, UsageError
 from omabox.net import http_listener
 from omabox.serve import mcp
 from omabox.serve.boxes import RestCaller
@@ -56,10 +57,12 @@ def _document(value: object, status: int = 200, headers: Mapping[str, str] | Non
 
 
 def _failure(error: OmaboxError, headers: Mapping[str, str] | None = None) -> Response:
-    told = Failure.of(error)
-    status = next((STATUSES[kind.__name__] for kind in type(error).__mro__ if kind.__name__ in STATUSES), OTHER_FAILURE)
-    details = ErrorDetails(type(error).__name__, told.problem, told.hint, told.detail, error.exit_code)
-    return _document(ErrorBody(details), 500 if told.problem.startswith("internal error") else status, headers)
+    told = Failure.of(hints.respell_error(error, "rest"))
+    statuses = (STATUSES[kind.__name__] for kind in type(error).__mro__ if kind.__name__ in STATUSES)
+    # Programs know an internal error by its status alone.
+    kind = OmaboxError if isinstance(error, InternalError) else type(error)
+    details = ErrorDetails(kind.__name__, told.problem, told.hint, told.detail, error.exit_code)
+    return _document(ErrorBody(details), next(statuses, OTHER_FAILURE), headers)
 
 
 async def _pieces(request: Request, limit: int) -> AsyncIterator[bytes]:
@@ -70,7 +73,8 @@ async def _pieces(request: Request, limit: int) -> AsyncIterator[bytes]:
         raise too_large
     try:
         async for piece in request.stream():
-            if (limit := limit - len(piece)) < 0:
+            limit -= len(piece)
+            if limit < 0:
                 raise too_large
             yield piece
     except ClientDisconnect:
@@ -98,19 +102,20 @@ async def _while_connected(request: Request, work: Callable[[], object]) -> obje
 
 async def _by_document(route: Route, request: Request, caller: RestCaller) -> Response:
     assert route.perform
-    body, arguments = b"".join([piece async for piece in _pieces(request, LARGEST_DOCUMENT)]), []
+    body = b"".join([piece async for piece in _pieces(request, LARGEST_DOCUMENT)])
+    document = body.removeprefix(codecs.BOM_UTF8).strip() or b"{}"
+    arguments = []
     if route.request:
         try:
-            arguments.append(
-                msgspec.json.decode(body.removeprefix(b"\xef\xbb\xbf").strip() or b"{}", type=route.request)
-            )
+            arguments.append(msgspec.json.decode(document, type=route.request))
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise UsageError(f"bad request for {route.name}: {error}", hint="see /openapi.json") from None
     return _document(await _while_connected(request, partial(route.perform, caller, *arguments)))
 
 
 def _path_in(request: Request) -> str:
-    if not (path := request.query_params.get("path")):
+    path = request.query_params.get("path")
+    if not path:
         raise UsageError("no file is named", hint="add ?path=FILE")
     return path
 
@@ -145,13 +150,8 @@ async def _download(route: Route, request: Request, caller: RestCaller) -> ASGIA
             nonlocal started
             if not started:
                 started = True
-                await send(
-                    {
-                        "type": "http.response.start",
-                        "status": 200,
-                        "headers": [(b"content-type", route.result.encode())],
-                    }
-                )
+                headers = [(b"content-type", route.result.encode())]
+                await send({"type": "http.response.start", "status": 200, "headers": headers})
             await send({"type": "http.response.body", "body": piece, "more_body": more})
 
         try:
@@ -172,7 +172,8 @@ async def _picture(route: Route, request: Request, caller: RestCaller) -> Respon
 
 
 async def _video(route: Route, request: Request, caller: RestCaller) -> Response:
-    if not (found := [path for path in (folders.state() / "videos").glob("*.mp4") if path.name == caller.name]):
+    found = [path for path in (folders.state() / "videos").glob("*.mp4") if path.name == caller.name]
+    if not found:
         raise NotFound(f"there is no video {caller.name!r}", hint="use the name that stop_recording gave")
     return FileResponse(found[0], media_type=route.result)
 

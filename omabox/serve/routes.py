@@ -10,8 +10,10 @@ from msgspec import Struct
 
 import omabox
 from omabox.actions.transfers import Transferred
+from omabox.box.names import Name
 from omabox.serve import boxes
-from omabox.serve.operations import Name, Operation, operations
+from omabox.serve.operations import Operation, operations
+from omabox.serve.up_requests import UpRequest
 
 BINARY = {"schema": {"type": "string", "format": "binary"}}
 STATUSES = {
@@ -25,6 +27,7 @@ STATUSES = {
     "BoxDied": 410,
     "TooLarge": 413,
     "PersonHasControl": 423,
+    "InternalError": 500,
 }
 OTHER_FAILURE = 409
 
@@ -47,18 +50,17 @@ class Route:
     path: str
     name: str
     summary: str
-    # Each a type, or a media type for raw bytes.
+    # Each is a type, or a media type for raw bytes.
     request: Any
     result: Any
-    # Given the caller, and the request if there is one. The server itself handles a route with raw bytes.
+    # It is given the caller, and the request if there is one. The server itself handles a route with raw bytes.
     perform: Callable[..., Any] | None = None
     query: dict[str, Any] = field(default_factory=dict)
 
 
-def _of_function(method: str, path: str, function: Callable[..., Any]) -> Route:
-    hints = get_type_hints(function)
-    summary = function.__doc__ or hints["request"].__doc__
-    return Route(method, path, function.__name__, summary, hints.get("request"), hints["return"], function)
+def _of_function(method: str, path: str, function: Callable[..., Any], request: Any = None) -> Route:
+    summary = function.__doc__ or request.__doc__
+    return Route(method, path, function.__name__, summary, request, get_type_hints(function)["return"], function)
 
 
 def _on_its_box(operation: Operation, caller: boxes.RestCaller, request: object) -> object:
@@ -70,11 +72,11 @@ def routes() -> list[Route]:
     box, octets, path = "/boxes/{name}", "application/octet-stream", {"path": str}
     return [
         _of_function("GET", "/boxes", boxes.list_boxes),
-        _of_function("POST", "/boxes", boxes.up),
+        _of_function("POST", "/boxes", boxes.up, UpRequest),
         _of_function("GET", box, boxes.describe),
         _of_function("DELETE", box, boxes.down),
         _of_function("GET", f"{box}/trace", boxes.trace),
-        _of_function("POST", f"{box}/fork", boxes.fork),
+        _of_function("POST", f"{box}/fork", boxes.fork, boxes.ForkRequest),
         _of_function("GET", "/saves", boxes.list_saves),
         _of_function("DELETE", "/saves/{name}", boxes.remove_save),
         Route("PUT", f"{box}/file", "upload", "Stream a file in.", octets, Transferred, query=path),
@@ -95,18 +97,21 @@ def openapi() -> dict[str, Any]:
     schema_of = dict(zip(kinds, schemas, strict=True))
 
     def content(kind: Any) -> dict[str, Any]:
-        return {
-            "content": {kind: BINARY} if isinstance(kind, str) else {"application/json": {"schema": schema_of[kind]}}
-        }
+        if isinstance(kind, str):
+            return {"content": {kind: BINARY}}
+        return {"content": {"application/json": {"schema": schema_of[kind]}}}
 
     paths: dict[str, dict[str, Any]] = {}
     for route in routes():
-        named = [{"name": "name", "in": "path", "required": True, "schema": schema_of[Name]}] * ("{name}" in route.path)
-        asked = [{"name": name, "in": "query", "required": True, "schema": {"type": "string"}} for name in route.query]
+        parameters = [
+            {"name": name, "in": "query", "required": True, "schema": {"type": "string"}} for name in route.query
+        ]
+        if "{name}" in route.path:
+            parameters.insert(0, {"name": "name", "in": "path", "required": True, "schema": schema_of[Name]})
         paths.setdefault(route.path, {})[route.method.lower()] = {
             "operationId": route.name,
             "summary": route.summary,
-            "parameters": named + asked,
+            "parameters": parameters,
             **({"requestBody": content(route.request)} if route.request else {}),
             "responses": {
                 "200": {"description": "Done.", **content(route.result)},

@@ -3,7 +3,7 @@
 import asyncio
 from typing import TYPE_CHECKING, Any
 
-from omabox.actions.base import Action, Caller, Done
+from omabox.actions.base import Action, Caller, Done, Effect
 from omabox.actions.plan import Renew, Start
 from omabox.errors import OmaboxError
 from omabox.link.calls import answer
@@ -59,7 +59,7 @@ class Server:
         from omabox.session.handlers import handler_for
 
         handle = handler_for(type(action))
-        if action.internal or action.watches:
+        if action.effect in (Effect.INTERNAL, Effect.WATCH):
             return await handle(self._session, action, channel)
         await _tell_notices(self._session, channel)
         try:

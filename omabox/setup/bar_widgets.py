@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from omabox.desktops.omarchy import find_omarchy
+from omabox.desktops.omarchy.installed import find_omarchy
 from omabox.errors import OmaboxError
 from omabox.guard.agents.edits import FIX_FILE_HINT
 from omabox.host.launcher import own_command

@@ -13,9 +13,9 @@ from typing import Literal
 from msgspec import Struct
 
 from omabox.actions.plan import Overlay
-from omabox.api.box import Box
+from omabox.api.client import Client
 from omabox.box.options import settings
-from omabox.desktops.omarchy import find_omarchy
+from omabox.desktops.omarchy.installed import find_omarchy
 from omabox.errors import OmaboxError, from_os_error
 from omabox.runtimes import DEFAULT, OFFERS, images
 from omabox.runtimes.bubblewrap import NAMESPACES, find_bwrap, mount_arguments
@@ -121,7 +121,7 @@ def _settings() -> str:
 def _renderer() -> str:
     forget_failures()
     began = time.monotonic()
-    with Box.up(f"doctor-{os.getpid()}", new=True, idle="1m", runtime=DEFAULT, notify=lambda _: None) as box:
+    with Client.up(f"doctor-{os.getpid()}", new=True, idle="1m", runtime=DEFAULT, notify=lambda _: None) as box:
         if box.shot().image().getcolors(maxcolors=1):
             raise OmaboxError("a box started, but its screen is blank", hint=SETUP_HINT)
         return f"{box.info.renderer}: {box.info.renderer_reason}; up in {time.monotonic() - began:.1f}s"

@@ -23,7 +23,7 @@ def complete_system(*, unasked: bool, needs_namespaces: bool, hyprland_suite: st
     """Install the system's packages, and a private Hyprland if the host has none that will do or a suite is named."""
     if hyprland_suite is not None and not re.fullmatch("[a-z]+(-backports)?", hyprland_suite):
         raise UsageError(f"{hyprland_suite!r} is not a Debian suite", hint="write forky, sid or trixie-backports")
-    launcher.outlast_python_upgrades()
+    launcher.improve_script()
     env = os.environ | {"PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path))}
     command = ["bash", str(folders.shipped("installer") / "system.sh"), sys.executable, str(folders.data())]
     if unasked:
@@ -43,7 +43,7 @@ def completion_script(shell: str) -> str:
 
 
 def set_completions(*, wanted: bool) -> list[Path]:
-    """For the shells that are installed. Returns the files that changed."""
+    """Add or remove completion for the shells that are installed. Return the files that changed."""
     changed = []
     for shell, place in COMPLETIONS.items():
         path, script = folders.data().parent / place, completion_script(shell).encode()
@@ -57,7 +57,7 @@ def set_completions(*, wanted: bool) -> list[Path]:
 
 
 def removable(*, purge: bool) -> list[Path]:
-    """Without `purge`, only what can be made again."""
+    """Return omabox's own files and folders. Without `purge`, that is only what can be made again."""
     data = folders.data()
     found = (shutil.which("omabox"), Path.home() / ".local/bin/omabox", "/usr/local/bin/omabox")
     links = {
@@ -69,8 +69,11 @@ def removable(*, purge: bool) -> list[Path]:
 
 
 def remove(places: list[Path]) -> list[Path]:
-    """Returns those that could not be removed."""
+    """Remove files and folders, and return those that could not be removed."""
     for place in places:
         with contextlib.suppress(OSError):
-            place.unlink() if place.is_symlink() else folders.remove_tree(place)
+            if place.is_symlink():
+                place.unlink()
+            else:
+                folders.remove_tree(place)
     return list(filter(os.path.lexists, places))

@@ -4,12 +4,11 @@ import os
 import stat
 from pathlib import Path
 
-from omabox.errors import OmaboxError
+from omabox.system import base_folders
 
 
 def xdg_home(variable: str, default: str) -> Path:
-    value = os.environ.get(variable, "")
-    return Path(value) if os.path.isabs(value) else Path.home() / default
+    return Path(base_folders.xdg_home(variable, default))
 
 
 def config() -> Path:
@@ -21,7 +20,7 @@ def data() -> Path:
 
 
 def state() -> Path:
-    return xdg_home("XDG_STATE_HOME", ".local/state") / "omabox"
+    return Path(base_folders.state())
 
 
 def cache() -> Path:
@@ -29,23 +28,13 @@ def cache() -> Path:
 
 
 def shipped(name: str) -> Path:
-    """A folder that is inside the package in a wheel, and beside it in a checkout."""
+    """Return a folder that is inside the package in a wheel, and beside it in a checkout."""
     package = Path(__file__).parent.parent
     return package / name if (package / name).is_dir() else package.parent / name
 
 
 def runtime() -> Path:
-    """Holds the running boxes. It is made if missing, and refused if anyone else could write in it."""
-    user = os.getuid()
-    # A shell that lost the variable should still find the user's boxes.
-    bases = (os.environ.get("XDG_RUNTIME_DIR", ""), f"/run/user/{user}")
-    base = next((base for base in bases if os.path.isabs(base) and os.access(base, os.W_OK)), None)
-    folder = Path(base, "omabox") if base else Path(f"/tmp/omabox-{user}")
-    folder.mkdir(mode=0o700, exist_ok=True)
-    found = folder.lstat()
-    if not stat.S_ISDIR(found.st_mode) or found.st_uid != user or found.st_mode & 0o077:
-        raise OmaboxError(f"{folder} is not a folder of yours alone", hint="remove it, or set XDG_RUNTIME_DIR")
-    return folder
+    return Path(base_folders.runtime())
 
 
 def replace_file(path: Path, content: bytes, mode: int = 0o600) -> None:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, Literal, get_origin
 
 import msgspec
 from msgspec import Struct
 
+from omabox.actions.fields import fields_of, names_with
+from omabox.actions.meanings import SECRET, SECRET_NAME, secret_name
 from omabox.errors import OmaboxError
 from omabox.text.secret_names import is_secret_name
 from omabox.trace.redaction import Redactor
@@ -16,7 +18,6 @@ PLACEHOLDER = re.compile("‹secret:([^›]+)›")  # noqa: RUF001
 SHORTEST_VARIABLE, SHORTEST = 8, 4
 LONGEST_SEARCHED, MOST_KNOWN = 10_000, 500
 LONGEST_TEXT, MOST_ITEMS = 2000, 50
-FIXED_FIELDS = {"secret", "button", "direction", "format", "answer"}
 
 
 def placeholder(name: str) -> str:
@@ -34,7 +35,11 @@ def _with_texts(value: Any, change: Callable[[str], str]) -> Any:
         return {key: _with_texts(item, change) for key, item in value.items()}
     if isinstance(value, Struct):
         # A secret's name, or one of a few set words, is never a secret.
-        free = {name: item for name, item in msgspec.structs.asdict(value).items() if name not in FIXED_FIELDS}
+        free = {
+            field.name: getattr(value, field.name)
+            for field in fields_of(type(value))
+            if SECRET_NAME not in field.meanings and get_origin(field.plain_type) is not Literal
+        }
         return msgspec.structs.replace(value, **_with_texts(free, change))
     return value
 
@@ -49,7 +54,7 @@ def revealed(action: Any, secrets: Mapping[str, str]) -> Any:
 
 
 class Secrets:
-    """Those that have passed through one box."""
+    """The secrets that have passed through one box."""
 
     def __init__(self) -> None:
         self._names: dict[str, str] = {}
@@ -68,7 +73,7 @@ class Secrets:
         return {name: placeholder(name) for name in env}
 
     def concealed(self, action: Any) -> Any:
-        """With a placeholder for each secret that it declares, and for each known one wherever that is."""
+        """Return the action with a placeholder for each secret that it declares, and for each that is known."""
         action = self._declared_removed(action)
         if not self._names:
             return action
@@ -84,25 +89,28 @@ class Secrets:
         if not isinstance(part, Struct):
             return part
         fields = {name: self._declared_removed(item) for name, item in msgspec.structs.asdict(part).items()}
-        if isinstance(held := fields.get(field := getattr(part, "secret_field", "")), dict):
-            fields[field] = self.of_variables(held)
-        elif field and (name := fields["secret"]):
-            self.learn(name, fields[field])
-            fields[field] = placeholder(name).encode() if isinstance(held, bytes) else placeholder(name)
+        for field in names_with(type(part), SECRET):
+            held = fields[field]
+            if isinstance(held, dict):
+                fields[field] = self.of_variables(held)
+            elif name := secret_name(part):
+                self.learn(name, held)
+                fields[field] = placeholder(name).encode() if isinstance(held, bytes) else placeholder(name)
         return msgspec.structs.replace(part, **fields)
 
     def as_bytes(self) -> Iterator[bytes]:
         return (text.encode() for text in self._names)
 
     def brief(self, value: Any) -> Any:
-        """For people to read: plain data, cut short, with no secret and no bytes."""
+        """Return a value for people to read: plain data, cut short, with no secret and no bytes."""
         if isinstance(value, str):
             masked = self._redactor.masked(value[: LONGEST_TEXT + LONGEST_SEARCHED])
             return masked if len(masked) <= LONGEST_TEXT else f"{masked[:LONGEST_TEXT]}…"
         if isinstance(value, bytes):
             return f"{len(value)} bytes"
         if isinstance(value, list | tuple):
-            return [*map(self.brief, value[:MOST_ITEMS]), *["…"] * (len(value) > MOST_ITEMS)]
+            items = [self.brief(item) for item in value[:MOST_ITEMS]]
+            return [*items, "…"] if len(value) > MOST_ITEMS else items
         if isinstance(value, Struct):
             value = dict(zip(value.__struct_encode_fields__, msgspec.structs.astuple(value), strict=True))
             # A snapshot's text says the same.

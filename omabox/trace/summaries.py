@@ -4,22 +4,33 @@ import shlex
 
 import msgspec
 
+from omabox.actions.catalog import action_named
+from omabox.actions.fields import Meaning, fields_of
+from omabox.actions.input import KEY_STEPS
+from omabox.actions.meanings import COMMAND, SECRET_NAME, TIMEOUT, WORKING_FOLDER
 from omabox.trace.format import Step
 
-# The same in most steps, and no part of what was done.
-UNSAID = ("cwd", "timeout", "secret")
+# Such fields are the same in most steps, and no part of what was done.
+LEFT_OUT = {WORKING_FOLDER, TIMEOUT, SECRET_NAME}
 
 
-def _said(name: str, value: object) -> str:
-    if name == "argv" and isinstance(value, list):
+def _describe(name: str, value: object, meanings: set[Meaning]) -> str:
+    if COMMAND in meanings and isinstance(value, list):
         return shlex.join(map(str, value))
-    if name == "steps" and isinstance(value, list):
+    if KEY_STEPS in meanings and isinstance(value, list):
         return " ".join(step.get("combo") or repr(step.get("text")) for step in value if isinstance(step, dict))
     return f"{name}={msgspec.json.encode(value).decode()}"
 
 
 def asked(step: Step) -> str:
-    return " ".join(_said(name, value) for name, value in step.fields.items() if name not in UNSAID and value != {})
+    action = action_named(step.kind)
+    declared = {field.name: set(field.meanings) for field in fields_of(action)} if action else {}
+    parts = []
+    for name, value in step.fields.items():
+        meanings = declared.get(name, set())
+        if value != {} and not meanings & LEFT_OUT:
+            parts.append(_describe(name, value, meanings))
+    return " ".join(parts)
 
 
 def ending(step: Step) -> str:

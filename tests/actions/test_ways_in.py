@@ -3,21 +3,21 @@
 import base64
 import contextlib
 import inspect
-import itertools
+import operator
+import pydoc
 import re
-from pathlib import Path
 
 import pytest
-import typer
 from clients import Rest, mcp_client, on_stdio
 from harness import PATIENCE
 
-import omabox.api
 from omabox import Box, OmaboxError
-from omabox.actions.base import every_action
-from omabox.api import by_name, people
-from omabox.api.core import BoxCore
-from omabox.cli import main
+from omabox.actions.base import Effect
+from omabox.actions.catalog import every_action
+from omabox.actions.input import Text
+from omabox.api import by_name
+from omabox.cli import index
+from omabox.cli.program import command_at
 from omabox.serve.operations import operations
 from omabox.serve.routes import openapi
 from omabox.serve.tools import tools
@@ -51,7 +51,7 @@ def by_python(host):
     box.start(TERMINAL)
     box.wait_window("foot", timeout=PATIENCE)
     box.click(300, 300)
-    box.keys(omabox.actions.input.Text("hé"), "Return")
+    box.keys(Text("hé"), "Return")
     box.wait_command(CHECK, timeout=PATIENCE)
     box.set_clipboard("copied")
     box.shot(fit=200)
@@ -104,7 +104,7 @@ def test_one_scenario_leaves_the_same_trace_by_every_way(host):
 
 
 def public_actions():
-    return {action for action in every_action().values() if not action.internal}
+    return {action for action in every_action().values() if action.effect is not Effect.INTERNAL}
 
 
 @pytest.mark.no_box
@@ -124,61 +124,82 @@ INDIRECT = {"await_ready", "watch", "attend", "drive"}
 
 @pytest.mark.no_box
 def test_python_offers_every_action():
-    source = "".join(path.read_text() for path in Path(omabox.api.__file__).parent.glob("*.py"))
-    made = {
-        action
-        for action in public_actions()
-        if re.search(rf"method_for\((\w+\.)?{action.__name__}\)|\b{action.__name__}\(", source)
-    }
-    assert {action.action_name for action in public_actions() - made} == INDIRECT
+    box = Box.__new__(Box)
+    for action in public_actions():
+        assert bool(action.names.python) == (action.action_name not in INDIRECT)
+        if action.names.python:
+            assert operator.attrgetter(action.names.python)(box).__doc__
     for owner in (Box, by_name.Browser, by_name.Widgets):
         for name, member in inspect.getmembers(owner, inspect.isfunction):
-            assert name.startswith("_") or member.__doc__, f"{owner.__name__}.{name} has no description"
+            kinds = {parameter.kind for parameter in inspect.signature(member).parameters.values()}
+            assert name.startswith("_") or inspect.Parameter.VAR_KEYWORD not in kinds, name
 
 
-class Called(Exception):
-    pass
+@pytest.mark.no_box
+def test_help_shows_a_methods_parameters():
+    text = pydoc.plain(pydoc.render_doc(Box.click))
+    assert "click(self, x: int, y: int, button: " in re.sub(r"\s+", " ", text).replace("( ", "(")
+    assert "double: Click twice." in text
 
 
-def every_line(command, path=()):
-    """Each command with made-up arguments: alone, and with each of its switches."""
-    words = []
-    for parameter in command.params:
-        if parameter.param_type_name == "argument" and (parameter.required or parameter.name in ("text", "reason")):
-            choices = getattr(parameter.type, "choices", ["a=b" if parameter.name == "attributes" else "1"])
-            words += [str(choices[0])] * max(parameter.nargs, 1)
-    switches = [[each.opts[0]] for each in command.params if getattr(each, "is_flag", False)]
-    for extra, given in itertools.product([[], *switches], (words, [])):
-        yield [*path, *extra, *given]
-    for name in command.list_commands(None) if hasattr(command, "list_commands") else ():
-        yield from every_line(command.get_command(None, name), (*path, name))
+@pytest.mark.no_box
+def test_the_command_line_offers_every_action():
+    # `stop` sends the last.
+    assert {action.action_name for action in public_actions() if not action.names.cli} == {*INDIRECT, "halt"}
+    for action in public_actions():
+        for name in action.names.commands:
+            path, _, flag = getattr(name, "command", name).partition(" -")
+            assert not flag or f"-{flag}" in command_at(path).grammar.options
+            assert path in index.PATHS
 
 
-def test_the_command_line_offers_every_action(omabox, monkeypatch):
-    made = set()
+@pytest.mark.no_box
+def test_every_field_is_described_in_openapi():
+    document = openapi()
+    requests = [each["post"].get("requestBody") for each in document["paths"].values() if "post" in each]
+    assert len(requests) > 80
+    for request in requests:
+        name = request["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
+        schema = document["components"]["schemas"][name]
+        assert schema["description"], name
+        assert all(field.get("description") for field in schema["properties"].values()), name
 
-    def call(box, action, *_, **__):
-        made.add(action.action_name)
-        raise Called
 
-    monkeypatch.setattr(BoxCore, "call", call)
-    monkeypatch.setattr(people, "host_display", lambda: "")
-    monkeypatch.setenv("1", "1")
-    omabox.write(omabox.work / "1", "")
-    program = typer.main.get_command(main.app)
-    apart = ("up", "down", "guard", "host", "stop", "setup", "doctor", "serve", "mcp", "bar", "panel", "peek", "clip")
-    lines = [
-        line
-        for line in every_line(program)
-        if line and line[0] in set(main.MODULES) - {*apart, "fork", "watch", "image", "uninstall"}
-    ]
-    for line in [
-        *lines,
-        ["secret", "set", "a=b", "--pass", "1"],
-        ["screen", "set", "0", "--scale", "1"],
-        ["browser", "upload", "a", "b"],
-    ]:
-        with contextlib.suppress(Called, OmaboxError, OSError):
-            main.execute(program, line)
-    # `stop` sends the one, and a signal to `run` the other.
-    assert {action.action_name for action in public_actions()} - made == {*INDIRECT, "halt", "send_signal"}
+def test_the_front_ends_agree_where_a_value_is_unusual(omabox):
+    box, rest = Box.get(), Rest(omabox)
+    route = f"/boxes/{box.name}"
+    box.start(["foot"], wait=True, timeout=PATIENCE)
+    picture = box.shot(fit=20).data
+    encoded = base64.b64encode(picture).decode()
+    with mcp_client(on_stdio(omabox, "-b", box.name)) as call:
+        # A time-out of 0 is no limit.
+        slow = ["sh", "-c", "sleep 0.2; echo ended"]
+        assert omabox("run", "--timeout", 0, "--", *slow).stdout == "ended\n"
+        assert box.run(slow, timeout=0).stdout == "ended\n"
+        assert rest("POST", f"{route}/run", {"argv": slow, "timeout": 0})["stdout"] == "ended\n"
+        assert call("run", do="run", argv=slow, timeout="0s") == "exit 0\nended\n"
+
+        # A screen may be named beside a window, if that is where the window is.
+        box.add_screen()
+        omabox("click", 5, 5, "--window", "foot", "--screen", 0)
+        box.click(5, 5, window="foot", screen=0)
+        click = {"x": 5, "y": 5, "window": "foot", "screen": 1}
+        with pytest.raises(OmaboxError) as raised:
+            box.click(**click)
+        refusals = [
+            str(raised.value),
+            omabox("click", 5, 5, "--window", "foot", "--screen", 1, code=2).stderr,
+            rest("POST", f"{route}/click", click, status=400)["error"]["problem"],
+            call("input", do="click", **click, fails=True),
+        ]
+        assert ["is not on screen 1" in refusal for refusal in refusals] == [True] * 4
+
+        for copy in (
+            lambda: omabox("clipboard", "set", input=picture, text=False),
+            lambda: box.set_clipboard(picture),
+            lambda: rest("POST", f"{route}/set_clipboard", {"data": encoded}),
+            lambda: call("files", do="set_clipboard", data=encoded, base64=True),
+        ):
+            box.set_clipboard("text")
+            copy()
+            assert box.clipboard_types() == ["image/png"]

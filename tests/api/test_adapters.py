@@ -51,9 +51,9 @@ def test_anthropics_tool(page):
     assert size_of(use("screenshot")["source"]["data"]) == computer.size == (800, 500)
     assert size_of(use("zoom", region=[0, 0, 100, 50])["source"]["data"]) == (800, 400)
     use("triple_click", coordinate=[200, 300], text="shift")
-    assert events("mousedown", 3)[-1][:4] == [0, 3, True, 401 - left]
+    assert events("mouseup", 3)[-1][:4] == [0, 3, True, 401 - left]
     use("right_click")
-    assert events("mousedown", 1)[0][0] == 2
+    assert events("mouseup", 1)[0][0] == 2
     use("mouse_move", coordinate=[300, 300])
     assert use("cursor_position")["text"] == "X=300,Y=300"
     use("left_mouse_down")

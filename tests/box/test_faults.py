@@ -3,6 +3,7 @@
 import contextlib
 import os
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -65,14 +66,16 @@ def test_kill_9_of_any_process_at_any_moment(host, moment):
         for each in (command, *agents):
             said = each.communicate(timeout=PATIENCE)[1]
             assert "Traceback" not in said and "internal error" not in said, (processes[victim], said)
-            assert each.returncode in (0, 137) or "; " in said, (processes[victim], each.returncode, said)
+            is_explained = re.search("^omabox: .*(victim|keeper|box)", said, re.MULTILINE)
+            assert each.returncode in (0, 137) or is_explained, (processes[victim], each.returncode, said)
         # It lives and works, or says that it died.
         asked = host("-b", "victim", "run", "--", "cat", "kept", code=None)
         assert asked.stdout == "first" or asked.returncode in (75, 125), (processes[victim], asked)
         host("down", "victim", code=None)
         assert exits.survivors() == [] and [box.name for box in Box.ls()] == ["bystander"], processes[victim]
         assert moment == "up" or [step["kind"] for step in host.json("-b", "victim", "trace")][:2] == ["up", "run"]
-        assert bystander.read_file("kept") == b"first" and bystander.shot()
+        assert bystander.read_file("kept") == b"first"
+        assert bystander.shot(fit=64).size[0] == 64
     assert host.sh("cat ~/kept", "-b", host(*up).stdout.strip()) == "first"
     host("down", "--all")
     assert host.leftovers() == []
@@ -105,7 +108,7 @@ def test_readers_that_never_read_cost_little_and_hold_up_nobody(omabox):
     omabox.start("run", "yes")
     job = omabox("run", "-d", "--", "sh", "-c", "yes | head -c 200000000; touch ~/done").stdout.strip()
     omabox.start("jobs", "log", job, "-f")
-    with registry.connect(Box.get().record) as deaf:
+    with contextlib.closing(registry.connect(Box.get().record)) as deaf:
         call = encode_call(Shot(), Caller())
         calls = (
             framing.frame(number, framing.Kind.OPEN) + framing.frame(number, framing.Kind.CALL, call)

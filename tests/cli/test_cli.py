@@ -1,11 +1,10 @@
 import json
-import subprocess
-import sys
+import re
 
 import pytest
-import typer
 
-from omabox.cli.main import MODULES, app, execute
+from omabox.cli import index, outline
+from omabox.cli.program import command_at, execute
 from omabox.runtimes import OFFERS
 from omabox.runtimes.hyprland import NEWEST_TESTED, find_hyprland
 
@@ -44,21 +43,23 @@ def test_wrong_usage_names_the_value(host, arguments, named):
 
 
 @pytest.mark.no_box
-def test_every_command_has_help(host, capsys):
+def test_help_lists_the_everyday_commands_first_and_every_command_under_a_heading(host):
     overview = host("--help").stdout
-    for name in MODULES:
-        assert f"\n  {name} " in overview
-        assert execute(typer.main.get_command(app), [name, "--help"]) == 0
-        assert f"omabox {name}" in capsys.readouterr().out
+    headings = re.findall(r"^(\S.*):$", overview, re.MULTILINE)
+    assert headings == ["Options", *outline.HEADINGS]
+    assert re.findall(r"^  ([a-z-]{2,}) {2}", overview.partition("Everyday:")[2], re.MULTILINE) == outline.names()
+    assert {path.split()[0] for path in index.PATHS} == set(outline.names())
 
 
-@pytest.mark.shares_box
-def test_a_plain_command_loads_nothing_heavy(omabox):
-    command = [sys.executable, "-X", "importtime", "-m", "omabox", "run", "true"]
-    trace = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True).stderr
-    loaded = {line.rpartition("|")[2].strip() for line in trace.splitlines()}
-    assert "typer" in loaded
-    assert not loaded & {"asyncio", "PIL", "pywayland", "dbus_next", "rich", "tomlkit"}
+@pytest.mark.no_box
+def test_every_command_and_parameter_has_help(capsys):
+    for path in [*index.PATHS, *outline.GROUPS]:
+        assert execute([*path.split(), "--help"]) == 0
+        assert f"omabox {path}" in capsys.readouterr().out
+    for path in index.PATHS:
+        command = command_at(path)
+        assert command.help, path
+        assert all(parameter.field.help for parameter in command.grammar.parameters), path
 
 
 @pytest.mark.shares_box

@@ -306,7 +306,7 @@ def test_a_crash_is_told_with_its_cause_and_a_reload_mends_it(omabox, browser, s
     page = site.page(f"<script src=/first.js></script>{busy}<button>Go</button>")
     site.pages["/first.js"] = lambda: omabox.sh("pkill -KILL -f -- '--type=[r]enderer'; echo")
     for doomed in (lambda: browser.open(page), browser.snapshot):
-        with pytest.raises(OmaboxError, match=r"tab 1 has crashed.*SIGKILL.*omabox browser reload"):
+        with pytest.raises(OmaboxError, match=r"tab 1 has crashed.*SIGKILL.*box\.browser\.reload"):
             doomed()
     site.pages["/first.js"] = ";"
     assert browser.reload().status == 200

@@ -10,16 +10,19 @@ import subprocess
 import sys
 
 import pytest
-import typer
 from clients import Rest
 from harness import OMABOX, eventually
 
 from omabox import guard
+from omabox.actions.meanings import READS_HOST_PATH, WRITES_HOST_PATH
 from omabox.box import guard_limits
-from omabox.cli import boxes, jobs, judge
-from omabox.cli.guards import verdict_on
-from omabox.cli.main import app
+from omabox.cli import handwritten, index
+from omabox.cli.commands import boxes
+from omabox.cli.inspection import parse_line
+from omabox.cli.program import command_at
+from omabox.grammar.reach import WITHIN_A_BOX
 from omabox.guard import policy, shell
+from omabox.guard.own_calls import verdict_on
 
 LIST = "git status\nnpm test\nls\ncd\n[\n"
 ALLOWED = [
@@ -46,7 +49,8 @@ WAITING = {
 
 
 def reason(line, extra=()):
-    return verdict_on(line, policy.allowed_prefixes(extra), guard_limits.around(guard_limits.workspace_here())).reason
+    limits = guard_limits.around(guard_limits.workspace_here())
+    return verdict_on(line, policy.allowed_prefixes(extra), limits, parse_line).reason
 
 
 @pytest.mark.no_box
@@ -101,12 +105,14 @@ def test_allowing_omabox_allows_only_what_stays_in_a_box(host):
 @pytest.mark.no_box
 def test_every_path_parameter_is_known_to_the_judge():
     in_the_box = {("file put", "dest"), ("file get", "source"), ("file ls", "folder"), ("guard run", "writable")}
-    found, pending = set(), [("", typer.main.get_command(app))]
-    for path, command in pending:
-        found |= {(path, p.name) for p in command.params if re.search("FILE|DIR|PATH|SRC|DEST", p.metavar or "")}
-        for name in command.list_commands(None) if hasattr(command, "list_commands") else ():
-            pending.append((f"{path} {name}".strip(), command.get_command(None, name)))
-    assert found - in_the_box == {(path, name) for path, names in judge.HOST_PATHS.items() for name in names}
+    unmarked = {
+        (path, parameter.key)
+        for path in index.PATHS
+        for parameter in command_at(path).grammar.parameters
+        if re.search("FILE|DIR|PATH|SRC|DEST", parameter.metavar)
+        and not {READS_HOST_PATH, WRITES_HOST_PATH} & set(parameter.field.meanings)
+    }
+    assert unmarked == in_the_box
 
 
 PIECES = [
@@ -153,7 +159,7 @@ def test_no_allowed_line_does_more_than_its_words_say_in_real_bash(tmp_path):
         "HOME": os.path.expanduser("~"),
         "BASH_ENV": str(tmp_path / "rc"),
     }
-    rng, tried = random.Random(6), set()
+    rng, tried, programs_run = random.Random(6), set(), 0
     while len(tried) < 1200:
         line = rng.choice(["ok ", "ok ", "ok", "[ ", ""]) + "".join(rng.choices(PIECES, k=rng.randrange(2, 10)))
         if line in tried or policy.judge_line(line, [("ok",), ("test",)], None).reasons:
@@ -165,22 +171,28 @@ def test_no_allowed_line_does_more_than_its_words_say_in_real_bash(tmp_path):
             ran = tuple(record.read_bytes().decode().split("\0")[:-1])
             assert ran[0] == "ok" and (ran in said or any(None in words for words in said)), (line, ran, said)
             record.unlink()
+            programs_run += 1
         assert not list(work.iterdir()), line
+    assert programs_run > 500
 
 
 @pytest.mark.no_box
-def test_a_new_command_waits_until_it_is_listed(host, monkeypatch):
-    root = typer.main.get_command(app)
-    monkeypatch.setitem(judge.MODULES, "novel", "boxes")
-    monkeypatch.setattr("omabox.cli.boxes.novel", boxes.ls, raising=False)
-    monkeypatch.setitem(jobs.jobs.commands, "novel", boxes.ls)
-    assert "not known to stay within a box" in reason("omabox novel")
-    assert "not known to stay within a box" in reason("omabox jobs novel")
-    monkeypatch.undo()
-    for name in root.list_commands(None):
-        command = root.get_command(None, name)
-        subcommands = command.list_commands(None) if hasattr(command, "list_commands") else []
-        assert name in judge.BEYOND_A_BOX or judge.WITHIN_A_BOX[name].split() == subcommands
+def test_a_new_command_waits_until_it_declares_its_reach(host, monkeypatch):
+    monkeypatch.setattr(handwritten, "LOADED", dict(handwritten.LOADED))
+    for path in ("novel", "jobs novel"):
+        monkeypatch.setitem(index.PATHS, path, "boxes")
+        handwritten.command(path)(boxes.ls)
+        assert "not known to stay within a box" in reason(f"omabox {path}")
+        handwritten.command(path, WITHIN_A_BOX)(boxes.ls)
+        assert not reason(f"omabox {path}")
+
+
+@pytest.mark.no_box
+def test_the_commands_that_wait_for_approval():
+    waiting = {path for path in index.PATHS if command_at(path).reach.objection}
+    guards = {f"guard {name}" for name in ("on", "off", "exec", "run", "hook", "confine")}
+    for_a_person = {"takeover", "release", "keys-to-box", "clip", "bar", "panel", "resume", "approve"}
+    assert waiting == guards | for_a_person | {"host", "setup", "uninstall", "serve", "mcp", "image build", "image rm"}
 
 
 def hold(host, line, *options, **spawning):
@@ -247,7 +259,8 @@ def test_a_stop_that_holds_refuses_every_way_in_until_a_person_resumes(omabox):
         assert "omabox resume" in omabox(*words, env=agent, code=75).stderr
     for line in ("omabox ls", "touch x"):
         omabox("guard", "run", line, code=75)
-    omabox("guard", "hook", "command", "--approval", input='{"tool_input": {"command": "omabox ls"}}', code=2)
+    event = '{"tool_input": {"command": "omabox ls"}}'
+    assert "omabox resume" in omabox("guard", "hook", "command", "--approval", input=event, code=2).stderr
     rest("POST", "/boxes/default/windows", status=423)
     assert "for a person" in omabox("resume", env=agent, code=1).stderr
     omabox("stop")
@@ -338,7 +351,8 @@ def test_stop_halts_commands_and_actions_and_denies_what_is_held(omabox):
 )
 @pytest.mark.no_box
 def test_the_hook_denies_what_it_cannot_read(host, payload):
-    host("guard", "hook", "command", "--approval", input=payload, code=2)
+    refusal = host("guard", "hook", "command", "--approval", input=payload, code=2).stderr
+    assert re.search("the hook's input|No such file", refusal)
 
 
 @pytest.mark.no_box

@@ -16,7 +16,10 @@ def test_the_inspector_lists_few_tools_and_gets_a_picture(host):
     listed = inspect(host, "tools/list")["tools"]
     text = json.dumps(listed, separators=(",", ":"))
     assert len(text) / CHARACTERS_A_TOKEN < 5000
-    assert "hand_over" in [tool["name"] for tool in listed] and "release(" not in text
+    assert "hand_over" in [tool["name"] for tool in listed]
+    verbs = {verb for tool in listed for verb in tool["inputSchema"]["properties"].get("do", {}).get("enum", ())}
+    assert verbs & {"cancel_handover", "takeover", "release", "keys_to_box"} == {"cancel_handover"}
+    assert "Replace what a field holds" in text
     assert host.json("trace", "--list") == []
     picture = inspect(host, "tools/call", "--tool-name", "screenshot", "--tool-arg", "fit=640")["content"][0]
     assert Image.open(io.BytesIO(base64.b64decode(picture["data"]))).size == (640, 400)
@@ -34,7 +37,7 @@ def test_a_client_browses_hands_over_forks_and_leaves_nothing(host, site):
         assert "come near" in call("browser", do="click", target="Nam", timeout=0, fails=True)
         assert call("run", do="run", argv=["printf", "a\\377"]) == "exit 0\na\ufffd"
 
-        assert "wait control" in call("hand_over", reason="Sign in", timeout=0.1, fails=True)
+        assert "`wait do=control`" in call("hand_over", reason="Sign in", timeout=0.1, fails=True)
         host("takeover", "--no-window")
         assert "a person has control" in call("screenshot", fails=True)
         host("release")

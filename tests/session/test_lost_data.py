@@ -14,7 +14,8 @@ from harness import PATIENCE, WAIT, App, Exits, eventually
 import omabox as package
 from omabox import Box, OmaboxError
 from omabox.box import client
-from omabox.cli.batch import commands_in, split_line
+from omabox.cli.batch_files import commands_in, split_line
+from omabox.link import blocking
 from omabox.text.env_files import parse_env_file
 
 
@@ -72,7 +73,8 @@ def test_typing_stops_when_the_focus_leaves_and_says_how_much_arrived(omabox):
 def test_a_slip_for_an_option_is_not_typed_but_other_dashes_are(omabox, site):
     omabox("browser", "open", site.page("<input aria-label=Password>"))
     for slip in ("--pas=PW", "--passw=PW", "-pass", "--timeot"):
-        assert "PW" not in omabox("browser", "fill", "Password", slip, code=2).stderr
+        refusal = omabox("browser", "fill", "Password", slip, code=2).stderr
+        assert f"there is no option {slip.removesuffix('=PW')};" in refusal
     assert omabox("browser", "eval", "document.querySelector('input').value").stdout.strip() in ("", '""')
     for words in (["-5"], ["--dry-run"], ["--", "--pas=PW"]):
         omabox("browser", "fill", "Password", *words)
@@ -127,7 +129,7 @@ def test_what_was_reported_as_failed_does_not_start_later(omabox, monkeypatch, s
     keeper, *others = omabox.processes()
     pids = others if stopped == "box" else [keeper, *others]
     # The caller gives up in the usual way, only sooner.
-    monkeypatch.setattr(client, "GREETING_DEADLINE", 0.5)
+    monkeypatch.setattr(blocking, "GREETING_DEADLINE", 0.5)
     monkeypatch.setattr(package.actions.commands.Run, "deadline", lambda _: 0.5 - client.GRACE)
     for pid in pids:
         os.kill(pid, signal.SIGSTOP)
@@ -140,6 +142,8 @@ def test_what_was_reported_as_failed_does_not_start_later(omabox, monkeypatch, s
     finally:
         for pid in pids:
             os.kill(pid, signal.SIGCONT)
+    # A command that had been started late would be listed here until it had made its file.
+    box.wait_command(["sh", "-c", "! pgrep -x touch"], timeout=PATIENCE)
     assert box.run(["ls", "late"]).exit_code == 2
 
 
@@ -161,7 +165,7 @@ def test_a_damaged_record_marks_only_its_own_box(host, damage):
     processes = Exits(host.processes("bad"))
     (host.runtime / "omabox/boxes/bad/box.json").write_bytes(damage)
     assert {box["name"]: box["state"] for box in host.json("ls")} == {"bad": "damaged", "good": "up"}
-    assert "omabox down bad" in host("-b", "bad", "shot", code=1).stderr
+    assert "omabox down bad" in host("-b", "bad", "log", code=1).stderr
     host("down", "--all")
     assert (processes.survivors(), host.leftovers()) == ([], [])
 
@@ -202,7 +206,7 @@ def fail_in_a_worker():
 def test_an_error_arrives_from_a_process_pool(host):
     with concurrent.futures.ProcessPoolExecutor(1) as pool, pytest.raises(package.NoSuchBox) as caught:
         pool.submit(fail_in_a_worker).result(PATIENCE)
-    assert ("absent" in caught.value.problem, "omabox up" in caught.value.hint) == (True, True)
+    assert ("absent" in caught.value.problem, "Box.up(" in caught.value.hint) == (True, True)
 
 
 @pytest.mark.no_box

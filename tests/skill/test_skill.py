@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from omabox.cli.main import MODULES
+from omabox.cli import outline
 
 PLACES = [".agents", ".claude", ".codex", ".pi/agent"]
 
@@ -42,8 +42,10 @@ def test_every_command_in_the_skill_works(host):
     for line in lines:
         host(*shlex.split(line)[1:])
     # Those in the prose have placeholders, so only their names and options can be checked.
-    for mention in re.findall(r"`omabox ([a-z][^`]*)`", guide):
+    mentions = re.findall(r"`omabox ([a-z][^`]*)`", guide)
+    assert len(mentions) > 5
+    for mention in mentions:
         words = [word for word in mention.split()[:2] if re.fullmatch("[a-z][a-z-]*", word)]
-        assert words[0] in MODULES
+        assert words[0] in outline.names()
         described = host(*words, "--help").stdout
-        assert all(option in described for option in re.findall(r"--[a-z]+", mention))
+        assert set(re.findall(r"--[a-z-]+", mention)) <= set(re.findall(r"--[a-z-]+", described))

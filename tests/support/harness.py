@@ -247,6 +247,7 @@ class Exits:
         for pid in pids:
             with contextlib.suppress(ProcessLookupError):
                 self._handles[pid] = syscalls.pidfd_open(pid)
+        assert self._handles, "none of the processes is running, so there is nothing to watch"
 
     def survivors(self, timeout=PATIENCE):
         alive = [pid for pid, handle in self._handles.items() if not select.select([handle], [], [], timeout)[0]]

@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, Literal, TypeVar
 
-from omabox.actions.base import Action, Caller, Control, encode
+from omabox.actions.base import Action, Caller, Control, Effect, encode
 from omabox.actions.people import (
     Attend,
     CancelHandover,
@@ -61,12 +61,12 @@ class ControlLock:
         return caller.role == "agent" or (caller.role == "unmarked" and not self._agent_is_marked)
 
     def actor(self, action: Action[Any], caller: Caller) -> Literal["agent", "person"]:
-        by_agent = self._is_agent(caller) and (caller.role == "agent" or not action.person_only)
+        by_agent = self._is_agent(caller) and (caller.role == "agent" or action.effect is not Effect.PERSON)
         return "agent" if by_agent else "person"
 
     def admit(self, action: Action[Any], caller: Caller) -> None:
-        self._agent_is_marked |= caller.role == "agent" and not action.watches
-        if action.person_only and caller.role == "agent":
+        self._agent_is_marked |= caller.role == "agent" and action.effect is not Effect.WATCH
+        if action.effect is Effect.PERSON and caller.role == "agent":
             raise person_only(action.action_name)
         if agent_hold.applies_to(action, caller):
             agent_hold.check(self._hold_marker)
@@ -87,7 +87,7 @@ class ControlLock:
         return None
 
     async def unless_halted(self, work: Coroutine[Any, Any, T], action: Action[Any], caller: Caller) -> T:
-        if caller.role == "person" or action.watches:
+        if caller.role == "person" or action.effect is Effect.WATCH:
             return await work
         if self._halts_under_way:
             work.close()
@@ -107,7 +107,7 @@ class ControlLock:
             self._halts_under_way -= 1
 
     async def guarded(self, work: Awaitable[T], action: Action[Any], caller: Caller) -> T:
-        """Input is cut off as soon as it would be refused."""
+        """Do the work, but cut input off as soon as it would be refused."""
         if not action.is_input() and not isinstance(action, Drive):
             return await work
         task = asyncio.ensure_future(work)

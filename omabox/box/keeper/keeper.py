@@ -8,7 +8,7 @@ import sys
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from omabox.actions.base import Action, Caller, Done
+from omabox.actions.base import Action, Caller, Done, Effect
 from omabox.actions.desktop import AddScreen, RemoveScreen, ScreenInfo, SetScreen
 from omabox.actions.network import Allow
 from omabox.actions.people import AwaitNoInput, ControlAction, Halt
@@ -41,9 +41,9 @@ OnReady = Callable[[list[str]], None]
 
 
 class Keeper:
-    def __init__(self, order: KeeperRequest, record: Record, boot: Boot) -> None:
+    def __init__(self, request: KeeperRequest, record: Record, boot: Boot) -> None:
         self._loop = asyncio.get_running_loop()
-        self._order, self._record, self._boot = order, record, boot
+        self._request, self._record, self._boot = request, record, boot
         self._clients: set[Link] = set()
         # Why it is going down as it should, in words that follow its name.
         self._ending: asyncio.Future[str] = self._loop.create_future()
@@ -51,25 +51,25 @@ class Keeper:
         # What callers are told once the box has ended and its record says so.
         self._farewell: asyncio.Future[OmaboxError] = self._loop.create_future()
         self._owner = Owner(self._agent_exited)
-        self._idle = IdleClock(order.spec.idle, self._end_idle)
+        self._idle = IdleClock(request.spec.idle, self._end_idle)
         self._control = ControlLock(record, self._idle, lambda: call(boot.link, AwaitNoInput()), self._end)
         self._recorder = Recorder(record.info, self._control)
-        self._tracer = Tracer(order, record)
+        self._tracer = Tracer(request, record)
 
     @classmethod
     def run(
         cls,
-        order: KeeperRequest,
+        request: KeeperRequest,
         record: Record,
         boot: Boot,
         listener: socket.socket,
         starter: socket.socket,
         on_ready: OnReady,
     ) -> None:
-        """Returns when the box has ended. Raises if it never came up."""
+        """Keep the box until it has ended. Raise if it never came up."""
 
         async def main() -> None:
-            await cls(order, record, boot)._keep(listener, starter, on_ready)
+            await cls(request, record, boot)._keep(listener, starter, on_ready)
 
         asyncio.new_event_loop().run_until_complete(main())
 
@@ -78,7 +78,7 @@ class Keeper:
             self._loop.add_signal_handler(number, self._end, "was taken down")
         signal.pthread_sigmask(signal.SIG_SETMASK, [])
         self._boot.connect()
-        self._owner.adopt(self._order.owner_pid)
+        self._owner.adopt(self._request.owner_pid)
         self._loop.add_reader(listener, self._accept, listener)
         self._loop.add_reader(starter, self._starter_left, starter)
         session = asyncio.ensure_future(self._run_session(starter, on_ready))
@@ -106,7 +106,7 @@ class Keeper:
                 "up", size=info.size, desktop=info.desktop, renderer=info.renderer, runtime=info.runtime
             )
             self._ready.set()
-            if not self._order.throwaway:
+            if not self._request.throwaway:
                 self._loop.remove_reader(starter)
             on_ready(notes)
         gc_tuning.settle()
@@ -115,9 +115,9 @@ class Keeper:
         await call(self._boot.link, AwaitEnd())
 
     def _conclude(self, cause: OmaboxError | None) -> OmaboxError:
-        """Bring the record up to date. Returns what callers should hear."""
+        """Bring the record up to date, and return the error that callers should get."""
         name = self._record.info.name
-        if cause and self._ready.is_set() and not self._order.throwaway:
+        if cause and self._ready.is_set() and not self._request.throwaway:
             self._record.info.state = "dead"
             self._record.info.reason = f"{cause.problem}\n{cause.detail}".strip()
             with contextlib.suppress(OSError):
@@ -144,7 +144,7 @@ class Keeper:
         self._leaving = asyncio.ensure_future(end_once_released())
 
     def _end_idle(self) -> None:
-        reason = f"went down after {format_duration(self._order.spec.idle)} idle"
+        reason = f"went down after {format_duration(self._request.spec.idle)} idle"
         with contextlib.suppress(OSError):
             registry.write_epitaph(self._record.info.name, f"it {reason}")
         self._end(reason)
@@ -155,9 +155,17 @@ class Keeper:
 
     def _accept(self, listener: socket.socket) -> None:
         descriptor = listener.accept()[0].detach()
-        client = Link(descriptor, descriptor, lambda channel: answer(channel, self._perform, grace=GRACE))
+        client = Link(descriptor, descriptor, self._answer)
         self._clients.add(client)
         client.ended.add_done_callback(lambda _: self._clients.discard(client))
+
+    async def _answer(self, channel: Channel) -> None:
+        await answer(channel, self._perform, grace=GRACE, answer_command=self._answer_command)
+
+    async def _answer_command(self, channel: Channel, payload: bytes) -> None:
+        from omabox.box.keeper import command_lines
+
+        await command_lines.answer(channel, payload, self._record, self._perform, GRACE)
 
     def _note_screens(self, screens: list[ScreenInfo]) -> None:
         info = self._record.info
@@ -166,16 +174,17 @@ class Keeper:
         registry.update(self._record)
 
     async def _perform(self, action: Action[Any], caller: Caller, client: Channel) -> object:
-        if action.internal:
-            raise UsageError(f"{action.action_name} is not for callers", hint="use another action")
+        if action.effect is Effect.INTERNAL:
+            raise UsageError(f"{action.action_name} is not for callers", hint="")
+        only_watches = action.effect is Effect.WATCH
         self._owner.adopt(caller.owner_pid)
-        with contextlib.nullcontext() if action.watches else self._idle.busy():
+        with contextlib.nullcontext() if only_watches else self._idle.busy():
             if not self._ready.is_set():
                 await first_of(self._ready.wait(), self._farewell)
             try:
                 if isinstance(action, AwaitReady) and not self._boot.link.ended.done():
                     return Done()
-                if action.watches and not isinstance(action, Halt):
+                if only_watches and not isinstance(action, Halt):
                     return await self._if_allowed(action, caller, client, Tap())
                 traced = TracedCall(self._tracer, action, self._control.actor(action, caller))
                 return await traced.around(self._if_allowed(action, caller, client, traced))

@@ -10,10 +10,11 @@ from typing import Any
 
 import msgspec
 
-from omabox.actions.base import Action, R, decode
+from omabox.actions.base import Action, Effect, R, decode
 from omabox.actions.commands import Run
-from omabox.actions.elements import TARGET_FIELDS
+from omabox.actions.fields import Meaning, names_with
 from omabox.actions.input import Keys, PasswordSpan, Text
+from omabox.actions.meanings import SECRET, SECRET_NAME, TARGET, WINDOW, secret_name
 from omabox.actions.plan import DescribeSetting, Setting
 from omabox.actions.screen import Picture
 from omabox.actions.services import GetSecret
@@ -40,21 +41,23 @@ def _without_text(action: Action[Any]) -> Action[Any]:
     if isinstance(action, Keys):
         steps = [Text("") if isinstance(step, Text) and not step.secret else step for step in action.steps]
         return msgspec.structs.replace(action, steps=steps)
-    if action.secret_field == "text" and not getattr(action, "secret", ""):
-        return msgspec.structs.replace(action, text="")
+    if action.is_input() and not secret_name(action):
+        return msgspec.structs.replace(action, **dict.fromkeys(names_with(type(action), SECRET), ""))
     return action
 
 
 class Tracer:
-    def __init__(self, order: KeeperRequest, record: Record) -> None:
+    def __init__(self, request: KeeperRequest, record: Record) -> None:
         self.secrets, self.last_seq = Secrets(), -1
-        options, save = dict(record.spec), order.spec.from_save
-        hidden = {name: value for name, value in order.spec.env.items() if is_secret_name(name)}
-        options["env"] = order.spec.env | self.secrets.of_variables(hidden)
+        options, save = dict(record.spec), request.spec.from_save
+        hidden = {name: value for name, value in request.spec.env.items() if is_secret_name(name)}
+        options["env"] = request.spec.env | self.secrets.of_variables(hidden)
         mark = saves.mark(save) if save else None
         info = record.info
         self.writer = Writer(
-            Header(format.FORMAT, record.id, info.name, info.created, order.worktree, order.throwaway, options, mark)
+            Header(
+                format.FORMAT, record.id, info.name, info.created, request.worktree, request.throwaway, options, mark
+            )
         )
 
     def begin(self, actor: Actor, kind: str, **more: Any) -> int:
@@ -86,7 +89,7 @@ class TracedCall(Tap):
         self._secrets, self._writer = tracer.secrets, tracer.writer
         # Of a person, only that they did something is kept.
         self._private = actor == "person"
-        self._replays = (action.replays or action.is_input()) and not self._private
+        self._replays = action.is_replayed() and not self._private
         self._output, self._tail = bytearray(), b""
         self._end: dict[str, Any] = {}
         # Its text is held back until the server has said whether it went into a password field.
@@ -100,11 +103,10 @@ class TracedCall(Tap):
         """Return the action's part of a line. If that is large, the whole goes in a file of this name."""
         concealed = self._secrets.concealed(action)
         # A default is left out however it came to be there.
-        for name, default in zip(
-            reversed(action.__struct_fields__), reversed(action.__struct_defaults__), strict=False
-        ):
-            if getattr(concealed, name) == default:
-                setattr(concealed, name, default)
+        defaults = zip(reversed(action.__struct_fields__), reversed(action.__struct_defaults__), strict=False)
+        for field, default in defaults:
+            if getattr(concealed, field) == default:
+                setattr(concealed, field, default)
         if len(encoded := msgspec.json.encode(concealed)) <= LONGEST_PART:
             return {"fields": msgspec.Raw(encoded)}
         kept = self._replays and self._keep(name, encoded)
@@ -124,12 +126,15 @@ class TracedCall(Tap):
         self._end |= {"unrepeatable": why, "input": None}
 
     async def describe(self, ask: Callable[[DescribeSetting], Awaitable[Setting]]) -> None:
-        def local(field: str) -> str | None:
-            value = getattr(self._action, field, None)
-            return value if isinstance(value, str) and ONLY_IN_THIS_BOX.fullmatch(value) else None
+        def only_valid_here(meaning: Meaning) -> list[str]:
+            values = (getattr(self._action, name) for name in names_with(type(self._action), meaning))
+            return [value for value in values if value and ONLY_IN_THIS_BOX.fullmatch(value)]
 
-        question = DescribeSetting(list(filter(None, map(local, TARGET_FIELDS))), local("window"), self._action.blind)
-        if self._replays and (question.refs or question.selector or question.with_windows):
+        if not self._replays:
+            return
+        selector = next(iter(only_valid_here(WINDOW)), None)
+        question = DescribeSetting(only_valid_here(TARGET), selector, self._action.effect is Effect.BLIND_INPUT)
+        if question.refs or question.selector or question.with_windows:
             # The action itself will say what is wrong.
             with contextlib.suppress(OmaboxError):
                 setting = await ask(question)
@@ -155,7 +160,8 @@ class TracedCall(Tap):
 
     def _with_passwords_named(self, payload: bytes) -> Action[Any]:
         if not isinstance(self._action, Keys):
-            return msgspec.structs.replace(self._action, secret=PASSWORD)
+            names = names_with(type(self._action), SECRET_NAME)
+            return msgspec.structs.replace(self._action, **dict.fromkeys(names, PASSWORD))
         steps = list(self._action.steps)
         # From the end, so that the positions of the others still hold.
         for span in reversed(decode(payload, list[PasswordSpan])):

@@ -8,7 +8,7 @@ from omabox import runtimes
 from omabox.box.keeper_request import KeeperRequest
 from omabox.box.mounts.mount_policy import MountPolicy
 from omabox.desktops import Design, PortableOptions, plain
-from omabox.desktops.omarchy import Installed, find_omarchy
+from omabox.desktops.omarchy.installed import Installed, find_omarchy
 from omabox.errors import OmaboxError
 
 FIRST_WITHOUT_HYPRLANG = (0, 57)

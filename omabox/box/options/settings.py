@@ -4,26 +4,13 @@ import re
 from pathlib import Path
 from typing import Any
 
-from omabox.box.options.spec import PARSERS, Spec, make_spec, shown
+from omabox.box.options.given import make_spec
+from omabox.box.options.spec import Spec, options, shown
 from omabox.errors import OmaboxError, UsageError
 from omabox.system import folders
 from omabox.text.text_files import read_text_file
 
-KEYS = (
-    "size",
-    "scale",
-    "idle",
-    "layout",
-    "desktop",
-    "render",
-    "net",
-    "xwayland",
-    "systemd",
-    "runtime",
-    "image",
-    "cpus",
-    "memory",
-)
+KEYS = [name for name, option in options().items() if option.is_setting]
 
 
 def path() -> Path:
@@ -57,7 +44,7 @@ def _parse(text: str) -> dict[str, Any]:
     for key, value in stored.items():
         try:
             check_key(key)
-            settings[key] = PARSERS[key](str(value))
+            settings[key] = options()[key].accept(str(value))
         except OmaboxError as error:
             found = re.search(rf"^[ \t\[\"']*{re.escape(key)}\b", text, re.MULTILINE)
             line = text.count("\n", 0, found.start() if found else 0) + 1
@@ -70,7 +57,7 @@ def load() -> dict[str, Any]:
 
 
 def current() -> dict[str, Any]:
-    """Every setting as a user would write it, defaults included."""
+    """Return every setting as a user would write it, defaults included."""
     spec = Spec(**load())
     return {key: shown(key, getattr(spec, key)) for key in KEYS}
 
@@ -82,13 +69,13 @@ def store(key: str, value: str | None) -> None:
     try:
         document = tomlkit.parse(_text())
     except tomlkit.exceptions.TOMLKitError as error:
-        raise OmaboxError(f"{path()} is not valid TOML: {error}", hint="correct it first") from None
+        raise OmaboxError(f"{path()} is not valid TOML: {error}", hint="edit that line of the file") from None
     if value is not None or key not in document:
         check_key(key)
     if value is None:
         document.pop(key, None)
     else:
-        document[key] = shown(key, PARSERS[key](value))
+        document[key] = shown(key, options()[key].accept(value))
     text = tomlkit.dumps(document)
     if (stored := _parse(text)).get("size") != "host":
         make_spec(stored, {})

@@ -38,7 +38,7 @@ def turn_on(name: str | None, *, approval: bool, sandbox: bool) -> list[Path]:
         current = agent.guards()
         changes += agent.changes(Guards(True, approval or current.approval, sandbox or current.sandbox))
     display_variables.write_stand_ins()
-    launcher.outlast_python_upgrades()
+    launcher.improve_script()
     return [change.path for change in changes if change.apply()]
 
 

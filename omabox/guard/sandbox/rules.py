@@ -9,7 +9,7 @@ from pathlib import Path
 
 from omabox.box.guard_limits import NetworkRules
 from omabox.box.mounts.mount_policy import secret_places
-from omabox.box.options.spec import existing
+from omabox.box.options.parsers import existing
 from omabox.errors import OmaboxError
 from omabox.guard.sandbox import rules_file
 from omabox.host.worktree import outside_git_folders

@@ -4,7 +4,8 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 from omabox.actions.base import Action
-from omabox.actions.elements import TARGET_FIELDS
+from omabox.actions.fields import names_with
+from omabox.actions.meanings import SECRET, SECRET_NAME, TARGET, secret_name
 from omabox.elements import targets
 from omabox.link.channels import Channel
 from omabox.link.framing import Kind
@@ -17,7 +18,7 @@ HANDLERS: dict[type[Action[Any]], Handler] = {}
 
 
 def handler(function: F) -> F:
-    """For `(session, action)`, or `(session, action, channel)` if the action streams."""
+    """Register a function of `(session, action)`, or of `(session, action, channel)` if the action streams."""
     declared = function.__annotations__
     if "channel" in declared:
         HANDLERS[declared["action"]] = function
@@ -27,17 +28,18 @@ def handler(function: F) -> F:
 
 
 def redacting_handler(function: F) -> F:
-    """For an action that reads a page or an app, which may show a secret that was typed into it."""
+    """Register the handler of an action that reads a page or an app, which may show a secret that was typed into it."""
 
-    async def handle(session: Session, action: Any, channel: Channel) -> object:
+    async def handle(session: Session, action: Action[Any], channel: Channel) -> object:
         redactor = session.by_name.redactor
-        for field in TARGET_FIELDS:
+        for field in names_with(type(action), TARGET):
             if target := getattr(action, field, None):
                 setattr(action, field, targets.as_known(session.by_name.refs, target))
-        if named := getattr(action, "secret", ""):
-            redactor.keep(action.text)
+        was_secret = secret_name(action)
+        if was_secret:
+            _redact_from_now_on(session, action)
         result = await redactor.over(function(session, action))
-        if getattr(action, "secret", "") != named:
+        if secret_name(action) != was_secret:
             await channel.send(Kind.SECRET)
         return result
 
@@ -45,7 +47,13 @@ def redacting_handler(function: F) -> F:
     return function
 
 
-def treat_as_password(session: Session, action: Any) -> None:
-    """Text for a password field is a secret, though its caller did not say so."""
-    action.secret = action.secret or "PASSWORD"
-    session.by_name.redactor.keep(action.text)
+def treat_as_password(session: Session, action: Action[Any]) -> None:
+    """Make the text for a password field a secret, though its caller did not say that it is one."""
+    for field in names_with(type(action), SECRET_NAME):
+        setattr(action, field, secret_name(action) or "PASSWORD")
+    _redact_from_now_on(session, action)
+
+
+def _redact_from_now_on(session: Session, action: Action[Any]) -> None:
+    for field in names_with(type(action), SECRET):
+        session.by_name.redactor.keep(getattr(action, field))

@@ -33,7 +33,7 @@ from omabox.elements.browser import documents, following, handles, reading
 from omabox.elements.browser.cdp import Params
 from omabox.elements.browser.page import DialogOpen, Page, describe_exception
 from omabox.elements.targets import NotYet
-from omabox.errors import OmaboxError, TimedOut, UsageError
+from omabox.errors import OmaboxError, TimedOut
 from omabox.session.handlers.browser.page_action import PageAction, acting_on_page
 from omabox.session.handlers.registry import handler, redacting_handler
 from omabox.session.session import Session
@@ -160,8 +160,6 @@ async def _shows(page_action: PageAction, wanted: str) -> bool:
 
 @redacting_handler
 async def wait(session: Session, action: BrowserWait) -> Outcome:
-    if not (action.text or action.url or action.script):
-        raise UsageError("there is nothing to wait for", hint="give a text, --url or --js")
     search = searcher(action.url or "")
     async with acting_on_page(session, action) as page_action:
         page = page_action.page

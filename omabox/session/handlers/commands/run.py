@@ -66,7 +66,7 @@ async def run(session: Session, action: Run, channel: Channel) -> Exit:
     if not in_time:
         raise TimedOut(
             f"`{_abbreviate(action.argv)}` was stopped after {action.timeout:g}s",
-            hint="raise --timeout, or leave it running with --detach",
+            hint="raise --timeout, or leave it running with `omabox run -d`",
         )
     return Exit(child.exit_code or 0)
 

@@ -79,7 +79,7 @@ async def _focus(compositor: Compositor, action: Keys) -> tuple[int, str]:
     """Focus the action's window or screen. Return the screen's index, and the window's address or an empty string."""
     scene = await compositor.scene()
     if action.window is not None:
-        surface = scene.find(action.window)
+        surface = scene.find_on(action.screen or 0, action.window)
         layers = await keyboard_layers(compositor)
         if isinstance(surface, Layer):
             if surface.name not in layers:

@@ -51,7 +51,7 @@ async def aim_at(compositor: Compositor, screen: int, selector: str | None) -> A
     scene = await compositor.scene()
     if selector is None:
         return Aim(scene, scene.screen(screen), None)
-    surface = scene.find(selector)
+    surface = scene.find_on(screen, selector)
     if isinstance(surface, Window) and (not surface.visible or scene.above(surface)):
         await bring_forward(compositor, surface)
         scene = await compositor.scene()

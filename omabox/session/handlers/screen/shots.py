@@ -34,7 +34,7 @@ async def _capture(compositor: Compositor, action: Shot) -> tuple[Frame | Image.
         screen = await compositor.screen(action.screen)
         return await compositor.capture.screen(screen), screen.index, None, str(screen)
     scene = await compositor.scene()
-    surface = scene.find(action.window)
+    surface = scene.find_on(action.screen, action.window)
     screen = scene.screen(surface.screen)
     if 0 in surface.size:
         raise OmaboxError(f"{surface} has no size", hint="close some windows to give it room")
@@ -110,7 +110,7 @@ async def _watch(compositor: Compositor, action: WaitStill | WaitChange) -> Watc
     if action.window is None:
         screen = scene.screen(action.screen)
         return await Watch.begin(compositor, screen.index, _checked_region(action.region, screen.region, str(screen)))
-    surface = scene.find(action.window)
+    surface = scene.find_on(action.screen, action.window)
     region = _checked_region(action.region, Region(0, 0, *surface.size), str(surface)).moved(*surface.at)
     shown = region.overlap(scene.screen(surface.screen).region)
     if not shown or (isinstance(surface, Window) and not surface.visible):

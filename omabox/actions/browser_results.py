@@ -1,0 +1,120 @@
+"""What the browser's actions return."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from omabox.actions.elements import quoted
+from omabox.actions.reports import Listed, TextResult
+
+DIALOG_HINT = "answer it with `omabox browser dialog accept` or `dismiss`"
+CHOOSER_HINT = "to give it a file, use `omabox browser upload`"
+
+
+class Dialog(Struct):
+    kind: str
+    message: str
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def text(self, hint: str = DIALOG_HINT) -> str:
+        return f"{self.kind} dialog {quoted(self.message)}; {hint}"
+
+
+class Tab(Listed):
+    id: int
+    url: str
+    title: str
+    current: bool
+
+    def row(self) -> Mapping[str, object]:
+        return {
+            "ID": f"{self.id}*" if self.current else self.id,
+            "TITLE": quoted(self.title[:60]),
+            "URL": self.url[:200],
+        }
+
+
+class Download(Listed):
+    url: str
+    # In the box, for `file get`.
+    path: str
+    state: Literal["running", "done", "failed"]
+
+    def row(self) -> Mapping[str, object]:
+        return {"STATE": self.state, "PATH": self.path, "URL": self.url}
+
+
+class Outcome(TextResult):
+    """What has happened in the browser since the last action's report."""
+
+    tab: int
+    url: str
+    navigated: bool = False
+    # The HTTP status of the page that it went to.
+    status: int | None = None
+    new_tabs: list[Tab] = []
+    dialog: Dialog | None = None
+    downloads: list[Download] = []
+    file_chooser: bool = False
+    closed: bool = False
+
+    def lines(self, respell: Callable[[str], str] = str) -> list[str]:
+        """Describe each thing that happened. `respell` writes the hints for a front end."""
+        lines = []
+        if self.navigated:
+            status = f" (HTTP {self.status})" if self.status and self.status >= 400 else ""
+            lines.append(f"navigated to {self.url[:500]}{status}")
+        lines += [f"opened tab {tab.id}: {tab.url[:500]}" for tab in self.new_tabs]
+        lines += [f"download {download.state}: {download.path}" for download in self.downloads]
+        if self.file_chooser:
+            lines.append(f"a file chooser opened; {respell(CHOOSER_HINT)}")
+        if self.closed:
+            lines.append(f"tab {self.tab} closed")
+        if self.dialog:
+            lines.append(self.dialog.text(respell(DIALOG_HINT)))
+        return lines
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+
+class PageText(Struct):
+    text: str
+    truncated: bool = False
+
+    def notes(self) -> list[str]:
+        if not self.truncated:
+            return []
+        return [f"the text is cut at {len(self.text)} characters; name a target to read a part"]
+
+
+class Evaluated(TextResult):
+    value: Any
+    outcome: Outcome
+
+    def __str__(self) -> str:
+        return msgspec.json.encode(self.value).decode()
+
+
+class ConsoleMessage(Struct):
+    level: str
+    text: str
+    source: str
+
+
+class Request(Listed):
+    method: str
+    url: str
+    status: int | None = None
+    error: str | None = None
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.error) or (self.status or 0) >= 400
+
+    def row(self) -> Mapping[str, object]:
+        return {"STATUS": self.status or self.error or "", "METHOD": self.method, "URL": self.url}

@@ -1,0 +1,27 @@
+"""All of a box's generated methods. `python -m tools.generate` writes this file from the declarations."""
+
+from omabox.api.methods.commands import CommandsMethods
+from omabox.api.methods.desktop import DesktopMethods
+from omabox.api.methods.input import InputMethods
+from omabox.api.methods.network import NetworkMethods
+from omabox.api.methods.people import PeopleMethods
+from omabox.api.methods.recording import RecordingMethods
+from omabox.api.methods.screen import ScreenMethods
+from omabox.api.methods.services import ServicesMethods
+from omabox.api.methods.transfers import TransfersMethods
+from omabox.api.methods.windows import WindowsMethods
+
+
+class DeclaredMethods(
+    CommandsMethods,
+    DesktopMethods,
+    InputMethods,
+    NetworkMethods,
+    PeopleMethods,
+    RecordingMethods,
+    ScreenMethods,
+    ServicesMethods,
+    TransfersMethods,
+    WindowsMethods,
+):
+    pass

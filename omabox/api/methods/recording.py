@@ -1,0 +1,14 @@
+"""The methods for `omabox.actions.recording`. `python -m tools.generate` writes this file from the declarations."""
+
+from omabox.actions.base import Done
+from omabox.actions.recording import StartRecording
+from omabox.api.core import BoxCore
+
+
+class RecordingMethods(BoxCore):
+    def start_recording(self, screen: int = 0) -> Done:
+        """Begin a video of a screen. It pauses while a person has the box.
+
+        screen: The screen, counted from 0.
+        """
+        return self._perform(StartRecording, locals())

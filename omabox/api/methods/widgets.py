@@ -1,0 +1,192 @@
+"""The methods for `omabox.actions.widgets`. `python -m tools.generate` writes this file from the declarations."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from omabox.actions.base import Done
+from omabox.actions.elements import Element, Snapshot
+from omabox.actions.input import InputResult
+from omabox.actions.widgets import (
+    WidgetCheck,
+    WidgetClick,
+    WidgetFill,
+    WidgetMenu,
+    WidgetRead,
+    WidgetSelect,
+    WidgetSnapshot,
+    WidgetWait,
+)
+from omabox.api.core import Part
+
+
+class WidgetsMethods(Part):
+    def snapshot(
+        self,
+        within: str | None = None,
+        interactive: bool = False,
+        changed: bool = False,
+        limit: int = 1000,
+        *,
+        window: str | None = None,
+        role: str | None = None,
+        timeout: float | str = 5.0,
+    ) -> Snapshot:
+        """Read the widgets of every window, one a line.
+
+        within: Only this target and what is in it.
+        interactive: Only what takes input.
+        changed: Only what differs from the last snapshot.
+        limit: Cut it at this many lines.
+        window: This window: active, 0xADDRESS, pid:N, class:REGEX, title:REGEX, layer:NAME, or a class or part of a
+            title.
+        role: Only a target of this role.
+        timeout: Wait this long for the target.
+        """
+        return self._perform(WidgetSnapshot, locals())
+
+    def read(
+        self, target: str, *, window: str | None = None, role: str | None = None, timeout: float | str = 5.0
+    ) -> Element:
+        """Read a widget's whole value, or for one with none its state or its name.
+
+        target: A ref such as @e12, or an accessible name.
+        window: This window: active, 0xADDRESS, pid:N, class:REGEX, title:REGEX, layer:NAME, or a class or part of a
+            title.
+        role: Only a target of this role.
+        timeout: Wait this long for the target.
+        """
+        return self._perform(WidgetRead, locals())
+
+    def wait(
+        self,
+        target: str,
+        value: str | None = None,
+        gone: bool = False,
+        *,
+        window: str | None = None,
+        role: str | None = None,
+        timeout: float | str = 10.0,
+    ) -> Done:
+        """Wait until a widget is there.
+
+        target: A ref such as @e12, or an accessible name.
+        value: Wait until it has this value.
+        gone: Wait until there is none.
+        window: This window: active, 0xADDRESS, pid:N, class:REGEX, title:REGEX, layer:NAME, or a class or part of a
+            title.
+        role: Only a target of this role.
+        timeout: Give up after this long.
+        """
+        return self._perform(WidgetWait, locals())
+
+    def click(
+        self,
+        target: str,
+        button: Literal["left", "right", "middle"] = "left",
+        double: bool = False,
+        *,
+        window: str | None = None,
+        role: str | None = None,
+        timeout: float | str = 5.0,
+        wait: bool = False,
+    ) -> InputResult:
+        """Scroll to a widget and click it with the pointer.
+
+        target: A ref such as @e12, or an accessible name.
+        button: The mouse button.
+        double: Click twice.
+        window: This window: active, 0xADDRESS, pid:N, class:REGEX, title:REGEX, layer:NAME, or a class or part of a
+            title.
+        role: Only a target of this role.
+        timeout: Wait this long for the target.
+        wait: Return once the screen has settled, and say what changed.
+        """
+        return self._perform(WidgetClick, locals())
+
+    def fill(
+        self,
+        target: str,
+        text: str,
+        secret: str | bool = "",
+        *,
+        window: str | None = None,
+        role: str | None = None,
+        timeout: float | str = 5.0,
+        wait: bool = False,
+    ) -> InputResult:
+        """Type over what a field holds, or set a slider to a number.
+
+        target: A ref such as @e12, or an accessible name.
+        text: The new text.
+        secret: A name that hides the text in reports.
+        window: This window: active, 0xADDRESS, pid:N, class:REGEX, title:REGEX, layer:NAME, or a class or part of a
+            title.
+        role: Only a target of this role.
+        timeout: Wait this long for the target.
+        wait: Return once the screen has settled, and say what changed.
+        """
+        return self._perform(WidgetFill, locals())
+
+    def check(
+        self,
+        target: str,
+        off: bool = False,
+        *,
+        window: str | None = None,
+        role: str | None = None,
+        timeout: float | str = 5.0,
+        wait: bool = False,
+    ) -> InputResult:
+        """Turn a check box, a switch or a radio button on.
+
+        target: A ref such as @e12, or an accessible name.
+        off: Turn it off.
+        window: This window: active, 0xADDRESS, pid:N, class:REGEX, title:REGEX, layer:NAME, or a class or part of a
+            title.
+        role: Only a target of this role.
+        timeout: Wait this long for the target.
+        wait: Return once the screen has settled, and say what changed.
+        """
+        return self._perform(WidgetCheck, locals())
+
+    def select(
+        self,
+        target: str,
+        option: str,
+        *,
+        window: str | None = None,
+        role: str | None = None,
+        timeout: float | str = 5.0,
+        wait: bool = False,
+    ) -> InputResult:
+        """Choose an option of a drop-down or a list.
+
+        target: A ref such as @e12, or an accessible name.
+        option: The option's label.
+        window: This window: active, 0xADDRESS, pid:N, class:REGEX, title:REGEX, layer:NAME, or a class or part of a
+            title.
+        role: Only a target of this role.
+        timeout: Wait this long for the target.
+        wait: Return once the screen has settled, and say what changed.
+        """
+        return self._perform(WidgetSelect, locals())
+
+    def menu(
+        self,
+        path: Sequence[str],
+        *,
+        window: str | None = None,
+        role: str | None = None,
+        timeout: float | str = 5.0,
+        wait: bool = False,
+    ) -> InputResult:
+        """Follow labels down a menu, and choose the last.
+
+        path: The menu's labels, in order.
+        window: This window: active, 0xADDRESS, pid:N, class:REGEX, title:REGEX, layer:NAME, or a class or part of a
+            title.
+        role: Only a target of this role.
+        timeout: Wait this long for the target.
+        wait: Return once the screen has settled, and say what changed.
+        """
+        return self._perform(WidgetMenu, locals())

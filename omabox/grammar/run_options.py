@@ -1,0 +1,30 @@
+"""The options of `omabox run`, which stands for either of two actions."""
+
+from typing import Annotated
+
+from msgspec import Struct
+
+from omabox.actions.commands import START_TIMEOUT, Argv, Run, StartJob
+from omabox.actions.fields import Option
+from omabox.actions.meanings import Timeout, VariableName
+from omabox.errors import UsageError
+
+
+class RunOptions(Struct):
+    argv: Argv
+    detach: Annotated[bool, Option("Leave it running, and print its job's id.", "-d", "--detach")] = False
+    wait: Annotated[bool, Option("With -d: return once it has drawn and settled.")] = False
+    timeout: Annotated[Timeout | None, Option("Give up after this long. 0 is no limit.")] = None
+    variables: Annotated[list[VariableName], Option("Hand on this variable.", "--pass", metavar="VAR")] = []
+
+    def __post_init__(self) -> None:
+        if self.wait and not self.detach:
+            raise UsageError("--wait is for a command that is left running", hint="add -d, or drop --wait")
+        if self.detach and self.timeout and not self.wait:
+            hint = "use `omabox run -d -- timeout SECONDS CMD`"
+            raise UsageError("with -d, --timeout limits only --wait", hint=hint)
+
+    def action(self, env: dict[str, str], folder: str | None) -> Run | StartJob:
+        if self.detach:
+            return StartJob(self.argv, env, folder, self.wait, self.timeout or START_TIMEOUT)
+        return Run(self.argv, env, folder, self.timeout)

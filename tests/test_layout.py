@@ -1,0 +1,16 @@
+"""How the package is put together. import-linter checks the order of its layers."""
+
+import graphlib
+
+import grimp
+import pytest
+
+pytestmark = pytest.mark.no_box
+
+
+def test_no_module_imports_itself_through_others():
+    graph = grimp.build_graph("omabox", exclude_type_checking_imports=True, cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    # This one happens on the first use of `omabox.Box`.
+    imports["omabox"].remove("omabox.api.box")
+    assert len(list(graphlib.TopologicalSorter(imports).static_order())) > 300

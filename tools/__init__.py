@@ -1,0 +1,1 @@
+"""Programs for working on omabox. They are not installed."""

@@ -1,0 +1,74 @@
+"""The reference of the commands, with each action's names in Python, REST and MCP."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from omabox.actions.base import Action, Preset
+from omabox.box.options.spec import option_fields
+from omabox.cli import index, outline
+from omabox.cli.program import command_at
+from omabox.cli.typer_parameters import usage_of
+from omabox.grammar.parameters import BOX, JSON, Parameter
+from tools.generate.indexes import actions
+
+INTRODUCTION = """# Commands
+
+<!-- `python -m tools.generate` writes this file from the declarations. -->
+
+Every command takes `-b NAME` and `--json`. Data goes to stdout; notes and errors go to stderr.
+Durations are written `500ms`, `10s`, `30m`, `2h` or `0`.
+
+| Exit | Meaning |
+|---|---|
+| 0 | done |
+| 1 | failed or refused |
+| 2 | wrong usage, or an ambiguous target |
+| 75 | a person has control of the box, or a command would wait for approval |
+| 124 | timed out |
+| 125 | `run` itself failed; otherwise `run` gives the command's status, with 126, 127 and 128+N as a shell does |
+"""
+
+
+def _cell(text: str) -> str:
+    return " ".join(text.split()).replace("|", "\\|")
+
+
+def _row(parameter: Parameter) -> str:
+    spelling = ", ".join(parameter.flags)
+    if not parameter.is_switch:
+        spelling = f"{spelling} {parameter.metavar}"
+    return f"| `{_cell(spelling)}` | {_cell(parameter.help)} |"
+
+
+def _other_names(action: type[Action[Any]]) -> str:
+    names = [f"Python `box.{action.names.python}`"] if action.names.python else []
+    names.append(f"REST `{action.route_name()}`")
+    if action.names.mcp:
+        names.append(f"MCP `{action.names.mcp}`")
+    return ", ".join(names) + "."
+
+
+def _section(path: str) -> Iterator[str]:
+    command = command_at(path)
+    yield f"### `{' '.join([path, *map(usage_of, command.grammar.arguments)])}`\n"
+    yield command.help
+    for action in actions():
+        if path in [name.command if isinstance(name, Preset) else name for name in action.names.commands]:
+            yield _other_names(action)
+    yield ""
+    parameters = [each for each in command.grammar.parameters if each.field not in (BOX, JSON)]
+    own = [each for each in parameters if path == "up" or each.field not in option_fields().values()]
+    if own:
+        yield "\n".join(["| | |", "|---|---|", *map(_row, own), ""])
+    if own != parameters:
+        yield "It also takes the options of `up`.\n"
+
+
+def reference() -> str:
+    parts = [INTRODUCTION]
+    for heading, names in outline.sections().items():
+        parts.append(f"## {heading}\n")
+        for name in names:
+            for path in [name, *(f"{name} {subcommand}" for subcommand in outline.subcommands(name))]:
+                parts += _section(path) if path in index.PATHS else []
+    return "\n".join(parts)
