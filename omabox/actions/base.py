@@ -77,6 +77,14 @@ class Names(Struct, frozen=True, kw_only=True):
     def commands(self) -> tuple[str | Preset, ...]:
         return (self.cli,) if isinstance(self.cli, str) else self.cli
 
+    @property
+    def paths(self) -> list[str]:
+        """Return the words of each command."""
+        return [name.command if isinstance(name, Preset) else name for name in self.commands]
+
+    def preset(self, path: str) -> Preset | None:
+        return next((name for name in self.commands if isinstance(name, Preset) and name.command == path), None)
+
 
 # An unknown field is an error, so that a box from an older omabox never ignores a new option.
 class Action(Struct, Generic[R], forbid_unknown_fields=True, omit_defaults=True):

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from omabox.actions.base import Action, Effect, Handwritten, Preset
+from omabox.actions.base import Action, Effect, Handwritten
 from omabox.actions.catalog import every_action
 from omabox.actions.fields import fields_of
 from omabox.actions.input import KEY_STEPS, Combo
@@ -72,16 +72,9 @@ def _flag(flag: str, front_end: FrontEnd) -> str:
 
 
 @cache
-def _actions() -> dict[str, tuple[type[Action[Any]], dict[str, Any]]]:
-    """Return each action and the values that its command sets, by the command."""
-    found = {}
-    for action in every_action().values():
-        for name in action.names.commands:
-            if isinstance(name, Preset):
-                found[name.command] = action, dict(name.values)
-            else:
-                found[name] = action, {}
-    return found
+def _actions() -> dict[str, type[Action[Any]]]:
+    """Return the action of each command."""
+    return {path: action for action in every_action().values() for path in action.names.paths}
 
 
 def _command(line: str, front_end: FrontEnd) -> str | None:
@@ -124,13 +117,15 @@ def _up(words: list[str], front_end: FrontEnd) -> str | None:
 
 
 def _action(path: str, words: list[str], front_end: FrontEnd) -> str | None:
-    action, preset = _actions()[path]
+    action = _actions()[path]
+    preset = action.names.preset(path)
+    preset_values = dict(preset.values) if preset else {}
     if action.effect is Effect.PERSON:
         return None
     given = _given(Grammar(fields_of(action)), words)
     if front_end == "python":
-        return _method_call(action, preset, given)
-    values = dict(preset)
+        return _method_call(action, preset_values, given)
+    values = preset_values
     for parameter, value in given:
         is_steps = KEY_STEPS in parameter.field.meanings
         values[parameter.field.name] = [Combo(combo) for combo in value] if is_steps else value

@@ -57,8 +57,7 @@ class Prepared(msgspec.Struct):
 
 class DeclaredCommand:
     def __init__(self, path: str, action: type[Action[Any]]) -> None:
-        presets = (each for each in action.names.commands if isinstance(each, Preset) and each.command == path)
-        preset = next(presets, Preset(path, inspect.getdoc(action) or "", {}))
+        preset = action.names.preset(path) or Preset(path, inspect.getdoc(action) or "", {})
         self.path, self.action, self.help = path, action, preset.help
         self.reach = FOR_A_PERSON if action.effect is Effect.PERSON else WITHIN_A_BOX
         self._preset_values = preset.values

@@ -147,8 +147,8 @@ def test_the_command_line_offers_every_action():
     # `stop` sends the last.
     assert {action.action_name for action in public_actions() if not action.names.cli} == {*INDIRECT, "halt"}
     for action in public_actions():
-        for name in action.names.commands:
-            path, _, flag = getattr(name, "command", name).partition(" -")
+        for name in action.names.paths:
+            path, _, flag = name.partition(" -")
             assert not flag or f"-{flag}" in command_at(path).grammar.options
             assert path in index.PATHS
 

@@ -7,7 +7,7 @@ from typing import Any
 import omabox.actions
 import omabox.cli.commands
 from omabox.actions import catalog
-from omabox.actions.base import Action, Effect, Handwritten, Preset
+from omabox.actions.base import Action, Effect, Handwritten
 from tools.generate import NOTICE
 
 
@@ -26,14 +26,10 @@ def actions() -> list[type[Action[Any]]]:
     return sorted(catalog.LOADED.values(), key=module_of)
 
 
-def _paths(action: type[Action[Any]]) -> list[str]:
-    return [name.command if isinstance(name, Preset) else name for name in action.names.commands]
-
-
 def _derived_commands() -> dict[str, type[Action[Any]]]:
     found: dict[str, type[Action[Any]]] = {}
     for action in actions():
-        for path in _paths(action):
+        for path in action.names.paths:
             if path in found:
                 raise SystemExit(f"{found[path].__name__} and {action.__name__} both want the command {path!r}")
             if not isinstance(path, Handwritten):
@@ -62,7 +58,7 @@ def of_commands() -> dict[str, str]:
     modules = {command.path: module_of(command.function) for command in written}
     derived = _derived_commands()
     # A name such as "run -d" is a form of a command, and not a command of its own.
-    declared = [str(path) for action in actions() for path in _paths(action) if " -" not in path]
+    declared = [str(path) for action in actions() for path in action.names.paths if " -" not in path]
     paths = {path: "" if path in derived else modules[path] for path in declared} | modules
     routine = sorted({"run", *(path for path, action in derived.items() if action.effect is not Effect.PERSON)})
     source = f'''"""Every command. {NOTICE}"""

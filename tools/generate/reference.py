@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from omabox.actions.base import Action, Preset
+from omabox.actions.base import Action
 from omabox.box.options.spec import option_fields
 from omabox.cli import index, outline
 from omabox.cli.program import command_at
@@ -53,7 +53,7 @@ def _section(path: str) -> Iterator[str]:
     yield f"### `{' '.join([path, *map(usage_of, command.grammar.arguments)])}`\n"
     yield command.help
     for action in actions():
-        if path in [name.command if isinstance(name, Preset) else name for name in action.names.commands]:
+        if path in action.names.paths:
             yield _other_names(action)
     yield ""
     parameters = [each for each in command.grammar.parameters if each.field not in (BOX, JSON)]
