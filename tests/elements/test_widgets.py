@@ -100,6 +100,7 @@ def test_a_modal_dialog_shows_blocks_and_is_clicked_where_it_floats(host, toolki
 @pytest.mark.second_pass
 def test_the_first_snapshot_has_the_widgets_of_an_app_that_is_open(omabox):
     omabox.form("qt", "3")
+    omabox.window("Qt form")
     assert 'button "Save"' in omabox("widget", "snapshot").stdout
 
 
