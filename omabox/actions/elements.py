@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from omabox.actions.fields import Argument, Option
 from omabox.actions.meanings import TARGET, Timeout
 from omabox.actions.reports import TextResult
+from omabox.actions.values import Region
 
 # How long an action waits for its target to be able to take it.
 TARGET_TIMEOUT = 5.0
@@ -45,6 +46,8 @@ class Element(Struct, frozen=True):
     ref: str | None = None
     # In a snapshot of changes.
     change: Literal["added", "removed"] | None = None
+    # Where a widget is on show, in pixels of its screen's screenshot.
+    rect: Region | None = None
 
     def __str__(self) -> str:
         line = f"{self.role} {quoted(self.name)}" if self.name else self.role

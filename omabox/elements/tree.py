@@ -10,6 +10,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from omabox.actions.elements import Element, Snapshot
+from omabox.actions.values import Region
 
 MAX_NAME_LENGTH = 500
 # With the limit on lines, this bounds a snapshot's size.
@@ -38,6 +39,8 @@ class Node:
     children: list["Node"] = field(default_factory=list)
     # (2, 3) for the second of three elements with this role and name in a page or window.
     occurrence: tuple[int, int] | None = None
+    # Where it is on show, in pixels of its screen.
+    rect: Region | None = None
 
 
 def walk(roots: Iterable[Node]) -> Iterator[Node]:
@@ -95,7 +98,8 @@ def _truncate(text: str) -> str:
 
 def element_of(node: Node, refs: Refs, depth: int = 0, *, with_ref: bool = True) -> Element:
     ref = refs.of(node) if with_ref and node.key is not None else None
-    return Element(depth, node.role, _truncate(node.name), node.value and _truncate(node.value), node.states, ref)
+    value = node.value and _truncate(node.value)
+    return Element(depth, node.role, _truncate(node.name), value, node.states, ref, rect=node.rect)
 
 
 def _elements(roots: list[Node], refs: Refs, *, interactive: bool) -> Iterator[Element]:
@@ -114,10 +118,12 @@ def _changes(before: list[Element], after: list[Element]) -> Iterator[Element]:
 
     def only_in(ours: list[Element], theirs: list[Element], change: Change) -> Iterator[tuple[int, Element]]:
         """Yield each element that only `ours` has, with the number of unchanged elements before it."""
-        matched, unchanged = Counter(theirs), 0
+        matched, unchanged = Counter(replace(element, rect=None) for element in theirs), 0
         for element in ours:
-            matched[element] -= 1
-            if matched[element] < 0:
+            # An element that has only moved is unchanged.
+            line = replace(element, rect=None)
+            matched[line] -= 1
+            if matched[line] < 0:
                 yield unchanged, replace(element, change=change)
             else:
                 unchanged += 1
