@@ -31,6 +31,8 @@ class Compositor:
     pointer: Pointer
     input_method: InputMethod
     clipboard: Clipboard
+    # The folder in which omabox's library publishes what it sees in Hyprland.
+    published: Path
     workspace_numbers: WorkspaceNumbers = field(default_factory=WorkspaceNumbers)
 
     @classmethod
@@ -53,6 +55,7 @@ class Compositor:
             Pointer(wayland, version),
             InputMethod(wayland),
             Clipboard(wayland),
+            frames,
         )
 
     @property

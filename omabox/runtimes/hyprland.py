@@ -18,7 +18,8 @@ from omabox.runtimes.renderers import Rung
 from omabox.system import box_paths, folders
 
 OLDEST, NEWEST_TESTED = (0, 55), (0, 57)
-LIBRARY_SOURCE = Path(omabox.__file__).parent / "compositor/preload.c"
+HEADLESS_SOURCE = Path(omabox.__file__).parent / "compositor/preload.c"
+SURFACES_SOURCE = HEADLESS_SOURCE.with_name("surfaces.c")
 LIBRARY_IN_BOX = f"{box_paths.TOOLS}/preload.so"
 PRIVATE_IN_BOX = f"{box_paths.TOOLS}/hyprland"
 MESA_VENDOR = "/usr/share/glvnd/egl_vendor.d/50_mesa.json"
@@ -69,11 +70,8 @@ class Installation:
         return tuple(map(int, cache_file.read_text().split(".")))
 
     def in_box(self, rung: Rung) -> tuple[list[Mount], Hyprland]:
-        mounts: list[Mount] = []
-        prefix, env, helpers, preload = str(self.prefix), {}, {}, []
-        if rung.renderer != "labwc":
-            mounts.append(Bind(str(build_library(on_gpu=rung.renderer == "gpu")), LIBRARY_IN_BOX))
-            preload = ["--preload", LIBRARY_IN_BOX]
+        mounts: list[Mount] = [Bind(str(build_library(rung.renderer)), LIBRARY_IN_BOX)]
+        prefix, env, helpers = str(self.prefix), {}, {}
         if rung.node:
             mounts += map(Device, (rung.node.path, *rung.node.companions))
             env["OMABOX_RENDER_NODE"] = rung.node.path
@@ -89,7 +87,8 @@ class Installation:
         elif not rung.node and os.path.exists(MESA_VENDOR):
             # If NVIDIA's EGL is installed too, it might otherwise be picked for the software display.
             env["__EGL_VENDOR_LIBRARY_FILENAMES"] = MESA_VENDOR
-        return mounts, Hyprland(rung.renderer, self.command("Hyprland", prefix, *preload), helpers, env)
+        command = self.command("Hyprland", prefix, "--preload", LIBRARY_IN_BOX)
+        return mounts, Hyprland(rung.renderer, command, helpers, env)
 
     def _loader(self) -> Path:
         return next(self.prefix.glob("lib/*-linux-gnu/ld-linux*.so.?")).relative_to(self.prefix)
@@ -133,9 +132,14 @@ def find_hyprland() -> Installation:
     raise OmaboxError("there is no Hyprland on this machine", hint=INSTALL_HINT)
 
 
-def build_library(*, on_gpu: bool = False) -> Path:
-    kind = "GPU" if on_gpu else "CPU"
-    library = folders.cache() / f"preload-{kind.lower()}-{zlib.crc32(LIBRARY_SOURCE.read_bytes()):08x}.so"
+def library_source() -> bytes:
+    return HEADLESS_SOURCE.read_bytes() + SURFACES_SOURCE.read_bytes()
+
+
+def build_library(renderer: str = "cpu") -> Path:
+    # Nested in labwc, Hyprland has a parent compositor and does not run headless.
+    sources = [SURFACES_SOURCE] if renderer == "labwc" else [HEADLESS_SOURCE, SURFACES_SOURCE]
+    library = folders.cache() / f"preload-{renderer}-{zlib.crc32(library_source()):08x}.so"
     if library.exists():
         return library
     if not (compiler := shutil.which("cc") or shutil.which("gcc")):
@@ -143,7 +147,7 @@ def build_library(*, on_gpu: bool = False) -> Path:
     library.parent.mkdir(parents=True, exist_ok=True)
     fresh = library.with_suffix(f".{os.getpid()}")
     built = subprocess.run(
-        [compiler, "-O2", "-shared", "-fPIC", f"-DON_{kind}", "-o", fresh, LIBRARY_SOURCE, "-ldl"],
+        [compiler, "-O2", "-shared", "-fPIC", f"-DON_{renderer.upper()}", "-o", fresh, *sources, "-ldl"],
         stdin=subprocess.DEVNULL,
         capture_output=True,
         check=False,

@@ -7,7 +7,7 @@ import zlib
 from pathlib import Path
 
 import omabox
-from omabox.runtimes.hyprland import LIBRARY_SOURCE, build_library
+from omabox.runtimes.hyprland import build_library, library_source
 from omabox.system import box_paths
 
 PACKAGE = Path(omabox.__file__).parent
@@ -30,7 +30,7 @@ def _files() -> dict[str, bytes]:
 def packed() -> tuple[str, bytes]:
     """The code's mark, and a zip file of it with the library."""
     files = _files()
-    mark = zlib.crc32(b"".join([LIBRARY_SOURCE.read_bytes(), *files.values()]))
+    mark = zlib.crc32(b"".join([library_source(), *files.values()]))
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as bundle:
         for name, content in (files | {"preload.so": build_library().read_bytes()}).items():
             bundle.writestr(name, content)
