@@ -36,6 +36,7 @@ class Content(Struct, frozen=True):
 
     dest: str
     text: str
+    executable: bool = False
 
 
 class Hidden(Struct, frozen=True):

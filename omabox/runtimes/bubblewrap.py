@@ -17,6 +17,7 @@ from omabox.runtimes import cgroups
 from omabox.runtimes.host_system import python_in_box, system_mounts
 from omabox.runtimes.hyprland import find_hyprland
 from omabox.runtimes.instance import Instance
+from omabox.runtimes.java import java_mounts
 from omabox.runtimes.overlays import provide_overlays
 from omabox.runtimes.renderers import Ladder, Rung, render_nodes
 from omabox.system import box_paths, folders, syscalls
@@ -65,7 +66,7 @@ class Bubblewrap:
         nodes = [] if render == "cpu" else render_nodes()
         self.ladder = Ladder(render, self.hyprland.fingerprint, nodes, has_labwc=bool(shutil.which("labwc")))
         python_mounts, self._server = python_in_box(code)
-        self._mounts = [*system_mounts(private_under), *python_mounts]
+        self._mounts = [*system_mounts(private_under), *java_mounts(), *python_mounts]
 
     def start(self, folder: Path, mounts: list[Mount], rung: Rung) -> Instance:
         """Start a box. Call this from the main thread, since the box dies with the thread that starts it."""
@@ -116,8 +117,9 @@ def mount_arguments(mounts: list[Mount], descriptors: list[int]) -> Iterator[str
                 yield from ("--dev-bind", dest, dest)
             case Symlink(dest, target):
                 yield from ("--symlink", target, dest)
-            case Content(dest, text):
-                yield from ("--perms", "0644", "--ro-bind-data", _as_memfd(text, descriptors), dest)
+            case Content(dest, text, executable):
+                mode = "0755" if executable else "0644"
+                yield from ("--perms", mode, "--ro-bind-data", _as_memfd(text, descriptors), dest)
             case Hidden(dest, folder) if not any(dest.startswith(f"{other}/") for other in hidden_folders):
                 yield from ("--size", str(MEBIBYTE), "--tmpfs", dest) if folder else ("--ro-bind", "/dev/null", dest)
 

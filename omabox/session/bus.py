@@ -26,8 +26,11 @@ class Bus:
         self._slots = asyncio.Semaphore(MAX_CALLS)
 
     @classmethod
-    async def connect(cls) -> "Bus":
-        return cls(await MessageBus(bus_address=box_paths.BUS_ADDRESS).connect())
+    async def connect(cls, address: str = box_paths.BUS_ADDRESS) -> "Bus":
+        return cls(await MessageBus(bus_address=address).connect())
+
+    def disconnect(self) -> None:
+        self._connection.disconnect()
 
     async def call(self, name: str, path: str, method: str, signature: str = "", *body: object) -> list[Any]:
         """Call a method, named with its interface as in `org.freedesktop.DBus.Peer.Ping`. Return the reply's body."""

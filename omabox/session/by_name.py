@@ -66,7 +66,8 @@ class ByName:
         )
         ours, theirs = socket.socketpair()
         with theirs, starting_an_app():
-            daemon = session.processes.start_daemon("Chromium", argv, session.env, stdin=theirs.fileno())
+            env = session.env | profile.ENV
+            daemon = session.processes.start_daemon("Chromium", argv, env, stdin=theirs.fileno())
         session.daemons["browser"], self.browser_pid = daemon, daemon.child.pid
         browser = Browser(self.refs, self._tab_numbers)
 

@@ -1,6 +1,7 @@
 """The variables that programs in a box get."""
 
 import os
+from pathlib import Path
 
 from omabox.actions.network import PROXY_ENV
 from omabox.actions.plan import Start
@@ -22,13 +23,20 @@ BASE_ENV = {
     "DBUS_SESSION_BUS_ADDRESS": box_paths.BUS_ADDRESS,
     "HYPRLAND_NO_SD_VARS": "1",
     "ELECTRON_OZONE_PLATFORM_HINT": "wayland",
-    "QT_QPA_PLATFORM": "wayland",
+    # A Qt without its Wayland plugin uses X11, if the box has that.
+    "QT_QPA_PLATFORM": "wayland;xcb",
     # Otherwise an app that starts before the first `widget` command would never join the accessibility bus.
     "QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1",
+    # Firefox, Chromium and Electron read this one.
     "GNOME_ACCESSIBILITY": "1",
+    # Otherwise Swing waits for a window frame that Hyprland never adds, and stays blank.
+    "_JAVA_AWT_WM_NONREPARENTING": "1",
     # Qt would write to a journal that a box lacks.
     "QT_FORCE_STDERR_LOGGING": "1",
 }
+
+# WebKitGTK aborts if it cannot make its own sandbox inside the box.
+NO_WEBKIT_SANDBOX = {"WEBKIT_DISABLE_SANDBOX_THIS_IS_DANGEROUS": "1"}
 
 # Programs that Hyprland starts get these in place of the values that are meant for Hyprland alone.
 CHILD_DEFAULTS = {
@@ -47,10 +55,17 @@ PER_PROGRAM = ("HL_", "HYPRLAND_CMD", "PWD", "OLDPWD", "SHLVL", "_")
 
 def session_env(plan: Start) -> dict[str, str]:
     proxy = {} if plan.isolated_ports is None else PROXY_ENV
-    env = BASE_ENV | proxy | plan.desktop.env | plan.env
-    if plan.xwayland and "QT_QPA_PLATFORM" not in plan.env:
-        env["QT_QPA_PLATFORM"] = "wayland;xcb"
+    webkit = {} if _can_nest_a_sandbox() else NO_WEBKIT_SANDBOX
+    env = BASE_ENV | proxy | webkit | plan.desktop.env | plan.env
     return env | {"PATH": f"{box_paths.SHIMS}:{env['PATH']}"}
+
+
+def _can_nest_a_sandbox() -> bool:
+    """Return whether the kernel would mount a new /proc. It refuses if parts of this one are covered.
+
+    They are in a container, and in a box that root started.
+    """
+    return b" /proc/" not in Path("/proc/self/mounts").read_bytes()
 
 
 def set_by_hyprland(listing: bytes, private: dict[str, str]) -> dict[str, str]:

@@ -15,6 +15,8 @@ from omabox.session.bus import Bus
 from omabox.session.environment import set_by_hyprland
 from omabox.session.launch import FRAMES, Launched
 from omabox.session.logged_proxy import LoggedFence
+from omabox.session.new_windows import attend_to_new_windows
+from omabox.session.portals import release_portal
 from omabox.session.processes import Daemon, Processes
 from omabox.session.programs import run_best_effort, start_programs
 from omabox.session.session import Session
@@ -59,7 +61,9 @@ async def bring_up(plan: Start, launched: Launched, processes: Processes, link: 
         session.notices.append("the box can reach the host's abstract sockets; use --net isolated, or a newer engine")
     if errors:
         session.notices.append(f"Hyprland's config has errors:\n{errors}")
+    attend_to_new_windows(session)
     await asyncio.gather(screens, hyprland.reach(_start_desktop(session), "the desktop was drawn"))
+    release_portal()
     return session
 
 
@@ -117,7 +121,12 @@ async def _set_systemd_env(bus: Bus, env: dict[str, str]) -> None:
 async def _start_desktop(session: Session) -> None:
     desktop = session.plan.desktop
     programs = [KEYRING, *(desktop.programs if session.plan.shell else [])]
-    await asyncio.gather(run_best_effort(session, desktop.setup), start_programs(session, programs))
+    steps = [run_best_effort(session, desktop.setup), start_programs(session, programs)]
+    if session.plan.xwayland:
+        from omabox.session.accessibility import publish_bus_on_x11
+
+        steps.append(publish_bus_on_x11(session))
+    await asyncio.gather(*steps)
     collection = "/org/freedesktop/secrets/aliases/default"
     # With no password to ask for, this needs no prompt.
     await session.bus.call(

@@ -7,6 +7,8 @@ from pathlib import Path
 from omabox.errors import OmaboxError
 
 PROGRAMS = ("chromium", "chromium-browser", "google-chrome-stable", "google-chrome")
+# With this flag, Chromium keeps its pages off the accessibility bus.
+NO_ACCESSIBILITY_FLAG = "--disable-renderer-accessibility"
 
 
 def is_snap(program: str) -> bool:

@@ -7,7 +7,7 @@ from omabox.actions.network import PROXY_ENV
 from omabox.elements.browser.cdp import Connection
 from omabox.errors import OmaboxError
 from omabox.system import box_paths
-from omabox.system.browsers import find_browser
+from omabox.system.browsers import NO_ACCESSIBILITY_FLAG, find_browser
 
 PROFILE = Path(box_paths.HOME, ".config/omabox-browser")
 # Chromium writes cookies up to 30 s late, and session cookies never, so a save carries them in this file.
@@ -21,12 +21,15 @@ FLAGS = [
     *("--hide-crash-restore-bubble", "--disable-background-networking", "--disable-component-update", "--disable-sync"),
     *("--disable-smooth-scrolling", "--disable-back-forward-cache", "--disable-prompt-on-repost"),
     *("--enable-aggressive-domstorage-flushing", "--disable-hang-monitor", "--allow-pre-commit-input"),
+    NO_ACCESSIBILITY_FLAG,
     # Arch's launcher adds the flags of chromium-flags.conf, where Omarchy loads extensions. The last value counts.
     "--load-extension=",
     "--disable-features=Translate,MediaRouter,OptimizationHints,PaintHolding,AutofillServerCommunication,Prerender2,"
     # With this feature on, the tasks that a click queues wait for the next frame.
     "DeferRendererTasksAfterInput",
 ]
+# Pages are read over CDP, so the browser has no use for the accessibility bus.
+ENV = {"ACCESSIBILITY_ENABLED": "0"}
 # Each of these would put a bubble over the page.
 PREFERENCES = {
     "credentials_enable_service": False,

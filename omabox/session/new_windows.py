@@ -1,0 +1,33 @@
+"""Attending to each window as it opens, whoever started its app."""
+
+import asyncio
+import contextlib
+
+from omabox.errors import OmaboxError
+from omabox.session.session import Session
+from omabox.session.toolkits import toolkit_of
+from omabox.system.hyprland_replies import CLIENTS
+
+
+def attend_to_new_windows(session: Session) -> None:
+    # The event loop keeps only weak references to tasks.
+    tasks: set[asyncio.Task[None]] = set()
+
+    def on_event(event: str, data: str) -> None:
+        if event == "openwindow":
+            task = asyncio.create_task(_attend(session, address=f"0x{data.partition(',')[0]}"))
+            tasks.add(task)
+            task.add_done_callback(tasks.discard)
+
+    session.compositor.ipc.listeners.append(on_event)
+
+
+async def _attend(session: Session, address: str) -> None:
+    # If Hyprland has stopped answering, the next action says so.
+    with contextlib.suppress(OmaboxError):
+        clients = await session.compositor.ipc.query(CLIENTS)
+        client = next((client for client in clients if client.address == address), None)
+        if client and toolkit_of(client.pid) == "chromium":
+            from omabox.session.accessibility import reveal_chromium_pages
+
+            await reveal_chromium_pages(session, client.pid)
