@@ -24,6 +24,7 @@ from omabox.actions.meanings import (
 )
 from omabox.actions.reports import Report, TextResult
 from omabox.actions.values import Change
+from omabox.errors import UsageError
 
 Button = Literal["left", "right", "middle"]
 PointerButton = Literal["left", "right", "middle", "back", "forward"]
@@ -42,6 +43,7 @@ AnyButton = Annotated[PointerButton, Argument("The mouse button.")]
 DirectionArgument = Annotated[Direction, Argument("Which way to scroll.")]
 Double = Annotated[bool, Option("Click twice.")]
 Modifiers = Annotated[str, MODIFIERS, Option("Keys to hold, as in ctrl+shift.", "--mod")]
+Hold = Annotated[float, Meta(ge=0, le=300), DURATION, Option("Keep it down this long, for an app that polls.")]
 Wait = Annotated[bool, Option("Return once the screen has settled, and say what changed.")]
 
 
@@ -90,6 +92,14 @@ class Click(Action[InputResult]):
     wait: Wait = False
     timeout: TimeoutOption = DEFAULT_TIMEOUT
     triple: Annotated[bool, Option("Click three times.")] = False
+    hold: Hold = 0
+
+    def check(self) -> None:
+        if self.hold and (self.double or self.triple):
+            raise UsageError("a held click cannot be a double or a triple one", hint="drop --hold, or click once")
+
+    def deadline(self) -> float:
+        return PROMPT_DEADLINE + self.timeout + self.hold
 
 
 class Move(Action[InputResult]):
@@ -203,6 +213,15 @@ class Keys(Action[InputResult]):
     window: WindowOption = None
     wait: Wait = False
     timeout: TimeoutOption = DEFAULT_TIMEOUT
+    hold: Hold = 0
+
+    def check(self) -> None:
+        if self.hold and any(isinstance(step, Text) for step in self.steps):
+            raise UsageError(
+                "text cannot be held, since a held key repeats",
+                hint="drop --hold, or name each key, as in `omabox keys w a --hold 100ms`",
+            )
 
     def deadline(self) -> float:
-        return 4 * PROMPT_DEADLINE + self.timeout
+        # Each key is followed by a pause that is no longer than its hold.
+        return 4 * PROMPT_DEADLINE + self.timeout + 2 * self.hold * len(self.steps)

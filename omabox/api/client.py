@@ -171,8 +171,9 @@ class Client(DeclaredMethods, OutputMethods):
         window: str | None = None,
         wait: bool = False,
         timeout: float | str = DEFAULT_TIMEOUT,
+        hold: float | str = 0,
     ) -> InputResult:
-        """Press combinations such as `ctrl+l` or `Return`, in order."""
+        """Press combinations such as `ctrl+l` or `Return`, in order. With `hold`, each stays down that long."""
         sequence = [Combo(step) if isinstance(step, str) else step for step in steps]
         return self._perform(Keys, locals() | {"steps": sequence})
 

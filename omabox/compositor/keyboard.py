@@ -8,6 +8,7 @@ from typing import cast
 from omabox.compositor import x11, xkb
 from omabox.compositor.ipc import Ipc
 from omabox.compositor.layout import Layout, Stroke, with_spares
+from omabox.compositor.pointer import RELEASE_PAUSE
 from omabox.compositor.protocols import Remote, VirtualKeyboardManager
 from omabox.compositor.wayland import Wayland, timestamp
 from omabox.errors import OmaboxError
@@ -78,8 +79,9 @@ class Keyboard:
         *,
         as_text: bool,
         check: Callable[[int], Awaitable[None]] | None = None,
+        hold: float = 0,
     ) -> None:
-        """Press and release each key. With `as_text`, Caps Lock has no effect on them.
+        """Press and release each key. With `as_text`, Caps Lock has no effect; else each stays down for `hold` seconds.
 
         `check` gets the number of keys Hyprland has handled, and may raise to stop. It is called after each batch, and
         before the last key but not after it, since that key may well close its window.
@@ -99,7 +101,9 @@ class Keyboard:
                     self._hold(layout, (*stroke.held, code), group)
                     if stroke.code:
                         self._locked ^= layout.keymap.holding((code,)).locked
+                    await self._pause(hold)
                     self._hold(layout, ())
+                    await self._pause(min(hold, RELEASE_PAUSE))
                 sent, left = index + 1, len(strokes) - index - 1
                 if left and (sent % BATCH == 0 or (check and left == 1)):
                     await self._wayland.roundtrip()
@@ -109,6 +113,12 @@ class Keyboard:
             self._hold(layout, ())
             self._wayland.flush()
         await self._wayland.roundtrip()
+
+    async def _pause(self, seconds: float) -> None:
+        """Leave the keys as they are for this long, counted from when Hyprland has handled them."""
+        if seconds:
+            await self._wayland.roundtrip()
+            await asyncio.sleep(seconds)
 
     async def send_unmapped_key(self) -> None:
         """Press and release a key that no layout has."""

@@ -26,6 +26,8 @@ HOVER_PAUSE = 0.04
 DRAG_PAUSE = 0.1
 DRAG_STEPS = 12
 DRAG_STEP_PAUSE = 0.016
+# An app that polls its input must also see that a held button or key came up, before the next press.
+RELEASE_PAUSE = 0.1
 # Before this version, Hyprland sends the frame event that apps wait for only after a relative motion.
 FIRST_TO_END_A_WARP = (0, 56)
 
@@ -52,10 +54,15 @@ class Pointer:
         await self.move(screens, point)
         await asyncio.sleep(HOVER_PAUSE)
 
-    async def click(self, button: PointerButton, count: int) -> None:
+    async def click(self, button: PointerButton, count: int, hold: float = 0) -> None:
+        """Click `count` times. The button stays down for `hold` seconds, and is released if this is cancelled."""
         for _ in range(count):
             with self._pressing(button):
                 await self._wayland.roundtrip()
+                if hold:
+                    await asyncio.sleep(hold)
+            if hold:
+                await asyncio.sleep(min(hold, RELEASE_PAUSE))
         await self._wayland.roundtrip()
 
     async def drag(self, screens: list[Screen], path: list[Point], button: PointerButton) -> None:

@@ -20,6 +20,7 @@ class InputMethods(BoxCore):
         wait: bool = False,
         timeout: float | str = 10.0,
         triple: bool = False,
+        hold: float | str = 0,
     ) -> InputResult:
         """Click at a pixel of the full screenshot.
 
@@ -34,6 +35,7 @@ class InputMethods(BoxCore):
         wait: Return once the screen has settled, and say what changed.
         timeout: Give up after this long.
         triple: Click three times.
+        hold: Keep it down this long, for an app that polls.
         """
         return self._perform(Click, locals())
 

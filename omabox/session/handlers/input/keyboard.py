@@ -47,7 +47,8 @@ async def keys(session: Session, action: Keys, channel: Channel) -> InputResult:
             passwords: list[PasswordSpan] = []
             for index, step in enumerate(action.steps):
                 if isinstance(step, Combo):
-                    await compositor.keyboard.send_keys(layout, [layout.combo(step.combo)], as_text=False)
+                    stroke = layout.combo(step.combo)
+                    await compositor.keyboard.send_keys(layout, [stroke], as_text=False, hold=action.hold)
                     # A combination may move the focus on purpose.
                     window = ""
                 elif step.text:

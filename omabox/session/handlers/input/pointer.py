@@ -82,7 +82,7 @@ async def click(session: Session, action: Click) -> InputResult:
     async with session.input_lock:
         aim = await aim_at(compositor, action.screen, action.window)
         async with _hovering(compositor, action, aim, aim.point(action.x, action.y)) as result:
-            await compositor.pointer.click(action.button, count)
+            await compositor.pointer.click(action.button, count, action.hold)
     return result
 
 
