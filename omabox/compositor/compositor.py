@@ -16,6 +16,7 @@ from omabox.compositor.pointer import Pointer
 from omabox.compositor.scene import Scene, read_scene
 from omabox.compositor.screens import Screen, list_screens, pick_screen
 from omabox.compositor.wayland import Wayland
+from omabox.compositor.window_fitter import WindowFitter
 from omabox.compositor.workspaces import WorkspaceNumbers
 from omabox.system.hyprland_replies import VERSION
 
@@ -31,6 +32,7 @@ class Compositor:
     pointer: Pointer
     input_method: InputMethod
     clipboard: Clipboard
+    fitter: WindowFitter
     workspace_numbers: WorkspaceNumbers = field(default_factory=WorkspaceNumbers)
 
     @classmethod
@@ -53,6 +55,7 @@ class Compositor:
             Pointer(wayland, version),
             InputMethod(wayland),
             Clipboard(wayland),
+            WindowFitter(ipc, config.dialect),
         )
 
     @property
@@ -78,4 +81,5 @@ class Compositor:
         return pick_screen(await list_screens(self.ipc), index)
 
     async def scene(self) -> Scene:
+        await self.fitter.finished()
         return await read_scene(self.ipc, self.workspace_numbers)

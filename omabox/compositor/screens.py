@@ -28,6 +28,8 @@ class Screen:
     focused: bool
     # The active workspace, and the special one above it.
     workspaces: tuple[Workspace, Workspace]
+    # Logical pixels that bars take at the left, top, right and bottom.
+    reserved: tuple[int, int, int, int] = (0, 0, 0, 0)
 
     @classmethod
     def from_monitor(cls, index: int, monitor: Monitor) -> "Screen":
@@ -46,6 +48,7 @@ class Screen:
             powered=monitor.dpms_status,
             focused=monitor.focused,
             workspaces=(monitor.active_workspace, monitor.special_workspace),
+            reserved=monitor.reserved,
         )
 
     def shows(self, workspace: Workspace) -> bool:
@@ -58,6 +61,13 @@ class Screen:
     @property
     def logical_region(self) -> Region:
         return Region(self.x, self.y, *self.logical_size(self.width, self.height))
+
+    @property
+    def work_area(self) -> Region:
+        """Return the logical region that the bars leave free."""
+        left, top, right, bottom = self.reserved
+        whole = self.logical_region
+        return Region(whole.x + left, whole.y + top, whole.width - left - right, whole.height - top - bottom)
 
     @property
     def plan(self) -> ScreenPlan:

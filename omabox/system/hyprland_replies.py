@@ -47,6 +47,8 @@ class Monitor(Struct, rename="camel"):
     transform: int = 0
     focused: bool = False
     dpms_status: bool = True
+    # Logical pixels that bars take at the left, top, right and bottom.
+    reserved: tuple[int, int, int, int] = (0, 0, 0, 0)
 
     @property
     def upright_size(self) -> tuple[int, int]:

@@ -18,6 +18,8 @@ hl.config({
 
 -- Apps that ask to be maximised would cover the others.
 hl.window_rule({ match = { class = ".*" }, suppress_event = "maximize" })
+-- A portal's dialog would be tiled if its app names no parent, and a tile may be too narrow for it.
+hl.window_rule({ match = { class = "[Xx]dg-desktop-portal-gtk" }, float = true })
 
 -- The same keys as in Omarchy.
 hl.bind("SUPER + Return", hl.dsp.exec_cmd("foot"))
