@@ -7,7 +7,7 @@ from omabox.actions.base import Action, Done, Effect, Names
 from omabox.actions.fields import Argument, Meaning, Option
 from omabox.actions.meanings import POINT, Position, ScreenIndex
 from omabox.actions.plan import START_DEADLINE
-from omabox.actions.reports import Listed, Report
+from omabox.actions.reports import Listed, Report, TextResult
 from omabox.actions.values import parse_scale
 
 Rotation = Literal[0, 90, 180, 270]
@@ -99,6 +99,21 @@ class RestartShell(Action[Done]):
 
     def deadline(self) -> float:
         return START_DEADLINE
+
+
+class XServer(TextResult):
+    # The value of DISPLAY, such as ":32".
+    display: str
+
+    def __str__(self) -> str:
+        return self.display
+
+
+class StartXwayland(Action[XServer]):
+    """Turn X11 on in a running box, for apps that start afterwards. It reloads Hyprland's config."""
+
+    names = Names(cli="xwayland", python="start_xwayland", mcp="desktop start_xwayland")
+    effect = Effect.CHANGE
 
 
 class SetTheme(Action[Done]):

@@ -71,12 +71,17 @@ def up_throwaway(given: Mapping[str, Any], notify: Notify, out: str | None) -> t
     return (record, tether) if record else up_throwaway(given, notify, out)
 
 
-def check_options(record: Record, given: Mapping[str, Any]) -> None:
-    if differences := disagreements(given, record.spec):
+def require_options(record: Record, given: Mapping[str, Any]) -> None:
+    """Raise unless a running box has the options given. X11 is the one that it can gain, so that is turned on."""
+    if differences := disagreements(given, record.spec | {"xwayland": True}):
         raise OmaboxError(
             f"box {record.info.name!r} is already up, with {' and '.join(differences)}",
             hint=f"use `omabox down {record.info.name}` first, or start another with `omabox up --new`",
         )
+    if given.get("xwayland") and not record.spec.get("xwayland"):
+        from omabox.actions.desktop import StartXwayland
+
+        client.call(record, StartXwayland())
 
 
 def _joins(record: Record, given: Mapping[str, Any]) -> bool:
@@ -86,7 +91,7 @@ def _joins(record: Record, given: Mapping[str, Any]) -> bool:
     except (BoxDied, NoSuchBox):
         registry.keeper_exits(record, DOWN_DEADLINE)
         return False
-    check_options(registry.find(record.info.name) or record, given)
+    require_options(registry.find(record.info.name) or record, given)
     return True
 
 

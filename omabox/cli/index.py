@@ -42,6 +42,7 @@ PATHS = {
     "screen set": "",
     "screen rm": "",
     "restart-shell": "",
+    "xwayland": "",
     "theme set": "",
     "click": "",
     "move": "",
@@ -223,4 +224,5 @@ ROUTINE = {
     "window move",
     "window resize",
     "windows",
+    "xwayland",
 }

@@ -42,6 +42,7 @@ class Config:
         self.dialect: Dialect = Hyprlang() if ".config/hypr/hyprland.conf" in plan.desktop.files else Lua()
         self.path = Path(box_paths.PRIVATE, f"hyprland.{self.dialect.suffix}")
         self.screens: dict[str, ScreenPlan] = {}
+        self.xwayland = plan.xwayland
         self._plan = plan
         # The desktop's config may set these too, and must not win.
         self._env = env
@@ -71,7 +72,7 @@ class Config:
         dialect = self.dialect
         yield dialect.include(f"{box_paths.HOME}/.config/hypr/{self.path.name}")
         yield from (dialect.option(*option) for option in OVERRIDES.items())
-        yield dialect.option("xwayland:enabled", self._plan.xwayland)
+        yield dialect.option("xwayland:enabled", self.xwayland)
         yield from (dialect.env(*variable) for variable in self._env.items())
         yield from (dialect.monitor(*screen) for screen in self.placed().items())
         yield dialect.monitor(NESTED_OUTPUT, None)

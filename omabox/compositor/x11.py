@@ -4,12 +4,33 @@ import asyncio
 import contextlib
 import os
 import re
+import struct
 from pathlib import Path
+
+from omabox.errors import OmaboxError
 
 # The numbers that Hyprland and labwc try, from the lowest.
 DISPLAYS = range(33)
 # An app that is idle for IDLE_TIME seconds has read its keys. One that stays busy is checked a limited number of times.
 IDLE_TIME, MAX_IDLE_CHECKS = 0.15, 60
+# A client's first message: little-endian, protocol 11.0, with no authorisation.
+GREETING = struct.pack("<cxHHHHxx", b"l", 11, 0, 0, 0)
+ACCEPTED = b"\x01"
+
+
+def no_server() -> OmaboxError:
+    return OmaboxError("Hyprland started no X server", hint="install Xwayland, or run `omabox setup`")
+
+
+async def answers(display: int) -> bool:
+    """Return whether the box's X server accepts a client. Hyprland listens for it, so this waits while it starts."""
+    try:
+        reader, writer = await asyncio.open_unix_connection(f"/tmp/.X11-unix/X{display}")
+        with contextlib.closing(writer):
+            writer.write(GREETING)
+            return await reader.read(1) == ACCEPTED
+    except OSError:
+        return False
 
 
 def free_display() -> int:

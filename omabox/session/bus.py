@@ -30,7 +30,7 @@ class Bus:
         return cls(await MessageBus(bus_address=address).connect())
 
     def disconnect(self) -> None:
-        self._connection.disconnect()
+        self._connection.disconnect()  # type: ignore[no-untyped-call]
 
     async def call(self, name: str, path: str, method: str, signature: str = "", *body: object) -> list[Any]:
         """Call a method, named with its interface as in `org.freedesktop.DBus.Peer.Ping`. Return the reply's body."""

@@ -43,6 +43,11 @@ def write_initial_files(plan: Start, env: Mapping[str, str]) -> None:
         (home / place).unlink(missing_ok=True)
         (home / place).symlink_to(home / target)
     helpers = {name: f'exec {shlex.join(argv)} "$@"' for name, argv in plan.hyprland.helpers.items()}
+    if "Xwayland" in helpers:
+        # It needs Hyprland's Mesa. If it is turned on in a running box, Hyprland no longer hands these variables on.
+        mesa = plan.hyprland.env | {"MESA_SHADER_CACHE_DIR": box_paths.SHADERS}
+        assignments = shlex.join(f"{name}={value}" for name, value in mesa.items())
+        helpers["Xwayland"] = f"export {assignments}\n{helpers['Xwayland']}"
     shims = {"pkexec": NO_PKEXEC} | helpers | desktop.shims
     # Hyprland treats Xwayland as missing unless it is executable by everyone.
     write_files(Path(box_paths.SHIMS), {name: f"#!/bin/sh\n{body}\n".encode() for name, body in shims.items()}, 0o755)

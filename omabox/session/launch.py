@@ -17,7 +17,7 @@ from omabox.session.themes import build_theme
 from omabox.system import box_paths
 
 FRAMES = Path(box_paths.PRIVATE, "frames")
-SHADERS = Path(box_paths.PRIVATE, "shaders")
+SHADERS = Path(box_paths.SHADERS)
 LABWC_DIR = Path(box_paths.PRIVATE, "labwc")
 
 

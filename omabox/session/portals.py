@@ -19,5 +19,5 @@ def hold_back_portal() -> None:
 
 
 def release_portal() -> None:
-    """Let the portal start on demand. The bus notices the missing file at the next request."""
+    """Let the portal start on demand, once the bus has reloaded its config."""
     OVERRIDE.unlink()

@@ -50,10 +50,8 @@ async def bring_up(plan: Start, launched: Launched, processes: Processes, link: 
     if plan.xwayland or plan.desktop.config_sets_env:
         env |= set_by_hyprland(await hyprland.reach(_child_env(compositor), "it ran a program"), launched.child_env)
     if plan.xwayland and not env.get("DISPLAY"):
-        raise OmaboxError("Hyprland started no X server", hint="install Xwayland, or run `omabox setup`")
-    await bus.ask_daemon("UpdateActivationEnvironment", "a{ss}", env)
-    if plan.systemd:
-        await _set_systemd_env(bus, env)
+        raise x11.no_server()
+    await share_env(bus, env, with_systemd=plan.systemd)
     session = Session(plan, env, processes, compositor, bus, launched.vital, dict(launched.vital), fence)
     session.notices += launched.notes
     await session.notifications.watch()
@@ -64,6 +62,7 @@ async def bring_up(plan: Start, launched: Launched, processes: Processes, link: 
     attend_to_new_windows(session)
     await asyncio.gather(screens, hyprland.reach(_start_desktop(session), "the desktop was drawn"))
     release_portal()
+    await bus.ask_daemon("ReloadConfig", "")
     return session
 
 
@@ -110,7 +109,11 @@ async def _child_env(compositor: Compositor) -> bytes:
         os.close(pipe)
 
 
-async def _set_systemd_env(bus: Bus, env: dict[str, str]) -> None:
+async def share_env(bus: Bus, env: dict[str, str], *, with_systemd: bool) -> None:
+    """Set the variables for the programs that the bus and systemd start."""
+    await bus.ask_daemon("UpdateActivationEnvironment", "a{ss}", env)
+    if not with_systemd:
+        return
     name, path = "org.freedesktop.systemd1", "/org/freedesktop/systemd1"
     await bus.owned(name)
     await bus.call(name, path, f"{name}.Manager.SetEnvironment", "as", ["=".join(pair) for pair in env.items()])

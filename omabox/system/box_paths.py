@@ -13,6 +13,7 @@ TOOLS = "/run/omabox"
 # The server's working files.
 PRIVATE = f"{RUNTIME_DIR}/omabox"
 SHIMS = f"{PRIVATE}/bin"
+SHADERS = f"{PRIVATE}/shaders"
 # The file in which the box's cgroup counts the processes that were killed for memory, if it has a limit.
 MEMORY_EVENTS = "/run/memory-events"
 

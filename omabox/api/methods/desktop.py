@@ -3,7 +3,17 @@
 from typing import Literal
 
 from omabox.actions.base import Done
-from omabox.actions.desktop import AddScreen, RemoveScreen, RestartShell, ScreenInfo, Screens, SetScreen, SetTheme
+from omabox.actions.desktop import (
+    AddScreen,
+    RemoveScreen,
+    RestartShell,
+    ScreenInfo,
+    Screens,
+    SetScreen,
+    SetTheme,
+    StartXwayland,
+    XServer,
+)
 from omabox.api.core import BoxCore
 
 
@@ -56,6 +66,10 @@ class DesktopMethods(BoxCore):
     def restart_shell(self) -> Done:
         """Start the bar and the rest of the shell afresh. It fails if a plugin does not load."""
         return self._perform(RestartShell, locals())
+
+    def start_xwayland(self) -> XServer:
+        """Turn X11 on in a running box, for apps that start afterwards. It reloads Hyprland's config."""
+        return self._perform(StartXwayland, locals())
 
     def set_theme(self, name: str) -> Done:
         """Switch an Omarchy box to one of Omarchy's or the user's themes.

@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from omabox.actions.base import Action, Caller, Done, Effect
-from omabox.actions.desktop import AddScreen, RemoveScreen, ScreenInfo, SetScreen
+from omabox.actions.desktop import AddScreen, RemoveScreen, ScreenInfo, SetScreen, StartXwayland
 from omabox.actions.network import Allow
 from omabox.actions.people import AwaitNoInput, ControlAction, Halt
 from omabox.actions.plan import AwaitEnd, AwaitReady
@@ -211,6 +211,9 @@ class Keeper:
         result = await self._control.guarded(self._forward(action, client, tap), action, caller)
         if isinstance(action, AddScreen | SetScreen | RemoveScreen) and result:
             self._note_screens(result)
+        if isinstance(action, StartXwayland):
+            self._record.spec["xwayland"] = True
+            registry.update(self._record)
         return result
 
     async def _until_the_end(self, work: Awaitable[object]) -> object:

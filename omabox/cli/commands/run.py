@@ -63,9 +63,9 @@ def _box_for_run(
         hint = f"use `omabox down {name}` first"
         raise OmaboxError(f"--out is for a throwaway box, but box {name!r} is up", hint=hint)
     if given := parse_options(options):
-        from omabox.box.lifecycle import check_options
+        from omabox.box.lifecycle import require_options
 
-        check_options(record, given)
+        require_options(record, given)
     return contextlib.nullcontext(BoxCore(record, note))
 
 

@@ -11,6 +11,8 @@ from omabox.actions.desktop import (
     Screens,
     SetScreen,
     SetTheme,
+    StartXwayland,
+    XServer,
 )
 from omabox.actions.plan import ScreenPlan
 from omabox.actions.values import MOST_SCREENS, exact_scale, parse_mode
@@ -20,6 +22,7 @@ from omabox.session.handlers.registry import handler
 from omabox.session.programs import run_best_effort, settle, start_programs, stop_programs
 from omabox.session.session import Session
 from omabox.session.themes import build_theme
+from omabox.session.xwayland import turn_on_xwayland
 
 
 @handler
@@ -45,6 +48,14 @@ async def set_theme(session: Session, action: SetTheme) -> Done:
         await run_best_effort(session, [*desktop.setup, *desktop.theming.afterwards])
         await start_programs(session, running)
     return Done()
+
+
+@handler
+async def start_xwayland(session: Session, action: StartXwayland) -> XServer:
+    async with session.desktop_lock:
+        if not session.compositor.config.xwayland:
+            await turn_on_xwayland(session)
+    return XServer(session.env["DISPLAY"])
 
 
 def _listing(screens: list[Screen]) -> list[ScreenInfo]:

@@ -16,6 +16,7 @@ from omabox.session.log import LIMIT, Log
 from omabox.session.motion import Watch
 from omabox.session.out_of_memory import starting_an_app
 from omabox.session.session import Session
+from omabox.session.x11_advice import CURE, SEARCHED_LENGTH, advice_for, lacked_x11, may_draw_off_screen
 
 # How long after the first motion a job's window may still open.
 WINDOW_OPEN_TIMEOUT = 5.0
@@ -29,13 +30,28 @@ async def start_job(session: Session, action: StartJob) -> Job:
     with starting_an_app():
         daemon = session.processes.start_daemon(action.argv[0], action.argv, session.env | action.env, cwd=action.cwd)
     job = session.jobs.add(action.argv, daemon)
-    change = await _wait_until_drawn(job, watch, action.timeout) if watch else None
+    change = await _wait_until_drawn(session, job, watch, action.timeout) if watch else None
+    daemon.child.exited.add_done_callback(lambda _: _leave_x11_notice(session, job))
     report = job.report()
     report.change = change
     return report
 
 
-async def _wait_until_drawn(job: RunningJob, watch: Watch, timeout: float) -> Change:
+def _lacked_x11(session: Session, log: Log) -> bool:
+    return lacked_x11(log.since(log.length - SEARCHED_LENGTH), session.env)
+
+
+def _x11_notice(job: RunningJob) -> str:
+    return advice_for(f"job {job.id} ({job.daemon.child.program})")
+
+
+def _leave_x11_notice(session: Session, job: RunningJob) -> None:
+    """Tell the next caller, who is probably waiting for the job's window."""
+    if _lacked_x11(session, job.daemon.log):
+        session.notices.append(_x11_notice(job))
+
+
+async def _wait_until_drawn(session: Session, job: RunningJob, watch: Watch, timeout: float) -> Change:
     async def opened() -> list[str] | None:
         return (await watch.change()).opened or None
 
@@ -53,16 +69,20 @@ async def _wait_until_drawn(job: RunningJob, watch: Watch, timeout: float) -> Ch
     try:
         async with asyncio.timeout(timeout):
             await first_of(showing, exited)
+            # Java exits with success after this failure.
+            if exited.done() and _lacked_x11(session, job.daemon.log):
+                raise job.daemon.failure("because it needs X11", hint=CURE)
             # A launcher may exit at once, with success, and leave its app to draw.
             if exited.done() and exited.result() != 0:
                 raise job.daemon.failure(hint=f"see `omabox jobs log {job.id}`")
             await showing
     except TimeoutError:
         state = f"the screen did not settle: {watch.describe_motion()}" if watch.last_motion else "it drew nothing"
-        raise TimedOut(
-            f"job {job.id} was started, but in {timeout:g}s {state}",
-            hint=f"see `omabox jobs log {job.id}` and `omabox shot`",
-        ) from None
+        hint = f"see `omabox jobs log {job.id}` and `omabox shot`"
+        is_unseen = not watch.last_motion and may_draw_off_screen(job.daemon.child.pid, session.env)
+        if is_unseen or _lacked_x11(session, job.daemon.log):
+            hint = f"it may need X11: {CURE}; or {hint}"
+        raise TimedOut(f"job {job.id} was started, but in {timeout:g}s {state}", hint=hint) from None
     finally:
         showing.cancel()
     return await watch.change()
@@ -120,5 +140,7 @@ async def read_log(session: Session, action: ReadLog, channel: Channel) -> Done:
             await channel.send(Kind.NOTE, note.encode())
         await channel.send(Kind.DATA, data)
         if last:
+            if action.source.isdecimal() and _lacked_x11(session, log):
+                await channel.send(Kind.NOTE, _x11_notice(session.jobs.get(int(action.source))).encode())
             return Done()
         await first_of(log.longer_than(position), ended)

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import os
 import shlex
+from collections.abc import Awaitable
 
 from omabox.actions.base import Done
 from omabox.actions.commands import Exit, Run, SendSignal, WaitCommand
@@ -17,6 +18,7 @@ from omabox.session.log import Log
 from omabox.session.out_of_memory import starting_an_app
 from omabox.session.processes import Child, Daemon, working_folder
 from omabox.session.session import Session
+from omabox.session.x11_advice import SEARCHED_LENGTH, advice_for, lacked_x11
 
 # A command gives no sign of when it would succeed, so it is tried again at growing intervals.
 FIRST_RETRY_DELAY, MAX_RETRY_DELAY = 0.01, 0.25
@@ -43,15 +45,21 @@ async def run(session: Session, action: Run, channel: Channel) -> Exit:
             os.close(descriptor)
 
     feeding, unrelayed = asyncio.create_task(_feed(channel, stdin)), {Kind.DATA: stdout, Kind.STDERR: stderr}
+    # Only the end of stderr is kept, to tell why the command failed.
+    errors = Log(None, limit=SEARCHED_LENGTH)
+
+    def relay(kind: int) -> Awaitable[None]:
+        return _relay(unrelayed.pop(kind), child, channel, kind, errors if kind == Kind.STDERR else None)
+
     try:
         # A command that exits this quickly has its output sent at once, which saves starting the relay tasks.
         in_time = await first_of(child.exited, timeout=QUICK_EXIT)
         await channel.send(Kind.STARTED, str(child.pid).encode())
         if in_time:
             for kind in list(unrelayed):
-                await _relay(unrelayed.pop(kind), child, channel, kind)
+                await relay(kind)
         else:
-            outputs = asyncio.gather(*(_relay(unrelayed.pop(kind), child, channel, kind) for kind in list(unrelayed)))
+            outputs = asyncio.gather(*map(relay, list(unrelayed)))
             in_time = await first_of(child.exited, timeout=action.timeout)
             if not in_time:
                 child.terminate()
@@ -63,6 +71,8 @@ async def run(session: Session, action: Run, channel: Channel) -> Exit:
             Log(pipe, limit=0)
         if not child.exited.done():
             child.terminate()
+    if lacked_x11(errors.since(0), env):
+        await channel.send(Kind.NOTE, advice_for("the app").encode())
     if not in_time:
         raise TimedOut(
             f"`{_abbreviate(action.argv)}` was stopped after {action.timeout:g}s",
@@ -81,7 +91,7 @@ async def _feed(channel: Channel, pipe: int) -> None:
         os.close(pipe)
 
 
-async def _relay(pipe: int, child: Child, channel: Channel, kind: int) -> None:
+async def _relay(pipe: int, child: Child, channel: Channel, kind: int, copy: Log | None) -> None:
     """Forward a pipe to the caller until the command exits. Processes that it leaves behind are not waited for."""
     try:
         with contextlib.suppress(ChannelClosed):
@@ -92,6 +102,8 @@ async def _relay(pipe: int, child: Child, channel: Channel, kind: int) -> None:
                 data = read_waiting(pipe) if ended else os.read(pipe, CHUNK)
                 if data:
                     await channel.send(kind, data)
+                    if copy:
+                        copy.append(data)
                 if ended or not data:
                     return
     finally:
