@@ -1,0 +1,8 @@
+import QtQuick.Controls
+
+ApplicationWindow {
+    title: "one button"
+    visible: true
+
+    Button { text: "Approve" }
+}
