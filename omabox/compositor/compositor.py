@@ -16,6 +16,7 @@ from omabox.compositor.pointer import Pointer
 from omabox.compositor.scene import Scene, read_scene
 from omabox.compositor.screens import Screen, list_screens, pick_screen
 from omabox.compositor.wayland import Wayland
+from omabox.compositor.window_fitter import WindowFitter
 from omabox.compositor.workspaces import WorkspaceNumbers
 from omabox.system.hyprland_replies import VERSION
 
@@ -33,6 +34,7 @@ class Compositor:
     clipboard: Clipboard
     # The folder in which omabox's library publishes what it sees in Hyprland.
     published: Path
+    fitter: WindowFitter
     workspace_numbers: WorkspaceNumbers = field(default_factory=WorkspaceNumbers)
 
     @classmethod
@@ -56,6 +58,7 @@ class Compositor:
             InputMethod(wayland),
             Clipboard(wayland),
             frames,
+            WindowFitter(ipc, config.dialect),
         )
 
     @property
@@ -81,4 +84,5 @@ class Compositor:
         return pick_screen(await list_screens(self.ipc), index)
 
     async def scene(self) -> Scene:
+        await self.fitter.finished()
         return await read_scene(self.ipc, self.workspace_numbers)

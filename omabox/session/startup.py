@@ -15,6 +15,8 @@ from omabox.session.bus import Bus
 from omabox.session.environment import set_by_hyprland
 from omabox.session.launch import FRAMES, Launched
 from omabox.session.logged_proxy import LoggedFence
+from omabox.session.new_windows import attend_to_new_windows
+from omabox.session.portals import release_portal
 from omabox.session.processes import Daemon, Processes
 from omabox.session.programs import run_best_effort, start_programs
 from omabox.session.session import Session
@@ -48,10 +50,8 @@ async def bring_up(plan: Start, launched: Launched, processes: Processes, link: 
     if plan.xwayland or plan.desktop.config_sets_env:
         env |= set_by_hyprland(await hyprland.reach(_child_env(compositor), "it ran a program"), launched.child_env)
     if plan.xwayland and not env.get("DISPLAY"):
-        raise OmaboxError("Hyprland started no X server", hint="install Xwayland, or run `omabox setup`")
-    await bus.ask_daemon("UpdateActivationEnvironment", "a{ss}", env)
-    if plan.systemd:
-        await _set_systemd_env(bus, env)
+        raise x11.no_server()
+    await share_env(bus, env, with_systemd=plan.systemd)
     session = Session(plan, env, processes, compositor, bus, launched.vital, dict(launched.vital), fence)
     session.notices += launched.notes
     await session.notifications.watch()
@@ -59,7 +59,10 @@ async def bring_up(plan: Start, launched: Launched, processes: Processes, link: 
         session.notices.append("the box can reach the host's abstract sockets; use --net isolated, or a newer engine")
     if errors:
         session.notices.append(f"Hyprland's config has errors:\n{errors}")
+    attend_to_new_windows(session)
     await asyncio.gather(screens, hyprland.reach(_start_desktop(session), "the desktop was drawn"))
+    release_portal()
+    await bus.ask_daemon("ReloadConfig", "")
     return session
 
 
@@ -106,7 +109,11 @@ async def _child_env(compositor: Compositor) -> bytes:
         os.close(pipe)
 
 
-async def _set_systemd_env(bus: Bus, env: dict[str, str]) -> None:
+async def share_env(bus: Bus, env: dict[str, str], *, with_systemd: bool) -> None:
+    """Set the variables for the programs that the bus and systemd start."""
+    await bus.ask_daemon("UpdateActivationEnvironment", "a{ss}", env)
+    if not with_systemd:
+        return
     name, path = "org.freedesktop.systemd1", "/org/freedesktop/systemd1"
     await bus.owned(name)
     await bus.call(name, path, f"{name}.Manager.SetEnvironment", "as", ["=".join(pair) for pair in env.items()])
@@ -117,7 +124,12 @@ async def _set_systemd_env(bus: Bus, env: dict[str, str]) -> None:
 async def _start_desktop(session: Session) -> None:
     desktop = session.plan.desktop
     programs = [KEYRING, *(desktop.programs if session.plan.shell else [])]
-    await asyncio.gather(run_best_effort(session, desktop.setup), start_programs(session, programs))
+    steps = [run_best_effort(session, desktop.setup), start_programs(session, programs)]
+    if session.plan.xwayland:
+        from omabox.session.accessibility import publish_bus_on_x11
+
+        steps.append(publish_bus_on_x11(session))
+    await asyncio.gather(*steps)
     collection = "/org/freedesktop/secrets/aliases/default"
     # With no password to ask for, this needs no prompt.
     await session.bus.call(
