@@ -5,13 +5,13 @@ DEBIAN_PACKAGES=(
   bubblewrap dbus-daemon dbus-bin gnome-keyring waybar mako-notifier foot libnotify-bin
   libglib2.0-bin dconf-gsettings-backend gsettings-desktop-schemas adwaita-icon-theme
   fontconfig fonts-jetbrains-mono fonts-noto-color-emoji fonts-droid-fallback fonts-dejavu-core libxkbcommon0 xkb-data
-  x11-xkb-utils libudev1 at-spi2-core ffmpeg
+  x11-xkb-utils libudev1 at-spi2-core ffmpeg tesseract-ocr
   gcc libc6-dev mmdebstrap debian-archive-keyring ca-certificates
 )
 ARCH_PACKAGES=(
   bubblewrap hyprland xorg-xwayland mesa dbus gnome-keyring foot libnotify dconf gsettings-desktop-schemas
   adwaita-icon-theme fontconfig ttf-jetbrains-mono-nerd noto-fonts-emoji noto-fonts-cjk libxkbcommon gcc
-  at-spi2-core ffmpeg
+  at-spi2-core ffmpeg tesseract tesseract-data-eng
 )
 # Omarchy 4's shell takes their place, and an installed mako could start on its desktop.
 [[ -e /usr/share/omarchy/shell/shell.qml ]] || ARCH_PACKAGES+=(waybar mako)
@@ -33,6 +33,7 @@ OPTIONAL_PROGRAMS=(
   "notify-send: libnotify's tools, for notifications"
   "gsettings: GLib's tools, with dconf and the desktop schemas, for themes"
   "ffmpeg: FFmpeg, for videos"
+  "tesseract: Tesseract, with its English data, for OCR"
 )
 PRIVATE_SUITE=forky
 PRIVATE_PACKAGES=hyprland,libegl-mesa0,xwayland

@@ -85,6 +85,10 @@ class RendererFailed(OmaboxError):
     """Hyprland runs, but cannot draw with this renderer."""
 
 
+class OcrMissing(OmaboxError):
+    """The box has no OCR engine."""
+
+
 class CannotStart(OmaboxError):
     """A command could not be started. `shell_status` is what a shell would give."""
 

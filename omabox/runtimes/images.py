@@ -26,7 +26,7 @@ PACKAGES = [
     *("dbus-daemon", "dbus-bin", "dbus-session-bus-common", "gnome-keyring", "at-spi2-core", "libnotify-bin"),
     *("libglib2.0-bin", "dconf-gsettings-backend", "gsettings-desktop-schemas", "adwaita-icon-theme"),
     *("fontconfig", "fonts-jetbrains-mono", "fonts-noto-color-emoji", "fonts-droid-fallback", "fonts-liberation"),
-    "fonts-dejavu-core",
+    *("fonts-dejavu-core", "tesseract-ocr"),
     *("python3", "python3-dbus-next", "python3-isal", "python3-msgspec", "python3-pil", "python3-pywayland"),
     *("python3-secretstorage", "ca-certificates", "curl", "git", "procps", "tzdata"),
 ]

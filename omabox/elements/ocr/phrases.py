@@ -1,0 +1,66 @@
+"""What OCR finds: phrases, which are made of words."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from omabox.actions.values import Region
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    region: Region
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Words that are side by side on one line, with no more than a space between them."""
+
+    words: tuple[Word, ...]
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @property
+    def region(self) -> Region:
+        lefts, tops, rights, bottoms = zip(*(word.region.corners for word in self.words), strict=True)
+        return Region.between(min(lefts), min(tops), max(rights), max(bottoms))
+
+    def moved(self, x: int, y: int) -> "Phrase":
+        return Phrase(tuple(Word(word.text, word.region.moved(x, y)) for word in self.words))
+
+    def parts(self, word_count: int) -> Iterator["Phrase"]:
+        """Yield each run of that many words."""
+        for start in range(len(self.words) - word_count + 1):
+            yield Phrase(self.words[start : start + word_count])
+
+
+def middle_of(region: Region) -> tuple[float, float]:
+    return region.x + region.width / 2, region.y + region.height / 2
+
+
+def in_rows(phrases: Iterable[Phrase]) -> list[list[Phrase]]:
+    """Return the phrases in reading order: rows from top to bottom, each from left to right."""
+    rows: list[list[Phrase]] = []
+    row_bottom = 0
+    for phrase in sorted(phrases, key=lambda phrase: middle_of(phrase.region)[1]):
+        region = phrase.region
+        if not rows or middle_of(region)[1] >= row_bottom:
+            rows.append([])
+            row_bottom = region.y + region.height
+        rows[-1].append(phrase)
+    return [sorted(row, key=lambda phrase: phrase.region.x) for row in rows]
+
+
+def as_text(phrases: Iterable[Phrase], within: Region | None = None) -> str:
+    """Return a line for each row, with two spaces between its phrases. `within` keeps only the words in a region."""
+    lines = []
+    for row in in_rows(phrases):
+        texts = [_words_within(phrase, within) for phrase in row]
+        lines.append("  ".join(filter(None, texts)))
+    return "\n".join(filter(None, lines))
+
+
+def _words_within(phrase: Phrase, region: Region | None) -> str:
+    return " ".join(word.text for word in phrase.words if not region or region.holds(*middle_of(word.region)))
