@@ -80,6 +80,10 @@ class Layer(Surface, tag="layer", tag_field="kind"):
     name: str
     level: str
 
+    @property
+    def is_above_windows(self) -> bool:
+        return self.level in ("top", "overlay")
+
     def __str__(self) -> str:
         return f"{self.address} layer:{one_line(self.name)} on screen {self.screen}"
 

@@ -79,6 +79,9 @@ class Lua:
         dispatcher, arguments = dispatchers[verb]
         return self._dispatch(dispatcher, {"window": f"address:{address}", **arguments})
 
+    def send_key(self, code: int, address: str) -> str:
+        return self._dispatch("send_shortcut", {"mods": "", "key": f"code:{code}", "window": f"address:{address}"})
+
     def _dispatch(self, dispatcher: str, argument: object) -> str:
         return f"dispatch {lua.call(f'hl.dsp.{dispatcher}', argument)}"
 
@@ -133,6 +136,9 @@ class Hyprlang:
             "resize": f"resizewindowpixel exact {x} {y},",
         }[verb]
         return f"dispatch {start}address:{address}"
+
+    def send_key(self, code: int, address: str) -> str:
+        return f"dispatch sendshortcut ,code:{code},address:{address}"
 
 
 Dialect = Lua | Hyprlang

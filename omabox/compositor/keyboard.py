@@ -110,6 +110,13 @@ class Keyboard:
             self._wayland.flush()
         await self._wayland.roundtrip()
 
+    async def restore_locks(self) -> None:
+        """Tell the app again that Caps Lock or Num Lock is on. A key that Hyprland itself sends turns them off."""
+        if self._locked and self._layout:
+            self._sent_modifiers = ()
+            self._hold(self._layout, ())
+            await self._wayland.roundtrip()
+
     async def send_unmapped_key(self) -> None:
         """Press and release a key that no layout has."""
         self._key(KEY_RESERVED, PRESSED)

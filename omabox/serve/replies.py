@@ -10,6 +10,7 @@ from mcp import types
 from omabox.actions.browser_results import Evaluated, Outcome
 from omabox.actions.elements import Element, Snapshot
 from omabox.actions.screen import Picture
+from omabox.actions.text import FoundText, ShownText
 from omabox.actions.transfers import Clipping
 from omabox.api import hints
 from omabox.serve.operations import Finished
@@ -39,8 +40,10 @@ def _of_step(step: Step) -> str:
 
 def _as_text(result: Any) -> str:
     match result:
-        case str() | Element() | Snapshot():
+        case str() | Element() | Snapshot() | ShownText():
             return str(result)
+        case FoundText():
+            return str(result) or "done"
         case Outcome():
             return "\n".join(result.lines(respell)) or "done"
         case Evaluated():

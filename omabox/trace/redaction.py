@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Awaitable
+from enum import Enum
 from typing import Any, TypeVar
 from urllib.parse import quote, quote_plus
 
@@ -42,7 +43,7 @@ class Redactor:
             self._pattern = re.compile("|".join([*whole, *starts, *filter(None, spaced)]))
 
     def masked(self, value: Any) -> Any:
-        if not self._pattern:
+        if not self._pattern or isinstance(value, Enum):
             return value
         if isinstance(value, str):
             return self._pattern.sub(MASK, value)

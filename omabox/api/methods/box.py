@@ -8,6 +8,7 @@ from omabox.api.methods.people import PeopleMethods
 from omabox.api.methods.recording import RecordingMethods
 from omabox.api.methods.screen import ScreenMethods
 from omabox.api.methods.services import ServicesMethods
+from omabox.api.methods.text import TextMethods
 from omabox.api.methods.transfers import TransfersMethods
 from omabox.api.methods.windows import WindowsMethods
 
@@ -21,6 +22,7 @@ class DeclaredMethods(
     RecordingMethods,
     ScreenMethods,
     ServicesMethods,
+    TextMethods,
     TransfersMethods,
     WindowsMethods,
 ):

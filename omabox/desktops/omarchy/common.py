@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from omabox.actions.plan import Bind, Desktop, Theming
-from omabox.desktops import Design, PortableOptions
+from omabox.desktops import Design, PortableOptions, foot
 from omabox.desktops.omarchy.look import COMMON, Look
 from omabox.system import box_paths
 
@@ -52,6 +52,9 @@ def base_design(
 
     look = Look(desktop, root, options)
     look.own_or_stock(*COMMON)
+    # With no config of the user's, foot would read the system's.
+    fallback = f"include={foot.SYSTEM_CONFIG}\n" if os.path.isfile(foot.SYSTEM_CONFIG) else ""
+    desktop.files[foot.CONFIG] = foot.with_binding(desktop.files.get(foot.CONFIG, fallback.encode()))
     look.own(".config/mimeapps.list")
     look.stock("chromium-flags.conf")
     # Use Omarchy's stock .bashrc, since people keep tokens in their own.

@@ -7,15 +7,14 @@ from pathlib import Path
 import msgspec
 
 from omabox.actions.plan import Desktop, Program
-from omabox.desktops import Design, PortableOptions
+from omabox.desktops import Design, PortableOptions, foot
 
 HERE = Path(__file__).parent
-FOOT = ".config/foot/foot.ini"
 FILES = {
     ".config/hypr/hyprland.lua": "hyprland.lua",
     ".config/waybar/style.css": "waybar.css",
     ".config/mako/config": "mako.ini",
-    FOOT: "foot.ini",
+    foot.CONFIG: "foot.ini",
     ".bashrc": "bashrc",
 }
 
@@ -27,8 +26,9 @@ def design(options: PortableOptions) -> Design:
     files = {place: (HERE / name).read_bytes() for place, name in FILES.items()}
     files[".config/waybar/config"] = json.dumps(_bar(options.box_name), indent=2).encode()
     # foot 1.26 renamed this section, and each version shows an error for the other's name.
-    if options.imaged or ((foot := shutil.which("foot")) and b"colors-dark" in Path(foot).read_bytes()):
-        files[FOOT] = files[FOOT].replace(b"[colors]", b"[colors-dark]")
+    if options.imaged or ((program := shutil.which("foot")) and b"colors-dark" in Path(program).read_bytes()):
+        files[foot.CONFIG] = files[foot.CONFIG].replace(b"[colors]", b"[colors-dark]")
+    files[foot.CONFIG] = foot.with_binding(files[foot.CONFIG])
     dark = ["gsettings", "set", "org.gnome.desktop.interface", "color-scheme", "prefer-dark"]
     # The bar has nothing to click by name, and would otherwise start the accessibility bus in every box.
     bar = msgspec.structs.replace(WAYBAR, env={"NO_AT_BRIDGE": "1"})
