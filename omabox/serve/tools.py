@@ -32,8 +32,8 @@ ABOUT = {
     "browser": "Chromium. A target is a ref from a snapshot, such as @e12, or an accessible name, narrowed by `role`. "
     "Actions wait for their target and report what followed. `secret` names a text to keep out of reports.",
     "widget": "GTK and Qt apps, with targets as in browser.",
-    "wait": "Wait for a fact, in place of sleeping. Patterns are regular expressions.",
-    "desktop": "Windows and screens. `window` is active, 0xADDRESS, class:REGEX, title:REGEX, layer:NAME or a word.",
+    "wait": "Wait for a fact, in place of sleeping. A `pattern` is a regular expression.",
+    "desktop": "Windows, their text, and screens. `window` is active, 0xADDRESS, class:REGEX, title:REGEX, layer:NAME or a word.",
     "files": "The box's files and clipboard. Paths start at its HOME. `data` is text, unless `base64` is set.",
     "services": "The box's keyring, notifications and tray.",
     "hand_over": "Use it at a login, CAPTCHA or payment. After a time-out, go on with wait do=control.",
@@ -41,6 +41,18 @@ ABOUT = {
 }
 # Left out of a signature when most of a tool's operations take them.
 COMMON = ("timeout", "tab", "role", "screen", "window", "wait")
+# To keep the list short, these have only their signatures in it. `do=help` describes them too.
+SELF_EXPLANATORY = {
+    "input": {"drag", "hold_keys"},
+    "run": {"stop_job"},
+    "browser": {"open", "back", "forward", "reload", "text", "click", "hover", "select", "check", "console", "switch"},
+    "widget": {"snapshot", "click", "check", "select"},
+    "wait": {"job", "still", "window", "layer", "text"},
+    "desktop": {"focus_window", "close_window", "hyprctl", "set_screen", "restart_shell", "set_theme"},
+    "files": {"set_clipboard"},
+    "services": {"get_secret", "invoke_notification", "dismiss_notification"},
+    "box": {"status", "start_recording"},
+}
 
 
 class StatusRequest(Request):
@@ -97,7 +109,8 @@ class Tool:
         for verb, request in self.requests.items():
             shown = [each for each in fields_of(request) if each.required or each.name not in common]
             signature = ",".join(each.name if each.required else f"{each.name}?" for each in shown)
-            lines.append(f"{verb}({signature}) {_summary(verb, request)}".rstrip())
+            summary = "" if verb in SELF_EXPLANATORY.get(self.name, ()) else _summary(verb, request)
+            lines.append(f"{verb}({signature}) {summary}".rstrip())
         if common:
             lines.append(f"Most also take {', '.join(common)}.")
         return "\n".join(lines)
