@@ -9,7 +9,7 @@ from PIL import Image
 from omabox.errors import CommandNotFound, OcrMissing, OmaboxError, describe_exit
 
 READ_LINES = [
-    *("tesseract", "stdin", "stdout", "-l", "eng", "--dpi", "300"),
+    *("tesseract", "stdin", "stdout", "-l", "eng", "--oem", "1", "--dpi", "300"),
     # Each page is one line, and is black on white already.
     *("--psm", "7", "-c", "tessedit_do_invert=0"),
     *("-c", "tessedit_create_tsv=1"),
