@@ -15,16 +15,29 @@ from omabox.actions.elements import (
     Off,
     RoleOption,
     Snapshot,
-    TargetArgument,
+    Target,
     TargetTimeout,
     Within,
 )
 from omabox.actions.fields import Argument, Option
-from omabox.actions.input import MAX_TYPED, ButtonArgument, Double, InputResult, Wait
-from omabox.actions.meanings import DEFAULT_TIMEOUT, FREE_TEXT, SECRET, Gone, SecretName, TimeoutOption, WindowOption
+from omabox.actions.input import MAX_TYPED, ButtonArgument, Double, Hold, InputResult, Wait
+from omabox.actions.meanings import (
+    DEFAULT_TIMEOUT,
+    FREE_TEXT,
+    SECRET,
+    TARGET,
+    Gone,
+    SecretName,
+    TimeoutOption,
+    WindowOption,
+)
 from omabox.actions.reports import Report
+from omabox.errors import UsageError
 
 CHECKABLE_ROLES = ("checkbox", "radio", "switch", "togglebutton", "menuitemcheckbox", "menuitemradio")
+WidgetTarget = Annotated[
+    str, Meta(max_length=2000), TARGET, Argument("A ref such as @e12, or a name. With --id or --role it may be empty.")
+]
 Label = Annotated[str, Meta(min_length=1, max_length=2000)]
 
 
@@ -40,7 +53,21 @@ class OnWidgets(Action[R], Generic[R], kw_only=True):
         return 4 * PROMPT_DEADLINE + self.timeout
 
 
-class WidgetInput(OnWidgets[InputResult], kw_only=True):
+class OnWidget(OnWidgets[R], Generic[R], kw_only=True):
+    """An action on one widget. Its first field is the target."""
+
+    abstract = True
+
+    within: Annotated[Target | None, Option("Only a target in this one, or in its row.", metavar="TARGET")] = None
+    nth: Annotated[Annotated[int, Meta(ge=0)] | None, Option("Of several matches, this one, from 0.")] = None
+    id: Annotated[Label | None, Option("Only a target with this id or object name.", metavar="ID")] = None
+
+    def check(self) -> None:
+        if getattr(self, "target", None) == "" and not (self.id or self.role):
+            raise UsageError("no target is given", hint="give a name or a ref, or else --id or --role")
+
+
+class WidgetInput(OnWidget[InputResult], kw_only=True):
     abstract = True
     effect = Effect.INPUT
 
@@ -48,7 +75,7 @@ class WidgetInput(OnWidgets[InputResult], kw_only=True):
 
 
 class WidgetSnapshot(OnWidgets[Snapshot]):
-    """Read the widgets of every window, one a line."""
+    """Read the widgets on show, one a line. A window with none is read by OCR."""
 
     names = Names(cli="widget snapshot", python="widget.snapshot", mcp="widget snapshot")
     effect = Effect.READ
@@ -59,13 +86,13 @@ class WidgetSnapshot(OnWidgets[Snapshot]):
     limit: Limit = DEFAULT_LINES
 
 
-class WidgetRead(OnWidgets[Element]):
+class WidgetRead(OnWidget[Element]):
     """Read a widget's whole value, or for one with none its state or its name."""
 
     names = Names(cli="widget read", python="widget.read", mcp="widget read")
     effect = Effect.READ
 
-    target: TargetArgument
+    target: WidgetTarget = ""
 
     def report(self, result: Element) -> Report:
         if result.role in CHECKABLE_ROLES:
@@ -73,7 +100,7 @@ class WidgetRead(OnWidgets[Element]):
         return Report(result, result.name if result.value is None else result.value)
 
 
-class WidgetWaiting(OnWidgets[Done], kw_only=True):
+class WidgetWaiting(OnWidget[Done], kw_only=True):
     abstract = True
 
     timeout: TimeoutOption = DEFAULT_TIMEOUT
@@ -85,7 +112,7 @@ class WidgetWait(WidgetWaiting):
     names = Names(cli="widget wait", python="widget.wait", mcp="widget wait")
     effect = Effect.CHANGE
 
-    target: TargetArgument
+    target: WidgetTarget = ""
     value: Annotated[str | None, Option("Wait until it has this value.", metavar="TEXT")] = None
     gone: Gone = False
 
@@ -95,9 +122,35 @@ class WidgetClick(WidgetInput):
 
     names = Names(cli="widget click", python="widget.click", mcp="widget click")
 
-    target: TargetArgument
+    target: WidgetTarget = ""
     button: ButtonArgument = "left"
     double: Double = False
+    hold: Hold = 0
+
+    def check(self) -> None:
+        super().check()
+        if self.hold and self.double:
+            raise UsageError("a held click cannot be a double one", hint="drop --hold, or click once")
+
+    def deadline(self) -> float:
+        return super().deadline() + self.hold
+
+
+class WidgetHover(WidgetInput):
+    """Scroll to a widget and rest the pointer on it."""
+
+    names = Names(cli="widget hover", python="widget.hover", mcp="widget hover")
+
+    target: WidgetTarget = ""
+
+
+class WidgetDrag(WidgetInput):
+    """Drag a widget onto another."""
+
+    names = Names(cli="widget drag", python="widget.drag", mcp="widget drag")
+
+    target: WidgetTarget
+    onto: Annotated[Target, Argument("Where to drop it: a ref or a name.")]
 
 
 class WidgetFill(WidgetInput):
@@ -105,7 +158,7 @@ class WidgetFill(WidgetInput):
 
     names = Names(cli="widget fill", python="widget.fill", mcp="widget fill")
 
-    target: TargetArgument
+    target: WidgetTarget
     text: Annotated[str, Meta(max_length=MAX_TYPED), SECRET, FREE_TEXT, Argument("The new text.")]
     secret: SecretName = ""
 
@@ -115,7 +168,7 @@ class WidgetCheck(WidgetInput):
 
     names = Names(cli="widget check", python="widget.check", mcp="widget check")
 
-    target: TargetArgument
+    target: WidgetTarget = ""
     off: Off = False
 
 
@@ -124,7 +177,7 @@ class WidgetSelect(WidgetInput):
 
     names = Names(cli="widget select", python="widget.select", mcp="widget select")
 
-    target: TargetArgument
+    target: WidgetTarget
     option: Annotated[Label, FREE_TEXT, Argument("The option's label.")]
 
 

@@ -29,6 +29,14 @@ class NotYet(OmaboxError):
     """The target cannot take the action now, and may later."""
 
 
+class Missing(NotYet):
+    """Nothing matches the target."""
+
+
+class StaleRef(OmaboxError):
+    pass
+
+
 async def retry(
     attempt: Callable[[], Awaitable[T]], timeout: float, timeout_error: type[OmaboxError] = OmaboxError
 ) -> T:
@@ -46,32 +54,51 @@ async def retry(
         pause = min(pause * 2, MAX_RETRY_DELAY)
 
 
+async def comes_true(condition: Callable[[], Awaitable[bool]], timeout: float) -> bool:
+    """Ask until the condition holds. Return False if it still does not after `timeout`."""
+    end, pause = time.monotonic() + timeout, FIRST_RETRY_DELAY
+    while not await condition():
+        if time.monotonic() >= end:
+            return False
+        await asyncio.sleep(pause)
+        pause = min(pause * 2, MAX_RETRY_DELAY)
+    return True
+
+
 def normalize_name(name: str) -> str:
     """Fold a name's case and whitespace, and strip the punctuation that ends a label."""
     plain = " ".join(name.casefold().split())
     return plain.rstrip(" :*….") or plain
 
 
-def matches(roots: Iterable[Node], target: str, role: str | None, preferred_roles: Collection[str] = ()) -> list[Node]:
-    """Return the nodes named `target`. Prefer those of a preferred role, then interactive ones, then exact names."""
+def named(nodes: Iterable[Node], target: str, role: str | None) -> list[Node]:
+    """Return those of the nodes that have this name and role. An empty target stands for any name."""
     if portable := PortableRef.parse(target):
-        return list(filter(portable.fits, walk(roots)))
-    wanted, exact = normalize_name(target), " ".join(target.split())
-    found = [
-        node for node in walk(roots) if role in (None, node.role) and node.name and normalize_name(node.name) == wanted
-    ]
+        return list(filter(portable.fits, nodes))
+    wanted = normalize_name(target)
+    of_role = [node for node in nodes if role in (None, node.role)]
+    return [node for node in of_role if node.name and normalize_name(node.name) == wanted] if target else of_role
+
+
+def best(found: list[Node], target: str, preferred_roles: Collection[str] = ()) -> list[Node]:
+    """Narrow the nodes of one name. Prefer those of a preferred role, then interactive ones, then exact names."""
+    exact = " ".join(target.split())
     # A window is often named after its one button.
     preferences: list[Callable[[Node], bool]] = [
         lambda node: node.role in preferred_roles,
         lambda node: node.interactive,
         lambda node: node.role not in ("page", "window"),
-        lambda node: node.name == exact,
+        lambda node: not target or node.name == exact,
     ]
     for prefer in preferences:
         found = list(filter(prefer, found)) or found
     # A row takes its name from the link in it, so drop a match that contains another.
     same = set(found)
     return [node for node in found if len(found) == 1 or same.isdisjoint(walk(node.children))]
+
+
+def matches(roots: Iterable[Node], target: str, role: str | None, preferred_roles: Collection[str] = ()) -> list[Node]:
+    return best(named(walk(roots), target, role), target, preferred_roles)
 
 
 def pick(roots: list[Node], refs: Refs, target: str, role: str | None, preferred_roles: Collection[str] = ()) -> Node:
@@ -83,15 +110,20 @@ def pick(roots: list[Node], refs: Refs, target: str, role: str | None, preferred
             detail=listing(found, refs),
         )
     if not found:
-        near = listing(_similar(roots, target), refs)
-        raise NotYet(
-            f"there is no {role or 'element'} named {quoted(target)}",
-            hint="these come near:" if near else "take a snapshot to see what there is",
-            detail=near,
-        )
-    if portable := PortableRef.parse(target):
-        refs.inherited[portable.ref] = refs.of(found[0])
+        raise missing(f"there is no {role or 'element'} named {quoted(target)}", roots, refs, target)
+    inherit(refs, target, found[0])
     return found[0]
+
+
+def missing(problem: str, roots: list[Node], refs: Refs, target: str) -> Missing:
+    near = listing(_similar(roots, target), refs)
+    return Missing(problem, hint="these come near:" if near else "take a snapshot to see what there is", detail=near)
+
+
+def inherit(refs: Refs, target: str, node: Node) -> None:
+    """If the target is a portable ref, remember that it stands for this node."""
+    if portable := PortableRef.parse(target):
+        refs.inherited[portable.ref] = refs.of(node)
 
 
 def name_in(target: str) -> str:
@@ -130,7 +162,7 @@ def known(refs: Refs, ref: str) -> Node:
 
 
 def stale(ref: str) -> OmaboxError:
-    return OmaboxError(f"the ref {ref} is stale: its element is gone", hint="take a new snapshot")
+    return StaleRef(f"the ref {ref} is stale: its element is gone", hint="take a new snapshot")
 
 
 def describe(node: Node) -> str:

@@ -28,7 +28,7 @@ PACKAGES = [
     *("fontconfig", "fonts-jetbrains-mono", "fonts-noto-color-emoji", "fonts-droid-fallback", "fonts-liberation"),
     *("fonts-dejavu-core", "tesseract-ocr"),
     *("python3", "python3-dbus-next", "python3-isal", "python3-msgspec", "python3-pil", "python3-pywayland"),
-    *("python3-secretstorage", "ca-certificates", "curl", "git", "procps", "tzdata"),
+    *("python3-dbus-fast", "python3-secretstorage", "ca-certificates", "curl", "git", "procps", "tzdata"),
 ]
 LEFT_OUT = ("/usr/share/doc/*", "/usr/share/man/*", "/usr/share/locale/*/*", "/usr/share/hypr/*.png")
 # Run in the new system. A container's user may be any, so the box's own places are open to all.

@@ -3,11 +3,14 @@
 import asyncio
 import contextlib
 
+from dbus_next.signature import Variant
+
 from omabox.errors import OmaboxError
-from omabox.session.bus import DAEMON, Bus
+from omabox.session.bus import DAEMON, PROPERTIES, Bus
 from omabox.session.programs import run_best_effort
 from omabox.session.session import Session
 
+LAUNCHER = ("org.a11y.Bus", "/org/a11y/bus")
 APP_ROOT = "/org/a11y/atspi/accessible/root"
 # An app that has not joined the bus this long after its window opened has accessibility turned off.
 JOIN_TIMEOUT = 30.0
@@ -15,8 +18,18 @@ JOIN_TIMEOUT = 30.0
 
 async def _bus_address(session: Session) -> str:
     """Return the accessibility bus's address, which starts it."""
-    (address,) = await session.bus.call("org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus.GetAddress")
+    (address,) = await session.bus.call(*LAUNCHER, "org.a11y.Bus.GetAddress")
     return str(address)
+
+
+async def enable_bus(session: Session) -> str:
+    """Start the accessibility bus, tell apps to join it, and return its address."""
+    try:
+        address = await _bus_address(session)
+    except OmaboxError as error:
+        raise OmaboxError(f"there is no accessibility bus: {error.problem}", hint="install at-spi2-core") from None
+    await session.bus.call(*LAUNCHER, f"{PROPERTIES}.Set", "ssv", "org.a11y.Status", "IsEnabled", Variant("b", True))
+    return address
 
 
 async def publish_bus_on_x11(session: Session) -> None:

@@ -31,6 +31,10 @@ class ByName:
         self.browser_pid: int | None = None
         # Where and when a widget was last clicked.
         self.last_click: tuple[tuple[float, float], float] = (0, 0), 0
+        # The address of the window in which a field was filled, until the next input by name.
+        self.last_filled: str | None = None
+        # When each window with no widgets was first seen so, by its address and pid.
+        self.first_seen_bare: dict[tuple[str, int], float] = {}
         self._browser: Browser | None = None
         self._tab_numbers = itertools.count(1)
         self._starting = asyncio.Lock()

@@ -2,32 +2,42 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from enum import IntFlag
-from typing import Any
-
-from dbus_next.aio.message_bus import MessageBus
-from dbus_next.constants import MessageType
-from dbus_next.message import Message
-from dbus_next.signature import Variant
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from omabox.actions.values import Region
+
+# dbus-fast is a compiled fork of dbus-next, and reads a window twice as fast. Older images have only dbus-next.
+try:
+    import dbus_fast.aio
+except ModuleNotFoundError:
+    if not TYPE_CHECKING:
+        import dbus_next as dbus_fast
+        import dbus_next.aio
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 ATSPI = "org.a11y.atspi"
 PROPERTIES = "org.freedesktop.DBus.Properties"
 ROOT = "/org/a11y/atspi/accessible/root"
 # dbus-next fails with many more than 32 calls in flight, and a hung app never frees its slots.
 MAX_CALLS_PER_APP = 12
-IN_THE_WINDOW = 1
-# GTK 3 gives an off-screen widget the lowest 32-bit integer as its position.
-OFF_SCREEN = -(2**30)
+# AT-SPI's numbers for what a position is relative to.
+ON_THE_SCREEN, IN_THE_WINDOW = 0, 1
+# GTK 3 gives a widget that it does not draw the lowest 32-bit integer as its position.
+NO_POSITION = -(2**30)
 
 
 class State(IntFlag):
     ACTIVE = 1 << 1
+    ARMED = 1 << 2
     CHECKED = 1 << 4
     DEFUNCT = 1 << 6
     EDITABLE = 1 << 7
+    ENABLED = 1 << 8
     EXPANDED = 1 << 10
     FOCUSABLE = 1 << 11
     FOCUSED = 1 << 12
@@ -44,9 +54,21 @@ class State(IntFlag):
     INDETERMINATE = 1 << 32
     READ_ONLY = 1 << 43
 
+    @classmethod
+    def of(cls, words: list[int] | None) -> "State":
+        return cls(words[0] | words[1] << 32) if words else cls.DEFUNCT
+
+
+async def for_each(read: Callable[[T], Awaitable[R]], items: Iterable[T]) -> list[R]:
+    """Read the items side by side, so that the app always has a call to answer."""
+    reads = list(map(read, items))
+    if len(reads) == 1:
+        return [await reads[0]]
+    return await asyncio.gather(*reads)
+
 
 class AtSpi:
-    def __init__(self, connection: MessageBus) -> None:
+    def __init__(self, connection: dbus_fast.aio.MessageBus) -> None:
         self._connection = connection
         self._slots: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(MAX_CALLS_PER_APP))
         # The number of replies from each app, which tells a long read from a hung app.
@@ -54,18 +76,18 @@ class AtSpi:
 
     @classmethod
     async def connect(cls, address: str) -> "AtSpi":
-        return cls(await MessageBus(bus_address=address).connect())
+        return cls(await dbus_fast.aio.MessageBus(bus_address=address).connect())
 
     async def call(self, name: str, path: str, interface: str, member: str, signature: str = "", *body: object) -> Any:
         """Return the first value of the reply, or None if the object is gone or lacks that method."""
         async with self._slots[name]:
             reply = await self._connection.call(
-                Message(name, path, interface, member, signature=signature, body=list(body))
+                dbus_fast.Message(name, path, interface, member, signature=signature, body=list(body))
             )
         self.answers[name] += 1
-        if not reply or reply.message_type is MessageType.ERROR or not reply.body:
+        if not reply or reply.message_type is dbus_fast.MessageType.ERROR or not reply.body:
             return None
-        return reply.body[0].value if isinstance(reply.body[0], Variant) else reply.body[0]
+        return reply.body[0].value if isinstance(reply.body[0], dbus_fast.Variant) else reply.body[0]
 
     def forget(self, name: str) -> None:
         self._slots.pop(name, None)
@@ -73,46 +95,57 @@ class AtSpi:
 
 
 @dataclass(unsafe_hash=True, slots=True)
-class Widget:
-    """An accessible object of an app. It is the `key` of the element's Node."""
+class Accessible:
+    """An accessible object of an app."""
 
     bus: AtSpi = field(compare=False)
     app: str
     path: str
-    parent: "Widget | None" = field(compare=False, default=None)
-    # AT-SPI's number for its role, once it has been read.
-    kind: int = field(compare=False, default=0)
 
-    async def call(self, method: str, signature: str = "", *body: object) -> Any:
+    def call(self, method: str, signature: str = "", *body: object) -> Awaitable[Any]:
         interface, _, member = method.partition(".")
-        return await self.bus.call(self.app, self.path, f"{ATSPI}.{interface}", member, signature, *body)
+        return self.bus.call(self.app, self.path, f"{ATSPI}.{interface}", member, signature, *body)
 
-    async def get(self, qualified: str) -> Any:
+    def get(self, qualified: str) -> Awaitable[Any]:
         interface, _, member = qualified.partition(".")
-        return await self.bus.call(self.app, self.path, PROPERTIES, "Get", "ss", f"{ATSPI}.{interface}", member)
+        return self.bus.call(self.app, self.path, PROPERTIES, "Get", "ss", f"{ATSPI}.{interface}", member)
+
+    def other(self, reference: list[str] | None) -> "Accessible | None":
+        """Return the object that a reply refers to, or None for AT-SPI's null reference."""
+        if not reference or not reference[0] or reference[1].endswith("/null"):
+            return None
+        return Accessible(self.bus, *reference)
 
     async def set_value(self, number: float) -> None:
-        await self.bus.call(
-            self.app, self.path, PROPERTIES, "Set", "ssv", f"{ATSPI}.Value", "CurrentValue", Variant("d", number)
-        )
+        value = dbus_fast.Variant("d", number)
+        await self.bus.call(self.app, self.path, PROPERTIES, "Set", "ssv", f"{ATSPI}.Value", "CurrentValue", value)
 
     async def name(self) -> str:
         return " ".join(str(await self.get("Accessible.Name") or "").split())
 
-    async def is_qt(self) -> bool:
-        return bool(await Widget(self.bus, self.app, ROOT).get("Application.ToolkitName") == "Qt")
+    async def kind(self) -> int:
+        """Return AT-SPI's number for its role."""
+        return int(await self.call("Accessible.GetRole") or 0)
 
     async def state(self) -> State:
-        words = await self.call("Accessible.GetState")
-        return State(words[0] | words[1] << 32) if words else State.DEFUNCT
+        return State.of(await self.call("Accessible.GetState"))
 
-    async def children(self) -> list["Widget"]:
-        found = await self.call("Accessible.GetChildren") or []
-        return [
-            Widget(self.bus, app, path, self)
-            for app, path in dict.fromkeys(map(tuple, found))
-            if not path.endswith("/null")
-        ]
+    async def parent(self) -> "Accessible | None":
+        return self.other(await self.get("Accessible.Parent"))
+
+    async def child_count(self) -> int:
+        return int(await self.get("Accessible.ChildCount") or 0)
+
+    async def child(self, index: int) -> "Accessible | None":
+        return self.other(await self.call("Accessible.GetChildAtIndex", "i", index))
+
+    async def children(self) -> list["Accessible"]:
+        """Return every child. Look at `child_count` first: a spreadsheet has billions, and would create them all."""
+        found = map(self.other, await self.call("Accessible.GetChildren") or [])
+        return list(dict.fromkeys(filter(None, found)))
+
+    async def attributes(self) -> dict[str, str]:
+        return dict(await self.call("Accessible.GetAttributes") or {})
 
     async def text(self) -> str | None:
         # GTK 4.8 does not take -1 for the end.
@@ -121,15 +154,13 @@ class Widget:
             return None
         return str(await self.call("Text.GetText", "ii", 0, count) or "") if count else ""
 
-    async def extents(self) -> Region | None:
-        """Return the widget's region in logical pixels of its window, or None if it is off screen or has no size."""
-        found = await self.call("Component.GetExtents", "u", IN_THE_WINDOW)
-        return Region(*found) if found and found[0] > OFF_SCREEN and found[2] > 0 and found[3] > 0 else None
+    async def extents(self, relative_to: int) -> Region | None:
+        """Return its region as the toolkit gives it, or None if it gives none."""
+        found = await self.call("Component.GetExtents", "u", relative_to)
+        if not found or found[0] <= NO_POSITION or found[2] < 0 or found[3] < 0:
+            return None
+        return Region(*found)
 
-    def ancestors(self) -> list["Widget"]:
-        """Return the widget's ancestors, from its parent up to its window."""
-        found, above = [], self.parent
-        while above and above.path != ROOT:
-            found.append(above)
-            above = above.parent
-        return found
+    async def at_point(self, x: int, y: int, relative_to: int) -> "Accessible | None":
+        """Return the child, or the deeper descendant, that the toolkit finds at a point."""
+        return self.other(await self.call("Component.GetAccessibleAtPoint", "iiu", x, y, relative_to))

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from omabox.elements.widgets.atspi import ROOT, AtSpi, State, Widget
+from omabox.elements.widgets.atspi import ROOT, Accessible, AtSpi, State
 
 MAX_WIDGETS, MAX_CHILDREN = 3000, 300
 
@@ -10,11 +10,11 @@ MAX_WIDGETS, MAX_CHILDREN = 3000, 300
 class FocusFinder:
     def __init__(self, bus: AtSpi) -> None:
         self._bus = bus
-        self._last: Widget | None = None
+        self._last: Accessible | None = None
 
-    async def focused_in(self, app: str) -> Widget | None:
+    async def focused_in(self, app: str) -> Accessible | None:
         """Return the app's editable widget that has the focus, once the app has handled the input sent so far."""
-        root = Widget(self._bus, app, ROOT)
+        root = Accessible(self._bus, app, ROOT)
         # An app may answer one call before it reads its input, but not two.
         await root.state()
         windows = await root.children()
@@ -40,9 +40,9 @@ def _takes_text(state: State) -> bool:
     return State.FOCUSED in state and State.EDITABLE in state
 
 
-async def _visible_children(widget: Widget, state: State) -> list[Widget]:
+async def _visible_children(widget: Accessible, state: State) -> list[Accessible]:
     # A spreadsheet has billions of cells, and creates each one that it is asked for.
     if State.VISIBLE not in state or State.MANAGES_DESCENDANTS in state:
         return []
-    count = await widget.get("Accessible.ChildCount")
-    return await widget.children() if count and 0 < count <= MAX_CHILDREN else []
+    count = await widget.child_count()
+    return await widget.children() if 0 < count <= MAX_CHILDREN else []

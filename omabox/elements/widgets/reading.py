@@ -1,184 +1,241 @@
-"""Reading a window's widgets as a tree of elements."""
+"""Reading a window's widgets as a tree of elements. What is not on show is not read, unless it is asked for."""
 
-import asyncio
-import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from omabox.elements.targets import normalize_name
-from omabox.elements.tree import Node, walk
-from omabox.elements.widgets import roles
-from omabox.elements.widgets.atspi import State, Widget
+from omabox.actions.values import Region
+from omabox.elements.tree import Node
+from omabox.elements.widgets import describing, roles
+from omabox.elements.widgets.atspi import Accessible, State, for_each
+from omabox.elements.widgets.desktop import App, Facts
+from omabox.elements.widgets.long_lists import LongList, is_long
+from omabox.elements.widgets.stage import Stage
+from omabox.elements.widgets.toolkits import Toolkit
+from omabox.elements.widgets.widget import Sight, Space, Widget
 
-LABELLED_BY = 2
-ONE_CHARACTER = 0
-BULLETS = ("●", "•", "*", "∗")  # noqa: RUF001
-BATCH = 16
 MAX_DEPTH = 100
-# In a list longer than this, a search reads only the names of the rows.
-LONG_LIST = 60
-# GTK 4.8 names an unnamed widget after its class.
-CLASS_NAME = re.compile(r"(Gtk|Adw|Hdy)[A-Z]\w+")
-ANY_CLASS_NAME = re.compile(r"([A-Z][a-z]+){2,}")
-FLAGS = {
-    State.FOCUSED: "focused",
-    State.CHECKED: "checked",
-    State.PRESSED: "checked",
-    State.INDETERMINATE: "mixed",
-    State.SELECTED: "selected",
-    State.EXPANDED: "expanded",
-    State.MODAL: "modal",
-}
+# How many widgets that are out of view are read, at most, in search of a name.
+MAX_SEARCHED = 5000
+# What is inside these is a part of the widget itself.
+LEAVES = ("textbox", "slider", "spinbutton", "image")
+
+
+@dataclass
+class Scope:
+    """What to read besides the widgets that are on show."""
+
+    # Whatever may have this normalized name, wherever it is scrolled to.
+    name: str | None = None
+    # These widgets, wherever they are scrolled to.
+    path: frozenset[Accessible] = frozenset()
+    # Everything in this widget.
+    whole: Accessible | None = None
+    # How many more widgets that are out of view may be read.
+    allowance: int = MAX_SEARCHED
+    # Whether something has been left out because it is out of view.
+    is_partial: bool = False
+
+    @classmethod
+    def toward(cls, widget: Widget, *, whole: bool = False, allowance: int = MAX_SEARCHED) -> "Scope":
+        path = frozenset(each.accessible for each in (widget, *widget.ancestors()))
+        return cls(path=path, whole=widget.accessible if whole else None, allowance=allowance)
+
+
+class Inherited(NamedTuple):
+    """What a widget takes over from its ancestors."""
+
+    depth: int = 0
+    is_disabled: bool = False
+    # Whether it is read even if it is out of view.
+    is_whole: bool = False
 
 
 @dataclass
 class Reader:
-    # Rows of one list beyond this are not read.
-    max_rows: int | None = None
-    # The name to search for. Rows of a long list that do not have it are skipped.
-    wanted: str | None = None
-    cut: bool = False
-    _seen: set[Widget] = field(default_factory=set)
+    """Reads the frames of one app, once."""
 
-    async def read(self, widget: Widget, depth: int = 0) -> list[Node]:
-        if widget in self._seen or depth > MAX_DEPTH:
+    app: App
+    stage: Stage
+    scope: Scope
+    bulk: dict[str, Facts]
+    # Every widget that has been read, with or without a node of its own.
+    widgets: dict[Accessible, Widget] = field(default_factory=dict)
+    _window_space: Space = field(default_factory=Space)
+
+    async def read_window(self, frame: Accessible) -> list[Node]:
+        widget = await self._load(frame, None)
+        widget.space, widget.view = self.stage.space_of_frame(widget.extents), self.stage.region
+        self._window_space = widget.space
+        return await self._read(widget, Inherited())
+
+    async def read_popup(self, frame: Accessible) -> list[Node]:
+        """Read a frame of the app that has no window, if it is one of this window's popups."""
+        widget = await self._load(frame, None)
+        space = self._window_space
+        if widget.extents and not self.stage.is_x11:
+            space = self.stage.space_of_popup(widget.extents, space) or Space(is_anchored=False)
+        if not (space.is_anchored and widget.extents):
             return []
-        self._seen.add(widget)
-        state, kind, name = await asyncio.gather(widget.state(), widget.call("Accessible.GetRole"), widget.name())
-        widget.kind = kind or 0
-        if not await self._is_shown(widget, state):
+        widget.space, widget.view = space, self.stage.screen
+        return await self._read(widget, Inherited())
+
+    async def read_again(self, known: Widget) -> Node | None:
+        """Describe a widget as it is now, wherever it has gone."""
+        accessible = known.accessible
+        widget = replace(known, state=await accessible.state(), name=await accessible.name())
+        if State.DEFUNCT in widget.state:
+            return None
+        widget.child_count = await accessible.child_count()
+        nodes = await self._describe(widget, Inherited())
+        return next((node for node in nodes if node.key == known), None)
+
+    async def _load(self, accessible: Accessible, parent: Widget | None) -> Widget:
+        widget, toolkit = Widget(accessible, parent), self.app.toolkit_of(accessible)
+        facts = self.bulk.get(accessible.path) if accessible.app == self.app.name else None
+        widget.state = facts.state if facts else await accessible.state()
+        if not toolkit.may_be_seen(widget.state):
+            return widget
+        widget.kind = facts.kind if facts else await accessible.kind()
+        if widget.kind in roles.LEFT_OUT:
+            widget.state = State.DEFUNCT
+            return widget
+        widget.name = facts.name if facts else await accessible.name()
+        widget.child_count = facts.child_count if facts else await accessible.child_count()
+        widget.extents = await accessible.extents(toolkit.relative_to)
+        return widget
+
+    async def _read(self, widget: Widget, inherited: Inherited) -> list[Node]:
+        toolkit = self.app.toolkit_of(widget.accessible)
+        if widget.accessible in self.widgets or inherited.depth > MAX_DEPTH or not toolkit.may_be_seen(widget.state):
             return []
-        role = roles.ROLES.get(widget.kind, "group")
-        above = widget.parent.kind if widget.parent else 0
-        if widget.kind == roles.MENU and State.SELECTABLE in state and above != roles.COMBO_BOX:
-            role = "menuitem"  # GTK 3 has one object for an entry and its submenu.
-        if (ANY_CLASS_NAME if role == "group" else CLASS_NAME).fullmatch(name):
-            name = ""
-        node = Node(role, name, None, _states(role, state), widget, role in roles.INTERACTIVE)
-        if role not in ("text", "textbox", "slider", "spinbutton", "image"):
-            node.children = await self._children(widget, depth)
-        await self._complete(node, widget, state)
-        return _tidy(node)
+        self._place_in_popup(widget, toolkit)
+        widget.sight = await self._sight(widget, toolkit)
+        if widget.accessible == self.scope.whole:
+            inherited = inherited._replace(is_whole=True)
+        if widget.sight is Sight.HIDDEN:
+            return []
+        if widget.sight is Sight.SCROLLED_AWAY and not self._admits(widget, inherited.is_whole):
+            return []
+        self.widgets[widget.accessible] = widget
+        return await self._describe(widget, inherited)
 
-    async def _is_shown(self, widget: Widget, state: State) -> bool:
-        if widget.kind in roles.LEFT_OUT or State.DEFUNCT in state:
-            return False
-        if State.VISIBLE not in state:
-            # Qt gives these states to rows that are scrolled out of view.
-            return State.TRANSIENT in state and State.SELECTABLE in state and State.SHOWING not in state
-        # GTK 3 calls the entries of a closed menu visible.
-        closed = widget.parent is not None and widget.parent.kind == roles.MENU and State.SELECTABLE in state
-        return not closed or State.SHOWING in state
+    async def _describe(self, widget: Widget, inherited: Inherited) -> list[Node]:
+        toolkit = self.app.toolkit_of(widget.accessible)
+        role = toolkit.role(widget)
+        node = Node(role, toolkit.name(widget), None, describing.states_of(widget.state), widget)
+        node.interactive = role in roles.INTERACTIVE
+        is_disabled = inherited.is_disabled or not widget.is_enabled
+        if node.interactive and is_disabled:
+            node.states += ("disabled",)
+        if shown := widget.shown:
+            node.rect = self.stage.pixels(shown)
+        if role not in LEAVES:
+            passes_on = is_disabled and toolkit.disables_by_container
+            await self._read_inside(node, widget, Inherited(inherited.depth + 1, passes_on, inherited.is_whole))
+        await describing.complete(node, widget, toolkit)
+        if widget.sight is Sight.SCROLLED_AWAY:
+            node.states += ("offscreen",)
+        return describing.tidy(node, State.FOCUSABLE in widget.state)
 
-    async def _children(self, widget: Widget, depth: int) -> list[Node]:
-        children = await widget.children()
-        if self.max_rows and len(children) > self.max_rows:
-            children, self.cut = children[: self.max_rows], True
-        read = self._read_if_wanted if self.wanted and len(children) > LONG_LIST else self.read
-        found = []
-        for start in range(0, len(children), BATCH):
-            for nodes in await asyncio.gather(*(read(child, depth + 1) for child in children[start : start + BATCH])):
-                found += nodes
-        return found
+    def _place_in_popup(self, widget: Widget, toolkit: Toolkit) -> None:
+        # An entry of a menu may happen to have the size of a short submenu.
+        may_be_popup = widget.parent and widget.child_count and toolkit.role(widget) not in roles.INTERACTIVE
+        if may_be_popup and widget.extents:
+            widget.space = self.stage.space_of_popup(widget.extents, widget.space) or widget.space
+        if widget.space.popup and (not widget.parent or widget.parent.space.popup != widget.space.popup):
+            widget.view = widget.space.popup.region.overlap(self.stage.screen)
+        elif self.stage.is_x11 and widget.parent and roles.MENUS & {widget.kind, widget.parent.kind}:
+            # On X11 a menu's position is right, and may be outside its window.
+            widget.view = self.stage.screen
 
-    async def _read_if_wanted(self, widget: Widget, depth: int = 0) -> list[Node]:
-        if (name := await widget.name()) and not ANY_CLASS_NAME.fullmatch(name):
-            found = normalize_name(name) == self.wanted
-        else:
-            found = any([await self._has_wanted_name(child, depth + 1) for child in await widget.children()])
-        return await self.read(widget, depth) if found else []
+    async def _sight(self, widget: Widget, toolkit: Toolkit) -> Sight:
+        extents, region = widget.extents, widget.region
+        if not widget.parent:
+            return Sight.ON_SHOW
+        if extents and not (extents.width and extents.height):
+            if not toolkit.overflows:
+                return Sight.HIDDEN
+            region = None
+        is_in_view = bool(widget.view and region.overlap(widget.view)) if region else widget.parent.sight is Sight.ON_SHOW
+        return await toolkit.sight(widget, is_in_view)
 
-    async def _has_wanted_name(self, widget: Widget, depth: int) -> bool:
-        if (name := await widget.name()) and not ANY_CLASS_NAME.fullmatch(name):
-            return normalize_name(name) == self.wanted
-        return depth < MAX_DEPTH and any(
-            [await self._has_wanted_name(child, depth + 1) for child in await widget.children()]
-        )
+    def _admits(self, widget: Widget, is_whole: bool) -> bool:
+        """Return whether to read a widget that is out of view."""
+        scope = self.scope
+        if (scope.name is not None or is_whole) and scope.allowance > 0:
+            scope.allowance -= 1
+            return True
+        is_part_of_path = any(each.accessible in scope.path for each in (widget, *self._away_ancestors(widget)))
+        scope.is_partial |= not is_part_of_path
+        return is_part_of_path
 
-    async def _complete(self, node: Node, widget: Widget, state: State) -> None:
-        role = node.role
-        if role == "combobox":
-            label = await _label(widget)
-            shown = next(
-                (each.value or each.name for each in walk(node.children) if each.role in ("text", "textbox")), ""
-            )
-            shown = shown or await _button_label(widget)
-            node.name, node.value = label or node.name, shown or (node.name if node.name != label else None)
-            node.children = [child for child in node.children if child.role in ("textbox", "menu", "list")]
-        elif (not node.name and not node.children and role != "group") or (role == "list" and not node.name):
-            node.name = await _label(widget) or await _hint(widget)
-        if role == "textbox" and await is_password(widget):
-            is_filled = await widget.get("Text.CharacterCount")
-            node.states += ("password", "filled") if is_filled else ("password",)
-        elif role == "textbox":
-            node.value = await widget.text()
-            if State.EDITABLE not in state or State.READ_ONLY in state:
-                node.states += ("readonly",)
-        elif role in roles.NUMERIC and (number := await widget.get("Value.CurrentValue")) is not None:
-            node.value = f"{number:.10g}"
-        elif role == "text" and not node.name:
-            node.name = " ".join((await widget.text() or "").split())
+    def _away_ancestors(self, widget: Widget) -> list[Widget]:
+        return [each for each in widget.ancestors()[:3] if each.sight is Sight.SCROLLED_AWAY]
 
+    async def _read_inside(self, node: Node, widget: Widget, inherited: Inherited) -> None:
+        toolkit = self.app.toolkit_of(widget.accessible)
+        view = widget.shown if toolkit.clips(widget) and widget.region else widget.view
+        accessibles = await self._children(widget, toolkit, view, inherited.is_whole)
+        children = await for_each(lambda accessible: self._load(accessible, widget), accessibles)
+        space = await toolkit.inner_space(widget, children, self.stage) if children else widget.space
+        for child in children:
+            is_embedded = child.accessible.app != widget.accessible.app
+            child.space, child.view = _space_of_embedded(child) if is_embedded else space, view
+        nodes = await for_each(lambda child: self._read(child, inherited), children)
+        has_own_text = toolkit.embeds_text and not node.interactive and len(children) == widget.child_count
+        if has_own_text and (text := await widget.accessible.text()):
+            nodes = _with_text(text, nodes, widget, node.rect)
+        node.children = [each for group in nodes for each in group]
+        has_more = len(children) < widget.child_count and is_long(widget)
+        self.scope.is_partial |= has_more
+        if has_more or (widget.kind in roles.CLIPPING and any(self._is_cut_off(child) for child in children)):
+            node.states += ("scrollable",)
 
-async def _button_label(widget: Widget, depth: int = 0) -> str:
-    """Return the choice that a GTK 4 drop-down shows on its button, skipping the placeholder label of zero size."""
-    if depth >= 7:
-        return ""
-    for child in (await widget.children())[:3]:
-        kind = await child.call("Accessible.GetRole")
-        if kind == roles.LABEL and await child.extents():
-            return await child.name()
-        is_in_button = depth > 0 or roles.ROLES.get(kind) in ("button", "togglebutton")
-        if is_in_button and (found := await _button_label(child, depth + 1)):
-            return found
-    return ""
+    def _is_cut_off(self, child: Widget) -> bool:
+        """Return whether a good part of the child is outside its parent's view."""
+        region, shown = child.region, child.shown
+        if child.sight is not Sight.ON_SHOW or not (region and shown):
+            return child.sight is Sight.SCROLLED_AWAY
+        return max(region.width - shown.width, region.height - shown.height) > 16
 
+    async def _children(
+        self, widget: Widget, toolkit: Toolkit, view: Region | None, is_whole: bool
+    ) -> list[Accessible]:
+        if not widget.child_count:
+            return []
+        if not is_long(widget):
+            return await widget.accessible.children() if await self._is_open(widget) else []
+        rows, scope = await LongList.of(widget, toolkit), self.scope
+        found = await rows.first(scope.allowance) if is_whole else []
+        if view and widget.space.is_anchored:
+            found += await rows.on_show(view)
+        if scope.name:
+            found += await rows.named(scope.name)
+        if widget.accessible in scope.path:
+            found += [each for each in scope.path if await each.parent() == widget.accessible]
+        return list(dict.fromkeys(found))
 
-async def is_password(widget: Widget) -> bool:
-    if widget.kind == roles.PASSWORD:
-        return True
-    # GTK 4 returns a hidden entry's real text from every call but this one, which returns the bullets that it draws.
-    drawn = await widget.call("Text.GetStringAtOffset", "iu", 0, ONE_CHARACTER)
-    return drawn in BULLETS and not (await widget.text() or "").startswith(drawn)
-
-
-async def _label(widget: Widget) -> str:
-    for relation, others in await widget.call("Accessible.GetRelationSet") or []:
-        if relation == LABELLED_BY and others:
-            return CLASS_NAME.sub("", await Widget(widget.bus, *others[0]).name())
-    return ""
-
-
-async def _hint(widget: Widget) -> str:
-    """Return the widget's tooltip, or a field's placeholder."""
-    text = await widget.get("Accessible.Description")
-    if not text:
-        attributes = await widget.call("Accessible.GetAttributes") or {}
-        text = attributes.get("placeholder-text", "")
-    return " ".join(text.split())
-
-
-def _states(role: str, state: State) -> tuple[str, ...]:
-    found = [word for flag, word in FLAGS.items() if flag in state and (flag != State.PRESSED or role != "button")]
-    if State.SENSITIVE not in state and role in roles.INTERACTIVE:
-        found.append("disabled")
-    return tuple(dict.fromkeys(found))
+    async def _is_open(self, widget: Widget) -> bool:
+        """Return False for a menu's entry whose submenu is closed. It may have hundreds of entries."""
+        is_entry = widget.kind == roles.MENU and State.SELECTABLE in widget.state
+        is_drop_down = widget.parent is not None and widget.parent.kind == roles.COMBO_BOX
+        return not is_entry or is_drop_down or bool(widget.state & (State.SELECTED | State.EXPANDED | State.FOCUSED))
 
 
-def _tidy(node: Node) -> list[Node]:
-    children = node.children
-    labelled = {normalize_name(child.name) for child in children if child.role != "text" and child.name}
-    children = [child for child in children if child.role != "text" or normalize_name(child.name) not in labelled]
-    # GTK 4.8 repeats some labels within a name, as in "Open Open".
-    node.name = next((child.name for child in children if node.name == f"{child.name} {child.name}"), node.name)
-    if node.interactive and not node.name:
-        node.name = " ".join(child.name for child in children if child.role in ("text", "image") and child.name)
-    if node.interactive or node.role == "group":
-        children = [child for child in children if child.role not in ("text", "image") or child.name not in node.name]
-    node.children = children
-    # A menu button wraps a toggle button that is the same thing to a person.
-    if node.role == "button" and len(children) == 1 and children[0].role in ("button", "togglebutton"):
-        node.name, node.children = node.name or children[0].name, children[0].children
-    if node.role == "group" and not (node.name and children):
+def _space_of_embedded(child: Widget) -> Space:
+    """Return the space of what another process draws inside a widget, such as the page in a WebKitGTK view."""
+    region = next((each.region for each in child.ancestors() if each.region), None)
+    return Space().anchored(child.extents, region.x, region.y) if region and child.extents else Space(is_anchored=False)
+
+
+def _with_text(text: str, children: list[list[Node]], widget: Widget, rect: Region | None) -> list[list[Node]]:
+    """Put the runs of a container's own text between the nodes of its children."""
+    runs = [" ".join(run.split()) for run in text.split(describing.EMBEDDED)]
+    if len(runs) == 1 and children:
         return children
-    has_content = node.name or node.value or node.children or node.interactive
-    return [node] if has_content or node.role in ("window", "dialog", "canvas") else []
+    merged = []
+    for index in range(max(len(runs), len(children))):
+        if index < len(runs) and runs[index]:
+            merged.append([Node("text", runs[index], key=widget, rect=rect)])
+        merged += children[index : index + 1]
+    return merged

@@ -1,7 +1,9 @@
 """AT-SPI's role numbers, mapped to the role names that pages use. The toolkits' own names for them differ."""
 
-COMBO_BOX, LABEL, MENU, MENU_BAR, PASSWORD, POPUP_MENU, SCROLL_BAR, SCROLL_PANE = 11, 29, 33, 34, 40, 41, 48, 49
-ALERT, DIALOG, FILLER, MENU_ITEM, SEPARATOR, TOOLTIP, WINDOW = 2, 16, 20, 35, 50, 64, 69
+ALERT, COMBO_BOX, DIALOG, FILLER, FRAME, INTERNAL_FRAME, LABEL, LIST = 2, 11, 16, 20, 23, 28, 29, 31
+MENU, MENU_BAR, MENU_ITEM, PANEL, PASSWORD, POPUP_MENU, SCROLL_BAR, SCROLL_PANE = 33, 34, 35, 39, 40, 41, 48, 49
+SEPARATOR, TABLE, TOOLTIP, TREE, TREE_TABLE, VIEWPORT, WINDOW, PARAGRAPH = 50, 55, 64, 65, 66, 68, 69, 73
+TEXT_DOCUMENT, WEB_DOCUMENT, LIST_BOX, LAYERED_PANE, PAGE_TAB = 94, 95, 98, 30, 37
 
 ROLES = {
     2: "alert",
@@ -69,5 +71,10 @@ INTERACTIVE = {
 NUMERIC = {"slider", "spinbutton", "progressbar", "meter"}
 POPUPS = {WINDOW, POPUP_MENU, MENU, TOOLTIP, FILLER}
 LEFT_OUT = {SCROLL_BAR, SEPARATOR}
+MENUS = {MENU, POPUP_MENU}
+MENU_ENTRIES = {kind for kind, role in ROLES.items() if role.startswith("menuitem")} | {MENU}
+BUTTONS = {kind for kind, role in ROLES.items() if role in ("button", "togglebutton")}
+# GTK 3's icon view is a layered pane.
+LISTS = {LIST, LIST_BOX, TABLE, TREE, TREE_TABLE, LAYERED_PANE}
 # These roles clip their descendants: what lies outside one is scrolled out of view.
-CLIPPING = {SCROLL_PANE, 68, 31, 55, 65, 66}
+CLIPPING = {SCROLL_PANE, VIEWPORT, INTERNAL_FRAME, WEB_DOCUMENT, *LISTS}

@@ -3,13 +3,11 @@
 import asyncio
 import contextlib
 import os
-import re
 import termios
-from pathlib import Path
 
 from omabox.errors import OmaboxError
 from omabox.session.session import Session
-from omabox.session.toolkits import toolkit_of
+from omabox.session.toolkits import terminals_of, toolkit_of
 from omabox.system.hyprland_replies import ACTIVE_WINDOW
 
 DEADLINE = 3.0
@@ -36,7 +34,7 @@ async def password_has_focus(session: Session) -> bool:
 
 def _terminal_hides_input(pid: int) -> bool:
     """Return whether a terminal of the process reads whole lines with no echo, as only password prompts do."""
-    for number in _terminals_of(pid):
+    for number in terminals_of(pid):
         with contextlib.suppress(OSError, termios.error):
             flags = os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK
             with open(os.open(f"/dev/pts/{number}", flags), "rb", buffering=0) as terminal:
@@ -44,16 +42,6 @@ def _terminal_hides_input(pid: int) -> bool:
             if modes & termios.ICANON and not modes & termios.ECHO:
                 return True
     return False
-
-
-def _terminals_of(pid: int) -> list[str]:
-    numbers = []
-    with contextlib.suppress(OSError):
-        for name in os.listdir(f"/proc/{pid}/fd"):
-            with contextlib.suppress(OSError):
-                if os.readlink(f"/proc/{pid}/fd/{name}").endswith("/ptmx"):
-                    numbers += re.findall(r"tty-index:\s*(\d+)", Path(f"/proc/{pid}/fdinfo/{name}").read_text())
-    return numbers
 
 
 async def _in_the_browser(session: Session) -> bool:
@@ -76,8 +64,8 @@ async def _in_an_app(session: Session, pid: int) -> bool:
     if not has_bus and toolkit_of(pid) not in ("qt", "hidden"):
         return False
     from omabox.elements.targets import NotYet, retry
-    from omabox.elements.widgets.reading import is_password
-    from omabox.session.handlers.widgets.search import desktop_of
+    from omabox.elements.widgets.describing import is_password
+    from omabox.session.handlers.widgets.windows import desktop_of
 
     desktop = await desktop_of(session)
 
@@ -88,6 +76,5 @@ async def _in_an_app(session: Session, pid: int) -> bool:
 
     for app in await retry(its_names, 0 if has_bus else DEADLINE):
         if await desktop.answers(app, None) and (widget := await desktop.focus.focused_in(app)):
-            widget.kind = await widget.call("Accessible.GetRole") or 0
-            return await is_password(widget)
+            return await is_password(widget, await widget.kind())
     return False

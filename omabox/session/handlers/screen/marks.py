@@ -9,18 +9,14 @@ from omabox.actions.elements import Element
 from omabox.actions.values import Region
 from omabox.actions.widgets import WidgetSnapshot
 from omabox.actions.windows import Window
-from omabox.compositor.scene import Scene
 from omabox.elements.browser import handles, reading
 from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.page import Place
 from omabox.elements.tree import Node, element_of, walk
-from omabox.elements.widgets import geometry
-from omabox.elements.widgets.atspi import Widget
 from omabox.elements.widgets.desktop import SKIP_APP_TIMEOUT
-from omabox.elements.widgets.reading import Reader
+from omabox.elements.widgets.reading import Scope
 from omabox.errors import OmaboxError
-from omabox.session.handlers.widgets.reach import in_popup
-from omabox.session.handlers.widgets.search import Found, Search
+from omabox.session.handlers.widgets.search import Search, roots_of
 from omabox.session.session import Session
 
 MAX_MARKS = 300
@@ -44,9 +40,9 @@ async def find_marks(session: Session, screen: int, address: str | None) -> list
             continue
         try:
             async with asyncio.timeout(WINDOW_DEADLINE):
-                placed = await _in_window(session, scene, window)
+                placed = await _in_window(session, window)
         except (OmaboxError, TimeoutError) as error:
-            session.notices.append(f"{window} has no marks: {getattr(error, 'problem', 'it field_accepted too long')}")
+            session.notices.append(f"{window} has no marks: {getattr(error, 'problem', 'it took too long')}")
             continue
         for node, box in placed:
             x, y = box.x + box.width / 2 + window.at[0], box.y + box.height / 2 + window.at[1]
@@ -55,21 +51,14 @@ async def find_marks(session: Session, screen: int, address: str | None) -> list
     return marks[:MAX_MARKS]
 
 
-async def _in_window(session: Session, scene: Scene, window: Window) -> list[tuple[Node, Region]]:
+async def _in_window(session: Session, window: Window) -> list[tuple[Node, Region]]:
     if window.pid == session.by_name.browser_pid and (browser := session.by_name.running_browser):
         return await _of_page(browser, window)
     search = await Search.of(session, WidgetSnapshot(window=window.address, timeout=SKIP_APP_TIMEOUT))
     if window.pid not in (await search.desktop.apps()).values():
         return []
-    scale, placed, offset = scene.screen(window.screen).scale, [], None
-    for node in walk(await search.windows(Reader(MAX_MARKS))):
-        widget = node.key
-        if node.interactive and isinstance(widget, Widget) and not in_popup(Found(node, widget)):
-            frame = [widget, *widget.ancestors()][-1]
-            offset = offset or await geometry.offset_in_window(frame, window.size[0] / scale, window.size[1] / scale)
-            if part := await geometry.visible_part(widget):
-                placed.append((node, _scaled(part.x + offset[0], part.y + offset[1], part.width, part.height, scale)))
-    return placed
+    controls = [node for node in walk(roots_of(await search.windows(Scope()))) if node.interactive]
+    return [(node, node.rect.moved(-window.at[0], -window.at[1])) for node in controls if node.rect]
 
 
 async def _of_page(browser: Browser, window: Window) -> list[tuple[Node, Region]]:

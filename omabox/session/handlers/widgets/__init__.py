@@ -1,3 +1,3 @@
 """The handlers for native apps."""
 
-HANDLER_MODULES = ("reading", "input")
+HANDLER_MODULES = ("reading", "input", "fields", "choices")

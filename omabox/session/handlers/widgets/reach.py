@@ -1,219 +1,208 @@
-"""Bringing a widget into view and clicking it, as a person would."""
+"""Reaching a widget: by the pointer where its aim is proved, or else by the keyboard or the toolkit's own action."""
 
 import asyncio
 import contextlib
 import math
 import time
-from collections.abc import Awaitable, Callable
 
-from omabox.actions.elements import quoted
 from omabox.actions.input import Button
-from omabox.actions.values import Region
-from omabox.actions.windows import Layer
-from omabox.compositor.pointer import HORIZONTAL, NOTCH_DISTANCE, VERTICAL, Point
-from omabox.elements.targets import NotYet
-from omabox.elements.widgets import roles
-from omabox.elements.widgets.atspi import ROOT, State, Widget
-from omabox.elements.widgets.desktop import SKIP_APP_TIMEOUT, Frame
-from omabox.elements.widgets.geometry import offset_in_window, visible_part
-from omabox.errors import OmaboxError, TimedOut
+from omabox.actions.windows import Window
+from omabox.compositor.focus_watch import EXCLUSIVE, keyboard_layers
+from omabox.compositor.pointer import HOVER_PAUSE, Point
+from omabox.compositor.scene import Scene
+from omabox.elements.targets import NotYet, comes_true
+from omabox.elements.widgets.atspi import Accessible, State
+from omabox.errors import OmaboxError
 from omabox.link.waiting import first_of
-from omabox.session.handlers.input.pointer import Aim, aim_at
+from omabox.session.handlers.widgets import aiming, blocking, menus, scrolling, treeless
+from omabox.session.handlers.widgets.aiming import Unproved, caught_up
 from omabox.session.handlers.widgets.search import Found, Search
+from omabox.session.handlers.windows.windows import bring_forward
 
+# How long an app gets to show the effect of input.
+EFFECT_TIMEOUT = 2.0
+# How long a widget's position may stay unproved, as while its window is resized, before the pointer is given up.
+SETTLE_TIMEOUT = 0.5
 # Two clicks at one place within this time make a double click. Only the roles below count it as two clicks.
 DOUBLE_CLICK_TIME = 0.45
-COUNTS_EACH_CLICK = {"button", "togglebutton", "checkbox", "radio", "switch"}
-MENUS = (roles.MENU, roles.POPUP_MENU)
-MAX_CHILDREN_SEARCHED, MAX_MENU_DEPTH = 30, 8
-MAX_SCROLL_ATTEMPTS = 12
-MAX_NOTCHES, NOTCHES_AT_ONCE = 10_000, 50
-# A toolkit scrolls with its next frame, or over a few.
-SCROLL_PAUSE = 0.05
+COUNTS_EACH_CLICK = {"button", "togglebutton", "checkbox", "radio", "switch", "menuitem"}
+KEYBOARD_ROLES = {"button", "togglebutton", "checkbox", "radio", "switch", "combobox", "link"}
+# The names that toolkits give to the action that a click has.
+CLICK_ACTIONS = ("click", "press", "showmenu", "toggle", "activate", "jump", "open")
+MAX_TABS = 60
 
 
-async def caught_up(search: Search, widget: Widget) -> None:
-    """Wait until the app has handled the input sent so far. Give up after a short time if it is busy."""
-    root = Widget(widget.bus, widget.app, ROOT)
-
-    async def ask_twice() -> None:
-        # The first reply may come from the same event loop iteration that reads the input.
-        for _ in range(2):
-            await root.call("Accessible.GetRole")
-
-    await first_of(ask_twice(), timeout=SKIP_APP_TIMEOUT)
+async def press(search: Search, found: Found, *combos: str) -> None:
+    keyboard = search.session.compositor.keyboard
+    layout = await keyboard.layout()
+    await keyboard.send_keys(layout, [layout.combo(combo) for combo in combos], as_text=False)
+    await caught_up(found.widget)
 
 
-def in_popup(found: Found) -> bool:
-    return any(above.kind in MENUS for above in found.widget.ancestors())
-
-
-async def open_menu(widget: Widget) -> Widget | None:
-    """Return an open menu of the widget's app, or None. A click outside that menu would only close it."""
-
-    async def search_below(parent: Widget, depth: int) -> Widget | None:
-        for child in (await parent.children())[:MAX_CHILDREN_SEARCHED]:
-            kind, state = await asyncio.gather(child.call("Accessible.GetRole"), child.state())
-            # In GTK 3 a menu and its entry are one object, which is selected while the menu is open.
-            if kind in MENUS and State.VISIBLE in state and (State.SELECTED in state or State.SELECTABLE not in state):
-                return child
-            may_hold_menu = kind not in MENUS and (kind in (roles.MENU_BAR, roles.MENU_ITEM, roles.WINDOW) or depth < 2)
-            if may_hold_menu and State.VISIBLE in state and (found := await search_below(child, depth + 1)):
-                return found
-        return None
-
-    return await search_below(Widget(widget.bus, widget.app, ROOT), 0)
-
-
-async def check_unblocked(search: Search, found: Found) -> Frame:
-    frame, frames = await search.frames_of(found)
-    for other in frames:
-        if State.MODAL in other.state and State.MODAL not in frame.state:
-            raise NotYet(f"{found} is covered by the dialog {quoted(other.title)}", hint="answer that first")
-    menu = await search.ask(found, open_menu(found.widget))
-    if menu and not in_popup(found):
-        raise NotYet(f"{found} is covered by an open menu", hint="close that with `omabox keys Escape`")
-    return frame
-
-
-async def close_menus(search: Search, found: Found, escape: Callable[[], Awaitable[None]]) -> None:
-    for _ in range(MAX_MENU_DEPTH):
-        if not await search.ask(found, open_menu(found.widget)):
-            return
-        await escape()
-
-
-async def close_leftover_menus(search: Search, found: Found, escape: Callable[[], Awaitable[None]]) -> None:
-    """Close the menus that Qt leaves open after an entry is activated through AT-SPI."""
-    entry = found.widget
-    if entry.parent and entry.parent.kind == roles.POPUP_MENU:
-        with contextlib.suppress(TimedOut):
-            if not await search.ask(found, entry.children()):
-                await close_menus(search, found, escape)
-
-
-async def focus(search: Search, found: Found) -> None:
-    if not in_popup(found):
-        await click(search, found)
-    elif "focused" not in found.node.states and not await search.ask(found, found.widget.call("Component.GrabFocus")):
-        raise OmaboxError(f"{found} is in a popup, and does not take the focus", hint="use `omabox keys Tab`")
-
-
-async def click(search: Search, found: Found, button: Button = "left", count: int = 1) -> None:
-    if "disabled" in found.node.states:
+async def within_reach(search: Search, found: Found, *, needs_enabled: bool = True) -> tuple[Scene, Found]:
+    """Bring the widget's window forward and the widget into view. Raise if something keeps input from it."""
+    if needs_enabled and "disabled" in found.node.states:
         raise NotYet(f"{found} is disabled", hint="`omabox widget snapshot` may show what the app wants first")
-    if in_popup(found):
-        await _activate(search, found)
-        return
-    frame = await check_unblocked(search, found)
-    compositor = search.session.compositor
-    aim, point = await _locate(search, found, frame)
-    last_point, last_time = search.session.by_name.last_click
-    if found.node.role not in COUNTS_EACH_CLICK and math.dist(point, last_point) < 8:
-        await asyncio.sleep(last_time + DOUBLE_CLICK_TIME - time.monotonic())
-    await compositor.pointer.hover(aim.scene.screens, point)
-    frame, _ = await search.frames_of(found)
-    _, point_now = await _locate(search, found, frame)
-    if point_now != point:
-        raise NotYet(f"{found} keeps moving", hint="use `omabox wait still`")
-    await compositor.pointer.click(button, count)
-    search.session.by_name.last_click = point, time.monotonic()
-    await caught_up(search, found.widget)
+    await check_unblocked(search, found)
+    compositor, surface = search.session.compositor, found.window.surface
+    scene = await compositor.scene()
+    if isinstance(surface, Window):
+        if not (now := next(iter(scene.matches(surface.address)), None)) or now.region != surface.region:
+            raise NotYet(f"the window of {found} has moved or closed", hint="use `omabox wait still`")
+        assert isinstance(now, Window)
+        if (not now.visible or scene.above(now)) and not blocking.has_open_menu(found.window):
+            await _bring_forward(search, found, now)
+            scene = await compositor.scene()
+    return scene, found if found.is_ocr else await scrolling.into_view(search, scene, found)
 
 
-async def _activate(search: Search, found: Found) -> None:
-    """Click a widget in a popup through its AT-SPI action, since Wayland does not reveal where a popup is."""
-    widget = found.widget
-    names = [action[0].lower() for action in await search.ask(found, widget.call("Action.GetActions")) or []]
-    index = next(
-        (names.index(name) for name in ("click", "press", "showmenu", "toggle", "activate") if name in names), None
-    )
-    if index is None:
-        raise OmaboxError(
-            f"{found} is in a popup, and offers no click",
-            hint="use `omabox keys COMBO`, or `omabox shot` and `omabox click X Y`",
-        )
-    # If the action opens a dialog, Qt replies only when that has closed.
-    await first_of(widget.call("Action.DoAction", "i", index), caught_up(search, widget))
-    await caught_up(search, widget)
-
-
-async def _locate(search: Search, found: Found, frame: Frame) -> tuple[Aim, Point]:
-    if not frame.surface:
-        raise NotYet(f"the window of {found} is not on a screen", hint="see `omabox windows`")
+async def _bring_forward(search: Search, found: Found, window: Window) -> None:
     try:
-        selector = f"layer:{frame.surface.name}" if isinstance(frame.surface, Layer) else frame.surface.address
-        aim = await aim_at(search.session.compositor, 0, selector)
-        surface, scale = aim.surface or frame.surface, aim.screen.scale
-        offset = await search.ask(
-            found, offset_in_window(frame.widget, surface.size[0] / scale, surface.size[1] / scale)
-        )
-
-        def point_at(x: float, y: float) -> Point:
-            return aim.point(int((x + offset[0]) * scale), int((y + offset[1]) * scale))
-
-        shown = await search.ask(found, visible_part(found.widget)) or await _scroll_to(search, found, aim, point_at)
-        # A check box may be wider than its clickable part, so aim at its left end.
-        width = min(shown.height, shown.width) if found.node.role in ("checkbox", "radio") else shown.width
-        return aim, point_at(shown.x + width / 2, shown.y + shown.height / 2)
+        await bring_forward(search.session.compositor, window)
     except OmaboxError as error:
-        if error.exit_code != 1 or isinstance(error, NotYet):
-            raise
         raise NotYet(f"{found} is out of reach: {error.problem}", hint=error.hint) from None
 
 
-async def _scroll_to(search: Search, found: Found, aim: Aim, point_at: Callable[[float, float], Point]) -> Region:
-    widget, pointer = found.widget, search.session.compositor.pointer
-    clips = [above for above in widget.ancestors() if above.kind in roles.CLIPPING]
-    if clips and not await search.ask(found, widget.extents()):
-        # GTK 3 gives no position for a row that is out of view, but scrolls to one that gets the focus.
-        await search.ask(found, _show_by_focus(widget))
-    pixels_per_notch: float = 60
-    for _ in range(MAX_SCROLL_ATTEMPTS if clips else 0):
-        await asyncio.sleep(SCROLL_PAUSE)
-        if shown := await search.ask(found, visible_part(widget)):
-            return shown
-        views = [view for clip in clips if (view := await search.ask(found, visible_part(clip)))]
-        before = await search.ask(found, widget.extents()) if views else None
-        if not before:
-            continue
-        view = views[0]
-        if view.y <= before.y + before.height / 2 < view.y + view.height:
-            axis, gap = HORIZONTAL, before.x + before.width / 2 - view.x - view.width / 2
+async def check_unblocked(search: Search, found: Found) -> None:
+    obstruction = blocking.obstruction(found.window, found.node)
+    by_name = search.session.by_name
+    if obstruction is blocking.OPEN_MENU and by_name.last_filled == found.window.surface.address:
+        # These are the suggestions that our own typing brought up.
+        by_name.last_filled = None
+        await press(search, found, "Escape")
+    if obstruction:
+        raise NotYet(f"{found} is covered by {obstruction.what}", hint=obstruction.hint)
+    by_name.last_filled = None
+
+
+async def hover(search: Search, found: Found, *, needs_enabled: bool = False) -> tuple[Scene, Point]:
+    """Put the pointer on the target, and return where that is."""
+    scene, found = await within_reach(search, found, needs_enabled=needs_enabled)
+    if not found.is_ocr:
+        return scene, await aiming.point_at(search, scene, found)
+    key, stage = found.node.key, found.window.stage
+    assert treeless.is_ocr_key(key)
+    rect = (await treeless.node_now(search.session, found.window, key)).rect
+    assert rect
+    pixel = rect.x + rect.width / 2, rect.y + rect.height / 2
+    spot = (pixel[0] - stage.surface.at[0]) / stage.scale, (pixel[1] - stage.surface.at[1]) / stage.scale
+    if cover := aiming.window_over(scene, stage, spot):
+        raise NotYet(f"{found} is covered by {cover}", hint="move or close that; see `omabox shot`")
+    point = await aiming.move_to(search, scene, stage, spot)
+    await asyncio.sleep(HOVER_PAUSE)
+    aiming.check_pointer(search, scene, found, spot, stage.popup_at(*spot))
+    return scene, point
+
+
+async def click(search: Search, found: Found, button: Button = "left", count: int = 1, hold: float = 0) -> None:
+    try:
+        await click_by_pointer(search, found, button, count, hold)
+    except Unproved as error:
+        if (button, count, hold) != ("left", 1, 0) or not _has_settled(search, found):
+            raise
+        if await _click_by_action(search, found):
+            search.session.notices.append(f"{error.problem}, so the toolkit's own action was used")
+        elif await _click_by_keyboard(search, found):
+            search.session.notices.append(f"{error.problem}, so the keyboard was used")
         else:
-            axis, gap = VERTICAL, before.y + before.height / 2 - view.y - view.height / 2
-        notches = int(math.copysign(min(max(abs(gap) / pixels_per_notch, 1), MAX_NOTCHES), gap))
-        # Hover at the view's edge, since a slider under the pointer would consume the wheel events.
-        await pointer.hover(aim.scene.screens, point_at(view.x + view.width - 4, view.y + view.height / 2))
-        await _turn_wheel(search, widget, axis, notches)
-        after = await _wait_for_scroll_end(search, found, before)
-        if after and (moved := abs(after.y - before.y) + abs(after.x - before.x)):
-            pixels_per_notch = moved / abs(notches)
-    raise NotYet(f"{found} is out of view", hint="scroll to it with `omabox scroll down`, or enlarge its window")
+            raise
 
 
-async def _turn_wheel(search: Search, widget: Widget, axis: int, notches: int) -> None:
-    """Scroll one notch at a time, since Qt scrolls by at most a page for one event."""
-    compositor, sign = search.session.compositor, 1 if notches > 0 else -1
-    for sent in range(1, abs(notches) + 1):
-        compositor.pointer.axis(axis, sign * NOTCH_DISTANCE, sign)
-        if not sent % NOTCHES_AT_ONCE:
-            await compositor.wayland.roundtrip()
-            await caught_up(search, widget)
+def _has_settled(search: Search, found: Found) -> bool:
+    return found.widget.space.is_anchored or search.has_waited(SETTLE_TIMEOUT)
 
 
-async def _wait_for_scroll_end(search: Search, found: Found, before: Region | None) -> Region | None:
-    await search.session.compositor.wayland.roundtrip()
-    while True:
-        await asyncio.sleep(SCROLL_PAUSE)
-        await caught_up(search, found.widget)
-        now = await search.ask(found, found.widget.extents())
-        if now == before:
-            return now
-        before = now
+async def click_by_pointer(
+    search: Search, found: Found, button: Button = "left", count: int = 1, hold: float = 0
+) -> None:
+    by_name = search.session.by_name
+    last_point, last_time = by_name.last_click
+    _, point = await hover(search, found, needs_enabled=True)
+    pause = last_time + DOUBLE_CLICK_TIME - time.monotonic()
+    if found.node.role not in COUNTS_EACH_CLICK and math.dist(point, last_point) < 8 and pause > 0:
+        await asyncio.sleep(pause)
+        _, point = await hover(search, found, needs_enabled=True)
+    is_entry = button == "left" and not found.is_ocr and menus.is_entry(found)
+    if is_entry and await menus.has_opened(search, found):
+        return
+    before = await menus.appearance(search, found) if is_entry else None
+    await search.session.compositor.pointer.click(button, count, hold)
+    by_name.last_click = point, time.monotonic()
+    if not found.is_ocr:
+        await caught_up(found.widget)
+    if before and not await comes_true(lambda: menus.has_reacted(search, found, before), EFFECT_TIMEOUT):
+        raise OmaboxError(f"{found} was clicked, but its menu did not react", hint="look with `omabox shot`")
 
 
-async def _show_by_focus(widget: Widget) -> None:
-    for each in (widget, *widget.ancestors()[:3]):
-        if State.FOCUSABLE in await each.state() and await each.call("Component.GrabFocus"):
+async def _click_by_action(search: Search, found: Found) -> bool:
+    accessible = found.widget.accessible
+    if found.toolkit.action_blocks or found.node.role in ("textbox", "cell", "text"):
+        return False
+    count = await search.ask(found, accessible.get("Action.NActions")) or 0
+    names = [str(await search.ask(found, accessible.call("Action.GetName", "i", n))).lower() for n in range(count)]
+    index = next((names.index(name) for name in CLICK_ACTIONS if name in names), None)
+    if index is None:
+        return False
+    doing = asyncio.ensure_future(accessible.call("Action.DoAction", "i", index))
+    # If the action opens a dialog, Qt replies only when that has closed.
+    await first_of(doing, caught_up(found.widget))
+    await caught_up(found.widget)
+    return not doing.done() or bool(doing.result())
+
+
+async def _click_by_keyboard(search: Search, found: Found) -> bool:
+    if found.node.role not in KEYBOARD_ROLES or not await _focus_by_keyboard(search, found):
+        return False
+    await press(search, found, "Return" if found.node.role == "link" else "space")
+    return True
+
+
+async def focus(search: Search, found: Found) -> None:
+    """Give the widget the keyboard, and raise unless both its app and Hyprland then say that it has it."""
+    _, found = await within_reach(search, found)
+    if await has_focus(search, found):
+        return
+    with contextlib.suppress(Unproved):
+        await click_by_pointer(search, found)
+        if await comes_true(lambda: has_focus(search, found), SETTLE_TIMEOUT):
             return
+    if not await _focus_by_keyboard(search, found):
+        raise NotYet(f"{found} does not take the focus, so nothing was typed", hint="look with `omabox shot`")
+
+
+async def _focus_by_keyboard(search: Search, found: Found) -> bool:
+    surface, accessible = found.window.surface, found.widget.accessible
+    if isinstance(surface, Window) and not await _window_has_keyboard(search, found):
+        await _bring_forward(search, found, surface)
+    if await search.ask(found, accessible.call("Component.GrabFocus")):
+        return await comes_true(lambda: has_focus(search, found), SETTLE_TIMEOUT)
+    for _ in range(MAX_TABS if found.toolkit.tab_out_of_text else 0):
+        if await has_focus(search, found):
+            return True
+        await press(search, found, found.toolkit.tab_out_of_text or "")
+    return False
+
+
+async def has_focus(search: Search, found: Found) -> bool:
+    return await search.ask(found, _holds_focus(found.widget.accessible)) and await _window_has_keyboard(search, found)
+
+
+async def _holds_focus(accessible: Accessible, depth: int = 0) -> bool:
+    """Return whether the widget has the focus, or a part of it has, such as a document's paragraph."""
+    if State.FOCUSED in await accessible.state():
+        return True
+    if depth == 2 or not 0 < await accessible.child_count() <= MAX_TABS:
+        return False
+    for child in await accessible.children():
+        if State.EDITABLE in await child.state() and await _holds_focus(child, depth + 1):
+            return True
+    return False
+
+
+async def _window_has_keyboard(search: Search, found: Found) -> bool:
+    compositor, surface = search.session.compositor, found.window.surface
+    layers = await keyboard_layers(compositor)
+    if not isinstance(surface, Window):
+        return surface.name in layers
+    is_active = any(each.active and each.address == surface.address for each in (await compositor.scene()).windows)
+    return is_active and EXCLUSIVE not in layers.values()

@@ -1,86 +1,96 @@
 """Reading native apps, and waiting for their widgets."""
 
-import time
+from msgspec.structs import replace
 
 from omabox.actions.base import Done
 from omabox.actions.elements import Element, Snapshot, quoted
 from omabox.actions.widgets import WidgetRead, WidgetSnapshot, WidgetWait
 from omabox.elements import targets, tree
-from omabox.elements.targets import FIELDS, NotYet, retry
-from omabox.elements.widgets.reading import Reader
+from omabox.elements.targets import FIELDS, Missing, NotYet, retry
+from omabox.elements.tree import LANDMARKS, Node
+from omabox.elements.widgets.reading import Scope
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.handlers.registry import redacting_handler
-from omabox.session.handlers.widgets.search import Search
+from omabox.session.handlers.widgets.search import Query, Search, roots_of
+from omabox.session.handlers.widgets.windows import NOT_ANSWERING
 from omabox.session.session import Session
 
 REMEMBERED_TREES = 8
-# An app joins the accessibility bus a moment after that has started, or after its window has opened.
-JOIN_TIMEOUT = 2.0
+OUT_OF_VIEW = "(what is scrolled out of view is left out; actions still find it by name, and --within TARGET lists it)"
 
 
 @redacting_handler
 async def snapshot(session: Session, action: WidgetSnapshot) -> Snapshot:
     search = await Search.of(session, action)
-    joined_by = time.monotonic() + min(JOIN_TIMEOUT, action.timeout / 2)
 
-    async def attempt() -> Snapshot:
-        # Read at most half the limit of one list, so that a long list leaves room for what follows it.
-        reader = Reader(action.limit if action.within else max(action.limit // 2, 50))
-        if action.within:
-            found = await search.find(action.within, tree.LANDMARKS)
-            roots = await search.ask(found, reader.read(found.widget))
-        else:
-            roots = await search.windows(reader)
-            if time.monotonic() < joined_by and await search.some_app_is_pending(roots):
-                raise NotYet("an app has yet to show its widgets", hint="")
-        trees, scope = search.desktop.last_trees, action.within or action.window
-        before, trees[scope] = trees.pop(scope, None), roots
-        for old in list(trees)[:-REMEMBERED_TREES]:
-            del trees[old]
-        since = before if action.changed else None
-        return tree.snapshot(
-            roots,
-            session.by_name.refs,
-            interactive=action.interactive,
-            limit=action.limit,
-            since=since,
-            partial=reader.cut,
-        )
+    async def read() -> tuple[list[Node], Scope]:
+        if not action.within:
+            scope = Scope()
+            trees = await search.windows(scope)
+            await search.add_ocr(trees)
+            return roots_of(trees), scope
+        found = await search.find(Query(action.within, action.role, preferred_roles=LANDMARKS))
+        if found.is_ocr:
+            return [found.node], Scope()
+        scope = Scope.toward(found.widget, whole=True, allowance=action.limit)
+        found = await search.refresh(found, scope)
+        await search.add_ocr([found.window])
+        return [found.node], scope
 
-    return await retry(attempt, action.timeout)
+    roots, scope = await retry(read, action.timeout)
+    trees, subject = search.desktop.last_trees, action.within or action.window
+    before, trees[subject] = trees.pop(subject, None), roots
+    for old in list(trees)[:-REMEMBERED_TREES]:
+        del trees[old]
+    result = tree.snapshot(
+        roots,
+        session.by_name.refs,
+        interactive=action.interactive,
+        limit=action.limit,
+        since=before if action.changed else None,
+        partial=scope.allowance <= 0,
+    )
+    if scope.is_partial and not (result.truncated or action.within or action.changed):
+        return replace(result, text=f"{result.text}\n{OUT_OF_VIEW}", truncated=True)
+    return result
 
 
 @redacting_handler
 async def read(session: Session, action: WidgetRead) -> Element:
     search = await Search.of(session, action)
-    node = (await retry(lambda: search.find(action.target, FIELDS), action.timeout)).node
+    node = (await retry(lambda: search.find(Query.of(action, action.target, FIELDS)), action.timeout)).node
     if "password" in node.states:
         hint = "`omabox widget snapshot` says whether it is filled"
         raise OmaboxError(f"{targets.describe(node)} holds a password", hint=hint)
-    return Element(0, node.role, node.name, node.value, node.states, session.by_name.refs.of(node))
+    return Element(0, node.role, node.name, node.value, node.states, session.by_name.refs.of(node), rect=node.rect)
 
 
 @redacting_handler
 async def wait(session: Session, action: WidgetWait) -> Done:
-    search = await Search.of(session, action)
+    search, query = await Search.of(session, action), Query.of(action, action.target)
 
-    async def present() -> list[tree.Node]:
-        if tree.REF.fullmatch(action.target):
-            return [(await search.find(action.target)).node]
-        roots = await search.windows(Reader(wanted=targets.name_in(action.target)))
-        hung = [root for root in roots if "not answering" in root.states]
-        if action.gone and hung:
-            raise TimedOut(f"{targets.describe(hung[0])} does not answer", hint="name another with --window")
-        # The target may also match a widget's value, such as the text of a field.
-        holding = [node for node in tree.walk(roots) if (node.value or "").strip() == action.target.strip()]
-        found = targets.matches(roots, action.target, action.role) or holding
-        return found or [targets.pick(roots, session.by_name.refs, action.target, action.role)]
+    async def present() -> list[Node]:
+        try:
+            return [each.node for each in await search.find_all(query)]
+        except Missing:
+            trees = await search.windows(Scope())
+            hung = [each.roots[0] for each in trees if each.is_marked(NOT_ANSWERING)]
+            if action.gone and hung:
+                raise TimedOut(
+                    f"{targets.describe(hung[0])} does not answer", hint="name another with --window"
+                ) from None
+            # The target may also match a widget's value, such as the text of a field.
+            wanted = action.target.strip()
+            holding = [node for node in tree.walk(roots_of(trees)) if wanted and (node.value or "").strip() == wanted]
+            if holding and not (action.within or action.id or action.nth):
+                return holding
+            raise
 
     async def attempt() -> Done:
         try:
             nodes = await present()
-        except OmaboxError as error:
-            if action.gone and not isinstance(error, TimedOut) and error.exit_code == 1:
+        except (Missing, targets.StaleRef):
+            if action.gone:
                 return Done()
             raise
         fitting = [node for node in nodes if action.value is None or (node.value or "").strip() == action.value.strip()]

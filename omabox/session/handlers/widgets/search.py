@@ -1,52 +1,73 @@
-"""Reading the windows that an action is about, and finding its widget there."""
+"""Finding the one widget that an action is about."""
 
-import asyncio
-from collections.abc import Awaitable, Collection
-from dataclasses import dataclass
+import time
+from collections.abc import Awaitable, Callable, Collection
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from dbus_next.signature import Variant
-
-from omabox.actions.widgets import OnWidgets
+from omabox.actions.elements import quoted
+from omabox.actions.widgets import OnWidget, OnWidgets
 from omabox.actions.windows import Window
+from omabox.compositor.scene import Scene
 from omabox.elements import targets
-from omabox.elements.targets import NotYet
-from omabox.elements.tree import REF, Node, numbered
-from omabox.elements.widgets.atspi import AtSpi, State, Widget
-from omabox.elements.widgets.desktop import SKIP_APP_TIMEOUT, Desktop, Frame, Surface, hung
-from omabox.elements.widgets.reading import Reader
-from omabox.errors import OmaboxError, TimedOut
-from omabox.session.bus import PROPERTIES
+from omabox.elements.targets import Missing, NotYet
+from omabox.elements.tree import LANDMARKS, REF, Node, numbered, walk
+from omabox.elements.widgets.atspi import State, for_each
+from omabox.elements.widgets.describing import ids_of
+from omabox.elements.widgets.desktop import Desktop, Surface
+from omabox.elements.widgets.reading import Scope
+from omabox.elements.widgets.toolkits import Toolkit
+from omabox.elements.widgets.widget import Widget
+from omabox.errors import OmaboxError, UsageError
+from omabox.session.handlers.widgets import blocking, treeless
+from omabox.session.handlers.widgets.windows import NOT_ANSWERING, WindowReader, WindowTree, desktop_of
 from omabox.session.session import Session
-from omabox.session.toolkits import toolkit_of
 
 T = TypeVar("T")
-
-LAUNCHER = ("org.a11y.Bus", "/org/a11y/bus")
-
-
-async def desktop_of(session: Session) -> Desktop:
-    if not session.by_name.desktop:
-        try:
-            (address,) = await session.bus.call(*LAUNCHER, "org.a11y.Bus.GetAddress")
-        except OmaboxError as error:
-            raise OmaboxError(f"there is no accessibility bus: {error.problem}", hint="install at-spi2-core") from None
-        await session.bus.call(
-            *LAUNCHER, f"{PROPERTIES}.Set", "ssv", "org.a11y.Status", "IsEnabled", Variant("b", True)
-        )
-        bus = await AtSpi.connect(address)
-        session.by_name.desktop = session.by_name.desktop or Desktop(bus, session.by_name.refs)
-    return session.by_name.desktop
 
 
 @dataclass(frozen=True)
 class Found:
     node: Node
-    widget: Widget
-    ref: str | None = None
+    window: WindowTree
+
+    @property
+    def is_ocr(self) -> bool:
+        return not isinstance(self.node.key, Widget)
+
+    @property
+    def widget(self) -> Widget:
+        if not isinstance(self.node.key, Widget):
+            raise OmaboxError(
+                f"{self} was read by OCR, which cannot tell a widget's state or contents",
+                hint="use `omabox widget click TARGET` and `omabox keys COMBO`, and look with `omabox text`",
+            )
+        return self.node.key
+
+    @property
+    def toolkit(self) -> Toolkit:
+        return self.window.toolkit_of(self.widget)
 
     def __str__(self) -> str:
         return targets.describe(self.node)
+
+
+@dataclass(frozen=True)
+class Query:
+    """A target, and all that narrows it."""
+
+    target: str
+    role: str | None = None
+    within: str | None = None
+    nth: int | None = None
+    id: str | None = None
+    preferred_roles: Collection[str] = ()
+    # Only nodes that pass this can match.
+    condition: Callable[[Found], bool] | None = None
+
+    @classmethod
+    def of(cls, action: OnWidget[Any], target: str, preferred_roles: Collection[str] = ()) -> "Query":
+        return cls(target, action.role, action.within, action.nth, action.id, preferred_roles)
 
 
 @dataclass(frozen=True)
@@ -54,115 +75,178 @@ class Search:
     session: Session
     desktop: Desktop
     action: OnWidgets[Any]
+    started: float = field(default_factory=time.monotonic)
 
     @classmethod
     async def of(cls, session: Session, action: OnWidgets[Any]) -> "Search":
         return cls(session, await desktop_of(session), action)
 
-    async def surfaces(self) -> list[Surface]:
-        scene = await self.session.compositor.scene()
-        return [*scene.windows, *scene.layers]
+    def has_waited(self, seconds: float) -> bool:
+        """Return whether the action has run for that long, or for half its timeout if that is less."""
+        return time.monotonic() - self.started >= min(seconds, self.action.timeout / 2)
 
-    async def windows(self, reader: Reader) -> list[Node]:
+    async def windows(self, scope: Scope) -> list[WindowTree]:
         """Read the widget tree of every window, or of the one that the action names."""
-        scene, apps = await asyncio.gather(self.session.compositor.scene(), self.desktop.apps())
+        scene = await self.session.compositor.scene()
         chosen: list[Surface] = [*scene.windows]
         if selector := self.action.window:
             if not scene.matches(selector):
-                raise NotYet(f"no window matches {selector!r}", hint=scene.describe(selector))
+                raise Missing(f"no window matches {selector!r}", hint=scene.describe(selector))
             chosen = [scene.find(selector)]
-        roots: list[Node] = []
-        for pid in dict.fromkeys(surface.pid for surface in chosen):
-            own = [surface for surface in chosen if surface.pid == pid]
-            found = [] if pid == self.session.by_name.browser_pid else [app for app in apps if apps[app] == pid]
-            nodes = [
-                node for app in found for node in await self._of_app(app, own, [*scene.windows, *scene.layers], reader)
-            ]
-            if selector and not nodes:
-                hint = "use `omabox browser snapshot` for pages, and otherwise `omabox shot` and `omabox click X Y`"
-                raise NotYet(f"{own[0]} shows no widgets", hint=hint)
-            roots += nodes or [_placeholder(surface, "no widgets") for surface in own]
-        return numbered(roots)
+        return await self._read(scene, chosen, scope, insists=bool(selector))
 
-    async def some_app_is_pending(self, roots: list[Node]) -> bool:
-        """Return whether a window shows no widgets although its toolkit should expose them."""
-        bare = {root.name for root in roots if "no widgets" in root.states}
-        windows = (await self.session.compositor.scene()).windows if bare else []
-        return any(window.title in bare and toolkit_of(window.pid) for window in windows)
+    async def _read(self, scene: Scene, chosen: list[Surface], scope: Scope, *, insists: bool) -> list[WindowTree]:
+        trees = await WindowReader(self.session, self.desktop, scene, scope, self.action.timeout, insists).read(chosen)
+        for tree in trees:
+            numbered(tree.roots)
+        return trees
 
-    async def _of_app(self, app: str, own: list[Surface], surfaces: list[Surface], reader: Reader) -> list[Node]:
-        async def read() -> list[Node]:
-            frames = await self.desktop.frames(app, own[0].pid, surfaces)
-            has_modal = any(State.MODAL in frame.state for frame in frames)
-            roots = []
-            for frame in frames:
-                is_modal = State.MODAL in frame.state
-                is_wanted = frame.surface in own if frame.surface else not (self.action.window and is_modal)
-                if not is_wanted:
-                    continue
-                nodes = await reader.read(frame.widget)
-                if has_modal and not is_modal and frame.surface:
-                    for node in nodes:
-                        node.states += ("blocked",)
-                roots += nodes
-            return roots
+    async def add_ocr(self, trees: list[WindowTree]) -> bool:
+        """Give windows with no tree, and canvases, the text that OCR finds. Return whether there were any."""
+        may_wait = not self.has_waited(treeless.JOIN_TIMEOUT)
+        return await treeless.add_ocr(self.session, trees, is_named=bool(self.action.window), may_wait=may_wait)
 
-        timeout = self.action.timeout if self.action.window else None
-        try:
-            if not await self.desktop.answers(app, timeout and max(timeout, SKIP_APP_TIMEOUT)):
-                raise hung(f"the app of {own[0]}")
-            return await self.desktop.unless_hung(app, f"the app of {own[0]}", read(), self.action.timeout)
-        except TimedOut:
-            if self.action.window:
-                raise
-            return [_placeholder(surface, "not answering") for surface in own]
+    async def find(self, query: Query) -> Found:
+        found = await self.find_all(query)
+        if len(found) > 1:
+            raise UsageError(
+                f"{_wording(query)} is ambiguous: it matches {len(found)} elements",
+                hint="use a ref, or narrow it with --role, --within or --nth",
+                detail=targets.listing([each.node for each in found], self.session.by_name.refs),
+            )
+        targets.inherit(self.session.by_name.refs, query.target, found[0].node)
+        return found[0]
 
-    async def find(self, target: str, preferred_roles: Collection[str] = ()) -> Found:
-        refs = self.session.by_name.refs
-        if REF.fullmatch(target):
-            node = targets.known(refs, target)
-            if not isinstance(node.key, Widget):
-                hint = "use a browser command, such as `omabox browser click TARGET`"
-                raise OmaboxError(f"{target} is an element of a page", hint=hint)
-            return await self.refresh(Found(node, node.key, target))
-        roots = await self.windows(Reader(wanted=targets.name_in(target)))
-        # Prefer a dialog's button to one of the same name in the window that the dialog blocks.
-        unblocked = [root for root in roots if "blocked" not in root.states]
-        candidates = unblocked if targets.matches(unblocked, target, self.action.role) else roots
-        try:
-            node = targets.pick(candidates, refs, target, self.action.role, preferred_roles)
-        except NotYet as error:
-            hung_windows = [targets.describe(root) for root in roots if "not answering" in root.states]
-            note = f" ({', '.join(hung_windows)} does not answer)" if hung_windows else ""
-            raise NotYet(error.problem + note, hint=error.hint, detail=error.detail) from None
-        if not isinstance(node.key, Widget):
-            raise NotYet(f"{targets.describe(node)} shows no widgets", hint="use `omabox shot` and `omabox click X Y`")
-        return Found(node, node.key)
+    async def find_all(self, query: Query) -> list[Found]:
+        """Return the best matches: those on show, or else those out of view, or else what OCR finds."""
+        if REF.fullmatch(query.target):
+            return [await self._find_ref(query.target)]
+        container = await self.find(Query(query.within, preferred_roles=LANDMARKS)) if query.within else None
+        scope = Scope.toward(container.widget) if container and not container.is_ocr else Scope()
+        trees = await self.windows(scope)
+        found = await self._matches(trees, query, container)
+        if not found and scope.is_partial:
+            scope.name = targets.name_in(query.target)
+            trees = await self.windows(scope)
+            found = await self._matches(trees, query, container)
+        if not found and not query.id and await self.add_ocr(trees):
+            found = await self._matches(trees, query, container) or _among_words(trees, query, container)
+        if not found:
+            raise self._missing(trees, query)
+        if query.nth is None:
+            return found
+        if query.nth >= len(found):
+            raise Missing(
+                f"{_wording(query)} matches only {len(found)}, so there is no number {query.nth}",
+                hint="--nth counts these from 0:",
+                detail=targets.listing([each.node for each in found], self.session.by_name.refs),
+            )
+        return [found[query.nth]]
 
-    async def refresh(self, found: Found, max_rows: int | None = 1) -> Found:
-        """Read the widget again, and return its current state."""
-        if nodes := await self.ask(found, Reader(max_rows).read(found.widget)):
-            node = nodes[0] if nodes[0].key == found.widget else Node("group", key=found.widget, children=nodes)
-            return Found(node, found.widget, found.ref)
-        if found.ref and State.DEFUNCT in await self.ask(found, found.widget.state()):
-            raise targets.stale(found.ref)
+    async def _matches(self, trees: list[WindowTree], query: Query, container: Found | None) -> list[Found]:
+        candidates = [Found(node, tree) for tree in trees for node in walk(tree.roots) if node.key is not None]
+        candidates = list(filter(query.condition, _inside(container, candidates)))
+        by_node = {each.node: each for each in candidates}
+        named = targets.named(by_node, query.target, query.role)
+        if query.id:
+            widgets = [by_node[node].widget.accessible for node in named]
+            named = [node for node, ids in zip(named, await for_each(ids_of, widgets), strict=True) if query.id in ids]
+        # A dialog's button goes before one of the same name in the window that the dialog blocks.
+        within_reach = [node for node in named if not blocking.obstruction(by_node[node].window, node)]
+        return [by_node[node] for node in targets.best(within_reach or named, query.target, query.preferred_roles)]
+
+    def _missing(self, trees: list[WindowTree], query: Query) -> Missing:
+        problem = f"there is no {query.role or 'element'} {'named ' if query.target else ''}{_wording(query)}"
+        if hung := [targets.describe(tree.roots[0]) for tree in trees if tree.is_marked(NOT_ANSWERING)]:
+            problem += f" ({', '.join(hung)} does not answer)"
+        return targets.missing(problem, roots_of(trees), self.session.by_name.refs, query.target)
+
+    async def _find_ref(self, ref: str) -> Found:
+        key = targets.known(self.session.by_name.refs, ref).key
+        if isinstance(key, Widget):
+            if found := await self._read_again(key, Scope.toward(key)):
+                return found
+            if State.DEFUNCT in await self.ask_app(key, "its app", key.accessible.state()):
+                raise targets.stale(ref)
+            raise Missing(f"the element {ref} is hidden or gone", hint="see `omabox widget snapshot`")
+        if treeless.is_ocr_key(key):
+            scene = await self.session.compositor.scene()
+            surfaces: list[Surface] = [*scene.windows, *scene.layers]
+            chosen = [surface for surface in surfaces if surface.address == key.address]
+            for tree in await self._read(scene, chosen, Scope(), insists=False):
+                return Found(await treeless.node_now(self.session, tree, key), tree)
+            raise targets.stale(ref)
+        hint = "use a browser command, such as `omabox browser click TARGET`"
+        raise OmaboxError(f"{ref} is an element of a page", hint=hint)
+
+    async def windows_of(self, widget: Widget, scope: Scope) -> list[WindowTree]:
+        """Read every window of a widget's app."""
+        scene, top = await self.session.compositor.scene(), [widget, *widget.ancestors()][-1]
+        pid = (await self.desktop.apps()).get(top.accessible.app)
+        surfaces: list[Surface] = [*scene.windows, *scene.layers]
+        return await self._read(scene, [each for each in surfaces if each.pid == pid], scope, insists=True)
+
+    async def _read_again(self, widget: Widget, scope: Scope) -> Found | None:
+        for tree in await self.windows_of(widget, scope):
+            # A run of a container's text has the container's key, and comes after it.
+            if node := next((node for node in walk(tree.roots) if node.key == widget), None):
+                return Found(node, tree)
+        return None
+
+    async def now(self, found: Found, scope: Scope | None = None) -> Found | None:
+        """Read the widget's window again. Return None if the widget is hidden or gone."""
+        return await self._read_again(found.widget, scope or Scope.toward(found.widget))
+
+    async def refresh(self, found: Found, scope: Scope | None = None) -> Found:
+        if fresh := await self.now(found, scope):
+            return fresh
         raise NotYet(f"{found} is hidden or gone", hint="see `omabox widget snapshot`")
 
     async def ask(self, found: Found, work: Awaitable[T]) -> T:
-        return await self.desktop.unless_hung(found.widget.app, f"the app of {found}", work, self.action.timeout)
+        """Wait for calls to the widget's app, and raise if it hangs."""
+        return await self.ask_app(found.widget, f"the app of {found}", work)
 
-    async def frames_of(self, found: Found) -> tuple[Frame, list[Frame]]:
-        """Return the frame that holds the widget, and all the frames of its app."""
-        pid = (await self.desktop.apps()).get(found.widget.app, 0)
-        frames = await self.ask(found, self.desktop.frames(found.widget.app, pid, await self.surfaces()))
-        top = [found.widget, *found.widget.ancestors()][-1]
-        for frame in frames:
-            if frame.widget == top:
-                return frame, frames
-        if found.ref:
-            raise targets.stale(found.ref)
-        raise NotYet(f"the window of {found} has closed", hint="see `omabox widget snapshot`")
+    async def ask_app(self, widget: Widget, who: str, work: Awaitable[T]) -> T:
+        return await self.desktop.unless_hung(widget.accessible.app, who, work, self.action.timeout)
 
 
-def _placeholder(surface: Surface, why: str) -> Node:
-    return Node("window", surface.title if isinstance(surface, Window) else surface.name, states=(why,))
+def roots_of(trees: list[WindowTree]) -> list[Node]:
+    return [root for tree in trees for root in tree.roots]
+
+
+def selector_of(surface: Surface) -> str:
+    return surface.address if isinstance(surface, Window) else f"layer:{surface.name}"
+
+
+def _wording(query: Query) -> str:
+    words = [quoted(query.target)] if query.target else []
+    if query.id:
+        words.append(f"with the id {quoted(query.id)}")
+    if query.within:
+        words.append(f"within {quoted(query.within)}")
+    return " ".join(words) or "of any name"
+
+
+def _inside(container: Found | None, candidates: list[Found]) -> list[Found]:
+    """Return the candidates in a container. One with nothing in it, such as a label or a cell, stands for its row."""
+    if not container:
+        return candidates
+    address, rect = container.window.surface.address, container.node.rect
+    same_window = [each for each in candidates if each.window.surface.address == address]
+    for each in same_window:
+        if each.node.key == container.node.key and each.node.children:
+            inside = set(walk(each.node.children))
+            return [other for other in same_window if other.node in inside]
+
+    def is_in_row(node: Node) -> bool:
+        return bool(rect and node.rect and rect.y <= node.rect.y + node.rect.height / 2 < rect.y + rect.height)
+
+    return [each for each in same_window if is_in_row(each.node)]
+
+
+def _among_words(trees: list[WindowTree], query: Query, container: Found | None) -> list[Found]:
+    """Return the runs of words that match within the longer phrases that OCR found."""
+    if query.role not in (None, "text"):
+        return []
+    found = [Found(node, tree) for tree in trees for node in treeless.words_named(tree, query.target)]
+    return list(filter(query.condition, _inside(container, found)))

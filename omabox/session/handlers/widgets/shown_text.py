@@ -3,24 +3,42 @@
 from omabox.actions.values import Region
 from omabox.actions.widgets import WidgetSnapshot
 from omabox.actions.windows import Layer, Window
-from omabox.elements.tree import walk
+from omabox.elements.tree import Node, walk
 from omabox.elements.widgets.desktop import SKIP_APP_TIMEOUT
-from omabox.elements.widgets.reading import Reader
-from omabox.session.handlers.widgets.search import Search
+from omabox.elements.widgets.reading import Scope
+from omabox.session.handlers.widgets.search import Search, selector_of
 from omabox.session.session import Session
 
 
 async def shown_text(session: Session, surface: Window | Layer, region: Region | None) -> str | None:
-    """Return a line for each widget with a name or a value, or None if the app has no tree. Raise if it hangs.
-
-    `region` is in pixels of the window. Widgets have no rectangles to test against it, so with one the result is None.
-    """
-    if region:
-        return None
-    selector = surface.address if isinstance(surface, Window) else f"layer:{surface.name}"
-    search = await Search.of(session, WidgetSnapshot(window=selector, timeout=SKIP_APP_TIMEOUT))
+    """Return the text of the widgets on show, or None if the app has no tree. `region` is in pixels of the window."""
+    search = await Search.of(session, WidgetSnapshot(window=selector_of(surface), timeout=SKIP_APP_TIMEOUT))
     if surface.pid not in (await search.desktop.apps()).values():
         return None
-    contents = [child for root in await search.windows(Reader()) for child in root.children]
-    lines = ["  ".join(filter(None, (node.name, node.value))) for node in walk(contents)]
-    return "\n".join(filter(None, lines)) or None
+    trees = [tree for tree in await search.windows(Scope()) if tree.app]
+    if not trees:
+        return None
+    await search.add_ocr(trees)
+    nodes = [node for tree in trees for root in tree.roots for node in walk(root.children) if _text_of(node)]
+    if region:
+        nodes = [node for node in nodes if node.rect and node.rect.overlap(region.moved(*surface.at))]
+    text = ""
+    for previous, node in zip([None, *nodes], nodes, strict=False):
+        text += (_separator(previous, node) if previous else "") + _text_of(node)
+    return text
+
+
+def _text_of(node: Node) -> str:
+    if node.role == "cell" and node.value is not None:
+        return node.value  # A sheet's cell is named by its address.
+    return "  ".join(filter(None, (node.name, node.value)))
+
+
+def _separator(previous: Node, node: Node) -> str:
+    """Keep widgets that stand side by side on one line, as well as the parts of a sentence."""
+    before, after = previous.rect, node.rect
+    if not (before and after) or not before.y <= after.y + after.height / 2 < before.y + before.height:
+        return "\n"
+    if {previous.role, node.role} <= {"text", "link"}:
+        return " "
+    return "  " if after.x >= before.x + before.width / 2 else "\n"

@@ -1,0 +1,166 @@
+"""A widget's name, value and states, as a snapshot gives them."""
+
+from omabox.elements.targets import normalize_name
+from omabox.elements.tree import Node, walk
+from omabox.elements.widgets import roles
+from omabox.elements.widgets.atspi import IN_THE_WINDOW, Accessible, State
+from omabox.elements.widgets.long_lists import LONG_LIST
+from omabox.elements.widgets.toolkits import Toolkit
+from omabox.elements.widgets.widget import Widget
+
+LABELLED_BY = 2
+ONE_CHARACTER = 0
+BULLETS = ("●", "•", "*", "∗")  # noqa: RUF001
+# In a container's text, this stands for a child.
+EMBEDDED = "\ufffc"
+MAX_BUTTON_DEPTH = 7
+FLAGS = {
+    State.FOCUSED: "focused",
+    State.CHECKED: "checked",
+    State.PRESSED: "checked",
+    State.INDETERMINATE: "mixed",
+    State.SELECTED: "selected",
+    State.EXPANDED: "expanded",
+    State.MODAL: "modal",
+}
+
+
+def states_of(state: State) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(word for flag, word in FLAGS.items() if flag in state))
+
+
+async def complete(node: Node, widget: Widget, toolkit: Toolkit) -> None:
+    """Give the node its value, and a name if the widget has none of its own. Its children have been read."""
+    role, accessible = node.role, widget.accessible
+    if role == "combobox":
+        await _complete_drop_down(node, widget, toolkit)
+    elif role == "text" and not node.name and not node.children:
+        node.name = " ".join((await accessible.text() or "").replace(EMBEDDED, " ").split())
+    elif not node.name and role not in ("group", "text", "cell") and (not node.children or role == "list"):
+        node.name = await _label(accessible, toolkit) or await _hint(accessible)
+    if role == "textbox" and await is_password(accessible, widget.kind):
+        is_filled = await accessible.get("Text.CharacterCount")
+        node.states += ("password", "filled") if is_filled else ("password",)
+    elif role == "textbox":
+        node.value = await _text_of_field(accessible, widget.kind)
+        if State.EDITABLE not in widget.state or State.READ_ONLY in widget.state:
+            node.states += ("readonly",)
+    elif role in roles.NUMERIC and (number := await accessible.get("Value.CurrentValue")) is not None:
+        node.value = f"{number:.10g}"
+    elif role == "cell" and not node.children and (toolkit.embeds_text or not node.name):
+        text = (await accessible.text() or "").replace(EMBEDDED, "")
+        if not node.name:
+            node.name = " ".join(text.split())
+        elif text != node.name:
+            # A sheet's cell is named by its address.
+            node.value = text
+
+
+async def _text_of_field(field: Accessible, kind: int, depth: int = 0) -> str | None:
+    """Return a field's text. A document, or a page's rich text field, keeps it in one child for each paragraph."""
+    text = None if kind == roles.TEXT_DOCUMENT else await field.text()
+    if (text is not None and EMBEDDED not in text) or depth == MAX_BUTTON_DEPTH:
+        return text
+    children = await field.children() if 0 < await field.child_count() <= 100 * LONG_LIST else []
+    parts = [await _text_of_field(child, 0, depth + 1) or "" for child in children]
+    if text is None or not text.strip(EMBEDDED):
+        return "\n".join(parts) if parts else text
+    for part in parts:
+        text = text.replace(EMBEDDED, part, 1)
+    return text
+
+
+async def _complete_drop_down(node: Node, widget: Widget, toolkit: Toolkit) -> None:
+    label = await _label(widget.accessible, toolkit)
+    field = next((each for each in walk(node.children) if each.role == "textbox"), None)
+    shown = field.value if field else await _choice(widget.accessible, toolkit)
+    node.value = shown if shown or field else (node.name if node.name != label else None)
+    node.name = label or node.name
+    node.children = [child for child in node.children if child.role in ("textbox", "menu", "list", "table", "tree")]
+
+
+async def _choice(drop_down: Accessible, toolkit: Toolkit) -> str:
+    """Return the option that a drop-down shows."""
+    if toolkit.overflows:
+        return await _selected_option(drop_down) or (await drop_down.text() or "").strip(EMBEDDED)
+    return await _button_label(drop_down, toolkit) or await _selected_option(drop_down)
+
+
+async def _selected_option(drop_down: Accessible) -> str:
+    for holder in (drop_down, await drop_down.child(0) if await drop_down.child_count() else None):
+        if holder and (option := holder.other(await holder.call("Selection.GetSelectedChild", "i", 0))):
+            return await option.name()
+    return ""
+
+
+async def _button_label(accessible: Accessible, toolkit: Toolkit, depth: int = 0) -> str:
+    """Return the choice that a GTK 4 drop-down shows on its button, skipping the placeholder label of zero size."""
+    if depth == MAX_BUTTON_DEPTH or not toolkit.has_bulk_read:
+        return ""
+    for child in (await accessible.children())[:3]:
+        kind = await child.kind()
+        if kind == roles.LABEL and (extents := await child.extents(IN_THE_WINDOW)) and extents.width:
+            return await child.name()
+        is_in_button = depth > 0 or roles.ROLES.get(kind) in ("button", "togglebutton")
+        if is_in_button and (found := await _button_label(child, toolkit, depth + 1)):
+            return found
+    return ""
+
+
+async def is_password(field: Accessible, kind: int) -> bool:
+    if kind == roles.PASSWORD:
+        return True
+    # GTK 4 returns a hidden entry's real text from every call but this one, which returns the bullets that it draws.
+    drawn = await field.call("Text.GetStringAtOffset", "iu", 0, ONE_CHARACTER)
+    return drawn in BULLETS and not (await field.text() or "").startswith(drawn)
+
+
+async def _label(accessible: Accessible, toolkit: Toolkit) -> str:
+    for relation, others in await accessible.call("Accessible.GetRelationSet") or []:
+        if relation == LABELLED_BY and others and (label := accessible.other(others[0])):
+            return toolkit.name(Widget(label, None, roles.LABEL, await label.name()))
+    return ""
+
+
+async def _hint(accessible: Accessible) -> str:
+    """Return the widget's tooltip, or a field's placeholder."""
+    text = await accessible.get("Accessible.Description")
+    if not text:
+        attributes = await accessible.attributes()
+        text = attributes.get("placeholder-text") or attributes.get("placeholder", "")
+    return " ".join(text.split())
+
+
+async def ids_of(accessible: Accessible) -> set[str]:
+    """Return what an app's developer may call the widget: its id, its object name, or its id in a page."""
+    own = str(await accessible.get("Accessible.AccessibleId") or "")
+    attributes = await accessible.attributes()
+    # Qt joins the object names of a widget and its ancestors with dots.
+    return {own, own.rpartition(".")[2], attributes.get("id", ""), attributes.get("data-testid", "")} - {""}
+
+
+def tidy(node: Node, is_focusable: bool) -> list[Node]:
+    """Drop the labels that repeat a name, and replace a container that says nothing by its children."""
+    children = node.children
+    labelled = {normalize_name(child.name) for child in children if child.role != "text" and child.name}
+    children = [child for child in children if child.role != "text" or normalize_name(child.name) not in labelled]
+    if node.interactive and not node.name:
+        node.name = " ".join(child.name for child in children if child.role in ("text", "image") and child.name)
+    if node.interactive or node.role in ("group", "heading"):
+        children = [child for child in children if child.role not in ("text", "image") or child.name not in node.name]
+    node.children = children
+    # A menu button wraps a toggle button that is the same thing to a person.
+    if node.role == "button" and children and children[0].role in ("button", "togglebutton"):
+        inner, others = children[0], children[1:]
+        if inner.rect and node.rect and inner.rect.width * 2 > node.rect.width - 16 and not _buttons_in(others):
+            node.name, node.children = node.name or inner.name, inner.children + others
+            node.states = tuple(dict.fromkeys(node.states + inner.states))
+    says_nothing = node.role == "group" and not (node.name and (children or is_focusable))
+    if (says_nothing and "scrollable" not in node.states) or (node.role == "text" and children):
+        return children
+    has_content = node.name or node.value or node.children or node.interactive
+    return [node] if has_content or node.role in ("window", "dialog", "canvas") else []
+
+
+def _buttons_in(nodes: list[Node]) -> bool:
+    return any(node.role in ("button", "togglebutton") for node in nodes)

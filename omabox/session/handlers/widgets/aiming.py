@@ -1,0 +1,241 @@
+"""Putting the pointer on a widget, and proving that it is there.
+
+The toolkit's position is only a claim. Its hit test must find the widget at the chosen point, and Hyprland must then
+report the pointer at that same point of the widget's own surface.
+"""
+
+import asyncio
+import math
+from collections.abc import Iterator
+
+from omabox.actions.values import Region
+from omabox.actions.windows import Window
+from omabox.compositor.pointer import HOVER_PAUSE, Point
+from omabox.compositor.scene import Scene
+from omabox.compositor.surfaces import Surfaces
+from omabox.elements import targets
+from omabox.elements.targets import NotYet, normalize_name
+from omabox.elements.tree import Node, walk
+from omabox.elements.widgets import roles
+from omabox.elements.widgets.atspi import ROOT, Accessible, State
+from omabox.elements.widgets.desktop import SKIP_APP_TIMEOUT
+from omabox.elements.widgets.stage import Stage
+from omabox.elements.widgets.widget import Popup, Widget
+from omabox.link.waiting import first_of
+from omabox.session.handlers.widgets.search import Found, Search
+
+# In logical pixels.
+POINTER_TOLERANCE = 2.5
+# Where a toolkit's position is in doubt, a target must be this large under both readings to be clicked.
+MIN_SURE_SIDE = 10
+EDGE_DISTANCE = 6
+MAX_CLIMB = 40
+
+
+class Unproved(NotYet):
+    """Nothing confirms where the widget is, so the pointer must not be used on it."""
+
+
+async def caught_up(widget: Widget) -> None:
+    """Wait until the app has handled the input sent so far. Give up after a short time if it is busy."""
+    root = Accessible(widget.accessible.bus, [widget, *widget.ancestors()][-1].accessible.app, ROOT)
+
+    async def ask_twice() -> None:
+        # The first reply may come from the same event loop iteration that reads the input.
+        for _ in range(2):
+            await root.kind()
+
+    await first_of(ask_twice(), timeout=SKIP_APP_TIMEOUT)
+
+
+async def point_at(search: Search, scene: Scene, found: Found) -> Point:
+    """Move the pointer onto a widget that is in view, and return where it is in Hyprland's layout."""
+    widget, stage = found.widget, found.window.stage
+    spot = await search.ask(found, _choose_spot(scene, found))
+    point = await move_to(search, scene, stage, spot)
+    if found.toolkit.needs_hover_pause or stage.is_x11:
+        await asyncio.sleep(HOVER_PAUSE)
+    await caught_up(widget)
+    check_pointer(search, scene, found, spot, widget.space.popup)
+    if not await search.ask(found, _is_unchanged(found)):
+        raise NotYet(f"{found} keeps moving", hint="use `omabox wait still`")
+    return point
+
+
+async def move_to(search: Search, scene: Scene, stage: Stage, spot: Point) -> Point:
+    """Move the pointer to a point that is given in logical pixels from a window's corner."""
+    corner = scene.screen(stage.surface.screen).logical_point(*stage.surface.at)
+    point = corner[0] + spot[0], corner[1] + spot[1]
+    await search.session.compositor.pointer.move(scene.screens, point)
+    return point
+
+
+def check_pointer(search: Search, scene: Scene, found: Found, spot: Point, popup: Popup | None) -> None:
+    """Raise unless Hyprland has told the app that the pointer is at `spot`, on the window or on its popup."""
+    stage, focus = found.window.stage, Surfaces.read(search.session.compositor.published).pointer
+    shadow = stage.geometry.corners[:2] if stage.geometry else (0, 0)
+    number, expected = stage.number, (spot[0] + shadow[0], spot[1] + shadow[1])
+    if popup:
+        number = popup.number
+        expected = spot[0] - popup.region.x + popup.shadow[0], spot[1] - popup.region.y + popup.shadow[1]
+    if focus.surface:
+        is_there = focus.surface.number == number and math.dist((focus.x, focus.y), expected) <= POINTER_TOLERANCE
+    elif stage.is_x11:
+        is_there = bool(focus.pid) and all(layer.pid != focus.pid for layer in scene.layers)
+    else:
+        # A layer, or a subsurface such as a popover of GTK 3, which the toolkit's hit test has accounted for.
+        is_there = focus.pid == stage.surface.pid and not popup
+    if not is_there:
+        what = "a popup" if focus.surface and focus.surface.is_popup else "something else"
+        raise NotYet(
+            f"the pointer was moved to {found}, but is on {what}", hint="see what covers it with `omabox shot`"
+        )
+
+
+async def _is_unchanged(found: Found) -> bool:
+    """Return whether the widget still has its place and its name. A list may reuse a widget for another row."""
+    widget, toolkit = found.widget, found.toolkit
+    extents, state, name = await asyncio.gather(
+        widget.accessible.extents(toolkit.relative_to), widget.accessible.state(), widget.accessible.name()
+    )
+    return extents == widget.extents and name == widget.name and toolkit.may_be_seen(state)
+
+
+async def _choose_spot(scene: Scene, found: Found) -> Point:
+    """Return a point of the window at which a click reaches the widget and nothing else."""
+    widget, area = found.widget, _sure_area(found)
+    obstacles, cover = _obstacles(found), None
+    for spot in _spots(area, found.node.role):
+        covered_by = window_over(scene, found.window.stage, spot) or _obstacle_at(found, obstacles, spot)
+        hit = None if covered_by else await _hit_test(found, spot)
+        if hit == widget:
+            return spot
+        cover = cover or covered_by or (_describe(found, hit) if hit else None)
+    if cover:
+        raise NotYet(f"{found} is covered by {cover}", hint="move or close that; see `omabox shot`")
+    raise Unproved(f"its app does not confirm where {found} is", hint="use `omabox shot` and `omabox click X Y`")
+
+
+def _sure_area(found: Found) -> Region:
+    widget = found.widget
+    area = widget.shown
+    if area and widget.extents and any(widget.space.padding):
+        whole = area
+        area = area.overlap(widget.space.region(widget.extents))
+        if area and (area.width < min(MIN_SURE_SIDE, whole.width) or area.height < min(MIN_SURE_SIDE, whole.height)):
+            area = None
+    if not area or not (area := area.overlap(found.window.stage.screen)):
+        raise Unproved(f"it is not known where {found} is", hint="use `omabox shot` and `omabox click X Y`")
+    return area
+
+
+def _spots(area: Region, role: str) -> Iterator[Point]:
+    inset_x, inset_y = min(EDGE_DISTANCE, area.width / 2), min(EDGE_DISTANCE, area.height / 2)
+    middle_x, middle_y = area.x + area.width / 2, area.y + area.height / 2
+    if role in ("checkbox", "radio"):
+        # It may be wider than its clickable part.
+        yield area.x + min(area.height, area.width) / 2, middle_y
+    yield middle_x, middle_y
+    yield from ((area.x + area.width * share, middle_y) for share in (0.25, 0.75))
+    yield area.x + inset_x, middle_y
+    yield area.x + area.width - inset_x, middle_y
+    yield middle_x, area.y + inset_y
+    yield middle_x, area.y + area.height - inset_y
+
+
+def _pixel(stage: Stage, spot: Point) -> Point:
+    return stage.surface.at[0] + spot[0] * stage.scale, stage.surface.at[1] + spot[1] * stage.scale
+
+
+def window_over(scene: Scene, stage: Stage, spot: Point) -> str | None:
+    """Describe the window that covers a point of the stage, if one does. A popup is above all windows."""
+    surface = stage.surface
+    if stage.popup_at(*spot) or not isinstance(surface, Window):
+        return None
+    pixel = _pixel(stage, spot)
+    above = scene.above(scene.find_window(surface.address))
+    return next((f"the window {other}" for other in above if other.region.holds(*pixel)), None)
+
+
+def _obstacles(found: Found) -> list[Node]:
+    """Return the widgets that would take a click in place of the target."""
+    inside = list(walk(found.node.children))
+    # A row's cells are the row.
+    controls = [node for node in inside if node.interactive and node.role != "cell"]
+    if found.node.role in ("combobox", "spinbutton", "columnheader") or not found.node.interactive:
+        controls = []
+    if found.toolkit.knows_stacking:
+        return controls
+    # In the other toolkits a widget is drawn over those that come before it.
+    in_order = list(walk(found.window.roots))
+    later = in_order[in_order.index(found.node) + len(inside) + 1 :]
+    popup = found.widget.space.popup
+    on_same_surface = [node for node in later if isinstance(node.key, Widget) and node.key.space.popup == popup]
+    if any(each.kind in roles.MENUS for each in found.widget.ancestors()) or _is_in_popover(found.widget):
+        return controls
+    return controls + [node for node in on_same_surface if node.interactive and _lies_over(node, found.node)]
+
+
+def _is_in_popover(widget: Widget) -> bool:
+    return any(State.MODAL in each.state for each in widget.ancestors()[:-1])
+
+
+def _lies_over(node: Node, target: Node) -> bool:
+    """Return False for a larger widget, since a small one that is inside it can only be seen if it is on top."""
+    return bool(node.rect and target.rect and node.rect.overlap(target.rect) != target.rect)
+
+
+def _obstacle_at(found: Found, obstacles: list[Node], spot: Point) -> str | None:
+    pixel = _pixel(found.window.stage, spot)
+    return next((targets.describe(node) for node in obstacles if node.rect and node.rect.holds(*pixel)), None)
+
+
+async def _hit_test(found: Found, spot: Point) -> Widget | None:
+    """Return the target if its toolkit finds it at the point, what covers it there, or None if it cannot say."""
+    target, toolkit, known = found.widget, found.toolkit, found.window.widgets
+    point = target.space.toolkit_point(*spot)
+    # Only an ancestor that has the target's coordinates can be asked.
+    line = [each for each in reversed(target.ancestors()) if each.space == target.space]
+    if target.parent and not line:
+        line = [target.parent]
+    asked = 0
+    while asked < len(line):
+        reply = await line[asked].accessible.at_point(*point, toolkit.relative_to)
+        hit = await _nearest_known(reply, known)
+        asked += 1
+        if not hit:
+            continue
+        if _stands_for(hit, found):
+            return target
+        if hit in line:
+            asked = max(asked, line.index(hit))
+        elif toolkit.knows_stacking and hit.shown and hit not in target.ancestors():
+            return hit
+    return target if await toolkit.confirms_without_hit(target, point) else None
+
+
+async def _nearest_known(accessible: Accessible | None, known: dict[Accessible, Widget]) -> Widget | None:
+    """Return the widget that was read for an object, or for its nearest ancestor."""
+    for _ in range(MAX_CLIMB):
+        if not accessible or accessible in known:
+            break
+        accessible = await accessible.parent()
+    return known.get(accessible) if accessible else None
+
+
+def _stands_for(hit: Widget, found: Found) -> bool:
+    """Return whether a click on `hit` is a click on the target."""
+    line = [hit, *hit.ancestors()]
+    if found.widget in line:
+        return True
+    # A page may draw a check box's label over it.
+    name = normalize_name(found.node.name)
+    is_label = any(each.kind == roles.LABEL for each in line[:2]) and normalize_name(hit.name) == name
+    # The pointer passes through a plain label to the widget that holds it.
+    return is_label or (not found.node.interactive and hit in found.widget.ancestors()[:3])
+
+
+def _describe(found: Found, widget: Widget) -> str:
+    line = [widget, *widget.ancestors()]
+    nodes = {node.key: node for node in walk(found.window.roots)}
+    return next((targets.describe(nodes[each]) for each in line[:-1] if each in nodes), "another widget")

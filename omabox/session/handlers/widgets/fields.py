@@ -1,0 +1,162 @@
+"""Filling a field, a cell or a slider, and reading it back."""
+
+import math
+
+from omabox.actions.elements import quoted
+from omabox.actions.input import InputResult
+from omabox.actions.widgets import WidgetFill
+from omabox.elements import targets
+from omabox.elements.targets import FIELDS, NotYet
+from omabox.elements.tree import Node, walk
+from omabox.elements.widgets.atspi import State
+from omabox.errors import OmaboxError, UsageError
+from omabox.session.handlers.input.keyboard import type_text
+from omabox.session.handlers.registry import redacting_handler, treat_as_password
+from omabox.session.handlers.widgets import reach
+from omabox.session.handlers.widgets.aiming import caught_up
+from omabox.session.handlers.widgets.input import act, confirm
+from omabox.session.handlers.widgets.search import Found, Search
+from omabox.session.session import Session
+
+
+@redacting_handler
+async def fill(session: Session, action: WidgetFill) -> InputResult:
+    layout = await session.compositor.keyboard.layout()
+    layout.text(action.text)
+
+    async def perform(search: Search, found: Found) -> None:
+        found = _field_in(found)
+        is_sheet_cell = found.node.role == "cell" and State.EDITABLE in found.widget.state and found.toolkit.has_sheets
+        if found.node.role not in ("textbox", "slider", "spinbutton") and not is_sheet_cell:
+            hint = (
+                "use `omabox widget click TARGET`, `omabox widget select TARGET OPTION` or `omabox widget check TARGET`"
+            )
+            raise OmaboxError(f"{found} takes no text", hint=hint)
+        if blocked := {"disabled", "readonly"} & set(found.node.states):
+            raise NotYet(
+                f"{found} is {blocked.pop()}", hint="`omabox widget snapshot` may show what the app wants first"
+            )
+        if "password" in found.node.states:
+            treat_as_password(session, action)
+        if is_sheet_cell:
+            await _fill_cell(search, found, action)
+        elif found.node.role == "textbox":
+            await _replace_text(search, found, action)
+        else:
+            await _set_number(search, found, action)
+
+    return await act(session, action, action.target, perform, FIELDS)
+
+
+def _field_in(found: Found) -> Found:
+    """Return the one field in a wrapper that has the name, such as a combo box or a row. Otherwise return `found`."""
+    widget = found.widget
+    fields = [node for node in walk(found.node.children) if node.role in ("textbox", "spinbutton")]
+    return Found(fields[0], found.window) if len(fields) == 1 and widget.parent else found
+
+
+async def _type(search: Search, found: Found, text: str) -> None:
+    compositor, window = search.session.compositor, found.window.surface
+    if not await reach.has_focus(search, found):
+        raise OmaboxError(f"{found} lost the focus, so nothing was typed", hint="look with `omabox shot`")
+    address = window.address if found.window.stage.is_window else ""
+    await type_text(compositor, await compositor.keyboard.layout(), text, window=address)
+    await caught_up(found.widget)
+
+
+def _fault(action: WidgetFill, node: Node) -> str:
+    shown = "something else" if action.secret else quoted((node.value or "")[:200])
+    return f"holds {shown} after the text was typed"
+
+
+async def _replace_text(search: Search, found: Found, action: WidgetFill) -> None:
+    text, before = action.text, found.node.value or ""
+    if set(text) & {"\n", "\t"} and not found.toolkit.takes_lines(found.widget):
+        raise UsageError(
+            f"{found} takes one line, with no tab", hint="press Return or Tab afterwards with `omabox keys COMBO`"
+        )
+    await reach.focus(search, found)
+    await reach.press(search, found, *found.toolkit.select_all_keys)
+    if text:
+        await _type(search, found, text)
+        await _drop_completion(search, found, text)
+    else:
+        await reach.press(search, found, "BackSpace")
+    search.session.by_name.last_filled = found.window.surface.address
+
+    def holds(node: Node) -> bool:
+        if "password" in node.states:
+            return ("filled" in node.states) == bool(text)
+        held = node.value or ""
+        was_added_to = bool(before.strip()) and len(held) == len(before) + len(text) and _around(text, held, before)
+        return targets.field_accepted(text, held) and not was_added_to
+
+    await confirm(search, found, holds, lambda node: _fault(action, node))
+
+
+def _around(inner: str, whole: str, outer: str) -> bool:
+    """Return whether `whole` is `outer` with `inner` put into it."""
+    return whole.replace(inner, "", 1) == outer
+
+
+async def _drop_completion(search: Search, found: Found, text: str) -> None:
+    """Delete what the app has added after the text, and selected, as its guess of the rest."""
+    field = found.widget.accessible
+    length = await search.ask(found, field.get("Text.CharacterCount")) or 0
+    if length > len(text) and await search.ask(found, field.call("Text.GetNSelections")):
+        await reach.press(search, found, "Delete")
+
+
+async def _fill_cell(search: Search, found: Found, action: WidgetFill) -> None:
+    text, cell = action.text, found.widget.accessible
+    if set(text) & {"\n", "\t"}:
+        raise UsageError(f"{found} takes one line, with no tab", hint="fill each cell by its own name")
+    await reach.focus(search, found)
+    if text:
+        await _type(search, found, text)
+    # Delete empties the cell, or else drops the completion that the sheet offers from other cells.
+    await reach.press(search, found, *(["Delete", "Return"] if text else ["Delete"]))
+
+    async def holds() -> bool:
+        formula = (await search.ask(found, cell.attributes())).get("Formula", "")
+        shown = await search.ask(found, cell.text())
+        held = f"={formula}" if formula else shown or ""
+        return targets.field_accepted(text, held) or await _is_same_number(search, found, text)
+
+    if not await targets.comes_true(holds, reach.EFFECT_TIMEOUT):
+        held = Node("cell", value=await search.ask(found, cell.text()))
+        raise OmaboxError(f"{found} {_fault(action, held)}", hint="look with `omabox shot`")
+
+
+async def _is_same_number(search: Search, found: Found, text: str) -> bool:
+    """Return whether a cell has the typed number, whatever format it shows it in."""
+    value = await search.ask(found, found.widget.accessible.get("Value.CurrentValue"))
+    return bool(value) and math.isclose(value, _number(text))
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
+
+
+async def _set_number(search: Search, found: Found, action: WidgetFill) -> None:
+    accessible, number = found.widget.accessible, _number(action.text)
+    low, high = [await search.ask(found, accessible.get(f"Value.{end}Value")) or 0 for end in ("Minimum", "Maximum")]
+    is_typed = found.node.role == "spinbutton" and (low == high or found.toolkit.types_numbers)
+    if not (low <= number <= high or (is_typed and low == high)):
+        raise OmaboxError(
+            f"{found} would not take {quoted(action.text)}", hint=f"write a number from {low:g} to {high:g}"
+        )
+    if is_typed:
+        await _replace_text(search, found, action)
+        return
+    await reach.check_unblocked(search, found)
+    await search.ask(found, accessible.set_value(number))
+    await confirm(
+        search,
+        found,
+        lambda node: math.isclose(_number(node.value or ""), number, rel_tol=1e-6),
+        lambda node: f"went to {node.value}",
+    )

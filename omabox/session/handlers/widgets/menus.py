@@ -1,0 +1,52 @@
+"""Telling whether a menu has taken a click. It always answers one by closing, opening a submenu, or changing."""
+
+from typing import NamedTuple
+
+from omabox.actions.values import Region
+from omabox.compositor.surfaces import Surfaces
+from omabox.elements.tree import walk
+from omabox.elements.widgets.atspi import State
+from omabox.session.handlers.widgets.search import Found, Search
+
+ENTRIES = {"menuitem", "menuitemcheckbox", "menuitemradio"}
+# The pointer's arrival alone changes these.
+HIGHLIGHT = State.FOCUSED | State.SELECTED | State.ARMED
+
+
+class Appearance(NamedTuple):
+    popups: list[int]
+    state: State
+    extents: Region | None
+
+
+def is_entry(found: Found) -> bool:
+    """Return whether the target is an entry of a popup menu."""
+    return found.node.role in ENTRIES and found.widget.space.popup is not None
+
+
+def _popups(search: Search, found: Found) -> list[int]:
+    stage = found.window.stage
+    popups = Surfaces.read(search.session.compositor.published).popups(stage.surface, stage.scale)
+    return [popup.surface.number for popup in popups]
+
+
+async def has_opened(search: Search, found: Found) -> bool:
+    """Return whether the entry's submenu is open, as the pointer's arrival may have made it. A click would close it."""
+    if _popups(search, found) != [popup.number for popup in found.window.stage.popups]:
+        found = await search.refresh(found)
+    return any(node.role in ENTRIES for node in walk(found.node.children))
+
+
+async def appearance(search: Search, found: Found) -> Appearance:
+    accessible = found.widget.accessible
+    state = await search.ask(found, accessible.state())
+    extents = await search.ask(found, accessible.extents(found.toolkit.relative_to))
+    return Appearance(_popups(search, found), state & ~HIGHLIGHT, extents)
+
+
+async def has_reacted(search: Search, found: Found, before: Appearance) -> bool:
+    # The app may be busy with what was chosen, so ask Hyprland first.
+    if _popups(search, found) != before.popups or await appearance(search, found) != before:
+        return True
+    # GTK 4 slides a submenu into the same popup.
+    return not await search.now(found)

@@ -1,0 +1,152 @@
+"""Reading the widget tree of each window."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+from omabox.actions.values import Region
+from omabox.actions.windows import Window
+from omabox.compositor.scene import Scene
+from omabox.compositor.surfaces import Surfaces
+from omabox.elements.tree import Node
+from omabox.elements.widgets.atspi import Accessible, AtSpi
+from omabox.elements.widgets.desktop import SKIP_APP_TIMEOUT, App, Desktop, Frame, Surface, hung
+from omabox.elements.widgets.reading import Reader, Scope
+from omabox.elements.widgets.stage import Stage
+from omabox.elements.widgets.toolkits import Toolkit
+from omabox.elements.widgets.widget import Popup, Widget
+from omabox.errors import TimedOut
+from omabox.session.accessibility import enable_bus
+from omabox.session.session import Session
+
+NO_WIDGETS, NOT_ANSWERING = "no widgets", "not answering"
+
+
+@dataclass
+class WindowTree:
+    """One window as it was read, with its popups."""
+
+    stage: Stage
+    roots: list[Node]
+    # None if it has no tree, or does not answer.
+    app: App | None = None
+    widgets: dict[Accessible, Widget] = field(default_factory=dict)
+    # The title of a modal dialog that takes its input.
+    blocked_by: str | None = None
+
+    @property
+    def surface(self) -> Surface:
+        return self.stage.surface
+
+    def is_marked(self, state: str) -> bool:
+        return any(state in root.states for root in self.roots)
+
+    def toolkit_of(self, widget: Widget) -> Toolkit:
+        assert self.app
+        return self.app.toolkit_of(widget.accessible)
+
+    def parts_of(self, widget: Widget) -> list[Widget]:
+        """Return the widgets on show inside one, whether or not they have nodes of their own."""
+        return [each for each in self.widgets.values() if each.shown and widget in each.ancestors()]
+
+    async def describe_again(self, widget: Widget) -> Node | None:
+        """Return the widget's present state and value, even if it is now hidden. Return None if it is gone."""
+        assert self.app
+        return await Reader(self.app, self.stage, Scope(), {}).read_again(widget)
+
+
+async def desktop_of(session: Session) -> Desktop:
+    if not session.by_name.desktop:
+        bus = await AtSpi.connect(await enable_bus(session))
+        session.by_name.desktop = session.by_name.desktop or Desktop(bus, session.by_name.refs)
+    return session.by_name.desktop
+
+
+def stage_of(scene: Scene, surfaces: Surfaces, surface: Surface) -> Stage:
+    screen = scene.screen(surface.screen)
+    toplevel = surfaces.toplevel(surface, screen.scale)
+    popups = [
+        Popup(each.surface.number, each.region, each.surface.geometry.corners[:2], each.surface.grabs)
+        for each in surfaces.popups(surface, screen.scale)
+    ]
+    corner = screen.logical_size(*surface.at)
+    bounds = Region(-corner[0], -corner[1], *screen.logical_size(screen.width, screen.height))
+    geometry = toplevel.geometry if toplevel and toplevel.geometry.width else None
+    return Stage(surface, screen.scale, bounds, geometry, toplevel.number if toplevel else None, popups)
+
+
+@dataclass(frozen=True)
+class WindowReader:
+    session: Session
+    desktop: Desktop
+    scene: Scene
+    scope: Scope
+    # How long a busy app is waited for, and whether it is then an error. Otherwise it is marked and passed over.
+    timeout: float
+    insists: bool
+
+    async def read(self, chosen: list[Surface]) -> list[WindowTree]:
+        surfaces, apps = Surfaces.read(self.session.compositor.published), await self.desktop.apps()
+        trees = []
+        for pid in dict.fromkeys(surface.pid for surface in chosen):
+            stages = [stage_of(self.scene, surfaces, surface) for surface in chosen if surface.pid == pid]
+            names = [] if pid == self.session.by_name.browser_pid else [name for name in apps if apps[name] == pid]
+            found = [tree for name in names for tree in await self._unless_hung(name, stages)]
+            read = [tree.stage for tree in found]
+            trees += found + [_placeholder(stage, NO_WIDGETS) for stage in stages if stage not in read]
+        return trees
+
+    async def _unless_hung(self, name: str, stages: list[Stage]) -> list[WindowTree]:
+        who = f"the app of {stages[0].surface}"
+        try:
+            if not await self.desktop.answers(name, max(self.timeout, SKIP_APP_TIMEOUT) if self.insists else None):
+                raise hung(who)
+            return await self.desktop.unless_hung(name, who, self._of_app(name, stages), self.timeout)
+        except TimedOut:
+            if self.insists:
+                raise
+            return [_placeholder(stage, NOT_ANSWERING) for stage in stages]
+
+    async def _of_app(self, name: str, stages: list[Stage]) -> list[WindowTree]:
+        app = await self.desktop.app(name, stages[0].surface.pid)
+        frames, bulk = await asyncio.gather(app.frames([*self.scene.windows, *self.scene.layers]), app.bulk())
+        trees = []
+        for stage in stages:
+            if not (own := next((frame for frame in frames if frame.surface == stage.surface), None)):
+                continue
+            reader = Reader(app, stage, self.scope, bulk)
+            roots = await reader.read_window(own.accessible)
+            if stage.popups or (stage.is_x11 and _is_active(stage.surface)):
+                for frame in frames:
+                    roots += [] if frame.surface else await reader.read_popup(frame.accessible)
+            if not any(root.children for root in roots):
+                continue
+            roots[0].name = roots[0].name or _title(stage.surface)
+            blocked_by = _blocker(own, frames)
+            if blocked_by is not None:
+                roots[0].states += ("blocked",)
+            trees.append(WindowTree(stage, roots, app, reader.widgets, blocked_by))
+        return trees
+
+
+def _blocker(own: Frame, frames: list[Frame]) -> str | None:
+    """Return the title of the modal dialog that blocks a frame. Of several dialogs, the active one is on top."""
+    for other in frames:
+        if other is not own and other.is_modal and other.surface and (not own.is_modal or _is_on_top(other, own)):
+            return other.title
+    return None
+
+
+def _is_on_top(dialog: Frame, other: Frame) -> bool:
+    return _is_active(dialog.surface) and dialog.says_it_is_modal and other.says_it_is_modal
+
+
+def _is_active(surface: Surface | None) -> bool:
+    return isinstance(surface, Window) and surface.active
+
+
+def _placeholder(stage: Stage, why: str) -> WindowTree:
+    return WindowTree(stage, [Node("window", _title(stage.surface), states=(why,), rect=stage.surface.region)])
+
+
+def _title(surface: Surface) -> str:
+    return surface.title if isinstance(surface, Window) else surface.name
