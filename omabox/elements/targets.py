@@ -20,6 +20,8 @@ MAX_COMPARED = 3000
 # Styles, layout and some toolkits change with no event, so a wait polls at growing intervals.
 FIRST_RETRY_DELAY, MAX_RETRY_DELAY = 0.01, 0.2
 
+PLAIN_PUNCTUATION = str.maketrans("\u2013\u2014\u2212\u2018\u2019\u201c\u201d", "---''\"\"")
+
 FIELDS = {"textbox", "searchbox", "combobox", "spinbutton", "slider"}
 CHECKABLES = {"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio", "togglebutton"}
 CHOOSERS = {"combobox", "listbox", "list", "tree", "table"}
@@ -66,8 +68,8 @@ async def comes_true(condition: Callable[[], Awaitable[bool]], timeout: float) -
 
 
 def normalize_name(name: str) -> str:
-    """Fold a name's case and whitespace, and strip the punctuation that ends a label."""
-    plain = " ".join(name.casefold().split())
+    """Fold a name's case, whitespace, dashes and quotes, and strip the punctuation that ends a label."""
+    plain = " ".join(name.casefold().translate(PLAIN_PUNCTUATION).split())
     return plain.rstrip(" :*….") or plain
 
 

@@ -31,6 +31,10 @@ def states_of(state: State) -> tuple[str, ...]:
 
 async def complete(node: Node, widget: Widget, toolkit: Toolkit) -> None:
     """Give the node its value, and a name if the widget has none of its own. Its children have been read."""
+    parts = [(child.role, child.name) for child in node.children]
+    if node.role == "group" and node.name and parts[:2] == [("textbox", ""), ("togglebutton", "")]:
+        # LibreOffice builds its drop-downs from a field and a button.
+        node.role, node.interactive = "combobox", True
     role, accessible = node.role, widget.accessible
     if role == "combobox":
         await _complete_drop_down(node, widget, toolkit)

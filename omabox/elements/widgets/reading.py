@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from omabox.actions.values import Region
+from omabox.elements.targets import normalize_name
 from omabox.elements.tree import Node
 from omabox.elements.widgets import describing, roles
 from omabox.elements.widgets.atspi import Accessible, State, for_each
@@ -16,6 +17,8 @@ from omabox.elements.widgets.widget import Sight, Space, Widget
 MAX_DEPTH = 100
 # How many widgets that are out of view are read, at most, in search of a name.
 MAX_SEARCHED = 5000
+# A border or a shadow may reach this many logical pixels out of a view.
+MAX_OVERHANG = 16
 # What is inside these is a part of the widget itself.
 LEAVES = ("textbox", "slider", "spinbutton", "image")
 
@@ -38,7 +41,8 @@ class Scope:
     @classmethod
     def toward(cls, widget: Widget, *, whole: bool = False, allowance: int = MAX_SEARCHED) -> "Scope":
         path = frozenset(each.accessible for each in (widget, *widget.ancestors()))
-        return cls(path=path, whole=widget.accessible if whole else None, allowance=allowance)
+        name = normalize_name(widget.name) if widget.is_sheet_cell else None
+        return cls(name, path, widget.accessible if whole else None, allowance)
 
 
 class Inherited(NamedTuple):
@@ -102,6 +106,7 @@ class Reader:
         widget.name = facts.name if facts else await accessible.name()
         widget.child_count = facts.child_count if facts else await accessible.child_count()
         widget.extents = await accessible.extents(toolkit.relative_to)
+        widget.is_sheet_cell = toolkit.is_sheet(parent)
         return widget
 
     async def _read(self, widget: Widget, inherited: Inherited) -> list[Node]:
@@ -154,7 +159,7 @@ class Reader:
             return Sight.ON_SHOW
         if extents and not (extents.width and extents.height):
             if not toolkit.overflows:
-                return Sight.HIDDEN
+                return Sight.SCROLLED_AWAY if widget.is_sheet_cell else Sight.HIDDEN
             region = None
         is_in_view = bool(widget.view and region.overlap(widget.view)) if region else widget.parent.sight is Sight.ON_SHOW
         return await toolkit.sight(widget, is_in_view)
@@ -176,7 +181,7 @@ class Reader:
         toolkit = self.app.toolkit_of(widget.accessible)
         view = widget.shown if toolkit.clips(widget) and widget.region else widget.view
         accessibles = await self._children(widget, toolkit, view, inherited.is_whole)
-        children = await for_each(lambda accessible: self._load(accessible, widget), accessibles)
+        children = list(dict.fromkeys(await for_each(lambda accessible: self._load(accessible, widget), accessibles)))
         space = await toolkit.inner_space(widget, children, self.stage) if children else widget.space
         for child in children:
             is_embedded = child.accessible.app != widget.accessible.app
@@ -186,17 +191,11 @@ class Reader:
         if has_own_text and (text := await widget.accessible.text()):
             nodes = _with_text(text, nodes, widget, node.rect)
         node.children = [each for group in nodes for each in group]
-        has_more = len(children) < widget.child_count and is_long(widget)
-        self.scope.is_partial |= has_more
-        if has_more or (widget.kind in roles.CLIPPING and any(self._is_cut_off(child) for child in children)):
+        has_unread_rows = is_long(widget) and len(children) < widget.child_count
+        self.scope.is_partial |= has_unread_rows
+        widget.has_more = has_unread_rows or any(map(_is_cut_off, children))
+        if has_unread_rows or (widget.has_more and widget.kind in roles.CLIPPING):
             node.states += ("scrollable",)
-
-    def _is_cut_off(self, child: Widget) -> bool:
-        """Return whether a good part of the child is outside its parent's view."""
-        region, shown = child.region, child.shown
-        if child.sight is not Sight.ON_SHOW or not (region and shown):
-            return child.sight is Sight.SCROLLED_AWAY
-        return max(region.width - shown.width, region.height - shown.height) > 16
 
     async def _children(
         self, widget: Widget, toolkit: Toolkit, view: Region | None, is_whole: bool
@@ -211,7 +210,7 @@ class Reader:
             found += await rows.on_show(view)
         if scope.name:
             found += await rows.named(scope.name)
-        if widget.accessible in scope.path:
+        if widget.accessible in scope.path and not toolkit.is_sheet(widget):
             found += [each for each in scope.path if await each.parent() == widget.accessible]
         return list(dict.fromkeys(found))
 
@@ -220,6 +219,14 @@ class Reader:
         is_entry = widget.kind == roles.MENU and State.SELECTABLE in widget.state
         is_drop_down = widget.parent is not None and widget.parent.kind == roles.COMBO_BOX
         return not is_entry or is_drop_down or bool(widget.state & (State.SELECTED | State.EXPANDED | State.FOCUSED))
+
+
+def _is_cut_off(child: Widget) -> bool:
+    """Return whether a good part of a widget is out of view."""
+    region, shown = child.region, child.shown
+    if not (region and shown):
+        return child.sight is Sight.SCROLLED_AWAY
+    return max(region.width - shown.width, region.height - shown.height) > MAX_OVERHANG
 
 
 def _space_of_embedded(child: Widget) -> Space:

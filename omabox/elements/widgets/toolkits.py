@@ -27,8 +27,6 @@ class Toolkit:
     needs_hover_pause = False
     # Whether a dialog that a widget's own action opens keeps the app from answering until it closes.
     action_blocks = False
-    # Whether a cell takes typed text as soon as it has the focus.
-    has_sheets = False
     # Whether a spin button must be typed into, since setting its value has no effect.
     types_numbers = False
     select_all_keys: tuple[str, ...] = ("ctrl+a",)
@@ -51,6 +49,10 @@ class Toolkit:
     def is_modal(self, frame: Widget) -> bool:
         """Return whether a frame blocks the app's other frames."""
         return State.MODAL in frame.state
+
+    def is_sheet(self, widget: Widget | None) -> bool:
+        """Return whether the widget is a table whose cells are named by their addresses, and take typed text."""
+        return False
 
     def may_be_checked(self, widget: Widget, role: str) -> bool:
         return role in (*CHECKABLES, "menuitem", "listitem", "cell", "treeitem")
@@ -117,7 +119,6 @@ class Gtk3(Toolkit):
 
 class LibreOffice(Gtk3):
     embeds_text = True
-    has_sheets = True
     CELL_ADDRESS = re.compile(r"([a-z]{1,3})([1-9][0-9]{0,7})")
 
     def role(self, widget: Widget) -> str:
@@ -129,8 +130,11 @@ class LibreOffice(Gtk3):
             return space
         return await super().inner_space(widget, children, stage)
 
+    def is_sheet(self, widget: Widget | None) -> bool:
+        return bool(widget and widget.parent and widget.parent.kind == roles.SPREADSHEET and widget.kind == roles.TABLE)
+
     async def cell_named(self, table: Widget, name: str) -> Accessible | None:
-        if not (address := self.CELL_ADDRESS.fullmatch(name)):
+        if not (self.is_sheet(table) and (address := self.CELL_ADDRESS.fullmatch(name))):
             return None
         column = 0
         for letter in address[1]:

@@ -1,5 +1,6 @@
 """A widget as it was read, with its place in its window."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
@@ -75,12 +76,20 @@ class Widget:
     # The part of the window that its ancestors leave for it.
     view: Region | None = None
     sight: Sight = Sight.HIDDEN
+    # Whether some of its children are scrolled out of view.
+    has_more: bool = False
+    # A sheet makes a new object for a cell each time that it is asked, so a cell is known by its name.
+    is_sheet_cell: bool = False
+
+    @property
+    def identity(self) -> Hashable:
+        return (self.parent, self.name) if self.is_sheet_cell else self.accessible
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Widget) and self.accessible == other.accessible
+        return isinstance(other, Widget) and self.identity == other.identity
 
     def __hash__(self) -> int:
-        return hash(self.accessible)
+        return hash(self.identity)
 
     @property
     def region(self) -> Region | None:

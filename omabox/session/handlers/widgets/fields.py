@@ -8,7 +8,6 @@ from omabox.actions.widgets import WidgetFill
 from omabox.elements import targets
 from omabox.elements.targets import FIELDS, NotYet
 from omabox.elements.tree import Node, walk
-from omabox.elements.widgets.atspi import State
 from omabox.errors import OmaboxError, UsageError
 from omabox.session.handlers.input.keyboard import type_text
 from omabox.session.handlers.registry import redacting_handler, treat_as_password
@@ -26,7 +25,7 @@ async def fill(session: Session, action: WidgetFill) -> InputResult:
 
     async def perform(search: Search, found: Found) -> None:
         found = _field_in(found)
-        is_sheet_cell = found.node.role == "cell" and State.EDITABLE in found.widget.state and found.toolkit.has_sheets
+        is_sheet_cell = found.widget.is_sheet_cell
         if found.node.role not in ("textbox", "slider", "spinbutton") and not is_sheet_cell:
             hint = (
                 "use `omabox widget click TARGET`, `omabox widget select TARGET OPTION` or `omabox widget check TARGET`"
@@ -118,9 +117,14 @@ async def _fill_cell(search: Search, found: Found, action: WidgetFill) -> None:
     await reach.press(search, found, *(["Delete", "Return"] if text else ["Delete"]))
 
     async def holds() -> bool:
-        formula = (await search.ask(found, cell.attributes())).get("Formula", "")
+        # The app may have refused the text with a dialog.
+        if not await reach.window_has_keyboard(search, found):
+            return False
+        # A formula comes without its equals sign, and is cut off at its first colon or comma.
+        if formula := (await search.ask(found, cell.attributes())).get("Formula", ""):
+            return targets.field_accepted(formula, text)
         shown = await search.ask(found, cell.text())
-        held = f"={formula}" if formula else shown or ""
+        held = shown or ""
         return targets.field_accepted(text, held) or await _is_same_number(search, found, text)
 
     if not await targets.comes_true(holds, reach.EFFECT_TIMEOUT):

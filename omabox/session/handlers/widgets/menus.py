@@ -24,6 +24,12 @@ def is_entry(found: Found) -> bool:
     return found.node.role in ENTRIES and found.widget.space.popup is not None
 
 
+def is_in_scrolled_menu(found: Found) -> bool:
+    """Return whether the target is an entry of a menu that scrolls. Its arrows hide entries that count as on show."""
+    menu = found.widget.parent if is_entry(found) else None
+    return bool(menu and menu.kind in roles.MENUS and menu.has_more)
+
+
 def _popups(search: Search, found: Found) -> list[int]:
     stage = found.window.stage
     popups = Surfaces.read(search.session.compositor.published).popups(stage.surface, stage.scale)

@@ -41,8 +41,8 @@ async def press(search: Search, found: Found, *combos: str) -> None:
 
 async def within_reach(search: Search, found: Found, *, needs_enabled: bool = True) -> tuple[Scene, Found]:
     """Bring the widget's window forward and the widget into view. Raise if something keeps input from it."""
-    if needs_enabled and "disabled" in found.node.states:
-        raise NotYet(f"{found} is disabled", hint="`omabox widget snapshot` may show what the app wants first")
+    if needs_enabled:
+        _check_enabled(found)
     await check_unblocked(search, found)
     compositor, surface = search.session.compositor, found.window.surface
     scene = await compositor.scene()
@@ -53,7 +53,19 @@ async def within_reach(search: Search, found: Found, *, needs_enabled: bool = Tr
         if (not now.visible or scene.above(now)) and not blocking.has_open_menu(found.window):
             await _bring_forward(search, found, now)
             scene = await compositor.scene()
-    return scene, found if found.is_ocr else await scrolling.into_view(search, scene, found)
+    if found.is_ocr:
+        return scene, found
+    is_far_cell = found.widget.is_sheet_cell and not scrolling.is_in_view(found.widget)
+    if is_far_cell and await _focus_by_keyboard(search, found):
+        # A sheet scrolls to its cursor only when a key moves that.
+        await press(search, found, "Down", "Up")
+        found = await search.refresh(found)
+    return scene, await scrolling.into_view(search, scene, found)
+
+
+def _check_enabled(found: Found) -> None:
+    if "disabled" in found.node.states:
+        raise NotYet(f"{found} is disabled", hint="`omabox widget snapshot` may show what the app wants first")
 
 
 async def _bring_forward(search: Search, found: Found, window: Window) -> None:
@@ -95,10 +107,14 @@ async def hover(search: Search, found: Found, *, needs_enabled: bool = False) ->
 
 
 async def click(search: Search, found: Found, button: Button = "left", count: int = 1, hold: float = 0) -> None:
+    is_plain = (button, count, hold) == ("left", 1, 0)
+    if is_plain and menus.is_in_scrolled_menu(found):
+        await _choose_by_keyboard(search, found)
+        return
     try:
         await click_by_pointer(search, found, button, count, hold)
     except Unproved as error:
-        if (button, count, hold) != ("left", 1, 0) or not _has_settled(search, found):
+        if not (is_plain and _has_settled(search, found)):
             raise
         if await _click_by_action(search, found):
             search.session.notices.append(f"{error.problem}, so the toolkit's own action was used")
@@ -122,7 +138,7 @@ async def click_by_pointer(
     if found.node.role not in COUNTS_EACH_CLICK and math.dist(point, last_point) < 8 and pause > 0:
         await asyncio.sleep(pause)
         _, point = await hover(search, found, needs_enabled=True)
-    is_entry = button == "left" and not found.is_ocr and menus.is_entry(found)
+    is_entry = button == "left" and menus.is_entry(found)
     if is_entry and await menus.has_opened(search, found):
         return
     before = await menus.appearance(search, found) if is_entry else None
@@ -130,8 +146,28 @@ async def click_by_pointer(
     by_name.last_click = point, time.monotonic()
     if not found.is_ocr:
         await caught_up(found.widget)
-    if before and not await comes_true(lambda: menus.has_reacted(search, found, before), EFFECT_TIMEOUT):
-        raise OmaboxError(f"{found} was clicked, but its menu did not react", hint="look with `omabox shot`")
+    if before:
+        await _await_menu(search, found, before)
+
+
+async def _choose_by_keyboard(search: Search, found: Found) -> None:
+    """Move a menu's highlight to an entry, and choose that."""
+    _check_enabled(found)
+    entry = found.widget
+    await press(search, found, "Home")
+    for _ in range(entry.parent.child_count if entry.parent else 0):
+        if await search.ask(found, entry.accessible.state()) & menus.HIGHLIGHT:
+            before = await menus.appearance(search, found)
+            await press(search, found, "Return")
+            await _await_menu(search, found, before)
+            return
+        await press(search, found, "Down")
+    raise OmaboxError(f"the keyboard does not reach {found}", hint="look with `omabox shot`")
+
+
+async def _await_menu(search: Search, found: Found, before: menus.Appearance) -> None:
+    if not await comes_true(lambda: menus.has_reacted(search, found, before), EFFECT_TIMEOUT):
+        raise OmaboxError(f"{found} was chosen, but its menu did not react", hint="look with `omabox shot`")
 
 
 async def _click_by_action(search: Search, found: Found) -> bool:
@@ -172,7 +208,7 @@ async def focus(search: Search, found: Found) -> None:
 
 async def _focus_by_keyboard(search: Search, found: Found) -> bool:
     surface, accessible = found.window.surface, found.widget.accessible
-    if isinstance(surface, Window) and not await _window_has_keyboard(search, found):
+    if isinstance(surface, Window) and not await window_has_keyboard(search, found):
         await _bring_forward(search, found, surface)
     if await search.ask(found, accessible.call("Component.GrabFocus")):
         return await comes_true(lambda: has_focus(search, found), SETTLE_TIMEOUT)
@@ -184,7 +220,7 @@ async def _focus_by_keyboard(search: Search, found: Found) -> bool:
 
 
 async def has_focus(search: Search, found: Found) -> bool:
-    return await search.ask(found, _holds_focus(found.widget.accessible)) and await _window_has_keyboard(search, found)
+    return await search.ask(found, _holds_focus(found.widget.accessible)) and await window_has_keyboard(search, found)
 
 
 async def _holds_focus(accessible: Accessible, depth: int = 0) -> bool:
@@ -199,7 +235,7 @@ async def _holds_focus(accessible: Accessible, depth: int = 0) -> bool:
     return False
 
 
-async def _window_has_keyboard(search: Search, found: Found) -> bool:
+async def window_has_keyboard(search: Search, found: Found) -> bool:
     compositor, surface = search.session.compositor, found.window.surface
     layers = await keyboard_layers(compositor)
     if not isinstance(surface, Window):

@@ -156,7 +156,7 @@ class Search:
         return [by_node[node] for node in targets.best(within_reach or named, query.target, query.preferred_roles)]
 
     def _missing(self, trees: list[WindowTree], query: Query) -> Missing:
-        problem = f"there is no {query.role or 'element'} {'named ' if query.target else ''}{_wording(query)}"
+        problem = f"there is no {query.role or 'element'} {'named' if query.target else 'that fits'} {_wording(query)}"
         if hung := [targets.describe(tree.roots[0]) for tree in trees if tree.is_marked(NOT_ANSWERING)]:
             problem += f" ({', '.join(hung)} does not answer)"
         return targets.missing(problem, roots_of(trees), self.session.by_name.refs, query.target)
@@ -224,7 +224,7 @@ def _wording(query: Query) -> str:
         words.append(f"with the id {quoted(query.id)}")
     if query.within:
         words.append(f"within {quoted(query.within)}")
-    return " ".join(words) or "of any name"
+    return " ".join(words) or "an empty target"
 
 
 def _inside(container: Found | None, candidates: list[Found]) -> list[Found]:

@@ -29,6 +29,8 @@ async def shown_text(session: Session, surface: Window | Layer, region: Region |
 
 
 def _text_of(node: Node) -> str:
+    if node.children and not node.interactive and node.role != "heading":
+        return ""  # A container's name is not drawn, or else it is drawn by a label.
     if node.role == "cell" and node.value is not None:
         return node.value  # A sheet's cell is named by its address.
     return "  ".join(filter(None, (node.name, node.value)))

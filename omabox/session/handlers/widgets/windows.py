@@ -117,7 +117,8 @@ class WindowReader:
             roots = await reader.read_window(own.accessible)
             if stage.popups or (stage.is_x11 and _is_active(stage.surface)):
                 for frame in frames:
-                    roots += [] if frame.surface else await reader.read_popup(frame.accessible)
+                    popup = [] if frame.surface else await reader.read_popup(frame.accessible)
+                    roots += [root for root in popup if root.children]
             if not any(root.children for root in roots):
                 continue
             roots[0].name = roots[0].name or _title(stage.surface)
