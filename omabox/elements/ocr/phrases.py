@@ -1,6 +1,6 @@
 """What OCR finds: phrases, which are made of words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from omabox.actions.values import Region
@@ -29,11 +29,6 @@ class Phrase:
 
     def moved(self, x: int, y: int) -> "Phrase":
         return Phrase(tuple(Word(word.text, word.region.moved(x, y)) for word in self.words))
-
-    def parts(self, word_count: int) -> Iterator["Phrase"]:
-        """Yield each run of that many words."""
-        for start in range(len(self.words) - word_count + 1):
-            yield Phrase(self.words[start : start + word_count])
 
 
 def middle_of(region: Region) -> tuple[float, float]:

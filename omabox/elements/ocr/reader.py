@@ -18,11 +18,13 @@ T = TypeVar("T")
 
 REMEMBERED_PICTURES = 16
 REMEMBERED_LINES = 8000
-# A picture with more lines than this would take over half a minute.
+# This bounds the time that one picture takes.
 MOST_LINES = 3000
 # An icon is read as a character or two, and seldom with confidence. Longer words may be unsure and still right.
 SHORT_WORD = 2
-SURE_OF_SHORT_WORD, SURE_OF_NUMBER, SURE_OF_LONG_WORD = 60, 40, 20
+SURE_OF_SHORT_WORD = 60
+SURE_OF_NUMBER = 40
+SURE_OF_LONG_WORD = 20
 
 
 class OcrReader:

@@ -24,14 +24,20 @@ REMEMBERED_KEYS = 4000
 
 @dataclass(frozen=True)
 class Seen:
-    """Identifies some text at a place in a window. It is the `key` of the text's Node."""
+    """Identifies a phrase, or some of its words, at a place in a window. It is the `key` of their Node."""
 
     address: str
+    # The whole phrase.
     text: str
     # Where it was first seen, in pixels of the window.
     place: Region
-    # Its words, as they were last read.
+    # As it was last read.
     phrase: Phrase = field(compare=False)
+    # Where the words that are meant start and end, as in a slice.
+    span: tuple[int, int | None] = (0, None)
+
+    def words_in(self, phrase: Phrase) -> Phrase:
+        return Phrase(phrase.words[slice(*self.span)])
 
     def is_place_of(self, phrase: Phrase) -> bool:
         return phrase.text == self.text and self.place.holds(*middle_of(phrase.region))
@@ -115,22 +121,21 @@ async def ocr_nodes(session: Session, surface: Window | Layer) -> list[Node]:
 
 
 def _node(key: Seen, window_corner: tuple[int, int]) -> Node:
-    rect = key.phrase.region.moved(*window_corner)
-    return Node("text", key.text, states=("ocr",), key=key, interactive=True, rect=rect)
+    words = key.words_in(key.phrase).moved(*window_corner)
+    return Node("text", words.text, states=("ocr",), key=key, interactive=True, rect=words.region)
 
 
 async def confirm(session: Session, key: Seen) -> Region:
     """Return where the text is now, in pixels of its window. Raise NotYet if it has left its place."""
     _, phrases = await _read_afresh(session, key.address)
     for phrase in phrases:
-        for part in phrase.parts(len(key.phrase.words)):
-            if key.is_place_of(part):
-                return part.region
+        if key.is_place_of(phrase):
+            return key.words_in(phrase).region
     raise NotYet(f"the text {quoted(key.text)} is no longer where it was", hint="see `omabox widget snapshot`")
 
 
 def narrowed(nodes: Sequence[Node], target: str) -> list[Node]:
-    """Return a node for each run of whole words that `target` names within a longer phrase of these nodes."""
+    """Return a node for each run of whole words that `target` names in a longer phrase of those from `ocr_nodes`."""
     wanted, word_count = normalize_name(target), len(target.split())
     found = []
     for node in nodes:
@@ -138,7 +143,8 @@ def narrowed(nodes: Sequence[Node], target: str) -> list[Node]:
         if not isinstance(key, Seen) or not node.rect or not 0 < word_count < len(key.phrase.words):
             continue
         window_corner = node.rect.x - key.phrase.region.x, node.rect.y - key.phrase.region.y
-        for part in key.phrase.parts(word_count):
-            if normalize_name(part.text) == wanted:
-                found.append(_node(Seen(key.address, part.text, part.region, part), window_corner))
+        for start in range(len(key.phrase.words) - word_count + 1):
+            part = _node(replace(key, span=(start, start + word_count)), window_corner)
+            if normalize_name(part.name) == wanted:
+                found.append(part)
     return found
