@@ -4,7 +4,7 @@ from omabox.system import box_paths
 
 CONFIG = ".config/foot/foot.ini"
 SYSTEM_CONFIG = "/etc/xdg/foot/foot.ini"
-# Every layout has this key, and no keyboard does. It has no escape sequence, so a program in a terminal never gets it.
+# Every layout has this key. It has no escape sequence, so the program in a terminal never gets it.
 KEY_NAME, KEY_CODE = "XF86Finance", 227
 # While the server waits for a terminal's text, there is a named pipe at this path followed by foot's pid.
 PIPE_PREFIX = f"{box_paths.PRIVATE}/foot-"

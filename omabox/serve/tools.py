@@ -33,7 +33,8 @@ ABOUT = {
     "Actions wait for their target and report what followed. `secret` names a text to keep out of reports.",
     "widget": "GTK and Qt apps, with targets as in browser.",
     "wait": "Wait for a fact, in place of sleeping. A `pattern` is a regular expression.",
-    "desktop": "Windows, their text, and screens. `window` is active, 0xADDRESS, class:REGEX, title:REGEX, layer:NAME or a word.",
+    "desktop": "Windows, their text, and screens. `window` is active, 0xADDRESS, class:REGEX, title:REGEX, "
+    "layer:NAME or a word.",
     "files": "The box's files and clipboard. Paths start at its HOME. `data` is text, unless `base64` is set.",
     "services": "The box's keyring, notifications and tray.",
     "hand_over": "Use it at a login, CAPTCHA or payment. After a time-out, go on with wait do=control.",

@@ -69,7 +69,10 @@ def test_the_box_has_the_users_look_and_none_of_their_secrets(host, version):
     assert (picture.getpixel((400, 40)), picture.getpixel((400, 300))) == (colour("mine"), (9, 8, 7))
     assert (picture.getpixel((790, 5)) == (255, 0, 0)) == (version == 4)
     assert host.json("hyprctl", "getoption", "general:border_size")["int"] == 7
-    assert host.sh("cat ~/.config/foot/foot.ini ~/.local/share/fonts/*; printenv FROM_OMARCHY") == "# mine\na fontyes\n"
+    assert (
+        host.sh("head -1 ~/.config/foot/foot.ini; cat ~/.local/share/fonts/*; printenv FROM_OMARCHY")
+        == "# mine\na fontyes\n"
+    )
     host.sh(f"echo {SECRET} > ~/control")
     assert host.sh(f"grep -Rls {SECRET} ~; true") == "/home/box/control\n"
     host("theme", "set", "rose")

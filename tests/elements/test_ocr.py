@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from omabox.elements.ocr.reader import OcrReader
 from omabox.elements.ocr.tesseract import Finished
+from omabox.errors import CommandNotFound, OcrMissing
 
 pytestmark = pytest.mark.no_box
 
@@ -93,3 +94,11 @@ def test_a_caret_is_not_read_and_a_dotted_zero_is_a_zero():
 @pytest.mark.parametrize("size", [(1, 1), (1, 300), (300, 1), (5, 5)])
 def test_a_sliver_has_no_text(size):
     assert Engine().read(Image.linear_gradient("L").resize(size)) == []
+
+
+def test_a_missing_engine_is_named():
+    async def run(argv, env, given):
+        raise CommandNotFound(f"{argv[0]}: command not found in the box", hint="")
+
+    with pytest.raises(OcrMissing, match=r"OCR needs tesseract, .* install tesseract-ocr"):
+        asyncio.run(OcrReader(run).read(dialog("light")[0], 1))
