@@ -31,9 +31,10 @@ ABOUT = {
     "run": "Commands in the box, which sees the repo read-only. Start GUI apps with start_job and wait=true.",
     "browser": "Chromium. A target is a ref from a snapshot, such as @e12, or an accessible name, narrowed by `role`. "
     "Actions wait for their target and report what followed. `secret` names a text to keep out of reports.",
-    "widget": "GTK and Qt apps, with targets as in browser.",
+    "widget": "Native apps, with targets as in browser.",
     "wait": "Wait for a fact, in place of sleeping. A `pattern` is a regular expression.",
-    "desktop": "Windows, their text, and screens. `window` is active, 0xADDRESS, class:REGEX, title:REGEX, layer:NAME or a word.",
+    "desktop": "Windows, their text, and screens. `window` is active, 0xADDRESS, class:REGEX, title:REGEX, "
+    "layer:NAME or a word.",
     "files": "The box's files and clipboard. Paths start at its HOME. `data` is text, unless `base64` is set.",
     "services": "The box's keyring, notifications and tray.",
     "hand_over": "Use it at a login, CAPTCHA or payment. After a time-out, go on with wait do=control.",
@@ -46,7 +47,7 @@ SELF_EXPLANATORY = {
     "input": {"drag", "hold_keys"},
     "run": {"stop_job"},
     "browser": {"open", "back", "forward", "reload", "text", "click", "hover", "select", "check", "console", "switch"},
-    "widget": {"snapshot", "click", "check", "select"},
+    "widget": {"snapshot", "click", "hover", "drag", "check", "select"},
     "wait": {"job", "still", "window", "layer", "text"},
     "desktop": {"focus_window", "close_window", "hyprctl", "set_screen", "restart_shell", "set_theme"},
     "files": {"set_clipboard"},

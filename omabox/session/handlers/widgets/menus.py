@@ -5,6 +5,7 @@ from typing import NamedTuple
 from omabox.actions.values import Region
 from omabox.compositor.surfaces import Surfaces
 from omabox.elements.tree import walk
+from omabox.elements.widgets import roles
 from omabox.elements.widgets.atspi import State
 from omabox.session.handlers.widgets.search import Found, Search
 
