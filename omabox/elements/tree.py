@@ -23,7 +23,7 @@ REF = re.compile(r"@e[0-9]{1,12}")
 # Not interactive, but worth naming as the root of a snapshot or a place to scroll.
 LANDMARKS = {
     *("window", "dialog", "alertdialog", "main", "navigation", "form", "region", "complementary", "article", "iframe"),
-    *("table", "grid", "list", "tree", "menu", "tabpanel", "group", "status", "alert", "canvas"),
+    *("table", "grid", "list", "tree", "menu", "tabpanel", "group", "status", "alert", "canvas", "document"),
 }
 
 

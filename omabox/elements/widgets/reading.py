@@ -161,7 +161,9 @@ class Reader:
             if not toolkit.overflows:
                 return Sight.SCROLLED_AWAY if widget.is_sheet_cell else Sight.HIDDEN
             region = None
-        is_in_view = bool(widget.view and region.overlap(widget.view)) if region else widget.parent.sight is Sight.ON_SHOW
+        is_in_view = (
+            bool(widget.view and region.overlap(widget.view)) if region else widget.parent.sight is Sight.ON_SHOW
+        )
         return await toolkit.sight(widget, is_in_view)
 
     def _admits(self, widget: Widget, is_whole: bool) -> bool:

@@ -226,6 +226,14 @@ class Browser(Toolkit):
     knows_stacking = True
     overflows = True
 
+    async def sight(self, widget: Widget, is_in_view: bool) -> Sight:
+        # A collapsed toolbar and the list of a closed drop-down both count as showing.
+        above = widget.parent
+        is_closed_list = above and above.kind == roles.COMBO_BOX and State.EXPANDED not in above.state
+        if (is_closed_list and widget.kind in roles.MENUS) or (widget.kind == roles.TOOLBAR and not widget.extents):
+            return Sight.HIDDEN
+        return await super().sight(widget, is_in_view)
+
 
 class Gecko(Browser):
     embeds_text = True
@@ -236,7 +244,19 @@ class WebKit(Gecko):
 
 
 class Chromium(Browser):
-    pass
+    """Chromium and Electron."""
+
+    SHORTCUT = re.compile(r" ((Ctrl|Alt|Shift|Super)\+.+|F\d\d?)$")
+
+    def name(self, widget: Widget) -> str:
+        return self.SHORTCUT.sub("", widget.name) if widget.kind in roles.MENU_ENTRIES else widget.name
+
+    async def inner_space(self, widget: Widget, children: list[Widget], stage: Stage) -> Space:
+        # The list of a page's drop-down is a popup, though its options have their positions in the window.
+        is_list = widget.kind == roles.MENU and widget.parent and widget.parent.kind == roles.COMBO_BOX
+        if is_list and (popups := stage.popups_after(widget.space.popup)):
+            return replace(widget.space, popup=popups[-1])
+        return widget.space
 
 
 class Java(Toolkit):

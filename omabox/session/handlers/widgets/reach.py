@@ -30,6 +30,8 @@ KEYBOARD_ROLES = {"button", "togglebutton", "checkbox", "radio", "switch", "comb
 # The names that toolkits give to the action that a click has.
 CLICK_ACTIONS = ("click", "press", "showmenu", "toggle", "activate", "jump", "open")
 MAX_TABS = 60
+# How long a menu gets to move its highlight after a key.
+HIGHLIGHT_TIMEOUT = 0.15
 
 
 async def press(search: Search, found: Found, *combos: str) -> None:
@@ -116,7 +118,9 @@ async def click(search: Search, found: Found, button: Button = "left", count: in
     except Unproved as error:
         if not (is_plain and _has_settled(search, found)):
             raise
-        if await _click_by_action(search, found):
+        if menus.is_entry(found):
+            await _choose_by_keyboard(search, found)
+        elif await _click_by_action(search, found):
             search.session.notices.append(f"{error.problem}, so the toolkit's own action was used")
         elif await _click_by_keyboard(search, found):
             search.session.notices.append(f"{error.problem}, so the keyboard was used")
@@ -153,15 +157,21 @@ async def click_by_pointer(
 async def _choose_by_keyboard(search: Search, found: Found) -> None:
     """Move a menu's highlight to an entry, and choose that."""
     _check_enabled(found)
-    entry = found.widget
-    await press(search, found, "Home")
-    for _ in range(entry.parent.child_count if entry.parent else 0):
-        if await search.ask(found, entry.accessible.state()) & menus.HIGHLIGHT:
+    entry = found.widget.accessible
+
+    async def is_highlighted() -> bool:
+        return bool(await search.ask(found, entry.state()) & menus.HIGHLIGHT)
+
+    # The keys skip separators and disabled entries, so this may go too far.
+    index = await search.ask(found, entry.call("Accessible.GetIndexInParent")) or 0
+    await press(search, found, "Home", *["Down"] * index)
+    for step in range(index + 1):
+        if await comes_true(is_highlighted, HIGHLIGHT_TIMEOUT if step else SETTLE_TIMEOUT):
             before = await menus.appearance(search, found)
             await press(search, found, "Return")
             await _await_menu(search, found, before)
             return
-        await press(search, found, "Down")
+        await press(search, found, "Up")
     raise OmaboxError(f"the keyboard does not reach {found}", hint="look with `omabox shot`")
 
 
