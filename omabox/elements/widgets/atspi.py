@@ -101,6 +101,13 @@ class Accessible:
     bus: AtSpi = field(compare=False)
     app: str
     path: str
+    _interfaces: list[str] | None = field(compare=False, default=None)
+
+    async def has(self, interface: str) -> bool:
+        """Return whether it has an interface. GTK 3 logs a critical error if it is asked through one that it lacks."""
+        if self._interfaces is None:
+            self._interfaces = await self.call("Accessible.GetInterfaces") or []
+        return f"{ATSPI}.{interface}" in self._interfaces
 
     def call(self, method: str, signature: str = "", *body: object) -> Awaitable[Any]:
         interface, _, member = method.partition(".")
@@ -149,7 +156,7 @@ class Accessible:
 
     async def text(self) -> str | None:
         # GTK 4.8 does not take -1 for the end.
-        count = await self.get("Text.CharacterCount")
+        count = await self.get("Text.CharacterCount") if await self.has("Text") else None
         if count is None:
             return None
         return str(await self.call("Text.GetText", "ii", 0, count) or "") if count else ""

@@ -49,8 +49,9 @@ async def complete(node: Node, widget: Widget, toolkit: Toolkit) -> None:
         node.value = await _text_of_field(accessible, widget.kind)
         if State.EDITABLE not in widget.state or State.READ_ONLY in widget.state:
             node.states += ("readonly",)
-    elif role in roles.NUMERIC and (number := await accessible.get("Value.CurrentValue")) is not None:
-        node.value = f"{number:.10g}"
+    elif role in roles.NUMERIC:
+        number = await accessible.get("Value.CurrentValue") if await accessible.has("Value") else None
+        node.value = await accessible.text() if number is None else f"{number:.10g}"
     elif role == "cell" and not node.children and (toolkit.embeds_text or not node.name):
         text = (await accessible.text() or "").replace(EMBEDDED, "")
         if not node.name:
@@ -92,7 +93,9 @@ async def _choice(drop_down: Accessible, toolkit: Toolkit) -> str:
 
 async def _selected_option(drop_down: Accessible) -> str:
     for holder in (drop_down, await drop_down.child(0) if await drop_down.child_count() else None):
-        if holder and (option := holder.other(await holder.call("Selection.GetSelectedChild", "i", 0))):
+        if not (holder and await holder.has("Selection")):
+            continue
+        if option := holder.other(await holder.call("Selection.GetSelectedChild", "i", 0)):
             return await option.name()
     return ""
 
@@ -114,6 +117,8 @@ async def _button_label(accessible: Accessible, toolkit: Toolkit, depth: int = 0
 async def is_password(field: Accessible, kind: int) -> bool:
     if kind == roles.PASSWORD:
         return True
+    if not await field.has("Text"):
+        return False
     # GTK 4 returns a hidden entry's real text from every call but this one, which returns the bullets that it draws.
     drawn = await field.call("Text.GetStringAtOffset", "iu", 0, ONE_CHARACTER)
     return drawn in BULLETS and not (await field.text() or "").startswith(drawn)

@@ -35,10 +35,11 @@ class LongList:
 
     @classmethod
     async def of(cls, widget: Widget, toolkit: Toolkit) -> "LongList":
-        rows, columns = await for_each(widget.accessible.get, ("Table.NRows", "Table.NColumns"))
-        # A page's table has rows as its children.
-        if rows and columns and not toolkit.overflows and widget.child_count >= rows * min(columns, 2):
-            return cls(widget, toolkit, rows, columns, is_table=True)
+        # A page's table has rows as its children, and not cells.
+        if not toolkit.overflows and await widget.accessible.has("Table"):
+            rows, columns = await for_each(widget.accessible.get, ("Table.NRows", "Table.NColumns"))
+            if rows and columns and widget.child_count >= rows * min(columns, 2):
+                return cls(widget, toolkit, rows, columns, is_table=True)
         return cls(widget, toolkit, widget.child_count, 1, is_table=False)
 
     async def cell(self, place: tuple[int, int]) -> Accessible | None:

@@ -19,6 +19,7 @@ MAX_DEPTH = 100
 MAX_SEARCHED = 5000
 # A border or a shadow may reach this many logical pixels out of a view.
 MAX_OVERHANG = 16
+SOCKET_STATE = State.VISIBLE | State.SHOWING | State.SENSITIVE
 # What is inside these is a part of the widget itself.
 LEAVES = ("textbox", "slider", "spinbutton", "image")
 
@@ -29,8 +30,8 @@ class Scope:
 
     # Whatever may have this normalized name, wherever it is scrolled to.
     name: str | None = None
-    # These widgets, wherever they are scrolled to.
-    path: frozenset[Accessible] = frozenset()
+    # A widget and its ancestors, wherever they are scrolled to. Each maps to the next one down.
+    path: dict[Accessible, Accessible | None] = field(default_factory=dict)
     # Everything in this widget.
     whole: Accessible | None = None
     # How many more widgets that are out of view may be read.
@@ -40,8 +41,11 @@ class Scope:
 
     @classmethod
     def toward(cls, widget: Widget, *, whole: bool = False, allowance: int = MAX_SEARCHED) -> "Scope":
-        path = frozenset(each.accessible for each in (widget, *widget.ancestors()))
-        name = normalize_name(widget.name) if widget.is_sheet_cell else None
+        path: dict[Accessible, Accessible | None] = {widget.accessible: None}
+        for each in (widget, *widget.ancestors()):
+            if each.parent:
+                path[each.parent.accessible] = each.accessible if each.alias is None else None
+        name = normalize_name(widget.name) if widget.alias is not None else None
         return cls(name, path, widget.accessible if whole else None, allowance)
 
 
@@ -68,7 +72,11 @@ class Reader:
 
     async def read_window(self, frame: Accessible) -> list[Node]:
         widget = await self._load(frame, None)
-        widget.space, widget.view = self.stage.space_of_frame(widget.extents), self.stage.region
+        extents = widget.extents
+        if not extents and widget.child_count and (content := await frame.child(0)):
+            # Swing gives none for a window.
+            extents = await content.extents(self.app.toolkit.relative_to)
+        widget.space, widget.view = self.stage.space_of_frame(extents), self.stage.region
         self._window_space = widget.space
         return await self._read(widget, Inherited())
 
@@ -97,6 +105,11 @@ class Reader:
         widget, toolkit = Widget(accessible, parent), self.app.toolkit_of(accessible)
         facts = self.bulk.get(accessible.path) if accessible.app == self.app.name else None
         widget.state = facts.state if facts else await accessible.state()
+        if not widget.state and parent:
+            # The socket of a web view has neither a state nor a position of its own.
+            widget.state, widget.child_count = SOCKET_STATE, await accessible.child_count()
+            if accessible.app == parent.accessible.app:
+                return widget
         if not toolkit.may_be_seen(widget.state):
             return widget
         widget.kind = facts.kind if facts else await accessible.kind()
@@ -107,6 +120,7 @@ class Reader:
         widget.child_count = facts.child_count if facts else await accessible.child_count()
         widget.extents = await accessible.extents(toolkit.relative_to)
         widget.is_sheet_cell = toolkit.is_sheet(parent)
+        widget.alias = await toolkit.alias(widget)
         return widget
 
     async def _read(self, widget: Widget, inherited: Inherited) -> list[Node]:
@@ -187,7 +201,7 @@ class Reader:
         space = await toolkit.inner_space(widget, children, self.stage) if children else widget.space
         for child in children:
             is_embedded = child.accessible.app != widget.accessible.app
-            child.space, child.view = _space_of_embedded(child) if is_embedded else space, view
+            child.space, child.view = _space_of_embedded(child, space) if is_embedded else space, view
         nodes = await for_each(lambda child: self._read(child, inherited), children)
         has_own_text = toolkit.embeds_text and not node.interactive and len(children) == widget.child_count
         if has_own_text and (text := await widget.accessible.text()):
@@ -212,8 +226,8 @@ class Reader:
             found += await rows.on_show(view)
         if scope.name:
             found += await rows.named(scope.name)
-        if widget.accessible in scope.path and not toolkit.is_sheet(widget):
-            found += [each for each in scope.path if await each.parent() == widget.accessible]
+        if row := scope.path.get(widget.accessible):
+            found.append(row)
         return list(dict.fromkeys(found))
 
     async def _is_open(self, widget: Widget) -> bool:
@@ -231,10 +245,12 @@ def _is_cut_off(child: Widget) -> bool:
     return max(region.width - shown.width, region.height - shown.height) > MAX_OVERHANG
 
 
-def _space_of_embedded(child: Widget) -> Space:
+def _space_of_embedded(child: Widget, outer: Space) -> Space:
     """Return the space of what another process draws inside a widget, such as the page in a WebKitGTK view."""
-    region = next((each.region for each in child.ancestors() if each.region), None)
-    return Space().anchored(child.extents, region.x, region.y) if region and child.extents else Space(is_anchored=False)
+    region, extents = next((each.region for each in child.ancestors() if each.region), None), child.extents
+    if region and extents and (region.width, region.height) == (extents.width, extents.height):
+        return outer.anchored(extents, region.x, region.y)
+    return outer
 
 
 def _with_text(text: str, children: list[list[Node]], widget: Widget, rect: Region | None) -> list[list[Node]]:

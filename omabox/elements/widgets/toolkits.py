@@ -27,9 +27,8 @@ class Toolkit:
     needs_hover_pause = False
     # Whether a dialog that a widget's own action opens keeps the app from answering until it closes.
     action_blocks = False
-    # Whether a spin button must be typed into, since setting its value has no effect.
-    types_numbers = False
-    select_all_keys: tuple[str, ...] = ("ctrl+a",)
+    # Whether a slider or a spin button can be told its value.
+    sets_values = True
     # In a toolkit that cannot be told to focus a widget: the key that moves the focus on, even out of a text view.
     tab_out_of_text: str | None = None
 
@@ -49,6 +48,10 @@ class Toolkit:
     def is_modal(self, frame: Widget) -> bool:
         """Return whether a frame blocks the app's other frames."""
         return State.MODAL in frame.state
+
+    async def alias(self, widget: Widget) -> str | int | None:
+        """Return what tells a widget from its siblings, if the toolkit makes a new object for it at each call."""
+        return widget.name if widget.is_sheet_cell else None
 
     def is_sheet(self, widget: Widget | None) -> bool:
         """Return whether the widget is a table whose cells are named by their addresses, and take typed text."""
@@ -242,6 +245,15 @@ class Gecko(Browser):
 class WebKit(Gecko):
     """The page in a WebKitGTK view, which another process serves."""
 
+    def may_be_seen(self, state: State) -> bool:
+        # It lists nothing that is hidden, and gives its scrolled view no state.
+        return State.DEFUNCT not in state
+
+    async def sight(self, widget: Widget, is_in_view: bool) -> Sight:
+        if widget.kind == roles.SCROLL_PANE:
+            return Sight.ON_SHOW
+        return await super().sight(widget, is_in_view)
+
 
 class Chromium(Browser):
     """Chromium and Electron."""
@@ -260,7 +272,25 @@ class Chromium(Browser):
 
 
 class Java(Toolkit):
+    """Swing, through its ATK wrapper."""
+
+    sets_values = False
     needs_hover_pause = True
+
+    def role(self, widget: Widget) -> str:
+        # A row has the role of the label that draws it.
+        if widget.kind == roles.LABEL and widget.parent and State.TRANSIENT in widget.state:
+            return "cell" if widget.parent.kind == roles.TABLE else "listitem"
+        return super().role(widget)
+
+    async def alias(self, widget: Widget) -> str | int | None:
+        if State.TRANSIENT not in widget.state:
+            return None
+        return int(await widget.accessible.call("Accessible.GetIndexInParent") or 0)
+
+    async def inner_space(self, widget: Widget, children: list[Widget], stage: Stage) -> Space:
+        # It places a menu's entries as if the menu had opened on top of its own title.
+        return Space(is_anchored=False) if widget.kind in roles.MENUS else widget.space
 
 
 def _filled_by_only_child(widget: Widget, children: list[Widget]) -> Space | None:

@@ -78,12 +78,13 @@ class Widget:
     sight: Sight = Sight.HIDDEN
     # Whether some of its children are scrolled out of view.
     has_more: bool = False
-    # A sheet makes a new object for a cell each time that it is asked, so a cell is known by its name.
     is_sheet_cell: bool = False
+    # What tells it from its siblings, if its toolkit makes a new object for it each time that it is asked.
+    alias: str | int | None = None
 
     @property
     def identity(self) -> Hashable:
-        return (self.parent, self.name) if self.is_sheet_cell else self.accessible
+        return self.accessible if self.alias is None else (self.parent, self.alias)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Widget) and self.identity == other.identity

@@ -201,7 +201,7 @@ async def _hit_test(found: Found, spot: Point) -> Widget | None:
     asked = 0
     while asked < len(line):
         reply = await line[asked].accessible.at_point(*point, toolkit.relative_to)
-        if reply and target.is_sheet_cell and await reply.name() == target.name:
+        if reply and target.alias is not None and await reply.name() == target.name:
             return target
         hit = await _nearest_known(reply, known)
         asked += 1

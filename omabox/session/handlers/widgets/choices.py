@@ -13,7 +13,7 @@ from omabox.elements.widgets.widget import Widget
 from omabox.errors import OmaboxError
 from omabox.session.handlers.registry import redacting_handler
 from omabox.session.handlers.widgets import blocking, menus, reach
-from omabox.session.handlers.widgets.input import act, confirm
+from omabox.session.handlers.widgets.input import act, confirm, control_of
 from omabox.session.handlers.widgets.reach import EFFECT_TIMEOUT
 from omabox.session.handlers.widgets.search import Found, Query, Search
 from omabox.session.session import Session
@@ -29,9 +29,7 @@ async def check(session: Session, action: WidgetCheck) -> InputResult:
         return ("checked" in node.states) != action.off and "mixed" not in node.states
 
     async def perform(search: Search, found: Found) -> None:
-        inside = [node for node in walk(found.node.children) if node.role in CHECKABLES]
-        if found.node.role not in CHECKABLES and len(inside) == 1:
-            found = Found(inside[0], found.window)
+        found = control_of(found, CHECKABLES)
         if not found.toolkit.may_be_checked(found.widget, found.node.role):
             raise OmaboxError(
                 f"{found} is not a check box, a switch or a radio button", hint="use `omabox widget click TARGET`"
@@ -52,9 +50,7 @@ async def check(session: Session, action: WidgetCheck) -> InputResult:
 @redacting_handler
 async def select(session: Session, action: WidgetSelect) -> InputResult:
     async def perform(search: Search, found: Found) -> None:
-        inside = [node for node in walk(found.node.children) if node.role == "combobox"]
-        if found.node.role not in CHOOSERS and len(inside) == 1:
-            found = Found(inside[0], found.window)
+        found = control_of(found, CHOOSERS)
         if found.node.role == "combobox":
             await _choose(search, found, action.option)
         else:

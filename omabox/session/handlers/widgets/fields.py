@@ -7,15 +7,18 @@ from omabox.actions.input import InputResult
 from omabox.actions.widgets import WidgetFill
 from omabox.elements import targets
 from omabox.elements.targets import FIELDS, NotYet
-from omabox.elements.tree import Node, walk
+from omabox.elements.tree import Node
 from omabox.errors import OmaboxError, UsageError
 from omabox.session.handlers.input.keyboard import type_text
 from omabox.session.handlers.registry import redacting_handler, treat_as_password
 from omabox.session.handlers.widgets import reach
 from omabox.session.handlers.widgets.aiming import caught_up
-from omabox.session.handlers.widgets.input import act, confirm
+from omabox.session.handlers.widgets.input import act, confirm, control_of
 from omabox.session.handlers.widgets.search import Found, Search
 from omabox.session.session import Session
+
+TAKE_TEXT = ("textbox", "slider", "spinbutton")
+MAX_STEPS = 1000
 
 
 @redacting_handler
@@ -24,9 +27,9 @@ async def fill(session: Session, action: WidgetFill) -> InputResult:
     layout.text(action.text)
 
     async def perform(search: Search, found: Found) -> None:
-        found = _field_in(found)
+        found = control_of(found, TAKE_TEXT)
         is_sheet_cell = found.widget.is_sheet_cell
-        if found.node.role not in ("textbox", "slider", "spinbutton") and not is_sheet_cell:
+        if found.node.role not in TAKE_TEXT and not is_sheet_cell:
             hint = (
                 "use `omabox widget click TARGET`, `omabox widget select TARGET OPTION` or `omabox widget check TARGET`"
             )
@@ -45,13 +48,6 @@ async def fill(session: Session, action: WidgetFill) -> InputResult:
             await _set_number(search, found, action)
 
     return await act(session, action, action.target, perform, FIELDS)
-
-
-def _field_in(found: Found) -> Found:
-    """Return the one field in a wrapper that has the name, such as a combo box or a row. Otherwise return `found`."""
-    widget = found.widget
-    fields = [node for node in walk(found.node.children) if node.role in ("textbox", "spinbutton")]
-    return Found(fields[0], found.window) if len(fields) == 1 and widget.parent else found
 
 
 async def _type(search: Search, found: Found, text: str) -> None:
@@ -75,7 +71,7 @@ async def _replace_text(search: Search, found: Found, action: WidgetFill) -> Non
             f"{found} takes one line, with no tab", hint="press Return or Tab afterwards with `omabox keys COMBO`"
         )
     await reach.focus(search, found)
-    await reach.press(search, found, *found.toolkit.select_all_keys)
+    await reach.press(search, found, "ctrl+a")
     if text:
         await _type(search, found, text)
         await _drop_completion(search, found, text)
@@ -147,20 +143,49 @@ def _number(text: str) -> float:
 
 async def _set_number(search: Search, found: Found, action: WidgetFill) -> None:
     accessible, number = found.widget.accessible, _number(action.text)
-    low, high = [await search.ask(found, accessible.get(f"Value.{end}Value")) or 0 for end in ("Minimum", "Maximum")]
-    is_typed = found.node.role == "spinbutton" and (low == high or found.toolkit.types_numbers)
-    if not (low <= number <= high or (is_typed and low == high)):
+    low = high = 0.0
+    if await search.ask(found, accessible.has("Value")):
+        low, high = [
+            await search.ask(found, accessible.get(f"Value.{end}Value")) or 0 for end in ("Minimum", "Maximum")
+        ]
+    if low == high and found.node.role == "spinbutton":
+        # It states no range, as a page's number field or a date may not.
+        await _replace_text(search, found, action)
+        return
+    if not low <= number <= high:
         raise OmaboxError(
             f"{found} would not take {quoted(action.text)}", hint=f"write a number from {low:g} to {high:g}"
         )
-    if is_typed:
-        await _replace_text(search, found, action)
-        return
     await reach.check_unblocked(search, found)
-    await search.ask(found, accessible.set_value(number))
+    if found.toolkit.sets_values:
+        await search.ask(found, accessible.set_value(number))
+    else:
+        await _step_to(search, found, number)
     await confirm(
         search,
         found,
         lambda node: math.isclose(_number(node.value or ""), number, rel_tol=1e-6),
         lambda node: f"went to {node.value}",
     )
+
+
+async def _step_to(search: Search, found: Found, number: float) -> None:
+    """Press the arrow keys until the value reaches the number, or stops moving."""
+    await reach.focus(search, found)
+
+    async def value() -> float:
+        return float(await search.ask(found, found.widget.accessible.get("Value.CurrentValue")) or 0)
+
+    before = await value()
+    is_rising = before < number
+    for _ in range(MAX_STEPS):
+        if before == number or (before < number) != is_rising:
+            return
+
+        async def has_moved(before: float = before) -> bool:
+            return await value() != before
+
+        await reach.press(search, found, "Up" if is_rising else "Down")
+        if not await targets.comes_true(has_moved, reach.SETTLE_TIMEOUT):
+            return
+        before = await value()

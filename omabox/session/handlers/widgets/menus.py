@@ -7,6 +7,7 @@ from omabox.compositor.surfaces import Surfaces
 from omabox.elements.tree import walk
 from omabox.elements.widgets import roles
 from omabox.elements.widgets.atspi import State
+from omabox.session.handlers.widgets import blocking
 from omabox.session.handlers.widgets.search import Found, Search
 
 ENTRIES = {"menuitem", "menuitemcheckbox", "menuitemradio"}
@@ -22,7 +23,11 @@ class Appearance(NamedTuple):
 
 def is_entry(found: Found) -> bool:
     """Return whether the target is an entry of a popup menu."""
-    return found.node.role in ENTRIES and found.widget.space.popup is not None
+    if found.node.role not in ENTRIES:
+        return False
+    widget = found.widget
+    # Hyprland does not report the popups of X11.
+    return bool(widget.space.popup or (found.window.stage.is_x11 and blocking.is_in_menu(widget)))
 
 
 def is_in_scrolled_menu(found: Found) -> bool:

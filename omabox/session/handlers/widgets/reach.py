@@ -129,7 +129,7 @@ async def click(search: Search, found: Found, button: Button = "left", count: in
 
 
 def _has_settled(search: Search, found: Found) -> bool:
-    return found.widget.space.is_anchored or search.has_waited(SETTLE_TIMEOUT)
+    return [found.widget, *found.widget.ancestors()][-1].space.is_anchored or search.has_waited(SETTLE_TIMEOUT)
 
 
 async def click_by_pointer(
@@ -165,7 +165,7 @@ async def _choose_by_keyboard(search: Search, found: Found) -> None:
     # The keys skip separators and disabled entries, so this may go too far.
     index = await search.ask(found, entry.call("Accessible.GetIndexInParent")) or 0
     await press(search, found, "Home", *["Down"] * index)
-    for step in range(index + 1):
+    for step in range(max(index + 1, found.widget.parent.child_count if found.widget.parent else 0)):
         if await comes_true(is_highlighted, HIGHLIGHT_TIMEOUT if step else SETTLE_TIMEOUT):
             before = await menus.appearance(search, found)
             await press(search, found, "Return")
@@ -183,6 +183,8 @@ async def _await_menu(search: Search, found: Found, before: menus.Appearance) ->
 async def _click_by_action(search: Search, found: Found) -> bool:
     accessible = found.widget.accessible
     if found.toolkit.action_blocks or found.node.role in ("textbox", "cell", "text"):
+        return False
+    if not await search.ask(found, accessible.has("Action")):
         return False
     count = await search.ask(found, accessible.get("Action.NActions")) or 0
     names = [str(await search.ask(found, accessible.call("Action.GetName", "i", n))).lower() for n in range(count)]
