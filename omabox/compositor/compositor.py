@@ -81,5 +81,4 @@ class Compositor:
         return pick_screen(await list_screens(self.ipc), index)
 
     async def scene(self) -> Scene:
-        await self.fitter.finished()
-        return await read_scene(self.ipc, self.workspace_numbers)
+        return await self.fitter.once_fitted(lambda: read_scene(self.ipc, self.workspace_numbers))

@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
 
 from omabox.actions.values import Region
 from omabox.compositor.dialects import Dialect
@@ -10,6 +12,10 @@ from omabox.compositor.screens import Screen, list_screens
 from omabox.errors import OmaboxError
 from omabox.system.hyprland_replies import CLIENTS, Client
 
+T = TypeVar("T")
+
+# An app that opens windows without end must not hold up every action.
+MAX_READS = 4
 # Logical pixels to leave around a window that is moved or shrunk, so that its border shows.
 MARGIN = 4
 # Two centres this close are the same, but for rounding.
@@ -20,15 +26,23 @@ class WindowFitter:
     def __init__(self, ipc: Ipc, dialect: Dialect) -> None:
         self._ipc, self._dialect = ipc, dialect
         self._fitting: set[asyncio.Task[None]] = set()
+        self._opened = 0
         ipc.listeners.append(self._on_event)
 
-    async def finished(self) -> None:
-        """Wait until each window that has opened is in its place."""
-        if self._fitting:
-            await asyncio.wait(self._fitting)
+    async def once_fitted(self, read: Callable[[], Awaitable[T]]) -> T:
+        """Return what `read` gives when every window is in its place. It reads again if a window opens meanwhile."""
+        for _ in range(MAX_READS):
+            opened_before = self._opened
+            if self._fitting:
+                await asyncio.wait(self._fitting)
+            result = await read()
+            if self._opened == opened_before:
+                break
+        return result
 
     def _on_event(self, event: str, data: str) -> None:
         if event == "openwindow":
+            self._opened += 1
             task = asyncio.create_task(self._fit(address=f"0x{data.partition(',')[0]}"))
             self._fitting.add(task)
             task.add_done_callback(self._fitting.discard)
