@@ -121,7 +121,7 @@ class Accessible:
         """Return the object that a reply refers to, or None for AT-SPI's null reference."""
         if not reference or not reference[0] or reference[1].endswith("/null"):
             return None
-        return Accessible(self.bus, *reference)
+        return Accessible(self.bus, reference[0], reference[1])
 
     async def set_value(self, number: float) -> None:
         value = dbus_fast.Variant("d", number)

@@ -35,6 +35,8 @@ async def complete(node: Node, widget: Widget, toolkit: Toolkit) -> None:
     if node.role == "group" and node.name and parts[:2] == [("textbox", ""), ("togglebutton", "")]:
         # LibreOffice builds its drop-downs from a field and a button.
         node.role, node.interactive = "combobox", True
+    if node.role == "cell" and await toolkit.is_check_box(widget):
+        node.role = "checkbox"
     role, accessible = node.role, widget.accessible
     if role == "combobox":
         await _complete_drop_down(node, widget, toolkit)
@@ -153,6 +155,10 @@ def tidy(node: Node, is_focusable: bool) -> list[Node]:
     children = node.children
     labelled = {normalize_name(child.name) for child in children if child.role != "text" and child.name}
     children = [child for child in children if child.role != "text" or normalize_name(child.name) not in labelled]
+    if node.role == "cell":
+        # In GTK 3, a cell has an inner cell for each of its icons and texts.
+        node.name = node.name or " ".join(child.name for child in children if child.role == "cell" and child.name)
+        children = [child for child in children if child.role != "cell"]
     if node.interactive and not node.name:
         node.name = " ".join(child.name for child in children if child.role in ("text", "image") and child.name)
     if node.interactive or node.role in ("group", "heading"):

@@ -118,7 +118,7 @@ class Reader:
             return widget
         widget.name = facts.name if facts else await accessible.name()
         widget.child_count = facts.child_count if facts else await accessible.child_count()
-        widget.extents = await accessible.extents(toolkit.relative_to)
+        widget.extents = await toolkit.extents(widget)
         widget.is_sheet_cell = toolkit.is_sheet(parent)
         widget.alias = await toolkit.alias(widget)
         return widget
@@ -201,7 +201,7 @@ class Reader:
         space = await toolkit.inner_space(widget, children, self.stage) if children else widget.space
         for child in children:
             is_embedded = child.accessible.app != widget.accessible.app
-            child.space, child.view = _space_of_embedded(child, space) if is_embedded else space, view
+            child.space, child.view = self._window_space if is_embedded else space, view
         nodes = await for_each(lambda child: self._read(child, inherited), children)
         has_own_text = toolkit.embeds_text and not node.interactive and len(children) == widget.child_count
         if has_own_text and (text := await widget.accessible.text()):
@@ -218,6 +218,8 @@ class Reader:
     ) -> list[Accessible]:
         if not widget.child_count:
             return []
+        if widget.state == SOCKET_STATE and not widget.kind:
+            return list(filter(None, [await widget.accessible.child(0)]))
         if not is_long(widget):
             return await widget.accessible.children() if await self._is_open(widget) else []
         rows, scope = await LongList.of(widget, toolkit), self.scope
@@ -243,14 +245,6 @@ def _is_cut_off(child: Widget) -> bool:
     if not (region and shown):
         return child.sight is Sight.SCROLLED_AWAY
     return max(region.width - shown.width, region.height - shown.height) > MAX_OVERHANG
-
-
-def _space_of_embedded(child: Widget, outer: Space) -> Space:
-    """Return the space of what another process draws inside a widget, such as the page in a WebKitGTK view."""
-    region, extents = next((each.region for each in child.ancestors() if each.region), None), child.extents
-    if region and extents and (region.width, region.height) == (extents.width, extents.height):
-        return outer.anchored(extents, region.x, region.y)
-    return outer
 
 
 def _with_text(text: str, children: list[list[Node]], widget: Widget, rect: Region | None) -> list[list[Node]]:

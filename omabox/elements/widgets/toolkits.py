@@ -10,6 +10,10 @@ from omabox.elements.widgets.atspi import IN_THE_WINDOW, ON_THE_SCREEN, Accessib
 from omabox.elements.widgets.stage import Stage
 from omabox.elements.widgets.widget import Sight, Space, Widget
 
+# In logical pixels.
+MIN_CANVAS = 100
+LINE_HEIGHT = 18
+
 
 class Toolkit:
     relative_to = ON_THE_SCREEN
@@ -40,10 +44,24 @@ class Toolkit:
             return "group"
         if not widget.parent and widget.kind not in roles.ROLES:
             return "window"
+        if widget.kind in (roles.PANEL, roles.FILLER) and self.draws_by_itself(widget):
+            return "canvas"
         return roles.ROLES.get(widget.kind, "group")
+
+    def draws_by_itself(self, widget: Widget) -> bool:
+        """Return whether an empty container takes input and draws its own contents, as Thunar's icon view does."""
+        is_large = bool(widget.shown and min(widget.shown.width, widget.shown.height) >= MIN_CANVAS)
+        return is_large and State.FOCUSABLE in widget.state and not (widget.child_count or self.name(widget))
 
     def name(self, widget: Widget) -> str:
         return widget.name
+
+    async def is_check_box(self, cell: Widget) -> bool:
+        """Return whether a table's cell is drawn as a check box."""
+        return False
+
+    async def extents(self, widget: Widget) -> Region | None:
+        return await widget.accessible.extents(self.relative_to)
 
     def is_modal(self, frame: Widget) -> bool:
         """Return whether a frame blocks the app's other frames."""
@@ -60,12 +78,24 @@ class Toolkit:
     def may_be_checked(self, widget: Widget, role: str) -> bool:
         return role in (*CHECKABLES, "menuitem", "listitem", "cell", "treeitem")
 
+    def clickable_part(self, widget: Widget) -> Region | None:
+        """Return the part of the widget that is on show and takes a click, or None if that is not known."""
+        region, shown = widget.region, widget.shown
+        if region and shown and widget.kind in roles.BUTTONS and State.EXPANDED in widget.state:
+            # An open expander's region includes what it shows.
+            return shown.overlap(Region(region.x, region.y, min(region.width, LINE_HEIGHT), LINE_HEIGHT))
+        return shown
+
     def takes_lines(self, field: Widget) -> bool:
         return State.MULTI_LINE in field.state or field.kind == roles.TEXT_DOCUMENT
 
     async def confirms_without_hit(self, widget: Widget, point: tuple[int, int]) -> bool:
         """Return whether a widget that its ancestors' hit tests do not reach is at the point nevertheless."""
-        return False
+        # Such a test takes the first child at the point, even a hidden one. `aiming` looks for those on top.
+        return not self.knows_stacking and await self._contains(widget, point)
+
+    async def _contains(self, widget: Widget, point: tuple[int, int]) -> bool:
+        return bool(await widget.accessible.call("Component.Contains", "iiu", *point, self.relative_to))
 
     def may_be_seen(self, state: State) -> bool:
         """Return whether a widget in this state is on show, or could be scrolled into view."""
@@ -76,13 +106,11 @@ class Toolkit:
         return widget.kind in roles.CLIPPING
 
     async def sight(self, widget: Widget, is_in_view: bool) -> Sight:
-        if State.SHOWING in widget.state and State.VISIBLE in widget.state:
-            return Sight.ON_SHOW if is_in_view else Sight.SCROLLED_AWAY
-        # A row that is out of view may have no position, or a false one.
+        # A row that is out of view may have no position.
         is_row = widget.parent is not None and widget.parent.kind in roles.LISTS
         if not is_in_view or (is_row and not widget.extents):
             return Sight.SCROLLED_AWAY
-        return Sight.HIDDEN
+        return Sight.ON_SHOW if State.SHOWING in widget.state and State.VISIBLE in widget.state else Sight.HIDDEN
 
     async def inner_space(self, widget: Widget, children: list[Widget], stage: Stage) -> Space:
         """Return the space that the positions of a widget's children are in."""
@@ -95,6 +123,11 @@ class Toolkit:
 
 class Gtk3(Toolkit):
     action_blocks = True
+
+    async def is_check_box(self, cell: Widget) -> bool:
+        if cell.name or cell.child_count or not await cell.accessible.has("Action"):
+            return False
+        return any(action[0].lower() == "toggle" for action in await cell.accessible.call("Action.GetActions") or [])
 
     async def sight(self, widget: Widget, is_in_view: bool) -> Sight:
         # It gives no position for a widget that is scrolled away, just as for one on a page that is not on show.
@@ -194,12 +227,15 @@ class EarlyGtk4(Gtk4):
         if extents and widget.parent and widget.parent.child_count > 1:
             # A page that is no longer on show keeps its position, but contains no point.
             middle = extents.x + extents.width // 2, extents.y + extents.height // 2
-            if not await widget.accessible.call("Component.Contains", "iiu", *middle, IN_THE_WINDOW):
+            if not await self._contains(widget, middle):
                 return Sight.HIDDEN
         return Sight.ON_SHOW if is_in_view else Sight.SCROLLED_AWAY
 
     async def inner_space(self, widget: Widget, children: list[Widget], stage: Stage) -> Space:
         return widget.space
+
+    def draws_by_itself(self, widget: Widget) -> bool:
+        return widget.name in ("GtkDrawingArea", "GtkGLArea") or super().draws_by_itself(widget)
 
     def may_be_checked(self, widget: Widget, role: str) -> bool:
         # It calls a toggle button a button.
@@ -207,7 +243,7 @@ class EarlyGtk4(Gtk4):
 
     async def confirms_without_hit(self, widget: Widget, point: tuple[int, int]) -> bool:
         # Its hit test names no widget for the inner parts of a field, which are not accessible.
-        return bool(await widget.accessible.call("Component.Contains", "iiu", *point, IN_THE_WINDOW))
+        return await self._contains(widget, point)
 
 
 class Qt(Toolkit):
@@ -219,6 +255,10 @@ class Qt(Toolkit):
     def is_modal(self, frame: Widget) -> bool:
         # Qt does not say which dialogs are modal, but most are, and a click behind one is lost.
         return State.MODAL in frame.state or frame.kind in (roles.DIALOG, roles.ALERT)
+
+    def clickable_part(self, widget: Widget) -> Region | None:
+        # A group that can be checked has the role of a check box, and the region of all that is in it.
+        return None if roles.ROLES.get(widget.kind) == "checkbox" and widget.child_count else widget.shown
 
     def clips(self, widget: Widget) -> bool:
         # A scroll area has the role of a plain container.
@@ -250,9 +290,18 @@ class WebKit(Gecko):
         return State.DEFUNCT not in state
 
     async def sight(self, widget: Widget, is_in_view: bool) -> Sight:
-        if widget.kind == roles.SCROLL_PANE:
+        if widget.kind in (roles.SCROLL_PANE, roles.WEB_DOCUMENT):
             return Sight.ON_SHOW
         return await super().sight(widget, is_in_view)
+
+    async def extents(self, widget: Widget) -> Region | None:
+        extents = await super().extents(widget)
+        # The view's own position moves as its page scrolls, by as much as its position within itself.
+        is_view = any(each.accessible.app != widget.accessible.app for each in widget.ancestors()[:2])
+        if is_view and widget.kind in (roles.FILLER, roles.SCROLL_PANE):
+            scrolled = await widget.accessible.extents(IN_THE_WINDOW)
+            return extents.moved(-scrolled.x, -scrolled.y) if extents and scrolled else extents
+        return extents
 
 
 class Chromium(Browser):
@@ -290,7 +339,8 @@ class Java(Toolkit):
 
     async def inner_space(self, widget: Widget, children: list[Widget], stage: Stage) -> Space:
         # It places a menu's entries as if the menu had opened on top of its own title.
-        return Space(is_anchored=False) if widget.kind in roles.MENUS else widget.space
+        has_entries = widget.kind in roles.MENUS and any(child.kind in roles.MENU_ENTRIES for child in children)
+        return Space(is_anchored=False) if has_entries else widget.space
 
 
 def _filled_by_only_child(widget: Widget, children: list[Widget]) -> Space | None:

@@ -22,6 +22,7 @@ from omabox.elements.widgets.desktop import SKIP_APP_TIMEOUT
 from omabox.elements.widgets.stage import Stage
 from omabox.elements.widgets.widget import Popup, Widget
 from omabox.link.waiting import first_of
+from omabox.session.handlers.widgets import blocking
 from omabox.session.handlers.widgets.search import Found, Search
 
 # In logical pixels.
@@ -81,7 +82,11 @@ def check_pointer(search: Search, scene: Scene, found: Found, spot: Point, popup
     if focus.surface:
         is_there = focus.surface.number == number and math.dist((focus.x, focus.y), expected) <= POINTER_TOLERANCE
     elif stage.is_x11:
-        is_there = bool(focus.pid) and all(layer.pid != focus.pid for layer in scene.layers)
+        # An X11 window may count in device pixels. Its menus are other surfaces, with corners of their own.
+        readings = [(focus.x / zoom, focus.y / zoom) for zoom in (1, stage.scale)]
+        is_on_window = any(math.dist(reading, spot) <= POINTER_TOLERANCE for reading in readings)
+        is_on_x11 = bool(focus.pid) and all(layer.pid != focus.pid for layer in scene.layers)
+        is_there = is_on_x11 and (is_on_window or (not found.is_ocr and blocking.is_in_menu(found.widget)))
     else:
         # A layer, or a subsurface such as a popover of GTK 3, which the toolkit's hit test has accounted for.
         is_there = focus.pid == stage.surface.pid and not popup
@@ -106,7 +111,9 @@ async def _choose_spot(scene: Scene, found: Found) -> Point:
     widget, area = found.widget, _sure_area(found)
     obstacles, cover = _obstacles(found), None
     for spot in _spots(area, found.node.role):
-        covered_by = window_over(scene, found.window.stage, spot) or _obstacle_at(found, obstacles, spot)
+        # To Hyprland, a menu of X11 is a window that lies over its app's.
+        window = None if blocking.is_in_menu(widget) else window_over(scene, found.window.stage, spot)
+        covered_by = window or _obstacle_at(found, obstacles, spot)
         hit = None if covered_by else await _hit_test(found, spot)
         if hit == widget:
             return spot
@@ -118,7 +125,7 @@ async def _choose_spot(scene: Scene, found: Found) -> Point:
 
 def _sure_area(found: Found) -> Region:
     widget = found.widget
-    area = widget.shown
+    area = found.toolkit.clickable_part(widget)
     if area and widget.extents and any(widget.space.padding):
         whole = area
         area = area.overlap(widget.space.region(widget.extents))

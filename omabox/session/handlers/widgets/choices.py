@@ -13,7 +13,8 @@ from omabox.elements.widgets.widget import Widget
 from omabox.errors import OmaboxError
 from omabox.session.handlers.registry import redacting_handler
 from omabox.session.handlers.widgets import blocking, menus, reach
-from omabox.session.handlers.widgets.input import act, confirm, control_of
+from omabox.session.handlers.widgets.input import act, confirm
+from omabox.session.handlers.widgets.labels import control_of
 from omabox.session.handlers.widgets.reach import EFFECT_TIMEOUT
 from omabox.session.handlers.widgets.search import Found, Query, Search
 from omabox.session.session import Session
@@ -117,6 +118,9 @@ async def _choose(search: Search, found: Found, name: str) -> None:
         lambda node: normalize_name(node.value or "") == normalize_name(name),
         lambda node: f"shows {quoted(node.value or '')}",
     )
+    # The next input would only close the list.
+    if not await targets.comes_true(lambda: _is_closed(search, found), EFFECT_TIMEOUT):
+        await _close_menus(search, found)
 
 
 def _is_option(node: Node, drop_down: Widget) -> bool:
@@ -126,13 +130,14 @@ def _is_option(node: Node, drop_down: Widget) -> bool:
     return blocking.is_in_menu(widget) or drop_down in widget.ancestors()
 
 
-async def _is_menu_open(search: Search, found: Found) -> bool:
-    return any(blocking.has_open_menu(tree) for tree in await search.windows_of(found.widget, Scope()))
+async def _is_closed(search: Search, found: Found) -> bool:
+    """Return whether no menu of the widget's app is open."""
+    return not any(blocking.has_open_menu(tree) for tree in await search.windows_of(found.widget, Scope()))
 
 
 async def _close_menus(search: Search, found: Found) -> None:
     for _ in range(MAX_MENU_DEPTH):
-        if not await _is_menu_open(search, found):
+        if await _is_closed(search, found):
             return
         await reach.press(search, found, "Escape")
 

@@ -13,7 +13,8 @@ from omabox.session.handlers.input.keyboard import type_text
 from omabox.session.handlers.registry import redacting_handler, treat_as_password
 from omabox.session.handlers.widgets import reach
 from omabox.session.handlers.widgets.aiming import caught_up
-from omabox.session.handlers.widgets.input import act, confirm, control_of
+from omabox.session.handlers.widgets.input import act, confirm
+from omabox.session.handlers.widgets.labels import control_of
 from omabox.session.handlers.widgets.search import Found, Search
 from omabox.session.session import Session
 
@@ -145,9 +146,8 @@ async def _set_number(search: Search, found: Found, action: WidgetFill) -> None:
     accessible, number = found.widget.accessible, _number(action.text)
     low = high = 0.0
     if await search.ask(found, accessible.has("Value")):
-        low, high = [
-            await search.ask(found, accessible.get(f"Value.{end}Value")) or 0 for end in ("Minimum", "Maximum")
-        ]
+        low = await search.ask(found, accessible.get("Value.MinimumValue")) or 0
+        high = await search.ask(found, accessible.get("Value.MaximumValue")) or 0
     if low == high and found.node.role == "spinbutton":
         # It states no range, as a page's number field or a date may not.
         await _replace_text(search, found, action)

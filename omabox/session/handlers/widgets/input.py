@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Collection
 from omabox.actions.input import InputResult
 from omabox.actions.widgets import WidgetClick, WidgetDrag, WidgetHover, WidgetInput
 from omabox.elements.targets import NotYet, retry
-from omabox.elements.tree import Node, walk
+from omabox.elements.tree import Node
 from omabox.errors import OmaboxError
 from omabox.session.handlers.registry import redacting_handler
 from omabox.session.handlers.widgets import reach
@@ -32,33 +32,6 @@ async def act(
         async with observed(session.compositor, action, screen) as result:
             await retry(attempt, action.timeout)
     return result
-
-
-def control_of(found: Found, roles: Collection[str]) -> Found:
-    """Return the control of one of these roles that a target stands for, or else the target itself.
-
-    A row or a wrapper stands for the one such control in it, and a label for a nameless one right beside it.
-    """
-    node = found.node
-    if node.role in roles or not found.widget.parent:
-        return found
-    inside = [each for each in walk(node.children) if each.role in roles]
-    if len(inside) == 1:
-        return Found(inside[0], found.window)
-    if node.role != "text" or not (label := node.rect):
-        return found
-    middle = label.y + label.height / 2
-    to_the_right = {
-        each.rect.x: each
-        for each in walk(found.window.roots)
-        if each.rect and each.rect.x >= label.x + label.width and each.rect.holds(each.rect.x, middle)
-        if each.interactive or not each.children
-    }
-    nearest = to_the_right[min(to_the_right)] if to_the_right else None
-    # Some drop-downs are named after the option that they show.
-    if nearest and nearest.role in roles and nearest.name in ("", nearest.value):
-        return Found(nearest, found.window)
-    return found
 
 
 async def confirm(search: Search, found: Found, holds: Callable[[Node], bool], fault: Callable[[Node], str]) -> None:

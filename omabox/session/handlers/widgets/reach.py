@@ -11,6 +11,7 @@ from omabox.compositor.focus_watch import EXCLUSIVE, keyboard_layers
 from omabox.compositor.pointer import HOVER_PAUSE, Point
 from omabox.compositor.scene import Scene
 from omabox.elements.targets import NotYet, comes_true
+from omabox.elements.widgets import roles
 from omabox.elements.widgets.atspi import Accessible, State
 from omabox.errors import OmaboxError
 from omabox.link.waiting import first_of
@@ -164,9 +165,13 @@ async def _choose_by_keyboard(search: Search, found: Found) -> None:
 
     # The keys skip separators and disabled entries, so this may go too far.
     index = await search.ask(found, entry.call("Accessible.GetIndexInParent")) or 0
+    entry_count = found.widget.parent.child_count if found.widget.parent else index
     await press(search, found, "Home", *["Down"] * index)
-    for step in range(max(index + 1, found.widget.parent.child_count if found.widget.parent else 0)):
+    for step in range(entry_count + 1):
         if await comes_true(is_highlighted, HIGHLIGHT_TIMEOUT if step else SETTLE_TIMEOUT):
+            if found.widget.child_count and found.widget.kind == roles.MENU:
+                await press(search, found, "Right")
+                return
             before = await menus.appearance(search, found)
             await press(search, found, "Return")
             await _await_menu(search, found, before)

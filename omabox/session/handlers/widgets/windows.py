@@ -92,7 +92,8 @@ class WindowReader:
             names = [] if pid == self.session.by_name.browser_pid else [name for name in apps if apps[name] == pid]
             found = [tree for name in names for tree in await self._unless_hung(name, stages)]
             read = [tree.stage for tree in found]
-            trees += found + [_placeholder(stage, NO_WIDGETS) for stage in stages if stage not in read]
+            bare = [stage for stage in stages if stage not in read and not (found and _may_be_x11_menu(stage))]
+            trees += found + [_placeholder(stage, NO_WIDGETS) for stage in bare]
         return trees
 
     async def _unless_hung(self, name: str, stages: list[Stage]) -> list[WindowTree]:
@@ -139,6 +140,11 @@ def _blocker(own: Frame, frames: list[Frame]) -> str | None:
 
 def _is_on_top(dialog: Frame, other: Frame) -> bool:
     return _is_active(dialog.surface) and dialog.says_it_is_modal and other.says_it_is_modal
+
+
+def _may_be_x11_menu(stage: Stage) -> bool:
+    """Return whether a window with no frame of its own may be a menu, which is in the tree of the app's window."""
+    return stage.is_x11 and isinstance(stage.surface, Window) and stage.surface.floating and not stage.surface.active
 
 
 def _is_active(surface: Surface | None) -> bool:
