@@ -20,7 +20,7 @@ MAX_COMPARED = 3000
 # Styles, layout and some toolkits change with no event, so a wait polls at growing intervals.
 FIRST_RETRY_DELAY, MAX_RETRY_DELAY = 0.01, 0.2
 
-PLAIN_PUNCTUATION = str.maketrans("\u2013\u2014\u2212\u2018\u2019\u201c\u201d", "---''\"\"")
+PLAIN_PUNCTUATION = str.maketrans("\u2013\u2014\u2212\u2018\u2019\u201c\u201d", "---''\"\"", "\u200e\u200f")
 
 FIELDS = {"textbox", "searchbox", "combobox", "spinbutton", "slider"}
 CHECKABLES = {"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio", "togglebutton"}

@@ -42,7 +42,7 @@ async def complete(node: Node, widget: Widget, toolkit: Toolkit) -> None:
         await _complete_drop_down(node, widget, toolkit)
     elif role == "text" and not node.name and not node.children:
         node.name = " ".join((await accessible.text() or "").replace(EMBEDDED, " ").split())
-    elif not node.name and role not in ("group", "text", "cell") and (not node.children or role == "list"):
+    elif not node.name and role not in ("group", "text", "cell") and not _is_named_by_children(node):
         node.name = await _label(accessible, toolkit) or await _hint(accessible)
     if role == "textbox" and await is_password(accessible, widget.kind):
         is_filled = await accessible.get("Text.CharacterCount")
@@ -63,6 +63,12 @@ async def complete(node: Node, widget: Widget, toolkit: Toolkit) -> None:
             node.value = text
 
 
+def _is_named_by_children(node: Node) -> bool:
+    if not node.interactive:
+        return bool(node.children) and node.role != "list"
+    return any(child.role in ("text", "image") and child.name for child in node.children)
+
+
 async def _text_of_field(field: Accessible, kind: int, depth: int = 0) -> str | None:
     """Return a field's text. A document, or a page's rich text field, keeps it in one child for each paragraph."""
     text = None if kind == roles.TEXT_DOCUMENT else await field.text()
@@ -79,11 +85,24 @@ async def _text_of_field(field: Accessible, kind: int, depth: int = 0) -> str | 
 
 async def _complete_drop_down(node: Node, widget: Widget, toolkit: Toolkit) -> None:
     label = await _label(widget.accessible, toolkit)
-    field = next((each for each in walk(node.children) if each.role == "textbox"), None)
-    shown = field.value if field else await _choice(widget.accessible, toolkit)
-    node.value = shown if shown or field else (node.name if node.name != label else None)
+    if field := next((each for each in walk(node.children) if each.role == "textbox"), None):
+        node.value = field.value
+    elif inline := next((child for child in node.children if _is_inline_choice(child, node)), None):
+        node.value = inline.children[0].name
+        node.children.remove(inline)
+    else:
+        # Without a label, a drop-down is named after the option that it shows.
+        node.value = await _choice(widget.accessible, toolkit) or (node.name if node.name != label else None)
     node.name = label or node.name
     node.children = [child for child in node.children if child.role in ("textbox", "menu", "list", "table", "tree")]
+
+
+def _is_inline_choice(child: Node, drop_down: Node) -> bool:
+    """Return whether this is the list of one row in which libadwaita shows a drop-down's choice."""
+    key = child.key
+    is_in_popup = isinstance(key, Widget) and key.space.popup is not None
+    is_inside = bool(child.rect and drop_down.rect and child.rect.overlap(drop_down.rect) == child.rect)
+    return child.role == "list" and len(child.children) == 1 and is_inside and not is_in_popup
 
 
 async def _choice(drop_down: Accessible, toolkit: Toolkit) -> str:
@@ -129,7 +148,9 @@ async def is_password(field: Accessible, kind: int) -> bool:
 async def _label(accessible: Accessible, toolkit: Toolkit) -> str:
     for relation, others in await accessible.call("Accessible.GetRelationSet") or []:
         if relation == LABELLED_BY and others and (label := accessible.other(others[0])):
-            return toolkit.name(Widget(label, None, roles.LABEL, await label.name()))
+            # The label of a GTK 4 menu's entry has text, but no name.
+            text = await label.name() or " ".join((await label.text() or "").replace(EMBEDDED, " ").split())
+            return toolkit.name(Widget(label, None, roles.LABEL, text))
     return ""
 
 
@@ -171,9 +192,16 @@ def tidy(node: Node, is_focusable: bool) -> list[Node]:
             node.name, node.children = node.name or inner.name, inner.children + others
             node.states = tuple(dict.fromkeys(node.states + inner.states))
     says_nothing = node.role == "group" and not (node.name and (children or is_focusable))
-    if (says_nothing and "scrollable" not in node.states) or (node.role == "text" and children):
+    if says_nothing and "scrollable" not in node.states:
         return children
-    has_content = node.name or node.value or node.children or node.interactive
+    if node.role == "text" and children:
+        # A label holds links, or in a page the field that it labels.
+        node.children = []
+        is_repeated = any(normalize_name(child.name) == normalize_name(node.name) for child in children)
+        return [node, *children] if node.name and not is_repeated else children
+    # GTK 3 gives a label's link neither a name nor a position.
+    can_be_used = node.interactive and (node.role != "link" or node.rect)
+    has_content = node.name or node.value or node.children or can_be_used
     return [node] if has_content or node.role in ("window", "dialog", "canvas") else []
 
 

@@ -140,7 +140,7 @@ class Reader:
 
     async def _describe(self, widget: Widget, inherited: Inherited) -> list[Node]:
         toolkit = self.app.toolkit_of(widget.accessible)
-        role = toolkit.role(widget)
+        role, widget.state = toolkit.role(widget), toolkit.state(widget)
         node = Node(role, toolkit.name(widget), None, describing.states_of(widget.state), widget)
         node.interactive = role in roles.INTERACTIVE
         is_disabled = inherited.is_disabled or not widget.is_enabled

@@ -56,6 +56,9 @@ class Toolkit:
     def name(self, widget: Widget) -> str:
         return widget.name
 
+    def state(self, widget: Widget) -> State:
+        return widget.state
+
     async def is_check_box(self, cell: Widget) -> bool:
         """Return whether a table's cell is drawn as a check box."""
         return False
@@ -194,6 +197,11 @@ class Gtk4(Toolkit):
         half = widget.name[: len(widget.name) // 2]
         return half if half and widget.name == f"{half} {half}" and widget.kind != roles.LABEL else widget.name
 
+    def state(self, widget: Widget) -> State:
+        # libadwaita draws a modal dialog inside its window, over all the rest, and does not call it modal.
+        is_inner_dialog = widget.parent and widget.kind in (roles.DIALOG, roles.ALERT)
+        return widget.state | State.MODAL if is_inner_dialog and widget.shown == widget.view else widget.state
+
     async def inner_space(self, widget: Widget, children: list[Widget], stage: Stage) -> Space:
         # A stack's page has the position of its child, which is then counted twice.
         if widget.kind == roles.PANEL and (space := _filled_by_only_child(widget, children)):
@@ -214,10 +222,13 @@ class EarlyGtk4(Gtk4):
     """GTK 4.8 and earlier. Its positions are right, but no state says whether a widget is on show."""
 
     knows_stacking = True
+    DRAWN_CLASSES = ("GtkDrawingArea", "GtkGLArea", "GtkTreeView", "GtkIconView")
     CLASS_NAME = re.compile(r"(Gtk|Adw|Hdy)[A-Z]\w+")
     ANY_CLASS_NAME = re.compile(r"([A-Z][a-z]+){2,}")
 
     def name(self, widget: Widget) -> str:
+        if widget.kind == roles.PAGE_TAB and widget.name == "Tab":
+            return ""  # A notebook calls every tab that.
         # It names an unnamed widget after its class.
         pattern = self.CLASS_NAME if widget.kind in roles.ROLES else self.ANY_CLASS_NAME
         return "" if pattern.fullmatch(widget.name) or self.CLASS_NAME.fullmatch(widget.name) else super().name(widget)
@@ -235,7 +246,7 @@ class EarlyGtk4(Gtk4):
         return widget.space
 
     def draws_by_itself(self, widget: Widget) -> bool:
-        return widget.name in ("GtkDrawingArea", "GtkGLArea") or super().draws_by_itself(widget)
+        return widget.name in self.DRAWN_CLASSES or super().draws_by_itself(widget)
 
     def may_be_checked(self, widget: Widget, role: str) -> bool:
         # It calls a toggle button a button.
@@ -255,6 +266,13 @@ class Qt(Toolkit):
     def is_modal(self, frame: Widget) -> bool:
         # Qt does not say which dialogs are modal, but most are, and a click behind one is lost.
         return State.MODAL in frame.state or frame.kind in (roles.DIALOG, roles.ALERT)
+
+    def state(self, widget: Widget) -> State:
+        if widget.kind == roles.PAGE_TAB and State.FOCUSED in widget.state:
+            return widget.state & ~State.FOCUSED | State.SELECTED  # That is how it marks the current tab.
+        if roles.ROLES.get(widget.kind) in ("columnheader", "rowheader"):
+            return widget.state | State.ENABLED
+        return widget.state
 
     def clickable_part(self, widget: Widget) -> Region | None:
         # A group that can be checked has the role of a check box, and the region of all that is in it.

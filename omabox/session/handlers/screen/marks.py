@@ -16,7 +16,8 @@ from omabox.elements.tree import Node, element_of, walk
 from omabox.elements.widgets.desktop import SKIP_APP_TIMEOUT
 from omabox.elements.widgets.reading import Scope
 from omabox.errors import OmaboxError
-from omabox.session.handlers.widgets.search import Search, roots_of
+from omabox.session.handlers.widgets import blocking
+from omabox.session.handlers.widgets.search import Search
 from omabox.session.session import Session
 
 MAX_MARKS = 300
@@ -57,7 +58,12 @@ async def _in_window(session: Session, window: Window) -> list[tuple[Node, Regio
     search = await Search.of(session, WidgetSnapshot(window=window.address, timeout=SKIP_APP_TIMEOUT))
     if window.pid not in (await search.desktop.apps()).values():
         return []
-    controls = [node for node in walk(roots_of(await search.windows(Scope()))) if node.interactive]
+    controls = [
+        node
+        for tree in await search.windows(Scope())
+        for node in walk(tree.roots)
+        if node.interactive and not blocking.obstruction(tree, node)
+    ]
     return [(node, node.rect.moved(-window.at[0], -window.at[1])) for node in controls if node.rect]
 
 

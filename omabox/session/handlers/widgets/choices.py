@@ -17,6 +17,7 @@ from omabox.session.handlers.widgets.input import act, confirm
 from omabox.session.handlers.widgets.labels import control_of
 from omabox.session.handlers.widgets.reach import EFFECT_TIMEOUT
 from omabox.session.handlers.widgets.search import Found, Query, Search
+from omabox.session.handlers.widgets.treeless import name_by_ocr
 from omabox.session.session import Session
 
 OPTIONS = {*menus.ENTRIES, "listitem", "treeitem", "cell", "tab"}
@@ -60,10 +61,10 @@ async def select(session: Session, action: WidgetSelect) -> InputResult:
     return await act(session, action, action.target, perform, CHOOSERS)
 
 
-def _pick(search: Search, found: Found, options: list[Node], name: str) -> Node:
+def _pick(search: Search, found: Found, options: list[Node], name: str, error: type[OmaboxError] = OmaboxError) -> Node:
     if not targets.named(options, name, None):
         listed = ", ".join(quoted(option.name) for option in options[:MAX_LISTED])
-        raise OmaboxError(
+        raise error(
             f"{found} has no option {quoted(name)}", hint=f"choose from {listed}" if listed else "it shows none"
         )
     return targets.pick([Node(o.role, o.name, key=o.key) for o in options], search.session.by_name.refs, name, None)
@@ -98,36 +99,50 @@ async def _choose(search: Search, found: Found, name: str) -> None:
         opener = Node("button", found.node.name, None, found.node.states, arrow, True) if has_field else found.node
         await reach.click(search, Found(opener, found.window))
 
-    async def click_option() -> None:
+    async def click_option() -> int | None:
+        """Return the option's index if its name came from OCR."""
         scope = Scope.toward(found.widget)
         scope.name = normalize_name(name)
         now = await search.refresh(found, scope)
-        options = [node for node in walk(now.window.roots) if node.name and _is_option(node, found.widget)]
+        options = [node for node in walk(now.window.roots) if _is_option(node, found)]
         if not options:
-            raise NotYet(f"{found} does not name its options", hint="use `omabox keys COMBO` and `omabox shot`")
-        await reach.click(search, Found(_same(options, _pick(search, found, options, name)), now.window))
+            raise NotYet(f"{found} shows no options", hint="use `omabox keys COMBO` and `omabox shot`")
+        is_nameless = not any(option.name for option in options)
+        if is_nameless:
+            # GTK 4's older drop-down only draws its options.
+            for option, drawn in zip(options, await name_by_ocr(search.session, now.window, options), strict=True):
+                option.name = drawn
+        named = [option for option in options if option.name]
+        chosen = _same(named, _pick(search, found, named, name, NotYet))
+        await reach.click(search, Found(chosen, now.window))
+        return options.index(chosen) if is_nameless else None
 
     try:
-        await retry(click_option, EFFECT_TIMEOUT)
+        nameless_index = await retry(click_option, EFFECT_TIMEOUT)
     except OmaboxError:
         await _close_menus(search, found)
         raise
-    await confirm(
-        search,
-        found,
-        lambda node: normalize_name(node.value or "") == normalize_name(name),
-        lambda node: f"shows {quoted(node.value or '')}",
-    )
+    if nameless_index is None:
+        await confirm(
+            search,
+            found,
+            lambda node: normalize_name(node.value or "") == normalize_name(name),
+            lambda node: f"shows {quoted(node.value or '')}",
+        )
+    elif not await search.ask(found, found.widget.accessible.call("Selection.IsChildSelected", "i", nameless_index)):
+        raise OmaboxError(
+            f"{quoted(name)} was clicked, but {found} does not confirm it", hint="look with `omabox shot`"
+        )
     # The next input would only close the list.
     if not await targets.comes_true(lambda: _is_closed(search, found), EFFECT_TIMEOUT):
         await _close_menus(search, found)
 
 
-def _is_option(node: Node, drop_down: Widget) -> bool:
+def _is_option(node: Node, drop_down: Found) -> bool:
     widget = node.key
     if node.role not in OPTIONS or not isinstance(widget, Widget):
         return False
-    return blocking.is_in_menu(widget) or drop_down in widget.ancestors()
+    return blocking.is_in_menu(widget) or (drop_down.window.stage.is_x11 and drop_down.widget in widget.ancestors())
 
 
 async def _is_closed(search: Search, found: Found) -> bool:

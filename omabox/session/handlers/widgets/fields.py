@@ -71,13 +71,14 @@ async def _replace_text(search: Search, found: Found, action: WidgetFill) -> Non
         raise UsageError(
             f"{found} takes one line, with no tab", hint="press Return or Tab afterwards with `omabox keys COMBO`"
         )
-    await reach.focus(search, found)
-    await reach.press(search, found, "ctrl+a")
-    if text:
+    if not await reach.takes_focus(search, found):
+        await _set_text(search, found, text)
+    elif text:
+        await reach.press(search, found, "ctrl+a")
         await _type(search, found, text)
         await _drop_completion(search, found, text)
     else:
-        await reach.press(search, found, "BackSpace")
+        await reach.press(search, found, "ctrl+a", "BackSpace")
     search.session.by_name.last_filled = found.window.surface.address
 
     def holds(node: Node) -> bool:
@@ -88,6 +89,15 @@ async def _replace_text(search: Search, found: Found, action: WidgetFill) -> Non
         return targets.field_accepted(text, held) and not was_added_to
 
     await confirm(search, found, holds, lambda node: _fault(action, node))
+
+
+async def _set_text(search: Search, found: Found, text: str) -> None:
+    """Have the toolkit put the text in the field. Keys would go to whichever widget has the focus."""
+    field = found.widget.accessible
+    can_be_set = await search.ask(found, field.has("EditableText")) and await reach.window_has_keyboard(search, found)
+    if not (can_be_set and await search.ask(found, field.call("EditableText.SetTextContents", "s", text))):
+        raise NotYet(f"{found} does not take the focus, so nothing was typed", hint="look with `omabox shot`")
+    search.session.notices.append(f"{found} does not say that it has the focus, so the toolkit's own action was used")
 
 
 def _around(inner: str, whole: str, outer: str) -> bool:

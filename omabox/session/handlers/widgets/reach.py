@@ -1,7 +1,6 @@
 """Reaching a widget: by the pointer where its aim is proved, or else by the keyboard or the toolkit's own action."""
 
 import asyncio
-import contextlib
 import math
 import time
 
@@ -211,16 +210,22 @@ async def _click_by_keyboard(search: Search, found: Found) -> bool:
 
 
 async def focus(search: Search, found: Found) -> None:
-    """Give the widget the keyboard, and raise unless both its app and Hyprland then say that it has it."""
+    if not await takes_focus(search, found):
+        raise NotYet(f"{found} does not take the focus, so nothing was typed", hint="look with `omabox shot`")
+
+
+async def takes_focus(search: Search, found: Found) -> bool:
+    """Give the widget the keyboard. Return whether both its app and Hyprland then say that it has it."""
     _, found = await within_reach(search, found)
     if await has_focus(search, found):
-        return
-    with contextlib.suppress(Unproved):
+        return True
+    try:
         await click_by_pointer(search, found)
-        if await comes_true(lambda: has_focus(search, found), SETTLE_TIMEOUT):
-            return
-    if not await _focus_by_keyboard(search, found):
-        raise NotYet(f"{found} does not take the focus, so nothing was typed", hint="look with `omabox shot`")
+    except Unproved:
+        return await _focus_by_keyboard(search, found)
+    if await comes_true(lambda: has_focus(search, found), SETTLE_TIMEOUT):
+        return True
+    return not found.toolkit.tab_out_of_text and await _focus_by_keyboard(search, found)
 
 
 async def _focus_by_keyboard(search: Search, found: Found) -> bool:

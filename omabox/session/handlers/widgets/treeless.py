@@ -54,8 +54,8 @@ def _may_read(session: Session, tree: WindowTree, is_named: bool) -> bool:
 
 
 def _canvases(tree: WindowTree) -> list[Node]:
-    empty = [node for node in walk(tree.roots) if node.role == "canvas" and not node.children]
-    return [node for node in empty if node.rect and min(node.rect.width, node.rect.height) >= MIN_CANVAS]
+    canvases = [node for node in walk(tree.roots) if node.role == "canvas"]
+    return [node for node in canvases if node.rect and min(node.rect.width, node.rect.height) >= MIN_CANVAS]
 
 
 async def _fill(session: Session, tree: WindowTree, holders: list[Node], is_named: bool) -> None:
@@ -71,10 +71,26 @@ async def _fill(session: Session, tree: WindowTree, holders: list[Node], is_name
             session.notices.append(notice)
         return
     for holder in holders:
-        holder.children = [node for node in phrases if node.rect and holder.rect and node.rect.overlap(holder.rect)]
-        if holder.children:
+        # A canvas may have some widgets of its own, such as the headers of GTK 4's tree view.
+        own = [child for child in holder.children if "ocr" not in child.states]
+        drawn = [node for node in phrases if _lies_in(node, holder) and not any(_lies_in(node, each) for each in own)]
+        holder.children = own + drawn
+        if drawn:
             holder.states = tuple(state for state in holder.states if state != NO_WIDGETS)
     numbered(tree.roots)
+
+
+def _lies_in(phrase: Node, node: Node) -> bool:
+    rect = phrase.rect
+    return bool(rect and node.rect and node.rect.holds(rect.x + rect.width / 2, rect.y + rect.height / 2))
+
+
+async def name_by_ocr(session: Session, tree: WindowTree, nodes: list[Node]) -> list[str]:
+    """Return the text that is drawn on each of these widgets."""
+    from omabox.session.handlers.widgets.by_ocr import ocr_nodes
+
+    phrases = await ocr_nodes(session, tree.surface)
+    return [" ".join(phrase.name for phrase in phrases if _lies_in(phrase, node)) for node in nodes]
 
 
 def is_ocr_key(key: object) -> "TypeGuard[Seen]":
