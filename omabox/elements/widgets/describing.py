@@ -14,6 +14,7 @@ BULLETS = ("●", "•", "*", "∗")  # noqa: RUF001
 # In a container's text, this stands for a child.
 EMBEDDED = "\ufffc"
 MAX_BUTTON_DEPTH = 7
+PARTS_OF_A_DROP_DOWN = ("textbox", "menu", "menuitem", "list", "listitem", "table", "tree")
 FLAGS = {
     State.FOCUSED: "focused",
     State.CHECKED: "checked",
@@ -52,8 +53,7 @@ async def complete(node: Node, widget: Widget, toolkit: Toolkit) -> None:
         if State.EDITABLE not in widget.state or State.READ_ONLY in widget.state:
             node.states += ("readonly",)
     elif role in roles.NUMERIC:
-        number = await accessible.get("Value.CurrentValue") if await accessible.has("Value") else None
-        node.value = await accessible.text() if number is None else f"{number:.10g}"
+        node.value = await _number_or_text(accessible, role)
     elif role == "cell" and not node.children and (toolkit.embeds_text or not node.name):
         text = (await accessible.text() or "").replace(EMBEDDED, "")
         if not node.name:
@@ -61,6 +61,23 @@ async def complete(node: Node, widget: Widget, toolkit: Toolkit) -> None:
         elif text != node.name:
             # A sheet's cell is named by its address.
             node.value = text
+
+
+async def _number_or_text(accessible: Accessible, role: str) -> str | None:
+    """Return a widget's number. A spin button that has no range, such as a date, has its text instead."""
+    if not await accessible.has("Value"):
+        return await accessible.text()
+    number = await accessible.get("Value.CurrentValue")
+    if role == "spinbutton" and not number and not any(await range_of(accessible)):
+        return await accessible.text()
+    return None if number is None else f"{number:.10g}"
+
+
+async def range_of(accessible: Accessible) -> tuple[float, float]:
+    """Return a widget's lowest and highest value, which are both 0 if it states none."""
+    if not await accessible.has("Value"):
+        return 0, 0
+    return await accessible.get("Value.MinimumValue") or 0, await accessible.get("Value.MaximumValue") or 0
 
 
 def _is_named_by_children(node: Node) -> bool:
@@ -94,7 +111,7 @@ async def _complete_drop_down(node: Node, widget: Widget, toolkit: Toolkit) -> N
         # Without a label, a drop-down is named after the option that it shows.
         node.value = await _choice(widget.accessible, toolkit) or (node.name if node.name != label else None)
     node.name = label or node.name
-    node.children = [child for child in node.children if child.role in ("textbox", "menu", "list", "table", "tree")]
+    node.children = [child for child in node.children if child.role in PARTS_OF_A_DROP_DOWN]
 
 
 def _is_inline_choice(child: Node, drop_down: Node) -> bool:

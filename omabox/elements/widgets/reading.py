@@ -98,6 +98,8 @@ class Reader:
         if State.DEFUNCT in widget.state:
             return None
         widget.child_count = await accessible.child_count()
+        widget.extents = await self.app.toolkit_of(accessible).extents(widget)
+        widget.sight, widget.view = Sight.ON_SHOW, self.stage.screen
         nodes = await self._describe(widget, Inherited())
         return next((node for node in nodes if node.key == known), None)
 

@@ -1,6 +1,7 @@
 """Each toolkit's quirks. `Toolkit` describes one that does as AT-SPI specifies, and the others say how they differ."""
 
 import re
+from collections.abc import Hashable
 from dataclasses import replace
 
 from omabox.actions.values import Region
@@ -70,7 +71,7 @@ class Toolkit:
         """Return whether a frame blocks the app's other frames."""
         return State.MODAL in frame.state
 
-    async def alias(self, widget: Widget) -> str | int | None:
+    async def alias(self, widget: Widget) -> Hashable:
         """Return what tells a widget from its siblings, if the toolkit makes a new object for it at each call."""
         return widget.name if widget.is_sheet_cell else None
 
@@ -192,6 +193,12 @@ class Gtk4(Toolkit):
     # A container that leaves more room than this around its children is taken to have no padding.
     MAX_PADDING = 20
 
+    def role(self, widget: Widget) -> str:
+        # The options of its older drop-down have no role.
+        may_be_option = widget.space.popup and widget.kind in (roles.FILLER, roles.PANEL)
+        is_option = may_be_option and any(each.kind == roles.COMBO_BOX for each in widget.ancestors())
+        return "menuitem" if is_option and State.FOCUSABLE in widget.state else super().role(widget)
+
     def name(self, widget: Widget) -> str:
         # It repeats some labels within a name, as in "Open Open".
         half = widget.name[: len(widget.name) // 2]
@@ -266,6 +273,9 @@ class Qt(Toolkit):
     def is_modal(self, frame: Widget) -> bool:
         # Qt does not say which dialogs are modal, but most are, and a click behind one is lost.
         return State.MODAL in frame.state or frame.kind in (roles.DIALOG, roles.ALERT)
+
+    async def alias(self, widget: Widget) -> Hashable:
+        return await _place_and_name(widget) if widget.parent and widget.parent.kind == roles.TREE else None
 
     def state(self, widget: Widget) -> State:
         if widget.kind == roles.PAGE_TAB and State.FOCUSED in widget.state:
@@ -350,15 +360,18 @@ class Java(Toolkit):
             return "cell" if widget.parent.kind == roles.TABLE else "listitem"
         return super().role(widget)
 
-    async def alias(self, widget: Widget) -> str | int | None:
-        if State.TRANSIENT not in widget.state:
-            return None
-        return int(await widget.accessible.call("Accessible.GetIndexInParent") or 0)
+    async def alias(self, widget: Widget) -> Hashable:
+        return await _place_and_name(widget) if State.TRANSIENT in widget.state else None
 
     async def inner_space(self, widget: Widget, children: list[Widget], stage: Stage) -> Space:
         # It places a menu's entries as if the menu had opened on top of its own title.
         has_entries = widget.kind in roles.MENUS and any(child.kind in roles.MENU_ENTRIES for child in children)
         return Space(is_anchored=False) if has_entries else widget.space
+
+
+async def _place_and_name(row: Widget) -> Hashable:
+    """Identify a row by both, so that its ref does not pass to another row that takes its place."""
+    return await row.accessible.call("Accessible.GetIndexInParent"), row.name
 
 
 def _filled_by_only_child(widget: Widget, children: list[Widget]) -> Space | None:

@@ -80,7 +80,7 @@ class Widget:
     has_more: bool = False
     is_sheet_cell: bool = False
     # What tells it from its siblings, if its toolkit makes a new object for it each time that it is asked.
-    alias: str | int | None = None
+    alias: Hashable = None
 
     @property
     def identity(self) -> Hashable:

@@ -8,6 +8,7 @@ from omabox.actions.widgets import WidgetFill
 from omabox.elements import targets
 from omabox.elements.targets import FIELDS, NotYet
 from omabox.elements.tree import Node
+from omabox.elements.widgets.describing import range_of
 from omabox.errors import OmaboxError, UsageError
 from omabox.session.handlers.input.keyboard import type_text
 from omabox.session.handlers.registry import redacting_handler, treat_as_password
@@ -154,10 +155,7 @@ def _number(text: str) -> float:
 
 async def _set_number(search: Search, found: Found, action: WidgetFill) -> None:
     accessible, number = found.widget.accessible, _number(action.text)
-    low = high = 0.0
-    if await search.ask(found, accessible.has("Value")):
-        low = await search.ask(found, accessible.get("Value.MinimumValue")) or 0
-        high = await search.ask(found, accessible.get("Value.MaximumValue")) or 0
+    low, high = await search.ask(found, range_of(accessible))
     if low == high and found.node.role == "spinbutton":
         # It states no range, as a page's number field or a date may not.
         await _replace_text(search, found, action)
