@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import omabox
-from benchmarks import by_name, commands, core, footprint, keys, ocr, peek, runtimes, transfers
+from benchmarks import by_name, commands, core, footprint, keys, ocr, peek, runtimes, transfers, widgets
 
 BENCHMARKS = {
     "start": core.start,
@@ -21,6 +21,8 @@ BENCHMARKS = {
     "runtimes": runtimes.runtimes,
     "browser": by_name.browser,
     "long-pages": by_name.long_pages,
+    "calculator": widgets.calculator,
+    "long-lists": widgets.long_lists,
     "ocr": ocr.ocr,
 }
 

@@ -79,7 +79,7 @@ def long_pages() -> Iterator[Result]:
 
     def read_list(box: Box, rows: int) -> float:
         job = box.start(["/usr/bin/python3", box.put(QT_FORM, "form.py").path, str(rows)], wait=True)
-        took = timed(partial(box.widget.snapshot, limit=MOST_LINES))
+        took = timed(partial(box.widget.snapshot, within="Rows", limit=MOST_LINES))
         box.stop_job(job.id)
         return took
 

@@ -19,7 +19,7 @@ def write(text, size, middle):
 
 def draw(status):
     for y in range(screen.get_height()):
-        pygame.draw.line(screen, (20, 20 + y // 6, 50 + y // 3), (0, y), (screen.get_width(), y))
+        pygame.draw.line(screen, (20, 20 + min(y, 300) // 6, 50 + min(y, 300) // 3), (0, y), (screen.get_width(), y))
     write("High score: 9250", 48, (190, 55))
     for label, rect in (BUTTONS | LEVELS).items():
         pygame.draw.rect(screen, "#b03060", rect, border_radius=8 if label in BUTTONS else 24)

@@ -27,6 +27,8 @@ def report(*event):
 def press(label):
     status["text"] = f"Pressed {label}"
     report("pressed", label)
+    if label == "Approve":
+        report("address", entries["City"].get(), entries["Postcode"].get())
 
 
 def button(parent, label):
@@ -40,9 +42,10 @@ if theme == "dark":
     root.tk_setPalette(background="#1a1b26", foreground="#c0caf5")
 
 tk.Label(root, text="Order 4711: 3 items").grid(row=0, columnspan=2, pady=6)
+entries = {}
 for row, (label, value) in enumerate(FIELDS.items(), 1):
     tk.Label(root, text=label).grid(row=row, column=0, sticky="w", padx=6)
-    entry = tk.Entry(root)
+    entry = entries[label] = tk.Entry(root)
     entry.insert(0, value)
     entry.grid(row=row, column=1, padx=6, pady=1)
 

@@ -5,7 +5,7 @@ from omabox.elements.tree import Node, walk
 from omabox.elements.widgets import roles
 from omabox.elements.widgets.atspi import IN_THE_WINDOW, Accessible, State
 from omabox.elements.widgets.long_lists import LONG_LIST
-from omabox.elements.widgets.toolkits import Toolkit
+from omabox.elements.widgets.toolkits.base import Toolkit
 from omabox.elements.widgets.widget import Widget
 
 LABELLED_BY = 2

@@ -10,7 +10,9 @@ from omabox.elements.tree import Node, Refs
 from omabox.elements.widgets.atspi import ATSPI, ROOT, Accessible, AtSpi, State, for_each
 from omabox.elements.widgets.focus import FocusFinder
 from omabox.elements.widgets.roles import POPUPS
-from omabox.elements.widgets.toolkits import Toolkit, WebKit, toolkit_of
+from omabox.elements.widgets.toolkits import toolkit_of
+from omabox.elements.widgets.toolkits.base import Toolkit
+from omabox.elements.widgets.toolkits.browsers import WebKit
 from omabox.elements.widgets.widget import Widget
 from omabox.errors import TimedOut
 from omabox.link.waiting import first_of

@@ -8,7 +8,7 @@ from omabox.actions.values import Region
 from omabox.elements.targets import normalize_name
 from omabox.elements.widgets import roles
 from omabox.elements.widgets.atspi import Accessible, State, for_each
-from omabox.elements.widgets.toolkits import Toolkit
+from omabox.elements.widgets.toolkits.base import Toolkit
 from omabox.elements.widgets.widget import Widget
 
 # A widget with more children than this is a long list.

@@ -11,7 +11,7 @@ from omabox.elements.widgets.atspi import Accessible, State, for_each
 from omabox.elements.widgets.desktop import App, Facts
 from omabox.elements.widgets.long_lists import LongList, is_long
 from omabox.elements.widgets.stage import Stage
-from omabox.elements.widgets.toolkits import Toolkit
+from omabox.elements.widgets.toolkits.base import Toolkit
 from omabox.elements.widgets.widget import Sight, Space, Widget
 
 MAX_DEPTH = 100

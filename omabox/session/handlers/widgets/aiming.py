@@ -142,6 +142,9 @@ def _spots(area: Region, role: str) -> Iterator[Point]:
     if role in ("checkbox", "radio"):
         # It may be wider than its clickable part.
         yield area.x + min(area.height, area.width) / 2, middle_y
+    if role == "combobox":
+        # Only its arrow opens one that can be typed in.
+        yield area.x + area.width - min(2 * EDGE_DISTANCE, area.width / 2), middle_y
     yield middle_x, middle_y
     yield from ((area.x + area.width * share, middle_y) for share in (0.25, 0.75))
     yield area.x + inset_x, middle_y
@@ -173,23 +176,26 @@ def _obstacles(found: Found) -> list[Node]:
         controls = []
     if found.toolkit.knows_stacking:
         return controls
-    # In the other toolkits a widget is drawn over those that come before it.
-    in_order = list(walk(found.window.roots))
-    later = in_order[in_order.index(found.node) + len(inside) + 1 :]
-    popup = found.widget.space.popup
-    on_same_surface = [node for node in later if isinstance(node.key, Widget) and node.key.space.popup == popup]
-    if any(each.kind in roles.MENUS for each in found.widget.ancestors()) or _is_in_popover(found.widget):
-        return controls
-    return controls + [node for node in on_same_surface if node.interactive and _lies_over(node, found.node)]
+    if blocking.is_in_menu(found.widget) or any(State.MODAL in each.state for each in found.widget.ancestors()[:-1]):
+        # What floats over the window is not always last in its tree.
+        others = list(walk(_parent_node(found).children))
+    else:
+        others = list(walk(found.window.roots))
+    # In these toolkits, the order of the tree is the order of drawing.
+    place = others.index(found.node) if found.node in others else len(others)
+    on_top = others[:place] if found.toolkit.draws_first_on_top else others[place + len(inside) + 1 :]
+    holders = set(found.widget.ancestors())
+    return controls + [node for node in on_top if node.interactive and _is_beside(node, found.widget, holders)]
 
 
-def _is_in_popover(widget: Widget) -> bool:
-    return any(State.MODAL in each.state for each in widget.ancestors()[:-1])
+def _parent_node(found: Found) -> Node:
+    """Return the node that directly holds the target."""
+    return next((node for node in walk(found.window.roots) if found.node in node.children), found.node)
 
 
-def _lies_over(node: Node, target: Node) -> bool:
-    """Return False for a larger widget, since a small one that is inside it can only be seen if it is on top."""
-    return bool(node.rect and target.rect and node.rect.overlap(target.rect) != target.rect)
+def _is_beside(node: Node, target: Widget, holders: set[Widget]) -> bool:
+    """Return whether a node is another widget of the target's own surface."""
+    return isinstance(node.key, Widget) and node.key not in holders and node.key.space.popup == target.space.popup
 
 
 def _obstacle_at(found: Found, obstacles: list[Node], spot: Point) -> str | None:

@@ -90,14 +90,8 @@ async def _select_row(search: Search, found: Found, name: str) -> None:
 
 async def _choose(search: Search, found: Found, name: str) -> None:
     """Open a drop-down, click its option, and read the drop-down back."""
-    arrow = next((each for each in found.window.parts_of(found.widget) if each.kind in roles.BUTTONS), None)
-    has_field = any(node.role == "textbox" for node in found.node.children)
-    if has_field and not arrow:
-        await reach.focus(search, Found(found.node.children[0], found.window))
-        await reach.press(search, found, "alt+Down")
-    else:
-        opener = Node("button", found.node.name, None, found.node.states, arrow, True) if has_field else found.node
-        await reach.click(search, Found(opener, found.window))
+    _, found = await reach.within_reach(search, found)
+    await reach.click(search, found)
 
     async def click_option() -> int | None:
         """Return the option's index if its name came from OCR."""
@@ -120,6 +114,9 @@ async def _choose(search: Search, found: Found, name: str) -> None:
     try:
         nameless_index = await retry(click_option, EFFECT_TIMEOUT)
     except OmaboxError:
+        now = await search.now(found)
+        if now and any(_is_option(node, found) for node in walk(now.window.roots)):
+            await reach.press(search, found, "Escape")
         await _close_menus(search, found)
         raise
     if nameless_index is None:
@@ -142,7 +139,10 @@ def _is_option(node: Node, drop_down: Found) -> bool:
     widget = node.key
     if node.role not in OPTIONS or not isinstance(widget, Widget):
         return False
-    return blocking.is_in_menu(widget) or (drop_down.window.stage.is_x11 and drop_down.widget in widget.ancestors())
+    if blocking.is_in_menu(widget) or (drop_down.window.stage.is_x11 and drop_down.widget in widget.ancestors()):
+        return True
+    # Qt Quick's list is neither a popup nor a part of its drop-down.
+    return node.role in menus.ENTRIES and widget.accessible not in drop_down.window.widgets
 
 
 async def _is_closed(search: Search, found: Found) -> bool:

@@ -162,6 +162,7 @@ async def _choose_by_keyboard(search: Search, found: Found) -> None:
     async def is_highlighted() -> bool:
         return bool(await search.ask(found, entry.state()) & menus.HIGHLIGHT)
 
+    await _leave_menus(search, found)
     # The keys skip separators and disabled entries, so this may go too far.
     index = await search.ask(found, entry.call("Accessible.GetIndexInParent")) or 0
     entry_count = found.widget.parent.child_count if found.widget.parent else index
@@ -177,6 +178,16 @@ async def _choose_by_keyboard(search: Search, found: Found) -> None:
             return
         await press(search, found, "Up")
     raise OmaboxError(f"the keyboard does not reach {found}", hint="look with `omabox shot`")
+
+
+async def _leave_menus(search: Search, found: Found) -> None:
+    """Move the pointer off the open menus, where it would take the highlight back as they scroll."""
+    stage = found.window.stage
+    window = stage.region.overlap(stage.screen) or stage.region
+    corners = [(x, window.y + window.height - 2) for x in (window.x + window.width - 2, window.x + 1)]
+    if corner := next((corner for corner in corners if not stage.popup_at(*corner)), None):
+        await aiming.move_to(search, await search.session.compositor.scene(), stage, corner)
+        await caught_up(found.widget)
 
 
 async def _await_menu(search: Search, found: Found, before: menus.Appearance) -> None:

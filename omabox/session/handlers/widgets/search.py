@@ -16,7 +16,7 @@ from omabox.elements.widgets.atspi import State, for_each
 from omabox.elements.widgets.describing import ids_of
 from omabox.elements.widgets.desktop import Desktop, Surface
 from omabox.elements.widgets.reading import Scope
-from omabox.elements.widgets.toolkits import Toolkit
+from omabox.elements.widgets.toolkits.base import Toolkit
 from omabox.elements.widgets.widget import Widget
 from omabox.errors import OmaboxError, UsageError
 from omabox.session.handlers.widgets import blocking, treeless

@@ -12,7 +12,7 @@ from omabox.elements.widgets.atspi import Accessible, AtSpi
 from omabox.elements.widgets.desktop import SKIP_APP_TIMEOUT, App, Desktop, Frame, Surface, hung
 from omabox.elements.widgets.reading import Reader, Scope
 from omabox.elements.widgets.stage import Stage
-from omabox.elements.widgets.toolkits import Toolkit
+from omabox.elements.widgets.toolkits.base import Toolkit
 from omabox.elements.widgets.widget import Popup, Widget
 from omabox.errors import TimedOut
 from omabox.session.accessibility import enable_bus
