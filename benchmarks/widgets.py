@@ -1,7 +1,7 @@
 """Native apps by name: beside a click by pixel, beside a plain walk of the tree, and in very long lists."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from omabox import Box
 
 APPS = Path(__file__).parent.parent / "tests/apps"
 FORMS = {"Qt": ["qt_form.py"], "GTK 3": ["gtk_form.py", "3"], "GTK 4": ["gtk_form.py", "4"]}
+ROWS = {"a row on show": ("Row 2", "Row 5"), "a row out of view": ("Row 90", "Row 2")}
 ROUNDS = 15
 # It times itself, so that neither Python's start nor its first contact with the app counts.
 PLAIN_WALK = """
@@ -33,7 +34,7 @@ def calculator() -> Iterator[Result]:
         rect = box.widget.read("7").rect
         assert rect
 
-        def after_a_pause(work: partial[object]) -> float:
+        def after_a_pause(work: Callable[[], object]) -> float:
             # Otherwise each would be charged for the redrawing that the one before it caused.
             box.wait_still(quiet="100ms")
             return timed(work)
@@ -48,8 +49,13 @@ def calculator() -> Iterator[Result]:
         def plain_walk() -> float:
             return float(box.run(["/usr/bin/python3", "-c", PLAIN_WALK], check=True).stdout)
 
-        times = medians(partial(timed, box.widget.snapshot), plain_walk, ROUNDS)
-        yield faster("snapshot of gnome-calculator", "a plain walk with pyatspi", times, 3)
+        def after_a_change() -> float:
+            box.type("7")
+            return after_a_pause(box.widget.snapshot)
+
+        for what, ours in (("unchanged", partial(timed, box.widget.snapshot)), ("after a key", after_a_change)):
+            times = medians(ours, plain_walk, ROUNDS)
+            yield faster(f"snapshot of gnome-calculator, {what}", "a plain walk with pyatspi", times, 3)
 
 
 def long_lists() -> Iterator[Result]:
@@ -61,10 +67,7 @@ def long_lists() -> Iterator[Result]:
                 job = box.start(["/usr/bin/python3", path, *arguments, str(rows)], env={"GSK_RENDERER": "cairo"})
                 box.widget.wait("Row 0", window=f"pid:{job.pid}", timeout="5m")
                 windows.append(f"pid:{job.pid}")
-            for what, rows_clicked in (
-                ("a row on show", ("Row 2", "Row 5")),
-                ("a row out of view", ("Row 90", "Row 2")),
-            ):
+            for what, rows_clicked in ROWS.items():
                 long, short = (partial(_click_rows, box, window, rows_clicked) for window in windows)
                 yield at_most(f"click {what} of 10,000, in {toolkit}", "of 100", medians(long, short, 5), 2)
 

@@ -1,5 +1,5 @@
-/* Publishes what Hyprland's IPC does not tell: where popups are, how wide each window's shadow is, and which surface
- * has the pointer.
+/* Publishes what Hyprland's IPC does not tell: where popups are, how wide each window's shadow is, which surface
+ * has the pointer, and whether a window has been redrawn.
  *
  * It reads the Wayland messages that Hyprland handles, through libwayland's protocol logger, and keeps a table in the
  * file `.surfaces` of the folder that OMABOX_FRAMES names. surfaces.py reads that table.
@@ -36,15 +36,18 @@ static void (*listen_for_disconnect)(void *client, struct listener *);
 static void (*stop_listening)(struct listener *);
 
 #define MAX_SURFACES 512
+#define MAX_CARET_WIDTH 8
 
 /* One xdg_surface. A number of 0 marks a free row. */
 struct row {
     int32_t number, pid, is_popup, parent, grabs;
+    /* How often the app has reported a change to its picture that is larger than a caret. */
+    uint32_t redraws;
     /* A popup's place in its parent's window geometry. Its width is 0 until it is placed, and once it is dismissed. */
     int32_t place[4];
     /* The part of the surface that is the window, without its shadow. */
     int32_t geometry[4];
-    char title[76];
+    char title[72];
 };
 
 static struct table {
@@ -136,6 +139,8 @@ static void on_message(void *unused, int direction, const struct logged *logged)
     struct row *row;
     if (same(class, "wl_pointer")) {
         on_pointer(logged->resource, name, logged->arguments);
+    } else if (same(class, "wl_surface") && (same(name, "damage") || same(name, "damage_buffer"))) {
+        if (logged->arguments[2].number > MAX_CARET_WIDTH && (row = row_of(logged->resource, SURFACE))) row->redraws++;
     } else if (same(class, "xdg_wm_base") && same(name, "get_xdg_surface")) {
         add_row(logged->resource, logged->arguments[0].id, logged->arguments[1].object);
     } else if (same(class, "xdg_surface")) {

@@ -6,14 +6,15 @@ All positions and sizes are in logical pixels.
 import struct
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from omabox.actions.values import Region
 from omabox.actions.windows import Layer, Window
 from omabox.errors import OmaboxError
 
 HEADER = struct.Struct("5i")
-TITLE_SIZE = 76
-ROW = struct.Struct(f"13i{TITLE_SIZE}s")
+TITLE_SIZE = 72
+ROW = struct.Struct(f"14i{TITLE_SIZE}s")
 # Wayland gives the pointer's position in this many steps for each pixel.
 FIXED_POINT = 256
 
@@ -29,6 +30,7 @@ class XdgSurface:
     parent: int
     # Whether a click outside the popup only closes it.
     grabs: bool
+    redraws: int
     place: Region
     geometry: Region
     title: bytes
@@ -67,8 +69,12 @@ class Surfaces:
             ) from None
         pid, number, x, y, rows_used = HEADER.unpack_from(table)
         rows = ROW.iter_unpack(table[HEADER.size : HEADER.size + rows_used * ROW.size])
-        by_number = {row[0]: _decode(*row) for row in rows if row[0]}
+        by_number = {row[0]: _decode(row) for row in rows if row[0]}
         return cls(by_number, PointerFocus(pid, by_number.get(number), x / FIXED_POINT, y / FIXED_POINT))
+
+    def redraws(self, pid: int) -> list[int]:
+        """Return counts that change whenever the process draws more than a caret."""
+        return [surface.redraws for surface in self.by_number.values() if surface.pid == pid]
 
     def toplevel(self, window: Window | Layer, scale: float) -> XdgSurface | None:
         """Return the surface of one of Hyprland's windows. A layer and an X11 window have none."""
@@ -100,8 +106,7 @@ class Surfaces:
         return found
 
 
-def _decode(number: int, pid: int, is_popup: int, parent: int, grabs: int, *rest: int | bytes) -> XdgSurface:
-    *numbers, title = rest
-    assert isinstance(title, bytes)
-    place, geometry = Region(*map(int, numbers[:4])), Region(*map(int, numbers[4:]))
-    return XdgSurface(number, pid, bool(is_popup), parent, bool(grabs), place, geometry, title.partition(b"\0")[0])
+def _decode(row: tuple[Any, ...]) -> XdgSurface:
+    number, pid, is_popup, parent, grabs, redraws = row[:6]
+    place, geometry, title = Region(*row[6:10]), Region(*row[10:14]), row[14].partition(b"\0")[0]
+    return XdgSurface(number, pid, bool(is_popup), parent, bool(grabs), redraws, place, geometry, title)

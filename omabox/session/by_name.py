@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from omabox.elements.browser.browser import Browser
     from omabox.elements.widgets.desktop import Desktop
     from omabox.session.handlers.widgets.by_ocr import Ocr
+    from omabox.session.handlers.widgets.windows import KeptTrees
     from omabox.session.session import Session
 
 START_DEADLINE = 60.0
@@ -28,6 +29,7 @@ class ByName:
         self.redactor = Redactor()
         self.desktop: Desktop | None = None
         self.ocr: Ocr | None = None
+        self.kept_trees: KeptTrees | None = None
         self.browser_pid: int | None = None
         # Where and when a widget was last clicked.
         self.last_click: tuple[tuple[float, float], float] = (0, 0), 0

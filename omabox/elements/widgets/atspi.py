@@ -22,6 +22,7 @@ R = TypeVar("R")
 
 ATSPI = "org.a11y.atspi"
 PROPERTIES = "org.freedesktop.DBus.Properties"
+DAEMON = ("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus")
 ROOT = "/org/a11y/atspi/accessible/root"
 # dbus-next fails with many more than 32 calls in flight, and a hung app never frees its slots.
 MAX_CALLS_PER_APP = 12
@@ -73,6 +74,9 @@ class AtSpi:
         self._slots: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(MAX_CALLS_PER_APP))
         # The number of replies from each app, which tells a long read from a hung app.
         self.answers: dict[str, int] = defaultdict(int)
+        # The number of events from each app that is watched.
+        self.events: dict[str, int] = {}
+        connection.add_message_handler(self._count_event)
 
     @classmethod
     async def connect(cls, address: str) -> "AtSpi":
@@ -89,9 +93,19 @@ class AtSpi:
             return None
         return reply.body[0].value if isinstance(reply.body[0], dbus_fast.Variant) else reply.body[0]
 
+    async def watch(self, name: str) -> None:
+        """Count an app's events. Any that it sent before a reply have been counted when that reply arrives."""
+        self.events[name] = 0
+        await self.call(*DAEMON, "AddMatch", "s", f"type='signal',sender='{name}'")
+
+    def _count_event(self, message: dbus_fast.Message) -> None:
+        if message.message_type is dbus_fast.MessageType.SIGNAL and message.sender in self.events:
+            self.events[message.sender] += 1
+
     def forget(self, name: str) -> None:
         self._slots.pop(name, None)
         self.answers.pop(name, None)
+        self.events.pop(name, None)
 
 
 @dataclass(unsafe_hash=True, slots=True)

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from omabox.actions.windows import Layer, Window
 from omabox.elements.tree import Node, Refs
-from omabox.elements.widgets.atspi import ATSPI, ROOT, Accessible, AtSpi, State, for_each
+from omabox.elements.widgets.atspi import ATSPI, DAEMON, ROOT, Accessible, AtSpi, State, for_each
 from omabox.elements.widgets.focus import FocusFinder
 from omabox.elements.widgets.roles import POPUPS
 from omabox.elements.widgets.toolkits import toolkit_of
@@ -31,6 +31,7 @@ class Facts(NamedTuple):
     name: str
     state: State
     child_count: int
+    parent: str
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,8 @@ class App:
         items = await Accessible(self.root.bus, self.name, "/org/a11y/atspi/cache").call("Cache.GetItems") or []
         self.reads_in_bulk = len(items) <= MAX_IN_BULK
         return {
-            path: Facts(kind, " ".join(name.split()), State.of(words), child_count)
-            for (_, path), _, _, _, child_count, _, name, kind, _, words in items
+            path: Facts(kind, " ".join(name.split()), State.of(words), child_count, parent)
+            for (_, path), _, (_, parent), _, child_count, _, name, kind, _, words in items
         }
 
     async def frames(self, surfaces: Sequence[Surface]) -> list[Frame]:
@@ -120,9 +121,8 @@ class Desktop:
     async def apps(self) -> dict[str, int]:
         """Return the pid of each app, by its bus name."""
         names = [each.app for each in await Accessible(self.bus, f"{ATSPI}.Registry", ROOT).children()]
-        daemon = ("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus")
         pids = {
-            name: self._pids.get(name) or await self.bus.call(*daemon, "GetConnectionUnixProcessID", "s", name)
+            name: self._pids.get(name) or await self.bus.call(*DAEMON, "GetConnectionUnixProcessID", "s", name)
             for name in names
         }
         if gone := self._pids.keys() - pids.keys():
@@ -138,6 +138,8 @@ class Desktop:
         if name not in self._apps:
             root = Accessible(self.bus, name, ROOT)
             toolkit = await toolkit_of(root)
+            if toolkit.reports_changes:
+                await self.bus.watch(name)
             self._apps[name] = App(root, pid, toolkit, toolkit.has_bulk_read)
         return self._apps[name]
 

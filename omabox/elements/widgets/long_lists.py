@@ -53,7 +53,7 @@ class LongList:
 
     async def on_show(self, view: Region) -> list[Accessible]:
         """Return the column headers and the cells that are in `view`."""
-        start = await self._probe(view) or await self._bisect(view)
+        start = await self._estimate(view) or await self._probe(view) or await self._bisect(view)
         row, column = start
 
         async def is_in_view(place: tuple[int, int]) -> bool:
@@ -108,6 +108,15 @@ class LongList:
         cell = await self.cell(place)
         extents = await cell.extents(self.toolkit.relative_to) if cell else None
         return self.widget.space.region(extents) if extents and extents.width and extents.height else None
+
+    async def _estimate(self, view: Region) -> tuple[int, int] | None:
+        """Return the place of a row in view, if the list is as tall as all its rows and they are about alike."""
+        whole = self.widget.region
+        if self.is_table or not whole or whole.height <= view.height:
+            return None
+        row = int((view.y + view.height / 2 - whole.y) / whole.height * self.rows)
+        region = await self._region((row, 0)) if 0 <= row < self.rows else None
+        return (row, 0) if region and region.overlap(view) else None
 
     async def _probe(self, view: Region) -> tuple[int, int] | None:
         """Return the place of some cell in view, by the toolkit's hit test."""

@@ -39,6 +39,10 @@ class Scope:
     # Whether something has been left out because it is out of view.
     is_partial: bool = False
 
+    @property
+    def is_plain(self) -> bool:
+        return self.name is None and not self.path
+
     @classmethod
     def toward(cls, widget: Widget, *, whole: bool = False, allowance: int = MAX_SEARCHED) -> "Scope":
         path: dict[Accessible, Accessible | None] = {widget.accessible: None}
@@ -150,13 +154,20 @@ class Reader:
             node.states += ("disabled",)
         if shown := widget.shown:
             node.rect = self.stage.pixels(shown)
-        if role not in LEAVES:
+        if role not in LEAVES and not self._holds_only_its_label(node, widget):
             passes_on = is_disabled and toolkit.disables_by_container
             await self._read_inside(node, widget, Inherited(inherited.depth + 1, passes_on, inherited.is_whole))
         await describing.complete(node, widget, toolkit)
         if widget.sight is Sight.SCROLLED_AWAY:
             node.states += ("offscreen",)
         return describing.tidy(node, State.FOCUSABLE in widget.state)
+
+    def _holds_only_its_label(self, node: Node, widget: Widget) -> bool:
+        """Return whether the bulk read shows that a widget's one child is a label that repeats its name."""
+        if widget.child_count != 1 or not (node.interactive and node.name):
+            return False
+        inside = [facts for facts in self.bulk.values() if facts.parent == widget.accessible.path]
+        return len(inside) == 1 and inside[0].kind == roles.LABEL and inside[0].name in node.name
 
     def _place_in_popup(self, widget: Widget, toolkit: Toolkit) -> None:
         # An entry of a menu may happen to have the size of a short submenu.
@@ -201,6 +212,7 @@ class Reader:
         accessibles = await self._children(widget, toolkit, view, inherited.is_whole)
         children = list(dict.fromkeys(await for_each(lambda accessible: self._load(accessible, widget), accessibles)))
         space = await toolkit.inner_space(widget, children, self.stage) if children else widget.space
+        _mark_overlapping(children)
         for child in children:
             is_embedded = child.accessible.app != widget.accessible.app
             child.space, child.view = self._window_space if is_embedded else space, view
@@ -239,6 +251,16 @@ class Reader:
         is_entry = widget.kind == roles.MENU and State.SELECTABLE in widget.state
         is_drop_down = widget.parent is not None and widget.parent.kind == roles.COMBO_BOX
         return not is_entry or is_drop_down or bool(widget.state & (State.SELECTED | State.EXPANDED | State.FOCUSED))
+
+
+def _mark_overlapping(siblings: list[Widget]) -> None:
+    placed = sorted(((each.extents.corners, each) for each in siblings if each.extents), key=lambda pair: pair[0][1])
+    for index, ((left, _, right, bottom), widget) in enumerate(placed):
+        for (other_left, other_top, other_right, _), other in placed[index + 1 :]:
+            if other_top >= bottom:
+                break
+            if other_left < right and left < other_right:
+                widget.overlaps_sibling = other.overlaps_sibling = True
 
 
 def _is_cut_off(child: Widget) -> bool:

@@ -78,6 +78,7 @@ class Widget:
     sight: Sight = Sight.HIDDEN
     # Whether some of its children are scrolled out of view.
     has_more: bool = False
+    overlaps_sibling: bool = False
     is_sheet_cell: bool = False
     # What tells it from its siblings, if its toolkit makes a new object for it each time that it is asked.
     alias: Hashable = None

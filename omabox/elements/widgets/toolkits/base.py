@@ -19,6 +19,8 @@ class Toolkit:
     relative_to = ON_THE_SCREEN
     # Whether Cache.GetItems gives the widgets that have been read before, and no others.
     has_bulk_read = False
+    # Whether it sends an event for each change, though no screen reader has asked for them.
+    reports_changes = False
     # Whether only a disabled container says that it is, and not the widgets in it.
     disables_by_container = False
     # Whether its hit test knows which of two overlapping widgets is on top.

@@ -15,6 +15,7 @@ class Gtk4(Toolkit):
 
     relative_to = IN_THE_WINDOW
     has_bulk_read = True
+    reports_changes = True
     disables_by_container = True
     tab_out_of_text = "ctrl+Tab"
     # A container that leaves more room than this around its children is taken to have no padding.
@@ -69,7 +70,7 @@ class EarlyGtk4(Gtk4):
 
     async def sight(self, widget: Widget, is_in_view: bool) -> Sight:
         extents = widget.extents
-        if extents and widget.parent and widget.parent.child_count > 1:
+        if extents and widget.overlaps_sibling:
             # A page that is no longer on show keeps its position, but contains no point.
             middle = extents.x + extents.width // 2, extents.y + extents.height // 2
             if not await self._contains(widget, middle):

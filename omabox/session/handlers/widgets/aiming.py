@@ -19,6 +19,7 @@ from omabox.elements.tree import Node, walk
 from omabox.elements.widgets import roles
 from omabox.elements.widgets.atspi import ROOT, Accessible, State
 from omabox.elements.widgets.desktop import SKIP_APP_TIMEOUT
+from omabox.elements.widgets.long_lists import is_long
 from omabox.elements.widgets.stage import Stage
 from omabox.elements.widgets.widget import Popup, Widget
 from omabox.link.waiting import first_of
@@ -211,6 +212,9 @@ async def _hit_test(found: Found, spot: Point) -> Widget | None:
     line = [each for each in reversed(target.ancestors()) if each.space == target.space]
     if target.parent and not line:
         line = [target.parent]
+    if not toolkit.knows_stacking:
+        # Such a hit test tries each child in turn.
+        line = [each for each in line if not is_long(each) or State.MANAGES_DESCENDANTS in each.state]
     asked = 0
     while asked < len(line):
         reply = await line[asked].accessible.at_point(*point, toolkit.relative_to)

@@ -54,6 +54,16 @@ class WindowTree:
         return await Reader(self.app, self.stage, Scope(), {}).read_again(widget)
 
 
+@dataclass(frozen=True)
+class KeptTrees:
+    """The last reading of an app that reports its changes."""
+
+    # All that must be the same for the reading to hold.
+    moment: tuple[object, ...]
+    trees: list[WindowTree]
+    is_partial: bool
+
+
 async def desktop_of(session: Session) -> Desktop:
     if not session.by_name.desktop:
         bus = await AtSpi.connect(await enable_bus(session))
@@ -108,13 +118,28 @@ class WindowReader:
             return [_placeholder(stage, NOT_ANSWERING) for stage in stages]
 
     async def _of_app(self, name: str, stages: list[Stage]) -> list[WindowTree]:
-        app = await self.desktop.app(name, stages[0].surface.pid)
+        """Read an app's windows, unless it has neither drawn anything nor sent an event since they were last read."""
+        app, by_name = await self.desktop.app(name, stages[0].surface.pid), self.session.by_name
+        # A window that is not on show is not redrawn.
+        is_shown = all(isinstance(each.surface, Window) and each.surface.visible and not each.is_x11 for each in stages)
+        if not (app.toolkit.reports_changes and is_shown and self.scope.is_plain):
+            return await self._read_app(app, stages, self.scope)
+        redraws = Surfaces.read(self.session.compositor.published).redraws(app.pid)
+        moment = name, stages, redraws, self.desktop.bus.events.get(name)
+        kept = by_name.kept_trees
+        if not kept or kept.moment != moment:
+            scope = Scope()
+            kept = by_name.kept_trees = KeptTrees(moment, await self._read_app(app, stages, scope), scope.is_partial)
+        self.scope.is_partial |= kept.is_partial
+        return kept.trees
+
+    async def _read_app(self, app: App, stages: list[Stage], scope: Scope) -> list[WindowTree]:
         frames, bulk = await asyncio.gather(app.frames([*self.scene.windows, *self.scene.layers]), app.bulk())
         trees = []
         for stage in stages:
             if not (own := next((frame for frame in frames if frame.surface == stage.surface), None)):
                 continue
-            reader = Reader(app, stage, self.scope, bulk)
+            reader = Reader(app, stage, scope, bulk)
             roots = await reader.read_window(own.accessible)
             if stage.popups or (stage.is_x11 and _is_active(stage.surface)):
                 for frame in frames:
