@@ -1,0 +1,194 @@
+"""How each kind of control is worked, and what effect the oracle must then see."""
+
+import math
+import re
+from functools import partial
+
+from benchmarks.sweep.oracle import State
+from benchmarks.sweep.page import Page, comes_true, is_enabled, refs_of
+from benchmarks.sweep.pairing import plain
+from benchmarks.sweep.trial import EFFECT_TIMEOUT, Outcome, Trial, Verdict
+from omabox import OmaboxError
+from omabox.actions.elements import Element
+
+# How long omabox may wait for a control that is already on show.
+TIMEOUT = 1.5
+TEXT = "Sweep 42"
+ROWS = ("listitem", "treeitem", "cell")
+OPTIONS = ("menuitem", "menuitemradio", "menuitemcheckbox", *ROWS)
+
+
+def work(page: Page, element: Element) -> Verdict:
+    ref = str(element.ref)
+    if ref not in page.objects:
+        return Verdict(Outcome.UNCHECKED, "the oracle found no such control")
+    try:
+        return WAYS.get(element.role, click)(page, element, ref)
+    except OmaboxError as error:
+        return Verdict(Outcome.REFUSED, f"while preparing: {error.problem}")
+
+
+def click(page: Page, element: Element, ref: str, *, aimed_at: str | None = None) -> Verdict:
+    """Click a control. `aimed_at` makes omabox click another one, to test the oracle."""
+    trial = Trial(page, ref)
+    # The focus follows the cursor in a table that selects nothing. A button gets it without being clicked.
+    signs = {"selected", "focused"} if element.role in (*ROWS, "menuitem") else {"selected", "checked"}
+
+    def has_effect() -> bool:
+        return trial.got_click() or bool(signs & trial.after.flags - trial.before.flags)
+
+    return trial.judge(partial(page.box.widget.click, aimed_at or ref, timeout=TIMEOUT), has_effect)
+
+
+def choose_tab(page: Page, element: Element, ref: str) -> Verdict:
+    if "selected" in element.states:
+        # Choosing it shows nothing unless another tab has been chosen first.
+        parent = page.objects[ref].parent
+        for other in page.elements:
+            is_sibling = other.ref != ref and other.ref in page.objects and page.objects[other.ref].parent == parent
+            if is_sibling and other.role == "tab" and is_enabled(other):
+                page.box.widget.click(str(other.ref), timeout=TIMEOUT)
+                break
+    return click(page, element, ref)
+
+
+def choose_radio(page: Page, element: Element, ref: str) -> Verdict:
+    if "checked" in element.states:
+        return click(page, element, ref)
+    return _turn(page, Trial(page, ref), ref, on=True)
+
+
+def flip(page: Page, element: Element, ref: str) -> Verdict:
+    """Turn a control over, and back again unless it has opened something."""
+    trial = Trial(page, ref)
+    was_on = "checked" in trial.before.flags
+    there = _turn(page, trial, ref, on=not was_on)
+    if there.outcome is not Outcome.WORKED or page.has_opened_something():
+        return there
+    back = _turn(page, trial, ref, on=was_on)
+    return there if back.outcome is Outcome.VETOED else back
+
+
+def _turn(page: Page, trial: Trial, ref: str, *, on: bool) -> Verdict:
+    def has_effect() -> bool:
+        if not trial.after.flags:
+            # The click has destroyed the control.
+            return trial.got_click()
+        return ("checked" in trial.after.flags) == on and "mixed" not in trial.after.flags
+
+    verdict = trial.judge(partial(page.box.widget.check, ref, off=not on, timeout=TIMEOUT), has_effect)
+    if (
+        verdict.outcome is Outcome.REFUSED
+        and trial.signalled_click()
+        and not has_effect()
+        and trial.is_alone_affected()
+    ):
+        return Verdict(Outcome.VETOED, verdict.message)
+    return verdict
+
+
+def fill_text(page: Page, element: Element, ref: str) -> Verdict:
+    trial = Trial(page, ref)
+    # Fields that share a buffer must each get a text that they do not have yet.
+    text = TEXT if len(trial.before.text or "") != len(TEXT) else f"{TEXT}0"
+    return _fill(page, trial, element, text)
+
+
+def fill_number(page: Page, element: Element, ref: str) -> Verdict:
+    trial = Trial(page, ref)
+    state = trial.before
+    if state.number is not None and state.lowest != state.highest:
+        return _fill(page, trial, element, _another_number(state))
+    if state.text:
+        # A spin button for a date or a time has no range. Change its first number.
+        return _fill(page, trial, element, re.sub(r"\d\b", _another_digit, state.text, count=1))
+    return Verdict(Outcome.UNCHECKED, "the oracle can read neither its number nor its text")
+
+
+def _another_digit(digit: re.Match[str]) -> str:
+    return "2" if digit[0] == "1" else "1"
+
+
+def _another_number(state: State) -> float:
+    assert state.number is not None and state.lowest is not None and state.highest is not None
+    for number in (math.floor(state.number) + 1, math.ceil(state.number) - 1):
+        if state.lowest <= number <= state.highest:
+            return float(number)
+    return state.lowest if state.number != state.lowest else state.highest
+
+
+def _fill(page: Page, trial: Trial, element: Element, value: str | float) -> Verdict:
+    def has_effect() -> bool:
+        state = trial.after
+        if isinstance(value, float):
+            return state.number is not None and math.isclose(state.number, value, abs_tol=1e-6)
+        if "password" in element.states:
+            return len(state.text or "") == len(value)
+        return state.text == value
+
+    text = value if isinstance(value, str) else f"{value:.10g}"
+    verdict = trial.judge(partial(page.box.widget.fill, str(element.ref), text, timeout=TIMEOUT), has_effect)
+    if verdict.outcome is not Outcome.REFUSED or has_effect() or not trial.is_alone_affected():
+        return verdict
+    # Typing that never reached a field is omabox's failure, whatever the field would have made of it.
+    was_reached = isinstance(value, float) or "focused" in trial.after.flags
+    if was_reached and not trial.takes_directly(value, has_effect):
+        return Verdict(Outcome.VETOED, verdict.message)
+    return verdict
+
+
+def select(page: Page, element: Element, ref: str) -> Verdict:
+    options = _options(page, element, ref)
+    trial = Trial(page, ref)
+    shown = {plain(text) for text in trial.before.choice}
+    others = [name for name in options if plain(name) not in shown and options.count(name) == 1]
+    if not others:
+        return Verdict(Outcome.UNCHECKED, "a snapshot of it, opened, names no other option")
+    option = others[0]
+
+    def has_effect() -> bool:
+        return plain(option) in {plain(text) for text in trial.after.choice}
+
+    # The drop-down's own button and field may be pressed on the way.
+    trial.allow_parts()
+    return trial.judge(partial(page.box.widget.select, ref, option, timeout=TIMEOUT), has_effect)
+
+
+def _options(page: Page, drop_down: Element, ref: str) -> list[str]:
+    """Open a drop-down as a user would to see its options, and close it again."""
+    known = refs_of(page.elements)
+    opened: list[Element] = []
+
+    def has_opened() -> bool:
+        opened[:] = [each for each in page.look() if each.ref not in known and each.role in OPTIONS]
+        return bool(opened)
+
+    page.box.widget.click(ref, timeout=TIMEOUT)
+    if "textbox" in [each.role for each in _parts(page.elements, drop_down)]:
+        page.box.keys("alt+Down")
+    comes_true(has_opened, EFFECT_TIMEOUT)
+    page.box.keys("Escape")
+    comes_true(lambda: not refs_of(opened) & refs_of(page.look()), EFFECT_TIMEOUT)
+    return [each.name for each in opened if each.name and is_enabled(each) and "selected" not in each.states]
+
+
+def _parts(elements: list[Element], whole: Element) -> list[Element]:
+    parts = []
+    for element in elements[elements.index(whole) + 1 :]:
+        if element.depth <= whole.depth:
+            break
+        parts.append(element)
+    return parts
+
+
+WAYS = {
+    "checkbox": flip,
+    "switch": flip,
+    "togglebutton": flip,
+    "radio": choose_radio,
+    "tab": choose_tab,
+    "textbox": fill_text,
+    "spinbutton": fill_number,
+    "slider": fill_number,
+    "combobox": select,
+}
