@@ -71,7 +71,7 @@ class Sweep:
                 return Result(page.program, page.route, control, Verdict(Outcome.UNCHECKED, "gone after a restart"))
             self.notices.clear()
             verdict = working.work(page, element)
-            if verdict.outcome in (Outcome.WORKED, Outcome.FALSE_SUCCESS) or page.is_fresh:
+            if verdict.outcome not in (Outcome.REFUSED, Outcome.UNCHECKED) or page.is_fresh:
                 break
             # What an earlier control left behind may be a good reason to refuse.
             first_try = verdict.message

@@ -10,6 +10,8 @@ from omabox import OmaboxError
 
 # How long a program gets to show an effect after omabox has returned.
 EFFECT_TIMEOUT = 2.0
+# The same after the oracle's own attempt. GTK shows a button as pressed for 250 ms before a key takes effect.
+VETO_TIMEOUT = 0.6
 # Qt draws these itself, with no widget for each.
 DRAWN_ROLES = {10, 35, 37, 56, 57}
 
@@ -56,19 +58,14 @@ class Trial:
     def judge(self, action: Callable[[], object], has_effect: Callable[[], bool]) -> Verdict:
         """Carry out omabox's action, and compare its word with the oracle's."""
         self._start = self._now
-
-        def is_confirmed() -> bool:
-            self._now = self._read()
-            return has_effect()
-
         try:
             action()
         except OmaboxError as error:
-            remark = " (though it took effect)" if is_confirmed() else ""
+            remark = " (though it took effect)" if self._shows(has_effect, 0) else ""
             if strays := self._pressed_instead():
                 remark += f" (the pointer pressed {strays})"
             return Verdict(Outcome.REFUSED, error.problem + remark)
-        confirmed = comes_true(is_confirmed, EFFECT_TIMEOUT)
+        confirmed = self._shows(has_effect, EFFECT_TIMEOUT)
         if strays := self._pressed_instead():
             return Verdict(Outcome.FALSE_SUCCESS, f"the pointer pressed {strays}")
         if not confirmed:
@@ -96,8 +93,19 @@ class Trial:
     def takes_directly(self, value: str | float, has_effect: Callable[[], bool]) -> bool:
         """Return whether the target takes a value from the oracle."""
         self._page.oracle.write(self.target.path, value)
-        self._now = self._read()
-        return has_effect()
+        return self._shows(has_effect)
+
+    def reacts_to_space(self, has_effect: Callable[[], bool]) -> bool:
+        """Return whether the space bar has the effect on the focused target."""
+        self._page.box.keys("space")
+        return self._shows(has_effect)
+
+    def _shows(self, has_effect: Callable[[], bool], timeout: float = VETO_TIMEOUT) -> bool:
+        def is_confirmed() -> bool:
+            self._now = self._read()
+            return has_effect()
+
+        return comes_true(is_confirmed, timeout)
 
     def _events(self) -> list[Event]:
         return events_between(self._start, self._now)
