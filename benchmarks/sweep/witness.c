@@ -47,6 +47,7 @@ WEAK unsigned long g_signal_add_emission_hook(unsigned signal, unsigned detail, 
 WEAK void *g_object_get_data(void *object, const char *key);
 WEAK void g_object_set_data_full(void *object, const char *key, void *data, void (*destroy)(void *));
 WEAK GType gtk_button_get_type(void);
+WEAK GType gtk_check_button_get_type(void);
 WEAK void *gtk_event_controller_get_widget(void *controller);
 WEAK void *gtk_at_context_get_accessible(void *context); /* GTK 4 */
 WEAK void *gtk_widget_get_accessible(void *widget);      /* GTK 3 */
@@ -90,6 +91,14 @@ static int on_gesture_signal(void *hint, unsigned count, const GValue *arguments
     return true;
 }
 
+/* GTK 4's check button has no signal for a click, and acts on this one of its gesture. */
+static int on_release(void *hint, unsigned count, const GValue *arguments, void *event) {
+    void *widget = gtk_event_controller_get_widget(arguments[0].object);
+    if (widget && g_type_check_instance_is_a(widget, gtk_check_button_get_type()))
+        report_gtk(event, widget);
+    return true;
+}
+
 static void watch(const char *type_function, const char *signal, Hook *hook, char *event) {
     GType (*get_type)(void) = dlsym(RTLD_DEFAULT, type_function);
     if (get_type) {
@@ -105,6 +114,7 @@ static int watch_gtk(void *unused) {
     watch("gtk_flow_box_get_type", "child-activated", on_list_signal, "clicked");
     watch("gtk_gesture_multi_press_get_type", "pressed", on_gesture_signal, "pressed");
     watch("gtk_gesture_click_get_type", "pressed", on_gesture_signal, "pressed");
+    watch("gtk_gesture_click_get_type", "released", on_release, "clicked");
     return false;
 }
 

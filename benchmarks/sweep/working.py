@@ -138,13 +138,11 @@ def _fill(page: Page, trial: Trial, element: Element, value: str | float) -> Ver
 
 
 def select(page: Page, element: Element, ref: str) -> Verdict:
-    options = _options(page, element, ref)
-    trial = Trial(page, ref)
-    shown = {plain(text) for text in trial.before.choice}
-    others = [name for name in options if plain(name) not in shown and options.count(name) == 1]
-    if not others:
+    shown = {plain(text) for text in Trial(page, ref).before.choice}
+    option = _another_option(page, element, shown)
+    if not option:
         return Verdict(Outcome.UNCHECKED, "a snapshot of it, opened, names no other option")
-    option = others[0]
+    trial = Trial(page, ref)
 
     def has_effect() -> bool:
         return plain(option) in {plain(text) for text in trial.after.choice}
@@ -154,22 +152,25 @@ def select(page: Page, element: Element, ref: str) -> Verdict:
     return trial.judge(partial(page.box.widget.select, ref, option, timeout=TIMEOUT), has_effect)
 
 
-def _options(page: Page, drop_down: Element, ref: str) -> list[str]:
+def _another_option(page: Page, drop_down: Element, shown: set[str]) -> str | None:
     """Open a drop-down as a user would to see its options, and close it again."""
     known = refs_of(page.elements)
-    opened: list[Element] = []
+    others: list[Element] = []
 
     def has_opened() -> bool:
-        opened[:] = [each for each in page.look() if each.ref not in known and each.role in OPTIONS]
-        return bool(opened)
+        options = [each for each in page.look() if each.ref not in known and each.role in OPTIONS]
+        names = [each.name for each in options]
+        unique = [each for each in options if each.name and names.count(each.name) == 1]
+        others[:] = [each for each in unique if is_enabled(each) and plain(each.name) not in shown]
+        return bool(others)
 
-    page.box.widget.click(ref, timeout=TIMEOUT)
-    if "textbox" in [each.role for each in _parts(page.elements, drop_down)]:
+    page.box.widget.click(str(drop_down.ref), timeout=TIMEOUT)
+    if any(each.role == "textbox" for each in _parts(page.elements, drop_down)):
         page.box.keys("alt+Down")
     comes_true(has_opened, EFFECT_TIMEOUT)
     page.box.keys("Escape")
-    comes_true(lambda: not refs_of(opened) & refs_of(page.look()), EFFECT_TIMEOUT)
-    return [each.name for each in opened if each.name and is_enabled(each) and "selected" not in each.states]
+    comes_true(lambda: not refs_of(others) & refs_of(page.look()), EFFECT_TIMEOUT)
+    return next((each.name for each in others if "selected" not in each.states), None)
 
 
 def _parts(elements: list[Element], whole: Element) -> list[Element]:
