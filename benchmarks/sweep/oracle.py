@@ -35,16 +35,22 @@ class Object(Struct, frozen=True):
 class State(Struct, frozen=True):
     flags: frozenset[str]
     text: str | None = None
+    # Of a password, this is all that can be read.
+    length: int | None = None
     number: float | None = None
     lowest: float | None = None
     highest: float | None = None
     # The texts that a drop-down shows.
     choice: tuple[str, ...] = ()
 
+    def __str__(self) -> str:
+        values = [repr(value) for value in (self.text, self.number, self.choice or None) if value is not None]
+        return " ".join([*values, *(f"[{flag}]" for flag in sorted(self.flags))])
+
     @property
     def content(self) -> tuple[object, ...]:
         """Return what a user has set, which leaves out the focus."""
-        return self.flags & {"checked", "selected", "mixed"}, self.text, self.number
+        return self.flags & {"checked", "selected", "mixed"}, self.text, self.length, self.number
 
 
 class Reading(Struct):

@@ -63,6 +63,14 @@ def refs_of(elements: list[Element]) -> set[str]:
     return {element.ref for element in elements if element.ref}
 
 
+def appeared(before: list[Element], after: list[Element]) -> list[Element]:
+    """Return the controls that are new. Neither a new name nor a new ref makes one so by itself."""
+    refs = refs_of(before)
+    places = {(each.role, each.name, each.rect) for each in before}
+    controls = controls_of(after).values()
+    return [each for each in controls if each.ref not in refs and (each.role, each.name, each.rect) not in places]
+
+
 def is_enabled(element: Element) -> bool:
     return not {"disabled", "readonly"} & set(element.states)
 
@@ -81,8 +89,8 @@ class Page:
         if not comes_true(self._own_windows, START_TIMEOUT):
             raise CannotOpen(f"it opened no window: {self.box.log(str(job.id))[-300:]}")
         self._address = self._own_windows()[0].address
-        # The refs that were on show before the route's last step, and so belong to another page.
-        self.inherited: set[str] = set()
+        # The elements that were on show earlier on the route, and so belong to another page.
+        self.inherited: list[Element] = []
         self.elements = self.settled()
         for step in self.route:
             self._follow(step)
@@ -98,9 +106,9 @@ class Page:
         element = controls_of(self.elements).get(step)
         if not element:
             raise CannotOpen(f"{step} is not on show")
-        self.inherited |= refs_of(self.elements)
+        self.inherited += self.elements
         self.box.widget.click(str(element.ref))
-        comes_true(lambda: refs_of(self.look()) - self.inherited, SETTLE_TIMEOUT)
+        comes_true(lambda: appeared(self.inherited, self.look()), SETTLE_TIMEOUT)
         self.elements = self.settled()
 
     def close(self) -> None:
@@ -130,14 +138,14 @@ class Page:
         previous = None
         while True:
             elements = self.look()
-            places = [(each.ref, each.rect) for each in controls_of(elements).values()]
+            places = [(each.role, each.rect) for each in controls_of(elements).values()]
             if (places and places == previous) or time.monotonic() > deadline:
                 return elements
             previous = places
 
     def has_opened_something(self) -> bool:
         """Return whether a window or a control has appeared since the page was last in order."""
-        return self._addresses() != self._windows or bool(refs_of(self.look()) - refs_of(self.elements))
+        return self._addresses() != self._windows or bool(appeared(self.elements, self.look()))
 
     def tidy(self) -> None:
         """Close the windows and the pop-ups that have opened."""
@@ -146,7 +154,7 @@ class Page:
             with contextlib.suppress(OmaboxError):
                 self.box.close_window(address)
         elements = self.look()
-        if refs_of(elements) - refs_of(self.elements):
+        if appeared(self.elements, elements):
             self.box.keys("Escape")
             elements = self.look()
         self.elements = elements

@@ -87,6 +87,7 @@ class App:
         state: dict[str, Any] = {"flags": self.states(path)}
         if role in FIELDS | NUMBERS:
             state["text"] = self.text(path)
+            state["length"] = self.get(path, "Text.CharacterCount")
         if role in NUMBERS:
             for key, name in ("number", "Current"), ("lowest", "Minimum"), ("highest", "Maximum"):
                 state[key] = self.get(path, f"Value.{name}Value")

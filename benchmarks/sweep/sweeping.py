@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from benchmarks.sweep import working
-from benchmarks.sweep.page import CannotOpen, Control, Page, Route, controls_of, is_enabled, refs_of
+from benchmarks.sweep.page import CannotOpen, Control, Page, Route, appeared, is_enabled, refs_of
 from benchmarks.sweep.programs import Program
 from benchmarks.sweep.trial import Outcome, Verdict
 from omabox import Box, OmaboxError
@@ -86,8 +86,7 @@ class Sweep:
         """Queue the page that a click has shown, if it has controls of its own."""
         page.elements = page.settled()
         was_chosen = {"selected", "checked"} & set(page.controls[control].states)
-        shown = refs_of(list(controls_of(page.elements).values()))
-        if not was_chosen and shown - refs_of(list(page.controls.values())):
+        if not was_chosen and appeared(list(page.controls.values()), page.elements):
             self._routes.append((*page.route, control))
 
 
@@ -95,10 +94,11 @@ def plan(page: Page) -> tuple[list[Control], set[Control]]:
     """Return the controls to work on a freshly opened page, in order, and those of them that may lead to a page."""
     holders = _list_of_each_row(page)
     sidebar = min(holders.values(), default=None) if page.program.has_sidebar and not page.route else None
+    own = refs_of(appeared(page.inherited, page.elements))
     rows: Counter[int] = Counter()
     controls, leading_on = [], set()
     for control, element in page.controls.items():
-        if element.ref in page.inherited or not is_enabled(element):
+        if element.ref not in own or not is_enabled(element):
             continue
         holder = holders.get(str(element.ref))
         is_in_sidebar = holder is not None and holder == sidebar

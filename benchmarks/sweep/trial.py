@@ -70,7 +70,7 @@ class Trial:
             return Verdict(Outcome.FALSE_SUCCESS, f"the pointer pressed {strays}")
         if not confirmed:
             changed = self._changed_instead() or "nothing else"
-            return Verdict(Outcome.FALSE_SUCCESS, f"it did not take effect, and {changed} changed; it has {self.after}")
+            return Verdict(Outcome.FALSE_SUCCESS, f"it did not take effect, and {changed} changed; it is {self.after}")
         return Verdict(Outcome.WORKED)
 
     def got_click(self) -> bool:

@@ -5,7 +5,7 @@ import re
 from functools import partial
 
 from benchmarks.sweep.oracle import State
-from benchmarks.sweep.page import Page, comes_true, is_enabled, refs_of
+from benchmarks.sweep.page import Page, appeared, comes_true, is_enabled, refs_of
 from benchmarks.sweep.pairing import plain
 from benchmarks.sweep.trial import EFFECT_TIMEOUT, Outcome, Trial, Verdict
 from omabox import OmaboxError
@@ -90,7 +90,7 @@ def _turn(page: Page, trial: Trial, ref: str, *, on: bool) -> Verdict:
 def fill_text(page: Page, element: Element, ref: str) -> Verdict:
     trial = Trial(page, ref)
     # Fields that share a buffer must each get a text that they do not have yet.
-    text = TEXT if len(trial.before.text or "") != len(TEXT) else f"{TEXT}0"
+    text = TEXT if trial.before.length != len(TEXT) else f"{TEXT}0"
     return _fill(page, trial, element, text)
 
 
@@ -99,14 +99,17 @@ def fill_number(page: Page, element: Element, ref: str) -> Verdict:
     state = trial.before
     if state.number is not None and state.lowest != state.highest:
         return _fill(page, trial, element, _another_number(state))
-    if state.text:
-        # A spin button for a date or a time has no range. Change its first number.
-        return _fill(page, trial, element, re.sub(r"\d\b", _another_digit, state.text, count=1))
-    return Verdict(Outcome.UNCHECKED, "the oracle can read neither its number nor its text")
-
-
-def _another_digit(digit: re.Match[str]) -> str:
-    return "2" if digit[0] == "1" else "1"
+    # A spin button for a date or a time does not tell its range, so try a step down, and then one up.
+    text = state.text or ""
+    number = next((each for each in re.finditer(r"\d+", text) if int(each[0]) > 1), None)
+    if not number:
+        return Verdict(Outcome.UNCHECKED, "the oracle can read no number in it")
+    for step in (-1, 1):
+        digits = str(int(number[0]) + step).zfill(len(number[0]))
+        verdict = _fill(page, trial, element, text[: number.start()] + digits + text[number.end() :])
+        if verdict.outcome is not Outcome.REFUSED:
+            break
+    return verdict
 
 
 def _another_number(state: State) -> float:
@@ -123,7 +126,7 @@ def _fill(page: Page, trial: Trial, element: Element, value: str | float) -> Ver
         if isinstance(value, float):
             return state.number is not None and math.isclose(state.number, value, abs_tol=1e-6)
         if "password" in element.states:
-            return len(state.text or "") == len(value)
+            return state.length == len(value)
         return state.text == value
 
     text = value if isinstance(value, str) else f"{value:.10g}"
@@ -131,7 +134,7 @@ def _fill(page: Page, trial: Trial, element: Element, value: str | float) -> Ver
     if verdict.outcome is not Outcome.REFUSED or has_effect() or not trial.is_alone_affected():
         return verdict
     # Typing that never reached a field is omabox's failure, whatever the field would have made of it.
-    was_reached = isinstance(value, float) or "focused" in trial.after.flags
+    was_reached = isinstance(value, float) or (element.role == "textbox" and "focused" in trial.after.flags)
     if was_reached and not trial.takes_directly(value, has_effect):
         return Verdict(Outcome.VETOED, verdict.message)
     return verdict
@@ -154,11 +157,10 @@ def select(page: Page, element: Element, ref: str) -> Verdict:
 
 def _another_option(page: Page, drop_down: Element, shown: set[str]) -> str | None:
     """Open a drop-down as a user would to see its options, and close it again."""
-    known = refs_of(page.elements)
     others: list[Element] = []
 
     def has_opened() -> bool:
-        options = [each for each in page.look() if each.ref not in known and each.role in OPTIONS]
+        options = [each for each in appeared(page.elements, page.look()) if each.role in OPTIONS]
         names = [each.name for each in options]
         unique = [each for each in options if each.name and names.count(each.name) == 1]
         others[:] = [each for each in unique if is_enabled(each) and plain(each.name) not in shown]
