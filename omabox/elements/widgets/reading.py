@@ -98,6 +98,8 @@ class Reader:
         if State.DEFUNCT in widget.state:
             return None
         widget.child_count = await accessible.child_count()
+        widget.extents = await self.app.toolkit_of(accessible).extents(widget)
+        widget.sight, widget.view = Sight.ON_SHOW, self.stage.screen
         nodes = await self._describe(widget, Inherited())
         return next((node for node in nodes if node.key == known), None)
 
@@ -140,7 +142,7 @@ class Reader:
 
     async def _describe(self, widget: Widget, inherited: Inherited) -> list[Node]:
         toolkit = self.app.toolkit_of(widget.accessible)
-        role = toolkit.role(widget)
+        role, widget.state = toolkit.role(widget), toolkit.state(widget)
         node = Node(role, toolkit.name(widget), None, describing.states_of(widget.state), widget)
         node.interactive = role in roles.INTERACTIVE
         is_disabled = inherited.is_disabled or not widget.is_enabled
