@@ -1,6 +1,6 @@
 """Going through every page of a program, and every control of a page."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -95,7 +95,8 @@ def plan(page: Page) -> tuple[list[Control], set[Control]]:
     holders = _list_of_each_row(page)
     sidebar = min(holders.values(), default=None) if page.program.has_sidebar and not page.route else None
     own = refs_of(appeared(page.inherited, page.elements))
-    rows: Counter[int] = Counter()
+    # For each list, how far down the screen its chosen rows are. A table gives one cell of each.
+    rows: defaultdict[int, set[int]] = defaultdict(set)
     controls, leading_on = [], set()
     for control, element in page.controls.items():
         if element.ref not in own or not is_enabled(element):
@@ -106,9 +107,10 @@ def plan(page: Page) -> tuple[list[Control], set[Control]]:
             leading_on.add(control)
         elif holder is not None:
             # A click on a row that is already selected may have no effect to see.
-            if "selected" in element.states or rows[holder] == ROWS_OF_EACH_LIST:
+            top = element.rect.y if element.rect else 0
+            if "selected" in element.states or top in rows[holder] or len(rows[holder]) == ROWS_OF_EACH_LIST:
                 continue
-            rows[holder] += 1
+            rows[holder].add(top)
         controls.append(control)
 
     def turn(control: Control) -> tuple[bool, int]:

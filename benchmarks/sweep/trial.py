@@ -6,6 +6,7 @@ from enum import Enum
 
 from benchmarks.sweep.oracle import Event, Reading, State, events_between
 from benchmarks.sweep.page import Page, comes_true
+from benchmarks.sweep.pairing import ROLES
 from omabox import OmaboxError
 
 # How long a program gets to show an effect after omabox has returned.
@@ -76,7 +77,9 @@ class Trial:
     def got_click(self) -> bool:
         """Return whether the toolkit says that it gave the target a click."""
         for event in self._events():
-            if event.kind != "pushed" and self._receiver(event) == self.target.path:
+            # A header that sorts nothing is a button that emits no signal, so a press is all that it can get.
+            counts = event.kind != "pushed" or self.target.role in ROLES["columnheader"]
+            if counts and self._receiver(event) == self.target.path:
                 return True
             is_on_holder = event.kind == "pressed" and event.x and self.target.role in DRAWN_ROLES
             if is_on_holder and self.target.contains(event.x, event.y):

@@ -99,6 +99,14 @@ static int on_release(void *hint, unsigned count, const GValue *arguments, void 
     return true;
 }
 
+/* In GTK 3, the header of a column that cannot be sorted swallows a press before its gesture sees it. */
+static int on_gtk3_event(void *hint, unsigned count, const GValue *arguments, void *event) {
+    const int button_press = 4, *type = arguments[1].object;
+    if (*type == button_press && g_type_check_instance_is_a(arguments[0].object, gtk_button_get_type()))
+        report_gtk(event, arguments[0].object);
+    return true;
+}
+
 static void watch(const char *type_function, const char *signal, Hook *hook, char *event) {
     GType (*get_type)(void) = dlsym(RTLD_DEFAULT, type_function);
     if (get_type) {
@@ -115,6 +123,8 @@ static int watch_gtk(void *unused) {
     watch("gtk_gesture_multi_press_get_type", "pressed", on_gesture_signal, "pressed");
     watch("gtk_gesture_click_get_type", "pressed", on_gesture_signal, "pressed");
     watch("gtk_gesture_click_get_type", "released", on_release, "clicked");
+    if (gtk_widget_get_accessible)
+        watch("gtk_widget_get_type", "event", on_gtk3_event, "pushed");
     return false;
 }
 

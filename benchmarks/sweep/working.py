@@ -152,7 +152,8 @@ def select(page: Page, element: Element, ref: str) -> Verdict:
 
     # The drop-down's own button and field may be pressed on the way.
     trial.allow_parts()
-    return trial.judge(partial(page.box.widget.select, ref, option, timeout=TIMEOUT), has_effect)
+    verdict = trial.judge(partial(page.box.widget.select, ref, option, timeout=TIMEOUT), has_effect)
+    return Verdict(verdict.outcome, f'choosing "{option}": {verdict.message}') if verdict.message else verdict
 
 
 def _another_option(page: Page, drop_down: Element, shown: set[str]) -> str | None:
