@@ -13,7 +13,7 @@ from omabox.actions.elements import Element
 ROLES = {
     "button": {43, 62, 129},
     "togglebutton": {62},
-    "checkbox": {7},
+    "checkbox": {7, 56},
     "switch": {7, 62, 130},
     "radio": {44},
     "combobox": {11},
