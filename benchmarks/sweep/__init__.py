@@ -23,5 +23,6 @@ vetoed          omabox raised an error, and the program is the cause. The contro
 
 The oracle cannot see a control that the snapshot leaves out or wrongly calls disabled, a state that the toolkit
 itself misreports over AT-SPI, what a button's handler does, or which column of a selected GTK row was clicked. Of a
-password it checks only the length. What is inside a menu, a pop-up or a dialog that a click opens is not swept.
+password it checks only the length. A snapshot does not say which options of a drop-down open a submenu, and choosing
+one counts as refused. What is scrolled out of view, or inside a menu or a dialog that a click opens, is not swept.
 """

@@ -148,7 +148,9 @@ def select(page: Page, element: Element, ref: str) -> Verdict:
     trial = Trial(page, ref)
 
     def has_effect() -> bool:
-        return plain(option) in {plain(text) for text in trial.after.choice}
+        # An option with a subtitle is shown by its title alone.
+        texts = {plain(text) for text in trial.after.choice} - shown
+        return any(plain(option) == text or plain(option).startswith(f"{text} ") for text in texts)
 
     # The drop-down's own button and field may be pressed on the way.
     trial.allow_parts()
