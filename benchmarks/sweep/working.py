@@ -145,6 +145,12 @@ def select(page: Page, element: Element, ref: str) -> Verdict:
     option = _another_option(page, element, shown)
     if not option:
         return Verdict(Outcome.UNCHECKED, "a snapshot of it, opened, names no other option")
+    elements = page.look()
+    if ref not in refs_of(elements) or appeared(page.elements, elements):
+        # Escape has closed the whole dialog, or has left the options open.
+        control = next(control for control, each in page.controls.items() if each.ref == ref)
+        page.open()
+        ref = str(page.controls[control].ref)
     trial = Trial(page, ref)
 
     def has_effect() -> bool:
