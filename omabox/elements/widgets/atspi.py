@@ -39,6 +39,7 @@ class State(IntFlag):
     DEFUNCT = 1 << 6
     EDITABLE = 1 << 7
     ENABLED = 1 << 8
+    EXPANDABLE = 1 << 9
     EXPANDED = 1 << 10
     FOCUSABLE = 1 << 11
     FOCUSED = 1 << 12

@@ -35,6 +35,8 @@ class Toolkit:
     needs_hover_pause = False
     # Whether a dialog that a widget's own action opens keeps the app from answering until it closes.
     action_blocks = False
+    # Whether a date or a time, which is a spin button with no range, can be typed as a whole.
+    types_dates = True
     # Whether a slider or a spin button can be told its value.
     sets_values = True
     # In a toolkit that cannot be told to focus a widget: the key that moves the focus on, even out of a text view.
@@ -88,9 +90,9 @@ class Toolkit:
     def clickable_part(self, widget: Widget) -> Region | None:
         """Return the part of the widget that is on show and takes a click, or None if that is not known."""
         region, shown = widget.region, widget.shown
-        if region and shown and widget.kind in roles.BUTTONS and State.EXPANDED in widget.state:
-            # An open expander's region includes what it shows.
-            return shown.overlap(Region(region.x, region.y, min(region.width, LINE_HEIGHT), LINE_HEIGHT))
+        if region and shown and widget.kind in roles.BUTTONS and State.EXPANDABLE in widget.state:
+            # Only an expander's arrow and label take a click, though its region includes all that it shows.
+            return shown.overlap(Region(region.x, region.y, 2 * LINE_HEIGHT, LINE_HEIGHT))
         return shown
 
     def takes_lines(self, field: Widget) -> bool:
@@ -122,6 +124,10 @@ class Toolkit:
     async def inner_space(self, widget: Widget, children: list[Widget], stage: Stage) -> Space:
         """Return the space that the positions of a widget's children are in."""
         return widget.space
+
+    async def close_list(self, drop_down: Widget) -> bool:
+        """Close a drop-down's list, if the Escape key is not the way to do it. Return whether that was done."""
+        return False
 
     async def cell_named(self, table: Widget, name: str) -> Accessible | None:
         """Return the cell that has this name, if that can be told without a search."""

@@ -124,14 +124,19 @@ async def _choose_spot(scene: Scene, found: Found) -> Point:
     raise Unproved(f"its app does not confirm where {found} is", hint="use `omabox shot` and `omabox click X Y`")
 
 
+def needs_reading_back(found: Found) -> bool:
+    """Return whether the target's position is an estimate, which only a change of its state can bear out."""
+    return found.node.role in ("checkbox", "radio", "switch") and any(found.widget.space.padding)
+
+
 def _sure_area(found: Found) -> Region:
     widget = found.widget
     area = found.toolkit.clickable_part(widget)
     if area and widget.extents and any(widget.space.padding):
         whole = area
         area = area.overlap(widget.space.region(widget.extents))
-        if area and (area.width < min(MIN_SURE_SIDE, whole.width) or area.height < min(MIN_SURE_SIDE, whole.height)):
-            area = None
+        if not area or area.width < min(MIN_SURE_SIDE, whole.width) or area.height < min(MIN_SURE_SIDE, whole.height):
+            area = whole if needs_reading_back(found) else None
     if not area or not (area := area.overlap(found.window.stage.screen)):
         raise Unproved(f"it is not known where {found} is", hint="use `omabox shot` and `omabox click X Y`")
     return area

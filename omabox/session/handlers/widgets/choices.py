@@ -17,7 +17,7 @@ from omabox.session.handlers.widgets.input import act, confirm
 from omabox.session.handlers.widgets.labels import control_of
 from omabox.session.handlers.widgets.reach import EFFECT_TIMEOUT
 from omabox.session.handlers.widgets.search import Found, Query, Search
-from omabox.session.handlers.widgets.treeless import name_by_ocr
+from omabox.session.handlers.widgets.treeless import name_entries_by_ocr
 from omabox.session.session import Session
 
 OPTIONS = {*menus.ENTRIES, "listitem", "treeitem", "cell", "tab"}
@@ -28,7 +28,8 @@ MAX_LISTED = 50
 @redacting_handler
 async def check(session: Session, action: WidgetCheck) -> InputResult:
     def as_wanted(node: Node) -> bool:
-        return ("checked" in node.states) != action.off and "mixed" not in node.states
+        is_on = "checked" in node.states or (node.role in ("button", "togglebutton") and "expanded" in node.states)
+        return is_on != action.off and "mixed" not in node.states
 
     async def perform(search: Search, found: Found) -> None:
         found = control_of(found, CHECKABLES)
@@ -61,17 +62,15 @@ async def select(session: Session, action: WidgetSelect) -> InputResult:
     return await act(session, action, action.target, perform, CHOOSERS)
 
 
-def _pick(search: Search, found: Found, options: list[Node], name: str, error: type[OmaboxError] = OmaboxError) -> Node:
-    if not targets.named(options, name, None):
-        listed = ", ".join(quoted(option.name) for option in options[:MAX_LISTED])
+def _pick(search: Search, found: Found, options: list[Node], name: str, error: type[OmaboxError]) -> Node:
+    # Pick among bare copies, since a row's label or cell has the row's name too.
+    copies = {Node(option.role, option.name, key=option.key): option for option in options if option.name}
+    if not targets.named(copies, name, None):
+        listed = ", ".join(quoted(option.name) for option in list(copies)[:MAX_LISTED])
         raise error(
             f"{found} has no option {quoted(name)}", hint=f"choose from {listed}" if listed else "it shows none"
         )
-    return targets.pick([Node(o.role, o.name, key=o.key) for o in options], search.session.by_name.refs, name, None)
-
-
-def _same(window_nodes: list[Node], option: Node) -> Node:
-    return next(node for node in window_nodes if node.key == option.key)
+    return copies[targets.pick(list(copies), search.session.by_name.refs, name, None)]
 
 
 async def _select_row(search: Search, found: Found, name: str) -> None:
@@ -79,7 +78,7 @@ async def _select_row(search: Search, found: Found, name: str) -> None:
     scope.name = normalize_name(name)
     found = await search.refresh(found, scope)
     rows = [node for node in walk(found.node.children) if node.interactive]
-    row = Found(_same(rows, _pick(search, found, rows, name)), found.window)
+    row = Found(_pick(search, found, rows, name, OmaboxError), found.window)
     # A click on a selected row may deselect it, or begin to rename it.
     if "selected" in row.node.states and sum("selected" in node.states for node in rows) == 1:
         return
@@ -93,46 +92,45 @@ async def _choose(search: Search, found: Found, name: str) -> None:
     _, found = await reach.within_reach(search, found)
     await reach.click(search, found)
 
-    async def click_option() -> int | None:
-        """Return the option's index if its name came from OCR."""
+    async def options_on_offer() -> list[Found]:
         scope = Scope.toward(found.widget)
         scope.name = normalize_name(name)
-        now = await search.refresh(found, scope)
-        options = [node for node in walk(now.window.roots) if _is_option(node, found)]
-        if not options:
+        window = (await search.refresh(found, scope)).window
+        await name_entries_by_ocr(search.session, window)
+        return [Found(node, window) for node in walk(window.roots) if _is_option(node, found)]
+
+    async def click_option() -> int | None:
+        """Return the option's index if its name came from OCR."""
+        if not (options := await options_on_offer()):
             raise NotYet(f"{found} shows no options", hint="use `omabox keys COMBO` and `omabox shot`")
-        is_nameless = not any(option.name for option in options)
-        if is_nameless:
-            # GTK 4's older drop-down only draws its options.
-            for option, drawn in zip(options, await name_by_ocr(search.session, now.window, options), strict=True):
-                option.name = drawn
-        named = [option for option in options if option.name]
-        chosen = _same(named, _pick(search, found, named, name, NotYet))
-        await reach.click(search, Found(chosen, now.window))
-        return options.index(chosen) if is_nameless else None
+        nodes = [option.node for option in options]
+        index = nodes.index(_pick(search, found, nodes, name, NotYet))
+        await reach.click(search, options[index])
+        return index if "ocr" in nodes[index].states else None
 
     try:
-        nameless_index = await retry(click_option, EFFECT_TIMEOUT)
+        ocr_index = await retry(click_option, EFFECT_TIMEOUT)
     except OmaboxError:
-        now = await search.now(found)
-        if now and any(_is_option(node, found) for node in walk(now.window.roots)):
+        is_open = await search.now(found) and await options_on_offer()
+        if is_open and not await search.ask(found, found.toolkit.close_list(found.widget)):
             await reach.press(search, found, "Escape")
-        await _close_menus(search, found)
         raise
-    if nameless_index is None:
-        await confirm(
-            search,
-            found,
-            lambda node: normalize_name(node.value or "") == normalize_name(name),
-            lambda node: f"shows {quoted(node.value or '')}",
-        )
-    elif not await search.ask(found, found.widget.accessible.call("Selection.IsChildSelected", "i", nameless_index)):
-        raise OmaboxError(
-            f"{quoted(name)} was clicked, but {found} does not confirm it", hint="look with `omabox shot`"
-        )
-    # The next input would only close the list.
-    if not await targets.comes_true(lambda: _is_closed(search, found), EFFECT_TIMEOUT):
-        await _close_menus(search, found)
+    if ocr_index is None:
+        await confirm(search, found, lambda node: _shows(node, name), lambda node: f"shows {quoted(node.value or '')}")
+    elif not await search.ask(found, found.widget.accessible.call("Selection.IsChildSelected", "i", ocr_index)):
+        raise OmaboxError(f"{found} does not confirm that {quoted(name)} was chosen", hint="look with `omabox shot`")
+
+    async def is_closed() -> bool:
+        return not await _open_menus(search, found)
+
+    # Until it has closed, the next input would only close it.
+    await targets.comes_true(is_closed, EFFECT_TIMEOUT)
+
+
+def _shows(drop_down: Node, option: str) -> bool:
+    """Return whether a drop-down shows an option. It may leave out the option's second line."""
+    shown = normalize_name(drop_down.value or "")
+    return bool(shown) and f"{normalize_name(option)} ".startswith(f"{shown} ")
 
 
 def _is_option(node: Node, drop_down: Found) -> bool:
@@ -145,16 +143,23 @@ def _is_option(node: Node, drop_down: Found) -> bool:
     return node.role in menus.ENTRIES and widget.accessible not in drop_down.window.widgets
 
 
-async def _is_closed(search: Search, found: Found) -> bool:
-    """Return whether no menu of the widget's app is open."""
-    return not any(blocking.has_open_menu(tree) for tree in await search.windows_of(found.widget, Scope()))
+async def _open_menus(search: Search, found: Found) -> set[Widget]:
+    """Return all that is on show in the windows of the widget's app that have a menu open."""
+    trees = [tree for tree in await search.windows_of(found.widget, Scope()) if blocking.has_open_menu(tree)]
+    return {widget for tree in trees for widget in tree.widgets.values()}
 
 
 async def _close_menus(search: Search, found: Found) -> None:
+    """Press Escape for each open menu. One press too many could close a dialog."""
     for _ in range(MAX_MENU_DEPTH):
-        if await _is_closed(search, found):
+        if not (before := await _open_menus(search, found)):
             return
+
+        async def has_closed_one(before: set[Widget] = before) -> bool:
+            return await _open_menus(search, found) != before
+
         await reach.press(search, found, "Escape")
+        await targets.comes_true(has_closed_one, reach.SETTLE_TIMEOUT)
 
 
 @redacting_handler

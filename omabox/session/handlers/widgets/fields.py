@@ -74,6 +74,9 @@ async def _replace_text(search: Search, found: Found, action: WidgetFill) -> Non
         )
     if not await reach.takes_focus(search, found):
         await _set_text(search, found, text)
+        search.session.notices.append(f"{found} does not confirm its focus, so the toolkit's own action was used")
+    elif found.node.role == "spinbutton" and not found.toolkit.types_dates:
+        await _set_text(search, found, text)
     elif text:
         await reach.press(search, found, "ctrl+a")
         await _type(search, found, text)
@@ -98,7 +101,6 @@ async def _set_text(search: Search, found: Found, text: str) -> None:
     can_be_set = await search.ask(found, field.has("EditableText")) and await reach.window_has_keyboard(search, found)
     if not (can_be_set and await search.ask(found, field.call("EditableText.SetTextContents", "s", text))):
         raise NotYet(f"{found} does not take the focus, so nothing was typed", hint="look with `omabox shot`")
-    search.session.notices.append(f"{found} does not say that it has the focus, so the toolkit's own action was used")
 
 
 def _around(inner: str, whole: str, outer: str) -> bool:

@@ -152,6 +152,21 @@ async def click_by_pointer(
         await caught_up(found.widget)
     if before:
         await _await_menu(search, found, before)
+    elif (button, count) == ("left", 1) and aiming.needs_reading_back(found):
+        await _await_new_state(search, found)
+
+
+async def _await_new_state(search: Search, found: Found) -> None:
+    marks = State.CHECKED | State.INDETERMINATE
+    before = found.widget.state & marks
+
+    async def has_changed() -> bool:
+        state = await search.ask(found, found.widget.accessible.state())
+        return State.DEFUNCT in state or state & marks != before
+
+    is_chosen_radio = found.node.role == "radio" and State.CHECKED in before
+    if not (is_chosen_radio or await comes_true(has_changed, EFFECT_TIMEOUT)):
+        raise OmaboxError(f"{found} was clicked, but has not changed", hint="look with `omabox shot`")
 
 
 async def _choose_by_keyboard(search: Search, found: Found) -> None:

@@ -1,11 +1,13 @@
 """Deciding which windows, and which parts of them, are read by OCR because they have no widgets."""
 
+import contextlib
 import time
 from typing import TYPE_CHECKING, TypeGuard
 
 from omabox.actions.windows import Window
 from omabox.elements.targets import NotYet
 from omabox.elements.tree import Node, numbered, walk
+from omabox.elements.widgets.widget import Widget
 from omabox.errors import OcrMissing, OmaboxError
 from omabox.session.handlers.widgets.windows import NO_WIDGETS, WindowTree
 from omabox.session.session import Session
@@ -34,6 +36,8 @@ async def add_ocr(session: Session, trees: list[WindowTree], *, is_named: bool, 
         if holders and _may_read(session, tree, is_named):
             await _fill(session, tree, holders, is_named)
             was_read = True
+        with contextlib.suppress(OcrMissing):
+            was_read |= await name_entries_by_ocr(session, tree)
     return was_read
 
 
@@ -85,12 +89,19 @@ def _lies_in(phrase: Node, node: Node) -> bool:
     return bool(rect and node.rect and node.rect.holds(rect.x + rect.width / 2, rect.y + rect.height / 2))
 
 
-async def name_by_ocr(session: Session, tree: WindowTree, nodes: list[Node]) -> list[str]:
-    """Return the text that is drawn on each of these widgets."""
+async def name_entries_by_ocr(session: Session, tree: WindowTree) -> bool:
+    """Name the entries of a menu that only draws them, as GTK 4's older drop-down does. Return whether there were any."""
+    in_popups = [node for node in walk(tree.roots) if isinstance(node.key, Widget) and node.key.space.popup]
+    entries = [node for node in in_popups if node.role == "menuitem"]
+    if not entries or any(entry.name for entry in entries):
+        return False
     from omabox.session.handlers.widgets.by_ocr import ocr_nodes
 
     phrases = await ocr_nodes(session, tree.surface)
-    return [" ".join(phrase.name for phrase in phrases if _lies_in(phrase, node)) for node in nodes]
+    for entry in entries:
+        entry.name = " ".join(phrase.name for phrase in phrases if _lies_in(phrase, entry))
+        entry.states += ("ocr",) if entry.name else ()
+    return True
 
 
 def is_ocr_key(key: object) -> "TypeGuard[Seen]":
