@@ -3,6 +3,7 @@
 import argparse
 import shlex
 import sys
+from typing import Any
 
 from benchmarks.sweep import oracle, report, self_test
 from benchmarks.sweep.page import Page
@@ -12,6 +13,8 @@ from benchmarks.sweep.trial import Outcome
 from omabox import Box
 
 # A link in a demo would otherwise start a browser.
+# At a higher refresh rate, the demos' spinners take most of a core.
+SCREEN = "1920x1080@20"
 IGNORE_LINKS = r"""
 cd
 mkdir -p .config .local/share/applications
@@ -44,7 +47,8 @@ def sweep_program(program: Program, arguments: argparse.Namespace, *, test_oracl
     """Sweep a program in a box of its own, so that nothing is left over from another."""
     notices: list[str] = []
     environment = {"GSK_RENDERER": "cairo"}
-    with Box.up(new=True, net="isolated", ro_bind=arguments.ro_bind, env=environment, notify=notices.append) as box:
+    options: dict[str, Any] = {"new": True, "net": "isolated", "size": SCREEN, "ro_bind": arguments.ro_bind}
+    with Box.up(**options, env=environment, notify=notices.append) as box:
         if not is_offered(box, arguments.prefix, program):
             print(f"This version of {program.argv[0]} has no demo named {program.demo}.\n")
             return []

@@ -127,6 +127,9 @@ def read(app: App, roles: dict[str, int], target: str, log: Path) -> dict[str, A
     states = {path: app.state(path, role) for path, role in roles.items()}
     if roles.get(target) == COMBO_BOX:
         states[target]["choice"] = app.choice(target)
+        witnessed = Path(f"{log}.{target.rpartition('/')[2]}")
+        if witnessed.exists():
+            states[target]["choice"] += filter(None, witnessed.read_text().splitlines())
     return {"states": states, "log": log.read_text().splitlines() if log.exists() else []}
 
 

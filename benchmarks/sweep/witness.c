@@ -52,13 +52,49 @@ WEAK void *gtk_event_controller_get_widget(void *controller);
 WEAK void *gtk_at_context_get_accessible(void *context); /* GTK 4 */
 WEAK void *gtk_widget_get_accessible(void *widget);      /* GTK 3 */
 
+WEAK GType gtk_combo_box_get_type(void);
+WEAK void *gtk_combo_box_get_model(void *combo_box);
+WEAK int gtk_combo_box_get_active_iter(void *combo_box, void *row);
+WEAK int gtk_tree_model_get_n_columns(void *model);
+WEAK GType gtk_tree_model_get_column_type(void *model, int column);
+WEAK void gtk_tree_model_get(void *model, void *row, ...);
+
+/* GTK 4's older drop-down tells AT-SPI nothing of its choice. Write that row's texts to a file named after its path. */
+static void note_choice(void *combo_box) {
+    const char *path = g_object_get_data(combo_box, "sweep-path");
+    void *model = gtk_combo_box_get_model(combo_box), *row[4];
+    char name[256], *text;
+    if (!path || !gtk_combo_box_get_active_iter(combo_box, row))
+        return;
+    snprintf(name, sizeof name, "%s.%s", getenv("SWEEP_WITNESS_LOG"), strrchr(path, '/') + 1);
+    FILE *file = fopen(name, "we");
+    for (int column = 0; file && column < gtk_tree_model_get_n_columns(model); column++) {
+        if (gtk_tree_model_get_column_type(model, column) != g_type_from_name("gchararray"))
+            continue;
+        gtk_tree_model_get(model, row, column, &text, -1);
+        fprintf(file, "%s\n", text ? text : "");
+        free(text);
+    }
+    if (file)
+        fclose(file);
+}
+
+static int on_choice(void *hint, unsigned count, const GValue *arguments, void *unused) {
+    note_choice(arguments[0].object);
+    return true;
+}
+
 /* GTK 4 has no call that gives a widget's path, so note the path when GTK puts the widget on the bus. */
 unsigned g_dbus_connection_register_object(void *bus, const char *path, void *interface, void *methods, void *context,
                                            void *destroy, void *error) {
     typeof(g_dbus_connection_register_object) *original = dlsym(RTLD_NEXT, __func__);
     bool is_widget = gtk_at_context_get_accessible && strstr(path, "/a11y/") && !strstr(path, "/atspi/");
-    if (is_widget && g_type_check_instance_is_a(context, g_type_from_name("GtkATContext")))
-        g_object_set_data_full(gtk_at_context_get_accessible(context), "sweep-path", strdup(path), free);
+    if (is_widget && g_type_check_instance_is_a(context, g_type_from_name("GtkATContext"))) {
+        void *widget = gtk_at_context_get_accessible(context);
+        g_object_set_data_full(widget, "sweep-path", strdup(path), free);
+        if (g_type_check_instance_is_a(widget, gtk_combo_box_get_type()))
+            note_choice(widget);
+    }
     return original(bus, path, interface, methods, context, destroy, error);
 }
 
@@ -123,6 +159,7 @@ static int watch_gtk(void *unused) {
     watch("gtk_gesture_multi_press_get_type", "pressed", on_gesture_signal, "pressed");
     watch("gtk_gesture_click_get_type", "pressed", on_gesture_signal, "pressed");
     watch("gtk_gesture_click_get_type", "released", on_release, "clicked");
+    watch("gtk_combo_box_get_type", "changed", on_choice, NULL);
     if (gtk_widget_get_accessible)
         watch("gtk_widget_get_type", "event", on_gtk3_event, "pushed");
     return false;

@@ -176,21 +176,10 @@ def _another_option(page: Page, drop_down: Element, shown: set[str]) -> str | No
         return bool(others)
 
     page.box.widget.click(str(drop_down.ref), timeout=TIMEOUT)
-    if any(each.role == "textbox" for each in _parts(page.elements, drop_down)):
-        page.box.keys("alt+Down")
     comes_true(has_opened, EFFECT_TIMEOUT)
     page.box.keys("Escape")
     comes_true(lambda: not refs_of(others) & refs_of(page.look()), EFFECT_TIMEOUT)
     return next((each.name for each in others if "selected" not in each.states), None)
-
-
-def _parts(elements: list[Element], whole: Element) -> list[Element]:
-    parts = []
-    for element in elements[elements.index(whole) + 1 :]:
-        if element.depth <= whole.depth:
-            break
-        parts.append(element)
-    return parts
 
 
 WAYS = {

@@ -14,6 +14,7 @@ from omabox.trace.redaction import Redactor
 if TYPE_CHECKING:
     from omabox.elements.browser.browser import Browser
     from omabox.elements.widgets.desktop import Desktop
+    from omabox.elements.widgets.widget import Widget
     from omabox.session.handlers.widgets.by_ocr import Ocr
     from omabox.session.handlers.widgets.windows import KeptTrees
     from omabox.session.session import Session
@@ -33,8 +34,8 @@ class ByName:
         self.browser_pid: int | None = None
         # Where and when a widget was last clicked.
         self.last_click: tuple[tuple[float, float], float] = (0, 0), 0
-        # The address of the window in which a field was filled, until the next input by name.
-        self.last_filled: str | None = None
+        # The field that was filled, until the next input by name.
+        self.last_filled: Widget | None = None
         # When each window with no widgets was first seen so, by its address and pid.
         self.first_seen_bare: dict[tuple[str, int], float] = {}
         self._browser: Browser | None = None

@@ -54,7 +54,7 @@ def test_calc_saves_a_formula_as_xlsx(host, box):
     box.widget.fill("Name", "sums", timeout=PATIENCE)
     box.widget.select("", "Excel 2007-365 (.xlsx)", role="combobox", window="Save")
     box.widget.click("Save")
-    box.widget.click("Use Excel 2007-365 Format!", timeout=PATIENCE)
+    box.widget.click("Use Excel 2007-365 Format", timeout=PATIENCE)
     box.wait_window("title:^sums.xlsx", timeout=PATIENCE)
     saved = zipfile.ZipFile(io.BytesIO(host("file", "get", "sums.xlsx", "-", text=False).stdout))
     assert b">SUM(A1:A2)</f><v>42</v>" in saved.read("xl/worksheets/sheet1.xml")

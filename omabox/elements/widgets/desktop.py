@@ -39,8 +39,6 @@ class Frame:
     accessible: Accessible
     title: str
     is_modal: bool
-    # Whether that is the toolkit's word, and not our guess.
-    says_it_is_modal: bool
     # None while it has yet to be mapped, and for a menu.
     surface: Surface | None
 
@@ -83,10 +81,7 @@ class App:
         found = [each for each in await for_each(read, await self.root.children()) if State.VISIBLE in each.state]
         placed = _pair(found, own)
         is_modal = self.toolkit.is_modal
-        return [
-            Frame(each.accessible, each.name, is_modal(each), State.MODAL in each.state, placed.get(each))
-            for each in found
-        ]
+        return [Frame(each.accessible, each.name, is_modal(each), placed.get(each)) for each in found]
 
 
 def _pair(frames: list[Widget], surfaces: list[Surface]) -> dict[Widget, Surface]:

@@ -33,6 +33,8 @@ class Seen:
     place: Region
     # As it was last read.
     phrase: Phrase = field(compare=False)
+    # The part of the window that was read, if it was not the whole.
+    area: Region | None = field(compare=False)
     # Where the words that are meant start and end, as in a slice.
     span: tuple[int, int | None] = (0, None)
 
@@ -78,13 +80,18 @@ async def _run(session: Session, argv: Sequence[str], env: dict[str, str], given
         return Finished(status, stdout.read(), stderr.read())
 
 
-async def read_phrases(session: Session, scene: Scene, surface: Window | Layer) -> list[Phrase]:
-    """Capture a window, and return its phrases in reading order, in its own pixels."""
+async def read_phrases(
+    session: Session, scene: Scene, surface: Window | Layer, area: Region | None = None
+) -> list[Phrase]:
+    """Capture a window, and return the phrases of all or part of it in reading order, in its own pixels."""
     picture = await own_pixels(session.compositor.capture, scene, surface)
-    return await _ocr_of(session).reader.read(picture, scene.screen(surface.screen).scale)
+    reader, scale = _ocr_of(session).reader, scene.screen(surface.screen).scale
+    if not area:
+        return await reader.read(picture, scale)
+    return [phrase.moved(area.x, area.y) for phrase in await reader.read(picture.crop(area.corners), scale)]
 
 
-async def _read_afresh(session: Session, address: str) -> tuple[Window | Layer, list[Phrase]]:
+async def _read_afresh(session: Session, address: str, area: Region | None) -> tuple[Window | Layer, list[Phrase]]:
     """Return the window as it is now, which may have moved since the caller saw it, and its phrases."""
     scene = await session.compositor.scene()
     surfaces: list[Window | Layer] = [*scene.windows, *scene.layers]
@@ -97,12 +104,12 @@ async def _read_afresh(session: Session, address: str) -> tuple[Window | Layer, 
             del keys[each]
     if address not in by_address:
         raise NotYet(f"the window {address} has closed", hint="see `omabox windows`")
-    return by_address[address], await read_phrases(session, scene, by_address[address])
+    return by_address[address], await read_phrases(session, scene, by_address[address], area)
 
 
-async def ocr_nodes(session: Session, surface: Window | Layer) -> list[Node]:
+async def ocr_nodes(session: Session, surface: Window | Layer, area: Region | None = None) -> list[Node]:
     """Return a node for each phrase, in reading order. Raise OcrMissing if the box has no engine."""
-    surface, phrases = await _read_afresh(session, surface.address)
+    surface, phrases = await _read_afresh(session, surface.address, area)
     keys = _ocr_of(session).keys
     earlier = keys.get(surface.address, [])
     earlier_by_text: dict[str, list[Seen]] = {}
@@ -113,9 +120,9 @@ async def ocr_nodes(session: Session, surface: Window | Layer) -> list[Node]:
         same_text = earlier_by_text.get(phrase.text, [])
         if known := next((key for key in same_text if key.is_place_of(phrase)), None):
             same_text.remove(known)
-            current.append(replace(known, phrase=phrase))
+            current.append(replace(known, phrase=phrase, area=area))
         else:
-            current.append(Seen(surface.address, phrase.text, phrase.region, phrase))
+            current.append(Seen(surface.address, phrase.text, phrase.region, phrase, area))
     keys[surface.address] = list(dict.fromkeys([*current, *earlier]))[:REMEMBERED_KEYS]
     return [_node(key, surface.at) for key in current]
 
@@ -127,7 +134,7 @@ def _node(key: Seen, window_corner: tuple[int, int]) -> Node:
 
 async def confirm(session: Session, key: Seen) -> Region:
     """Return where the text is now, in pixels of its window. Raise NotYet if it has left its place."""
-    _, phrases = await _read_afresh(session, key.address)
+    _, phrases = await _read_afresh(session, key.address, key.area)
     for phrase in phrases:
         if key.is_place_of(phrase):
             return key.words_in(phrase).region

@@ -17,7 +17,7 @@ from omabox.session.handlers.widgets.input import act, confirm
 from omabox.session.handlers.widgets.labels import control_of
 from omabox.session.handlers.widgets.reach import EFFECT_TIMEOUT
 from omabox.session.handlers.widgets.search import Found, Query, Search
-from omabox.session.handlers.widgets.treeless import name_entries_by_ocr
+from omabox.session.handlers.widgets.treeless import name_entries_by_ocr, text_drawn_on
 from omabox.session.session import Session
 
 OPTIONS = {*menus.ENTRIES, "listitem", "treeitem", "cell", "tab"}
@@ -99,32 +99,35 @@ async def _choose(search: Search, found: Found, name: str) -> None:
         await name_entries_by_ocr(search.session, window)
         return [Found(node, window) for node in walk(window.roots) if _is_option(node, found)]
 
-    async def click_option() -> int | None:
-        """Return the option's index if its name came from OCR."""
+    async def click_option() -> Node:
         if not (options := await options_on_offer()):
             raise NotYet(f"{found} shows no options", hint="use `omabox keys COMBO` and `omabox shot`")
         nodes = [option.node for option in options]
-        index = nodes.index(_pick(search, found, nodes, name, NotYet))
-        await reach.click(search, options[index])
-        return index if "ocr" in nodes[index].states else None
+        option = _pick(search, found, nodes, name, NotYet)
+        await reach.click(search, options[nodes.index(option)])
+        return option
 
     try:
-        ocr_index = await retry(click_option, EFFECT_TIMEOUT)
+        option = await retry(click_option, EFFECT_TIMEOUT)
     except OmaboxError:
         is_open = await search.now(found) and await options_on_offer()
         if is_open and not await search.ask(found, found.toolkit.close_list(found.widget)):
             await reach.press(search, found, "Escape")
         raise
-    if ocr_index is None:
-        await confirm(search, found, lambda node: _shows(node, name), lambda node: f"shows {quoted(node.value or '')}")
-    elif not await search.ask(found, found.widget.accessible.call("Selection.IsChildSelected", "i", ocr_index)):
-        raise OmaboxError(f"{found} does not confirm that {quoted(name)} was chosen", hint="look with `omabox shot`")
 
     async def is_closed() -> bool:
         return not await _open_menus(search, found)
 
     # Until it has closed, the next input would only close it.
     await targets.comes_true(is_closed, EFFECT_TIMEOUT)
+
+    async def draws_it() -> bool:
+        return normalize_name(name) in normalize_name(await text_drawn_on(search.session, found.window, found.node))
+
+    if "ocr" not in option.states or found.node.children:
+        await confirm(search, found, lambda node: _shows(node, name), lambda node: f"shows {quoted(node.value or '')}")
+    elif not await targets.comes_true(draws_it, EFFECT_TIMEOUT):
+        raise OmaboxError(f"{quoted(name)} was clicked, but OCR does not find it on {found}", hint="see `omabox shot`")
 
 
 def _shows(drop_down: Node, option: str) -> bool:

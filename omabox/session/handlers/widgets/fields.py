@@ -83,7 +83,7 @@ async def _replace_text(search: Search, found: Found, action: WidgetFill) -> Non
         await _drop_completion(search, found, text)
     else:
         await reach.press(search, found, "ctrl+a", "BackSpace")
-    search.session.by_name.last_filled = found.window.surface.address
+    search.session.by_name.last_filled = found.widget
 
     def holds(node: Node) -> bool:
         if "password" in node.states:

@@ -31,6 +31,8 @@ async def act(
         screen = (await session.compositor.scene()).focused_screen if action.wait else 0
         async with observed(session.compositor, action, screen) as result:
             await retry(attempt, action.timeout)
+            # The app may have yet to draw what the input changed.
+            session.by_name.kept_trees = None
     return result
 
 

@@ -80,13 +80,13 @@ async def _bring_forward(search: Search, found: Found, window: Window) -> None:
 async def check_unblocked(search: Search, found: Found) -> None:
     obstruction = blocking.obstruction(found.window, found.node)
     by_name = search.session.by_name
-    if obstruction is blocking.OPEN_MENU and by_name.last_filled == found.window.surface.address:
-        # These are the suggestions that our own typing brought up.
-        by_name.last_filled = None
+    field, by_name.last_filled = by_name.last_filled, None
+    may_be_suggestions = obstruction is blocking.OPEN_MENU and field and field.accessible in found.window.widgets
+    if field and may_be_suggestions and await search.ask(found, _holds_focus(field.accessible)):
+        # Our own typing brought that list up.
         await press(search, found, "Escape")
     if obstruction:
         raise NotYet(f"{found} is covered by {obstruction.what}", hint=obstruction.hint)
-    by_name.last_filled = None
 
 
 async def hover(search: Search, found: Found, *, needs_enabled: bool = False) -> tuple[Scene, Point]:

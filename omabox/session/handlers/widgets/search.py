@@ -9,6 +9,7 @@ from omabox.actions.elements import quoted
 from omabox.actions.widgets import OnWidget, OnWidgets
 from omabox.actions.windows import Window
 from omabox.compositor.scene import Scene
+from omabox.compositor.surfaces import Surfaces
 from omabox.elements import targets
 from omabox.elements.targets import Missing, NotYet
 from omabox.elements.tree import LANDMARKS, REF, Node, numbered, walk
@@ -96,7 +97,9 @@ class Search:
         return await self._read(scene, chosen, scope, insists=bool(selector))
 
     async def _read(self, scene: Scene, chosen: list[Surface], scope: Scope, *, insists: bool) -> list[WindowTree]:
-        trees = await WindowReader(self.session, self.desktop, scene, scope, self.action.timeout, insists).read(chosen)
+        surfaces = Surfaces.read(self.session.compositor.published)
+        reader = WindowReader(self.session, self.desktop, scene, surfaces, scope, self.action.timeout, insists)
+        trees = await reader.read(chosen)
         for tree in trees:
             numbered(tree.roots)
         return trees

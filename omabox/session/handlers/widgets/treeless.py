@@ -1,9 +1,9 @@
 """Deciding which windows, and which parts of them, are read by OCR because they have no widgets."""
 
-import contextlib
 import time
 from typing import TYPE_CHECKING, TypeGuard
 
+from omabox.actions.values import Region
 from omabox.actions.windows import Window
 from omabox.elements.targets import NotYet
 from omabox.elements.tree import Node, numbered, walk
@@ -32,13 +32,24 @@ async def add_ocr(session: Session, trees: list[WindowTree], *, is_named: bool, 
         raise NotYet("an app has yet to show its widgets", hint="raise --timeout")
     was_read = False
     for tree in trees:
-        holders = tree.roots if tree in bare else _canvases(tree)
-        if holders and _may_read(session, tree, is_named):
-            await _fill(session, tree, holders, is_named)
-            was_read = True
-        with contextlib.suppress(OcrMissing):
-            was_read |= await name_entries_by_ocr(session, tree)
+        try:
+            was_read |= await _add_to_window(session, tree, is_named)
+        except OcrMissing as error:
+            if is_named and not tree.app:
+                raise
+            notice = f"{tree.surface} was not read in full: {error}"
+            if notice not in session.notices:
+                session.notices.append(notice)
     return was_read
+
+
+async def _add_to_window(session: Session, tree: WindowTree, is_named: bool) -> bool:
+    holders = tree.roots if tree.is_marked(NO_WIDGETS) else _canvases(tree)
+    if holders and not _may_read(session, tree, is_named):
+        holders = []
+    for holder in holders:
+        await _fill(session, tree, holder)
+    return await name_entries_by_ocr(session, tree) or bool(holders)
 
 
 def _is_joining(session: Session, tree: WindowTree) -> bool:
@@ -62,25 +73,14 @@ def _canvases(tree: WindowTree) -> list[Node]:
     return [node for node in canvases if node.rect and min(node.rect.width, node.rect.height) >= MIN_CANVAS]
 
 
-async def _fill(session: Session, tree: WindowTree, holders: list[Node], is_named: bool) -> None:
-    from omabox.session.handlers.widgets.by_ocr import ocr_nodes
-
-    try:
-        phrases = await ocr_nodes(session, tree.surface)
-    except OcrMissing as error:
-        if is_named and not tree.app:
-            raise
-        notice = f"{tree.surface} was not read in full: {error}"
-        if notice not in session.notices:
-            session.notices.append(notice)
-        return
-    for holder in holders:
-        # A canvas may have some widgets of its own, such as the headers of GTK 4's tree view.
-        own = [child for child in holder.children if "ocr" not in child.states]
-        drawn = [node for node in phrases if _lies_in(node, holder) and not any(_lies_in(node, each) for each in own)]
-        holder.children = own + drawn
-        if drawn:
-            holder.states = tuple(state for state in holder.states if state != NO_WIDGETS)
+async def _fill(session: Session, tree: WindowTree, holder: Node) -> None:
+    """Give a window or a canvas its text. A canvas may have some widgets too, as GTK 4's tree view has headers."""
+    own = [child for child in holder.children if "ocr" not in child.states]
+    phrases = await _phrases(session, tree, holder.rect if tree.app else None)
+    drawn = [phrase for phrase in phrases if not any(_lies_in(phrase, each) for each in own)]
+    holder.children = own + drawn
+    if drawn:
+        holder.states = tuple(state for state in holder.states if state != NO_WIDGETS)
     numbered(tree.roots)
 
 
@@ -90,18 +90,34 @@ def _lies_in(phrase: Node, node: Node) -> bool:
 
 
 async def name_entries_by_ocr(session: Session, tree: WindowTree) -> bool:
-    """Name the entries of a menu that only draws them, as GTK 4's older drop-down does. Return whether there were any."""
+    """Name the entries of a menu that only draws them, as GTK 4's older drop-down does. Return whether it did."""
     in_popups = [node for node in walk(tree.roots) if isinstance(node.key, Widget) and node.key.space.popup]
     entries = [node for node in in_popups if node.role == "menuitem"]
     if not entries or any(entry.name for entry in entries):
         return False
-    from omabox.session.handlers.widgets.by_ocr import ocr_nodes
-
-    phrases = await ocr_nodes(session, tree.surface)
+    popup = tree.stage.pixels(tree.stage.popups[-1].region)
+    phrases = await _phrases(session, tree, popup)
     for entry in entries:
-        entry.name = " ".join(phrase.name for phrase in phrases if _lies_in(phrase, entry))
+        entry.name = _text_on(entry, phrases)
         entry.states += ("ocr",) if entry.name else ()
     return True
+
+
+async def text_drawn_on(session: Session, tree: WindowTree, node: Node) -> str:
+    return _text_on(node, await _phrases(session, tree, node.rect))
+
+
+def _text_on(node: Node, phrases: list[Node]) -> str:
+    return " ".join(phrase.name for phrase in phrases if _lies_in(phrase, node))
+
+
+async def _phrases(session: Session, tree: WindowTree, rect: Region | None) -> list[Node]:
+    """Read a window, or the part of it that is in this rectangle of its screen."""
+    from omabox.session.handlers.widgets.by_ocr import ocr_nodes
+
+    x, y = tree.surface.at
+    part = rect.overlap(tree.surface.region) if rect else None
+    return await ocr_nodes(session, tree.surface, part.moved(-x, -y) if part else None)
 
 
 def is_ocr_key(key: object) -> "TypeGuard[Seen]":

@@ -89,16 +89,17 @@ class WindowReader:
     session: Session
     desktop: Desktop
     scene: Scene
+    surfaces: Surfaces
     scope: Scope
     # How long a busy app is waited for, and whether it is then an error. Otherwise it is marked and passed over.
     timeout: float
     insists: bool
 
     async def read(self, chosen: list[Surface]) -> list[WindowTree]:
-        surfaces, apps = Surfaces.read(self.session.compositor.published), await self.desktop.apps()
+        apps = await self.desktop.apps()
         trees = []
         for pid in dict.fromkeys(surface.pid for surface in chosen):
-            stages = [stage_of(self.scene, surfaces, surface) for surface in chosen if surface.pid == pid]
+            stages = [stage_of(self.scene, self.surfaces, surface) for surface in chosen if surface.pid == pid]
             names = [] if pid == self.session.by_name.browser_pid else [name for name in apps if apps[name] == pid]
             found = [tree for name in names for tree in await self._unless_hung(name, stages)]
             read = [tree.stage for tree in found]
@@ -124,8 +125,7 @@ class WindowReader:
         is_shown = all(isinstance(each.surface, Window) and each.surface.visible and not each.is_x11 for each in stages)
         if not (app.toolkit.reports_changes and is_shown and self.scope.is_plain):
             return await self._read_app(app, stages, self.scope)
-        redraws = Surfaces.read(self.session.compositor.published).redraws(app.pid)
-        moment = name, stages, redraws, self.desktop.bus.events.get(name)
+        moment = name, stages, self.scene.windows, self.surfaces.redraws(app.pid), self.desktop.bus.events.get(name)
         kept = by_name.kept_trees
         if not kept or kept.moment != moment:
             scope = Scope()
@@ -148,23 +148,35 @@ class WindowReader:
             if not any(root.children for root in roots):
                 continue
             roots[0].name = roots[0].name or _title(stage.surface)
-            blocked_by = _blocker(own, frames)
+            if isinstance(stage.surface, Window) and not stage.surface.visible:
+                roots[0].states += ("hidden",)
+            blocked_by = self._blocker(own, frames)
             if blocked_by is not None:
                 roots[0].states += ("blocked",)
             trees.append(WindowTree(stage, roots, app, reader.widgets, blocked_by))
         return trees
 
+    def _blocker(self, own: Frame, frames: list[Frame]) -> str | None:
+        """Return the title of the modal dialog that takes a frame's input, if there is one."""
+        for other in frames:
+            is_dialog = other is not own and other.is_modal and other.surface
+            if is_dialog and (not own.is_modal or self._age(other) < self._age(own)):
+                return other.title
+        # A portal's dialog belongs to another process, and does not say whose it is.
+        return next((window.title for window in self.scene.windows if _is_portal_over(window, own)), None)
 
-def _blocker(own: Frame, frames: list[Frame]) -> str | None:
-    """Return the title of the modal dialog that blocks a frame. Of several dialogs, the active one is on top."""
-    for other in frames:
-        if other is not own and other.is_modal and other.surface and (not own.is_modal or _is_on_top(other, own)):
-            return other.title
-    return None
+    def _age(self, frame: Frame) -> int:
+        """Rank dialogs by when they opened, the newest lowest. On X11, take the active one for the newest."""
+        assert frame.surface
+        toplevel = self.surfaces.toplevel(frame.surface, self.scene.screen(frame.surface.screen).scale)
+        return -toplevel.number if toplevel else int(not _is_active(frame.surface))
 
 
-def _is_on_top(dialog: Frame, other: Frame) -> bool:
-    return _is_active(dialog.surface) and dialog.says_it_is_modal and other.says_it_is_modal
+def _is_portal_over(window: Window, frame: Frame) -> bool:
+    surface = frame.surface
+    if not (surface and window.visible and window.pid != surface.pid and window.screen == surface.screen):
+        return False
+    return window.app_class.lower().startswith("xdg-desktop-portal") and bool(window.region.overlap(surface.region))
 
 
 def _may_be_x11_menu(stage: Stage) -> bool:
