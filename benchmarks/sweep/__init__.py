@@ -18,8 +18,8 @@ refused         omabox raised an error. If other controls had been worked before
                 second try counts, since what they left open may be a good reason. The table counts these restarts.
 unchecked       The snapshot names no option to choose, or the oracle cannot find the control. This is a failure.
 vetoed          omabox raised an error, and the program is the cause. The control emitted its signal for a click and
-                still lacks the state; or it was pressed, has the focus and ignores the space bar too; or it does not
-                take the same text or number from the oracle either. This is listed, and counts neither way.
+                still lacks the state; or its own action does not give it the state either; or it does not take the
+                same text or number from the oracle. This is listed, and counts neither way.
 
 The oracle cannot see a control that the snapshot leaves out or wrongly calls disabled, a state that the toolkit
 itself misreports over AT-SPI, what a button's handler does, or which column of a selected GTK row was clicked. Of a

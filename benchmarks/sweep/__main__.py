@@ -12,9 +12,9 @@ from benchmarks.sweep.sweeping import Result, Sweep
 from benchmarks.sweep.trial import Outcome
 from omabox import Box
 
-# A link in a demo would otherwise start a browser.
 # At a higher refresh rate, the demos' spinners take most of a core.
 SCREEN = "1920x1080@20"
+# A link in a demo would otherwise start a browser.
 IGNORE_LINKS = r"""
 cd
 mkdir -p .config .local/share/applications

@@ -109,6 +109,10 @@ class Oracle:
         """Set a text or a number without omabox, to learn whether the program takes it at all."""
         self._ask(do="write", app=self._app, path=path, value=value)
 
+    def act(self, path: str) -> bool:
+        """Carry out a control's own first action without omabox. Return whether it has one."""
+        return msgspec.json.decode(self._ask(do="act", app=self._app, path=path), type=bool)
+
     def lineage(self, path: str | None) -> Iterator[str]:
         """Yield a path, and then those of the object's ancestors."""
         while path in self.objects:

@@ -33,8 +33,8 @@ ROLES = {
 
 
 def plain(name: str) -> str:
-    """Return a name without its mnemonic marks and its extra spaces."""
-    return " ".join(name.replace("_", "").replace("&", "").split())
+    """Return a name without its mnemonic marks and its extra spaces, and with one spelling of an ellipsis."""
+    return " ".join(name.replace("_", "").replace("&", "").replace("…", "...").split())
 
 
 def _likeness(element: Element, candidate: Object, corner: tuple[int, int]) -> float:

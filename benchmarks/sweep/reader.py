@@ -148,6 +148,9 @@ def answer(request: dict[str, Any]) -> object:
     app = App(bus, request["app"])
     if request["do"] == "read":
         return read(app, request["roles"], request["target"], Path(request["log"]))
+    if request["do"] == "act":
+        path = request["path"]
+        return bool(app.get(path, "Action.NActions") and app.call(path, "Action.DoAction", "i", 0))
     write(app, request["path"], request["value"])
     return None
 

@@ -98,10 +98,9 @@ class Trial:
         self._page.oracle.write(self.target.path, value)
         return self._shows(has_effect)
 
-    def reacts_to_space(self, has_effect: Callable[[], bool]) -> bool:
-        """Return whether the space bar has the effect on the focused target."""
-        self._page.box.keys("space")
-        return self._shows(has_effect)
+    def ignores_its_action(self, has_effect: Callable[[], bool]) -> bool:
+        """Return whether the target has an action of its own, which does not have the effect either."""
+        return self._page.oracle.act(self.target.path) and not self._shows(has_effect)
 
     def _shows(self, has_effect: Callable[[], bool], timeout: float = VETO_TIMEOUT) -> bool:
         def is_confirmed() -> bool:

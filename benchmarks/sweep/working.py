@@ -49,6 +49,8 @@ def choose_tab(page: Page, element: Element, ref: str) -> Verdict:
             if is_sibling and other.role == "tab" and is_enabled(other):
                 page.box.widget.click(str(other.ref), timeout=TIMEOUT)
                 break
+        else:
+            return Verdict(Outcome.UNCHECKED, "it is the only tab, so a click on it shows nothing")
     return click(page, element, ref)
 
 
@@ -77,12 +79,9 @@ def _turn(page: Page, trial: Trial, ref: str, *, on: bool) -> Verdict:
         return ("checked" in trial.after.flags) == on and "mixed" not in trial.after.flags
 
     verdict = trial.judge(partial(page.box.widget.check, ref, off=not on, timeout=TIMEOUT), has_effect)
-    if (
-        verdict.outcome is Outcome.REFUSED
-        and trial.signalled_click()
-        and not has_effect()
-        and trial.is_alone_affected()
-    ):
+    if verdict.outcome is not Outcome.REFUSED or has_effect() or not trial.is_alone_affected():
+        return verdict
+    if trial.signalled_click() or trial.ignores_its_action(has_effect):
         return Verdict(Outcome.VETOED, verdict.message)
     return verdict
 

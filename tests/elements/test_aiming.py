@@ -101,7 +101,7 @@ def test_a_game_is_clicked_by_ocr_and_a_terminals_text_is_no_target(omabox):
     box.widget.click("Quit", hold="50ms")
     box.widget.wait("You chose Quit", timeout=PATIENCE)
     assert [game.expect("pressed"), game.expect("pressed")] == [["4"], ["Quit"]]
-    assert "OCR" in omabox("widget", "fill", "Quit", "text", code=1).stderr
+    assert "OCR" in omabox("widget", "fill", "Quit", "text", "--timeout", "0", code=1).stderr
 
     box.start(["foot", "sh", "-c", "echo Publish; cat"])
     box.wait_text("Publish", timeout=PATIENCE)

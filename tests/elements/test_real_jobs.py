@@ -143,7 +143,9 @@ def send_the_order(box):
     box.wait_window("title:^Ada Leeds Peru on", timeout=PATIENCE)
 
 
-def test_firefox_sends_a_form_and_its_other_tabs_are_out_of_reach(host, box):
+def test_firefox_sends_a_form_and_its_other_tabs_are_out_of_reach(host):
+    # Browsers mix device pixels with logical ones, which shows only on a scaled screen.
+    box = host.up(size="1280x800", scale=1.25, net="isolated")
     behind = box.put(b"<title>Behind</title><button>Keep</button>", "behind.html").path
     box.start([shutil.which("firefox-esr") or "firefox", behind, host.put("order.html")])
     box.widget.wait("Keep", timeout=PATIENCE)
@@ -154,7 +156,9 @@ def test_firefox_sends_a_form_and_its_other_tabs_are_out_of_reach(host, box):
     send_the_order(box)
 
 
-def test_a_chromium_app_sends_a_form(host, box):
+@pytest.mark.parametrize("scale", [1, 1.25])
+def test_a_chromium_app_sends_a_form(host, scale):
+    box = host.up(size="1280x800", scale=scale, net="isolated")
     box.start([*CHROMIUM, f"--app=file://{host.put('order.html')}"])
     send_the_order(box)
 

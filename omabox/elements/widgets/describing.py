@@ -134,7 +134,8 @@ async def _selected_option(drop_down: Accessible) -> str:
         if not (holder and await holder.has("Selection")):
             continue
         if option := holder.other(await holder.call("Selection.GetSelectedChild", "i", 0)):
-            return await option.name()
+            # The choice may be further down, in a submenu.
+            return "" if await option.kind() == roles.MENU else await option.name()
     return ""
 
 
@@ -193,6 +194,9 @@ def tidy(node: Node, is_focusable: bool) -> list[Node]:
     children = node.children
     labelled = {normalize_name(child.name) for child in children if child.role != "text" and child.name}
     children = [child for child in children if child.role != "text" or normalize_name(child.name) not in labelled]
+    # GTK 4.8 leaves the underscore of a mnemonic in some names.
+    if "_" in node.name and any(child.name == node.name.replace("_", "", 1) for child in children):
+        node.name = node.name.replace("_", "", 1)
     if node.role == "cell":
         # In GTK 3, a cell has an inner cell for each of its icons and texts.
         node.name = node.name or " ".join(child.name for child in children if child.role == "cell" and child.name)

@@ -133,6 +133,7 @@ class Reader:
         toolkit = self.app.toolkit_of(widget.accessible)
         if widget.accessible in self.widgets or inherited.depth > MAX_DEPTH or not toolkit.may_be_seen(widget.state):
             return []
+        widget.space = toolkit.own_space(widget, self.stage)
         self._place_in_popup(widget, toolkit)
         widget.sight = await self._sight(widget, toolkit)
         if widget.accessible == self.scope.whole:

@@ -121,6 +121,18 @@ class Toolkit:
             return Sight.SCROLLED_AWAY
         return Sight.ON_SHOW if State.SHOWING in widget.state and State.VISIBLE in widget.state else Sight.HIDDEN
 
+    async def is_drawn(self, widget: Widget) -> bool:
+        """Return whether a widget that was read as on show is so now."""
+        return State.SHOWING in await widget.accessible.state()
+
+    def own_space(self, widget: Widget, stage: Stage) -> Space:
+        """Return the space of a widget's own position, which is usually that of its siblings."""
+        return widget.space
+
+    def hit_test_points(self, point: tuple[int, int], stage: Stage) -> list[tuple[int, int]]:
+        """Return a point of its coordinates as its hit test takes it, in each way that some version does."""
+        return [point]
+
     async def inner_space(self, widget: Widget, children: list[Widget], stage: Stage) -> Space:
         """Return the space that the positions of a widget's children are in."""
         return widget.space

@@ -6,7 +6,7 @@ from dataclasses import replace
 from omabox.actions.values import Region
 from omabox.elements.widgets import roles
 from omabox.elements.widgets.atspi import IN_THE_WINDOW, State
-from omabox.elements.widgets.stage import Stage
+from omabox.elements.widgets.stage import TOLERANCE, Stage
 from omabox.elements.widgets.toolkits.base import Toolkit
 from omabox.elements.widgets.widget import Sight, Space, Widget
 
@@ -27,9 +27,15 @@ class Browser(Toolkit):
 class Gecko(Browser):
     embeds_text = True
 
+    def hit_test_points(self, point: tuple[int, int], stage: Stage) -> list[tuple[int, int]]:
+        # Its hit test counts in device pixels, though its positions do not.
+        return list(dict.fromkeys([(round(point[0] * stage.scale), round(point[1] * stage.scale)), point]))
 
-class WebKit(Gecko):
+
+class WebKit(Browser):
     """The page in a WebKitGTK view, which another process serves."""
+
+    embeds_text = True
 
     def may_be_seen(self, state: State) -> bool:
         # It lists nothing that is hidden, and gives its scrolled view no state.
@@ -57,6 +63,19 @@ class Chromium(Browser):
 
     def name(self, widget: Widget) -> str:
         return self.SHORTCUT.sub("", widget.name) if widget.kind in roles.MENU_ENTRIES else widget.name
+
+    def own_space(self, widget: Widget, stage: Stage) -> Space:
+        # A page counts in device pixels, and the window around it in logical ones.
+        holder = widget.parent.region if widget.parent and widget.kind == roles.WEB_DOCUMENT else None
+        if not (holder and widget.extents) or any(each.kind == roles.WEB_DOCUMENT for each in widget.ancestors()):
+            return widget.space
+        left, top, right, bottom = holder.corners
+        room = Region.between(left - TOLERANCE, top - TOLERANCE, right + TOLERANCE, bottom + TOLERANCE)
+        for zoom in sorted({widget.space.zoom, stage.scale}):
+            space = replace(widget.space, zoom=zoom)
+            if space.region(widget.extents).overlap(room) == space.region(widget.extents):
+                return space
+        return replace(widget.space, is_anchored=False)
 
     async def inner_space(self, widget: Widget, children: list[Widget], stage: Stage) -> Space:
         # The list of a page's drop-down is a popup, though its options have their positions in the window.

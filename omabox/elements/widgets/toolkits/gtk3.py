@@ -12,6 +12,10 @@ from omabox.elements.widgets.widget import Sight, Space, Widget
 class Gtk3(Toolkit):
     action_blocks = True
 
+    def role(self, widget: Widget) -> str:
+        # A notebook may hide its tabs.
+        return "group" if widget.kind == roles.PAGE_TAB and not widget.extents else super().role(widget)
+
     async def is_check_box(self, cell: Widget) -> bool:
         if cell.name or cell.child_count or not await cell.accessible.has("Action"):
             return False

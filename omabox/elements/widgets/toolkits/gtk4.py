@@ -69,13 +69,18 @@ class EarlyGtk4(Gtk4):
         return "" if pattern.fullmatch(widget.name) or self.CLASS_NAME.fullmatch(widget.name) else super().name(widget)
 
     async def sight(self, widget: Widget, is_in_view: bool) -> Sight:
-        extents = widget.extents
-        if extents and widget.overlaps_sibling:
-            # A page that is no longer on show keeps its position, but contains no point.
-            middle = extents.x + extents.width // 2, extents.y + extents.height // 2
-            if not await self._contains(widget, middle):
-                return Sight.HIDDEN
+        # What a stack hides lies under its sibling, and what a revealer hides is an only child. Of a chain of only
+        # children it is enough to ask the last.
+        is_only_child = widget.parent is not None and widget.parent.child_count == 1
+        ends_chain = widget.child_count != 1 or widget.kind in roles.ROLES
+        if (widget.overlaps_sibling or (is_only_child and ends_chain)) and not await self.is_drawn(widget):
+            return Sight.HIDDEN
         return Sight.ON_SHOW if is_in_view else Sight.SCROLLED_AWAY
+
+    async def is_drawn(self, widget: Widget) -> bool:
+        # A hidden widget keeps its position, but contains no point.
+        box = widget.extents
+        return not box or await self._contains(widget, (box.x + box.width // 2, box.y + box.height // 2))
 
     async def inner_space(self, widget: Widget, children: list[Widget], stage: Stage) -> Space:
         return widget.space

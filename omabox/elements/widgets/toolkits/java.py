@@ -22,6 +22,10 @@ class Java(Toolkit):
             return "cell" if widget.parent.kind == roles.TABLE else "listitem"
         return super().role(widget)
 
+    async def confirms_without_hit(self, widget: Widget, point: tuple[int, int]) -> bool:
+        # A row takes the point for one of its list, and so denies all but the first row's.
+        return await self._contains(widget.parent if widget.parent and widget.alias else widget, point)
+
     async def alias(self, widget: Widget) -> Hashable:
         return await place_and_name(widget) if State.TRANSIENT in widget.state else None
 

@@ -31,6 +31,7 @@ POINTER_TOLERANCE = 2.5
 # Where a toolkit's position is in doubt, a target must be this large under both readings to be clicked.
 MIN_SURE_SIDE = 10
 EDGE_DISTANCE = 6
+MAX_SHADOW = 48
 MAX_CLIMB = 40
 
 
@@ -89,13 +90,22 @@ def check_pointer(search: Search, scene: Scene, found: Found, spot: Point, popup
         is_on_x11 = bool(focus.pid) and all(layer.pid != focus.pid for layer in scene.layers)
         is_there = is_on_x11 and (is_on_window or (not found.is_ocr and blocking.is_in_menu(found.widget)))
     else:
-        # A layer, or a subsurface such as a popover of GTK 3, which the toolkit's hit test has accounted for.
-        is_there = focus.pid == stage.surface.pid and not popup
+        corner = spot[0] - focus.x, spot[1] - focus.y
+        is_there = focus.pid == stage.surface.pid and not popup and (found.is_ocr or _has_part_at(found.widget, corner))
     if not is_there:
         what = "a popup" if focus.surface and focus.surface.is_popup else "something else"
         raise NotYet(
             f"the pointer was moved to {found}, but is on {what}", hint="see what covers it with `omabox shot`"
         )
+
+
+def _has_part_at(widget: Widget, corner: Point) -> bool:
+    """Return whether a layer or a subsurface with this corner could be one of the widget's ancestors.
+
+    GTK 3's popovers and Chromium's bubbles are subsurfaces.
+    """
+    regions = filter(None, (each.region for each in (widget, *widget.ancestors())))
+    return any(math.dist((region.x, region.y), corner) <= MAX_SHADOW for region in regions)
 
 
 async def _is_unchanged(found: Found) -> bool:
@@ -211,8 +221,13 @@ def _obstacle_at(found: Found, obstacles: list[Node], spot: Point) -> str | None
 
 async def _hit_test(found: Found, spot: Point) -> Widget | None:
     """Return the target if its toolkit finds it at the point, what covers it there, or None if it cannot say."""
+    points = found.toolkit.hit_test_points(found.widget.space.toolkit_point(*spot), found.window.stage)
+    hits = [await _hit_at(found, point) for point in points]
+    return found.widget if found.widget in hits else hits[0]
+
+
+async def _hit_at(found: Found, point: tuple[int, int]) -> Widget | None:
     target, toolkit, known = found.widget, found.toolkit, found.window.widgets
-    point = target.space.toolkit_point(*spot)
     # Only an ancestor that has the target's coordinates can be asked.
     line = [each for each in reversed(target.ancestors()) if each.space == target.space]
     if target.parent and not line:

@@ -118,6 +118,8 @@ async def click(search: Search, found: Found, button: Button = "left", count: in
     except Unproved as error:
         if not (is_plain and _has_settled(search, found)):
             raise
+        if not await search.ask(found, found.toolkit.is_drawn(found.widget)):
+            raise NotYet(f"{found} is hidden or gone", hint="see `omabox widget snapshot`") from None
         if menus.is_entry(found):
             await _choose_by_keyboard(search, found)
         elif await _click_by_action(search, found):

@@ -39,7 +39,8 @@ class Found:
     @property
     def widget(self) -> Widget:
         if not isinstance(self.node.key, Widget):
-            raise OmaboxError(
+            # An app that is still starting may yet show its widgets.
+            raise NotYet(
                 f"{self} was read by OCR, which cannot tell a widget's state or contents",
                 hint="use `omabox widget click TARGET` and `omabox keys COMBO`, and look with `omabox text`",
             )

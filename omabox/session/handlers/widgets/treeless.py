@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from omabox.session.handlers.widgets.by_ocr import Seen
 
 # An app joins the accessibility bus a moment after that has started, or after its window has opened.
-JOIN_TIMEOUT = 2.0
+JOIN_TIMEOUT = 10.0
 # A canvas with a shorter side, in pixels, is taken for an icon.
 MIN_CANVAS = 48
 
