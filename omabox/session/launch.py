@@ -11,7 +11,6 @@ from omabox.compositor.config import Config
 from omabox.link.channels import Channel
 from omabox.session.environment import CHILD_DEFAULTS, session_env
 from omabox.session.home import write_files, write_initial_files
-from omabox.session.portals import hold_back_portal
 from omabox.session.processes import Daemon, Processes
 from omabox.session.themes import build_theme
 from omabox.system import box_paths
@@ -73,7 +72,6 @@ async def launch(plan: Start, processes: Processes, channel: Channel) -> Launche
         vital["hyprland"] = processes.start_daemon("Hyprland", argv, env | private, pass_fds=[listener.fileno()])
 
     env["WAYLAND_DISPLAY"] = box_paths.WAYLAND_DISPLAY
-    hold_back_portal()
     if plan.systemd:
         from omabox.session.user_manager import start_user_manager
 

@@ -1,23 +1,21 @@
 """Keeping xdg-desktop-portal from starting before an app asks for it."""
 
-from pathlib import Path
+import contextlib
+from collections.abc import AsyncIterator
 
-from omabox.system import box_paths
+from omabox.session.bus import Bus
 
 PORTAL = "org.freedesktop.portal.Desktop"
-# The bus looks in this folder first.
-OVERRIDE = Path(box_paths.RUNTIME_DIR, "dbus-1/services", f"{PORTAL}.service")
+DO_NOT_QUEUE = 4
 
 
-def hold_back_portal() -> None:
-    """Make requests to start the portal fail. Call this before the bus starts.
+@contextlib.asynccontextmanager
+async def portal_held_back(bus: Bus) -> AsyncIterator[None]:
+    """Own the portal's name for the duration of the block, so that calls to it fail and start nothing.
 
-    A bar makes such a request, and would wait for half a dozen processes that most boxes never need.
+    A bar asks for the portal, and would wait for half a dozen processes that most boxes never need. Waybar goes on
+    after a call that fails, but exits if the portal fails to start.
     """
-    OVERRIDE.parent.mkdir(parents=True)
-    OVERRIDE.write_text(f"[D-BUS Service]\nName={PORTAL}\nExec=/bin/false\n")
-
-
-def release_portal() -> None:
-    """Let the portal start on demand, once the bus has reloaded its config."""
-    OVERRIDE.unlink()
+    await bus.ask_daemon("RequestName", "su", PORTAL, DO_NOT_QUEUE)
+    yield
+    await bus.ask_daemon("ReleaseName", "s", PORTAL)

@@ -16,7 +16,7 @@ from omabox.session.environment import set_by_hyprland
 from omabox.session.launch import FRAMES, Launched
 from omabox.session.logged_proxy import LoggedFence
 from omabox.session.new_windows import attend_to_new_windows
-from omabox.session.portals import release_portal
+from omabox.session.portals import portal_held_back
 from omabox.session.processes import Daemon, Processes
 from omabox.session.programs import run_best_effort, start_programs
 from omabox.session.session import Session
@@ -60,9 +60,8 @@ async def bring_up(plan: Start, launched: Launched, processes: Processes, link: 
     if errors:
         session.notices.append(f"Hyprland's config has errors:\n{errors}")
     attend_to_new_windows(session)
-    await asyncio.gather(screens, hyprland.reach(_start_desktop(session), "the desktop was drawn"))
-    release_portal()
-    await bus.ask_daemon("ReloadConfig", "")
+    async with portal_held_back(bus):
+        await asyncio.gather(screens, hyprland.reach(_start_desktop(session), "the desktop was drawn"))
     return session
 
 

@@ -30,10 +30,12 @@ class Scope:
 
     # Whatever may have this normalized name, wherever it is scrolled to.
     name: str | None = None
-    # A widget and its ancestors, wherever they are scrolled to. Each maps to the next one down.
+    # One widget, wherever it is scrolled to.
+    goal: Widget | None = None
+    # That widget and its ancestors. Each maps to the next one down.
     path: dict[Accessible, Accessible | None] = field(default_factory=dict)
-    # Everything in this widget.
-    whole: Accessible | None = None
+    # Whether to read everything in it too.
+    whole: bool = False
     # How many more widgets that are out of view may be read.
     allowance: int = MAX_SEARCHED
     # Whether something has been left out because it is out of view.
@@ -50,7 +52,7 @@ class Scope:
             if each.parent:
                 path[each.parent.accessible] = each.accessible if each.alias is None else None
         name = normalize_name(widget.name) if widget.alias is not None else None
-        return cls(name, path, widget.accessible if whole else None, allowance)
+        return cls(name, widget, path, whole, allowance)
 
 
 class Inherited(NamedTuple):
@@ -136,7 +138,7 @@ class Reader:
         widget.space = toolkit.own_space(widget, self.stage)
         self._place_in_popup(widget, toolkit)
         widget.sight = await self._sight(widget, toolkit)
-        if widget.accessible == self.scope.whole:
+        if self.scope.whole and widget == self.scope.goal:
             inherited = inherited._replace(is_whole=True)
         if widget.sight is Sight.HIDDEN:
             return []
@@ -200,12 +202,11 @@ class Reader:
         if (scope.name is not None or is_whole) and scope.allowance > 0:
             scope.allowance -= 1
             return True
-        is_part_of_path = any(each.accessible in scope.path for each in (widget, *self._away_ancestors(widget)))
-        scope.is_partial |= not is_part_of_path
-        return is_part_of_path
-
-    def _away_ancestors(self, widget: Widget) -> list[Widget]:
-        return [each for each in widget.ancestors()[:3] if each.sight is Sight.SCROLLED_AWAY]
+        # A row takes its name from what is in it.
+        is_in_goal = any(each == scope.goal and each.sight is Sight.SCROLLED_AWAY for each in widget.ancestors())
+        is_wanted = widget.accessible in scope.path or is_in_goal
+        scope.is_partial |= not is_wanted
+        return is_wanted
 
     async def _read_inside(self, node: Node, widget: Widget, inherited: Inherited) -> None:
         toolkit = self.app.toolkit_of(widget.accessible)

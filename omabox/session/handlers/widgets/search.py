@@ -13,6 +13,7 @@ from omabox.compositor.surfaces import Surfaces
 from omabox.elements import targets
 from omabox.elements.targets import Missing, NotYet
 from omabox.elements.tree import LANDMARKS, REF, Node, numbered, walk
+from omabox.elements.widgets import roles
 from omabox.elements.widgets.atspi import State, for_each
 from omabox.elements.widgets.describing import ids_of
 from omabox.elements.widgets.desktop import Desktop, Surface
@@ -235,17 +236,24 @@ def _inside(container: Found | None, candidates: list[Found]) -> list[Found]:
     """Return the candidates in a container. One with nothing in it, such as a label or a cell, stands for its row."""
     if not container:
         return candidates
-    address, rect = container.window.surface.address, container.node.rect
-    same_window = [each for each in candidates if each.window.surface.address == address]
+    same_window = [each for each in candidates if each.window.surface.address == container.window.surface.address]
     for each in same_window:
         if each.node.key == container.node.key and each.node.children:
             inside = set(walk(each.node.children))
             return [other for other in same_window if other.node in inside]
+    return [each for each in same_window if _is_in_row_of(each.node, container.node)]
 
-    def is_in_row(node: Node) -> bool:
-        return bool(rect and node.rect and rect.y <= node.rect.y + node.rect.height / 2 < rect.y + rect.height)
 
-    return [each for each in same_window if is_in_row(each.node)]
+def _is_in_row_of(node: Node, label: Node) -> bool:
+    own, row = node.rect, label.rect
+    if isinstance(node.key, Widget) and isinstance(label.key, Widget):
+        # A row ends where its list or its scrolled view does.
+        view = next((each for each in label.key.ancestors() if each.kind in roles.CLIPPING), None)
+        if view and view not in node.key.ancestors():
+            return False
+        # Unlike a rectangle, a region is known for a widget that is out of view.
+        own, row = node.key.region, label.key.region
+    return bool(own and row and row.y <= own.y + own.height / 2 < row.y + row.height)
 
 
 def _among_words(trees: list[WindowTree], query: Query, container: Found | None) -> list[Found]:
