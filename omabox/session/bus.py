@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 from dbus_next.aio.message_bus import MessageBus
-from dbus_next.constants import MessageFlag, MessageType
+from dbus_next.constants import ErrorType, MessageFlag, MessageType
 from dbus_next.message import Message
 
 from omabox.errors import OmaboxError
@@ -24,6 +24,7 @@ class Bus:
     def __init__(self, connection: MessageBus) -> None:
         self._connection = connection
         self._slots = asyncio.Semaphore(MAX_CALLS)
+        connection.add_message_handler(_refuse_call)
 
     @classmethod
     async def connect(cls, address: str = box_paths.BUS_ADDRESS) -> "Bus":
@@ -95,4 +96,12 @@ class Bus:
             # Otherwise dbus-next would reply to a monitored call, and the bus would disconnect us.
             return True
 
+        self._connection.remove_message_handler(_refuse_call)
         self._connection.add_message_handler(handled)
+
+
+def _refuse_call(message: Message) -> Message | None:
+    """Answer a call with an error, since the server offers no objects. dbus-next would also log a traceback."""
+    if message.message_type is not MessageType.METHOD_CALL:
+        return None
+    return Message.new_error(message, ErrorType.UNKNOWN_METHOD.value, f"there is no object at {message.path}")
