@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import sys
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -79,7 +80,12 @@ def long_pages() -> Iterator[Result]:
 
     def read_list(box: Box, rows: int) -> float:
         job = box.start(["/usr/bin/python3", box.put(QT_FORM, "form.py").path, str(rows)], wait=True)
-        took = timed(partial(box.widget.snapshot, within="Rows", limit=MOST_LINES))
+        ref = next(each.ref for each in box.widget.snapshot().elements if each.role == "list")
+        began = time.perf_counter()
+        text = box.widget.snapshot(within=ref, limit=MOST_LINES).text
+        took = time.perf_counter() - began
+        if text.count("listitem") != rows:
+            sys.exit("the snapshot lacks some rows")
         box.stop_job(job.id)
         return took
 
