@@ -21,6 +21,8 @@ while True:
         if is_down != before[name]:
             report(name, "down" if is_down else "up")
     before = now
-    screen.fill("white")
-    pygame.display.flip()
+    # Drawing waits for the compositor, which on a busy machine can take longer than a button is held.
+    if pygame.event.get([pygame.WINDOWSHOWN, pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED]):
+        screen.fill("white")
+        pygame.display.flip()
     clock.tick(30)
