@@ -107,3 +107,15 @@ def test_a_game_is_clicked_by_ocr_and_a_terminals_text_is_no_target(omabox):
     box.wait_text("Publish", timeout=PATIENCE)
     with pytest.raises(OmaboxError, match="no element named"):
         box.widget.click("Publish", timeout=0)
+
+
+def test_a_list_that_opens_while_its_window_is_read_has_its_true_place(omabox):
+    app = App(omabox.start("run", "--", "/usr/bin/python3", omabox.put("gtk3_slow_list.py"), stderr=subprocess.STDOUT))
+    box = Box.get()
+    box.widget.click("Size", timeout=PATIENCE)
+    # This read begins while the app is still busy, and ends when the list is open.
+    early = box.widget.snapshot(window="Slow list", timeout=PATIENCE)
+    box.wait_still(timeout=PATIENCE)
+    assert [each.rect for each in early.elements] == [each.rect for each in box.widget.snapshot().elements]
+    box.widget.click("9 points")
+    assert app.expect("chosen") == ["9 points"]

@@ -7,8 +7,10 @@ from omabox.compositor.surfaces import Surfaces
 from omabox.elements.tree import walk
 from omabox.elements.widgets import roles
 from omabox.elements.widgets.atspi import State
+from omabox.elements.widgets.widget import Popup
 from omabox.session.handlers.widgets import blocking
 from omabox.session.handlers.widgets.search import Found, Search
+from omabox.session.handlers.widgets.windows import popups_of
 
 ENTRIES = {"menuitem", "menuitemcheckbox", "menuitemradio"}
 # The pointer's arrival alone changes these.
@@ -36,15 +38,25 @@ def is_in_scrolled_menu(found: Found) -> bool:
     return bool(menu and menu.kind in roles.MENUS and menu.has_more)
 
 
-def _popups(search: Search, found: Found) -> list[int]:
+def is_behind_a_menu(search: Search, found: Found) -> bool:
+    """Return whether a click would only close a menu. That may have opened since the target was read."""
+    if found.is_ocr or found.widget.space.popup:
+        return False
+    return any(popup.grabs for popup in _popups(search, found))
+
+
+def _popups(search: Search, found: Found) -> list[Popup]:
     stage = found.window.stage
-    popups = Surfaces.read(search.session.compositor.published).popups(stage.surface, stage.scale)
-    return [popup.surface.number for popup in popups]
+    return popups_of(Surfaces.read(search.session.compositor.published), stage.surface, stage.scale)
+
+
+def _popup_numbers(search: Search, found: Found) -> list[int]:
+    return [popup.number for popup in _popups(search, found)]
 
 
 async def has_opened(search: Search, found: Found) -> bool:
     """Return whether the entry's submenu is open, as the pointer's arrival may have made it. A click would close it."""
-    if _popups(search, found) != [popup.number for popup in found.window.stage.popups]:
+    if _popup_numbers(search, found) != [popup.number for popup in found.window.stage.popups]:
         found = await search.refresh(found)
     return any(node.role in ENTRIES for node in walk(found.node.children))
 
@@ -53,12 +65,12 @@ async def appearance(search: Search, found: Found) -> Appearance:
     accessible = found.widget.accessible
     state = await search.ask(found, accessible.state())
     extents = await search.ask(found, accessible.extents(found.toolkit.relative_to))
-    return Appearance(_popups(search, found), state & ~HIGHLIGHT, extents)
+    return Appearance(_popup_numbers(search, found), state & ~HIGHLIGHT, extents)
 
 
 async def has_reacted(search: Search, found: Found, before: Appearance) -> bool:
     # The app may be busy with what was chosen, so ask Hyprland first.
-    if _popups(search, found) != before.popups or await appearance(search, found) != before:
+    if _popup_numbers(search, found) != before.popups or await appearance(search, found) != before:
         return True
     # GTK 4 slides a submenu into the same popup.
     return not await search.now(found)

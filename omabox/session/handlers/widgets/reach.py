@@ -144,6 +144,8 @@ async def click_by_pointer(
     if found.node.role not in COUNTS_EACH_CLICK and math.dist(point, last_point) < 8 and pause > 0:
         await asyncio.sleep(pause)
         _, point = await hover(search, found, needs_enabled=True)
+    if menus.is_behind_a_menu(search, found):
+        raise NotYet(f"{found} is covered by {blocking.OPEN_MENU.what}", hint=blocking.OPEN_MENU.hint)
     is_entry = button == "left" and menus.is_entry(found)
     if is_entry and await menus.has_opened(search, found):
         return

@@ -22,10 +22,13 @@ from omabox.elements.widgets.toolkits.base import Toolkit
 from omabox.elements.widgets.widget import Widget
 from omabox.errors import OmaboxError, UsageError
 from omabox.session.handlers.widgets import blocking, treeless
-from omabox.session.handlers.widgets.windows import NOT_ANSWERING, WindowReader, WindowTree, desktop_of
+from omabox.session.handlers.widgets.windows import NOT_ANSWERING, WindowReader, WindowTree, desktop_of, popups_of
 from omabox.session.session import Session
 
 T = TypeVar("T")
+
+# An app that opens popups without end must not hold up an action.
+MAX_READS = 3
 
 
 @dataclass(frozen=True)
@@ -99,9 +102,16 @@ class Search:
         return await self._read(scene, chosen, scope, insists=bool(selector))
 
     async def _read(self, scene: Scene, chosen: list[Surface], scope: Scope, *, insists: bool) -> list[WindowTree]:
-        surfaces = Surfaces.read(self.session.compositor.published)
-        reader = WindowReader(self.session, self.desktop, scene, surfaces, scope, self.action.timeout, insists)
-        trees = await reader.read(chosen)
+        """Read the windows, and again if a popup opens or closes meanwhile. Its widgets would have wrong places."""
+        published, allowance = self.session.compositor.published, scope.allowance
+        surfaces = Surfaces.read(published)
+        for _ in range(MAX_READS):
+            scope.allowance = allowance
+            reader = WindowReader(self.session, self.desktop, scene, surfaces, scope, self.action.timeout, insists)
+            trees = await reader.read(chosen)
+            surfaces = Surfaces.read(published)
+            if all(tree.stage.popups == popups_of(surfaces, tree.surface, tree.stage.scale) for tree in trees):
+                break
         for tree in trees:
             numbered(tree.roots)
         return trees

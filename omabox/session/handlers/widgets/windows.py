@@ -71,13 +71,17 @@ async def desktop_of(session: Session) -> Desktop:
     return session.by_name.desktop
 
 
+def popups_of(surfaces: Surfaces, surface: Surface, scale: float) -> list[Popup]:
+    return [
+        Popup(each.surface.number, each.region, each.surface.geometry.corners[:2], each.surface.grabs)
+        for each in surfaces.popups(surface, scale)
+    ]
+
+
 def stage_of(scene: Scene, surfaces: Surfaces, surface: Surface) -> Stage:
     screen = scene.screen(surface.screen)
     toplevel = surfaces.toplevel(surface, screen.scale)
-    popups = [
-        Popup(each.surface.number, each.region, each.surface.geometry.corners[:2], each.surface.grabs)
-        for each in surfaces.popups(surface, screen.scale)
-    ]
+    popups = popups_of(surfaces, surface, screen.scale)
     corner = screen.logical_size(*surface.at)
     bounds = Region(-corner[0], -corner[1], *screen.logical_size(screen.width, screen.height))
     geometry = toplevel.geometry if toplevel and toplevel.geometry.width else None
