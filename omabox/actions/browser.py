@@ -1,5 +1,6 @@
 """The box's Chromium. With no `tab`, an action is for the current one."""
 
+import re
 from typing import Annotated, Generic, Literal
 
 from msgspec import Meta
@@ -19,14 +20,18 @@ from omabox.actions.elements import (
     TARGET_TIMEOUT,
     Changed,
     Interactive,
+    Label,
     Limit,
+    NarrowedTarget,
+    Nth,
     Off,
     RoleOption,
     Snapshot,
     Target,
-    TargetArgument,
     TargetTimeout,
+    TargetWithin,
     Within,
+    check_target,
     quoted,
 )
 from omabox.actions.fields import Argument, Described, Option
@@ -37,9 +42,12 @@ from omabox.actions.screen import Format, Picture
 from omabox.errors import UsageError
 
 LOAD_TIMEOUT = 30.0
+MIN_VIEWPORT, MAX_VIEWPORT = 100, 8192
 
 SomeTarget = Annotated[Target | None, Argument("A ref or a name. Default: the page.")]
 On = Annotated[Target | None, Option("A ref or a name. Default: the page.", "--on", metavar="TARGET")]
+IdOption = Annotated[Label | None, Option("Only a target with this test id or DOM id.", metavar="ID")]
+User = Annotated[str | None, Option("The user name, if a login is asked for.")]
 TAB_HELP = "A tab's id. Default: the current one."
 TabOption = Annotated[int | None, Option(TAB_HELP, metavar="ID")]
 
@@ -55,12 +63,33 @@ class OnTab(Action[R], Generic[R], kw_only=True):
         return PROMPT_DEADLINE + 2 * LOAD_TIMEOUT + self.timeout
 
 
-class OnTarget(OnTab[Outcome], kw_only=True):
+class OnElement(OnTab[R], Generic[R], kw_only=True):
+    """An action that has a `target` and a `role`."""
+
+    abstract = True
+
+    within: TargetWithin = None
+    nth: Nth = None
+    id: IdOption = None
+
+    def has_target(self) -> bool:
+        """Return whether it is for an element, and not for the whole page."""
+        return any(each is not None for each in (getattr(self, "target", None), self.within, self.nth, self.id))
+
+    def check(self) -> None:
+        if self.has_target():
+            check_target(getattr(self, "target", None) or "", getattr(self, "role", None), self.id)
+
+
+class OnTarget(OnElement[Outcome], kw_only=True):
     abstract = True
     effect = Effect.INPUT
 
     role: RoleOption = None
     timeout: TargetTimeout = TARGET_TIMEOUT
+
+    def report(self, result: Outcome) -> Report:
+        return Report(result, "", notes=result.lines()) if result.no_effect else super().report(result)
 
 
 class Navigation(OnTab[Outcome], kw_only=True):
@@ -77,6 +106,13 @@ class BrowserOpen(Navigation):
 
     url: Annotated[str, Meta(min_length=1, max_length=2**21), Argument("The page's address.")]
     new_tab: Annotated[bool, Option("Keep the current page.")] = False
+    user: User = None
+    password: Annotated[str | None, SECRET, Option("The password for that login.")] = None
+    secret: SecretName = ""
+
+    def check(self) -> None:
+        if self.user is not None and self.password is None:
+            raise UsageError("--user needs a password", hint="add --pass VAR")
 
     def report(self, result: Outcome) -> Report:
         loaded = result.navigated and (result.status or 0) < 400
@@ -104,12 +140,16 @@ class BrowserReload(Navigation):
 
 
 class BrowserDialog(Navigation):
-    """Answer the page's alert, confirm or prompt."""
+    """Answer the page's dialog, or one of the browser's own prompts."""
 
     names = Names(cli="browser dialog", python="browser.dialog", mcp="browser dialog")
 
     answer: Annotated[Literal["accept", "dismiss"], Argument("The dialog's answer.")]
-    text: Annotated[str | None, Argument("What to answer a prompt with.")] = None
+    text: Annotated[str | None, SECRET, Argument("A prompt's answer, a password, a path in the box or a button.")] = (
+        None
+    )
+    user: User = None
+    secret: SecretName = ""
 
 
 class BrowserSnapshot(OnTab[Snapshot]):
@@ -125,7 +165,7 @@ class BrowserSnapshot(OnTab[Snapshot]):
     limit: Limit = DEFAULT_LINES
 
 
-class BrowserText(OnTab[PageText]):
+class BrowserText(OnElement[PageText]):
     """Read the text that the page or a target shows."""
 
     names = Names(cli="browser text", python="browser.text", mcp="browser text")
@@ -143,7 +183,7 @@ class BrowserClick(OnTarget):
 
     names = Names(cli="browser click", python="browser.click", mcp="browser click")
 
-    target: TargetArgument
+    target: NarrowedTarget = ""
     button: ButtonArgument = "left"
     double: Double = False
     mods: Modifiers = ""
@@ -154,15 +194,15 @@ class BrowserHover(OnTarget):
 
     names = Names(cli="browser hover", python="browser.hover", mcp="browser hover")
 
-    target: TargetArgument
+    target: NarrowedTarget = ""
 
 
 class BrowserFill(OnTarget):
-    """Replace what a field holds."""
+    """Replace what a field or an editor holds, or set a slider to a number."""
 
     names = Names(cli="browser fill", python="browser.fill", mcp="browser fill")
 
-    target: TargetArgument
+    target: NarrowedTarget
     text: Annotated[str, Meta(max_length=LONGEST_FILL), SECRET, FREE_TEXT, Argument("The new text.")]
     secret: SecretName = ""
 
@@ -172,7 +212,7 @@ class BrowserType(OnTarget):
 
     names = Names(cli="browser type", python="browser.type", mcp="browser type")
 
-    target: TargetArgument
+    target: NarrowedTarget
     text: Annotated[str, Meta(max_length=MAX_TYPED), SECRET, FREE_TEXT, Argument("The text to type.")]
     secret: SecretName = ""
 
@@ -187,11 +227,11 @@ class BrowserPress(OnTarget):
 
 
 class BrowserSelect(OnTarget):
-    """Choose options of a drop-down or a list."""
+    """Choose options of a drop-down or a list, and no others."""
 
     names = Names(cli="browser select", python="browser.select", mcp="browser select")
 
-    target: TargetArgument
+    target: NarrowedTarget
     options: Annotated[list[str], Meta(min_length=1), FREE_TEXT, Argument("Labels or values.", "OPTION")]
 
 
@@ -200,7 +240,7 @@ class BrowserCheck(OnTarget):
 
     names = Names(cli="browser check", python="browser.check", mcp="browser check")
 
-    target: TargetArgument
+    target: NarrowedTarget = ""
     off: Off = False
 
 
@@ -209,7 +249,7 @@ class BrowserUpload(OnTarget):
 
     names = Names(cli=Handwritten("browser upload"), python=Handwritten("browser.upload"), mcp="browser upload")
 
-    target: TargetArgument
+    target: NarrowedTarget
     files: Annotated[list[str], Meta(min_length=1), Described("Paths in the box.")]
 
 
@@ -218,8 +258,47 @@ class BrowserDrag(OnTarget):
 
     names = Names(cli="browser drag", python="browser.drag", mcp="browser drag")
 
-    target: TargetArgument
+    target: NarrowedTarget
     onto: Annotated[Target, Argument("The target to drop it on.")]
+    side: Annotated[Literal["before", "after"] | None, Option("In a list, drop it on this side of that target.")] = None
+
+
+class BrowserSelectText(OnTarget):
+    """Select a range of text in the page or in a target."""
+
+    names = Names(cli="browser select-text", python="browser.select_text", mcp="browser select_text")
+
+    text: Annotated[Label | None, FREE_TEXT, Argument("The text to select. Default: all of it.")] = None
+    target: On = None
+    occurrence: Annotated[Annotated[int, Meta(ge=0)] | None, Option("If the text recurs, this one, from 0.")] = None
+
+    def check(self) -> None:
+        super().check()
+        if self.text and not self.text.strip():
+            raise UsageError("the text is blank", hint="give the words to select")
+
+
+class BrowserViewport(OnTab[Outcome]):
+    """Lay out every tab's page at a size, or with no size at the window's again."""
+
+    names = Names(cli="browser viewport", python="browser.viewport", mcp="browser viewport")
+    effect = Effect.INPUT
+
+    size: Annotated[str | None, Argument("In CSS pixels, such as 390x844.", "WxH")] = None
+    mobile: Annotated[bool, Option("As a phone does: with touch, and by the page's viewport tag.")] = False
+
+    def check(self) -> None:
+        if not self.sides() and self.mobile:
+            raise UsageError("--mobile needs a size", hint="give one, such as 390x844")
+
+    def sides(self) -> tuple[int, int] | None:
+        if self.size is None:
+            return None
+        found = re.fullmatch(r"([0-9]{1,5})x([0-9]{1,5})", self.size.strip().lower())
+        if not found or not all(MIN_VIEWPORT <= int(side) <= MAX_VIEWPORT for side in found.groups()):
+            hint = f"write one such as 390x844, with sides from {MIN_VIEWPORT} to {MAX_VIEWPORT}"
+            raise UsageError(f"{self.size[:50]!r} is not a viewport's size", hint=hint)
+        return int(found[1]), int(found[2])
 
 
 class BrowserScroll(OnTarget):
@@ -234,7 +313,7 @@ class BrowserScroll(OnTarget):
     target: On = None
 
 
-class BrowserEval(OnTab[Evaluated]):
+class BrowserEval(OnElement[Evaluated]):
     """Run JavaScript, and return its value as JSON. A function is called, with the target if one is given."""
 
     names = Names(cli="browser eval", python="browser.eval", mcp="browser eval")
@@ -264,7 +343,7 @@ class BrowserWait(OnTab[Outcome]):
             raise UsageError("there is nothing to wait for", hint="give a text, --url or --js")
 
 
-class BrowserShot(OnTab[Picture]):
+class BrowserShot(OnElement[Picture]):
     """Take a picture of what is in view, of the whole page or of a target."""
 
     names = Names(cli="browser shot", python="browser.shot", mcp="browser shot")

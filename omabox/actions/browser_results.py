@@ -11,17 +11,35 @@ from omabox.actions.reports import Listed, TextResult
 
 DIALOG_HINT = "answer it with `omabox browser dialog accept` or `dismiss`"
 CHOOSER_HINT = "to give it a file, use `omabox browser upload`"
+HINTS = {
+    "login": "answer it with `omabox browser dialog accept --user NAME --pass VAR`",
+    "print": "`omabox browser dialog accept` saves it as a PDF, and `omabox browser dialog dismiss` cancels",
+    "certificate": "`omabox browser dialog accept` goes on anyway, and `omabox browser dialog dismiss` goes back",
+    "file": f"{CHOOSER_HINT}; to save, `omabox browser dialog accept`; or `omabox browser dialog dismiss`",
+}
 
 
 class Dialog(Struct):
+    # The page's own are alert, confirm, prompt and beforeunload.
+    # The browser's are print, login, permission, file, certificate, and browser for any other.
     kind: str
     message: str
+    buttons: list[str] = []
+
+    @property
+    def hint(self) -> str:
+        return HINTS.get(self.kind, DIALOG_HINT)
+
+    @property
+    def title(self) -> str:
+        return f"{self.kind} dialog {quoted(self.message)}"
 
     def __str__(self) -> str:
         return self.text()
 
-    def text(self, hint: str = DIALOG_HINT) -> str:
-        return f"{self.kind} dialog {quoted(self.message)}; {hint}"
+    def text(self, hint: str | None = None) -> str:
+        buttons = f" with the buttons {', '.join(map(quoted, self.buttons))}" if self.buttons else ""
+        return f"{self.title}{buttons}; {hint or self.hint}"
 
 
 class Tab(Listed):
@@ -61,6 +79,8 @@ class Outcome(TextResult):
     downloads: list[Download] = []
     file_chooser: bool = False
     closed: bool = False
+    # The input arrived, and nothing was seen to change.
+    no_effect: bool = False
 
     def lines(self, respell: Callable[[str], str] = str) -> list[str]:
         """Describe each thing that happened. `respell` writes the hints for a front end."""
@@ -70,12 +90,14 @@ class Outcome(TextResult):
             lines.append(f"navigated to {self.url[:500]}{status}")
         lines += [f"opened tab {tab.id}: {tab.url[:500]}" for tab in self.new_tabs]
         lines += [f"download {download.state}: {download.path}" for download in self.downloads]
-        if self.file_chooser:
+        if self.file_chooser and not self.dialog:
             lines.append(f"a file chooser opened; {respell(CHOOSER_HINT)}")
         if self.closed:
             lines.append(f"tab {self.tab} closed")
         if self.dialog:
-            lines.append(self.dialog.text(respell(DIALOG_HINT)))
+            lines.append(self.dialog.text(respell(self.dialog.hint)))
+        if self.no_effect:
+            lines.append("it had no effect: nothing on the page has changed or moved so far")
         return lines
 
     def __str__(self) -> str:

@@ -11,13 +11,18 @@ from omabox.actions.elements import (
     Changed,
     Element,
     Interactive,
+    Label,
     Limit,
+    NarrowedTarget,
+    Nth,
     Off,
     RoleOption,
     Snapshot,
     Target,
     TargetTimeout,
+    TargetWithin,
     Within,
+    check_target,
 )
 from omabox.actions.fields import Argument, Option
 from omabox.actions.input import MAX_TYPED, ButtonArgument, Double, Hold, InputResult, Wait
@@ -25,7 +30,6 @@ from omabox.actions.meanings import (
     DEFAULT_TIMEOUT,
     FREE_TEXT,
     SECRET,
-    TARGET,
     Gone,
     SecretName,
     TimeoutOption,
@@ -35,10 +39,6 @@ from omabox.actions.reports import Report
 from omabox.errors import UsageError
 
 CHECKABLE_ROLES = ("checkbox", "radio", "switch", "togglebutton", "menuitemcheckbox", "menuitemradio")
-WidgetTarget = Annotated[
-    str, Meta(max_length=2000), TARGET, Argument("A ref such as @e12, or a name. With --id or --role it may be empty.")
-]
-Label = Annotated[str, Meta(min_length=1, max_length=2000)]
 
 
 class OnWidgets(Action[R], Generic[R], kw_only=True):
@@ -58,13 +58,12 @@ class OnWidget(OnWidgets[R], Generic[R], kw_only=True):
 
     abstract = True
 
-    within: Annotated[Target | None, Option("Only a target in this one, or in its row.", metavar="TARGET")] = None
-    nth: Annotated[Annotated[int, Meta(ge=0)] | None, Option("Of several matches, this one, from 0.")] = None
+    within: TargetWithin = None
+    nth: Nth = None
     id: Annotated[Label | None, Option("Only a target with this id or object name.", metavar="ID")] = None
 
     def check(self) -> None:
-        if getattr(self, "target", None) == "" and not (self.id or self.role):
-            raise UsageError("no target is given", hint="give a name or a ref, or else --id or --role")
+        check_target(getattr(self, "target", None), self.role, self.id)
 
 
 class WidgetInput(OnWidget[InputResult], kw_only=True):
@@ -92,7 +91,7 @@ class WidgetRead(OnWidget[Element]):
     names = Names(cli="widget read", python="widget.read", mcp="widget read")
     effect = Effect.READ
 
-    target: WidgetTarget = ""
+    target: NarrowedTarget = ""
 
     def report(self, result: Element) -> Report:
         if result.role in CHECKABLE_ROLES:
@@ -112,7 +111,7 @@ class WidgetWait(WidgetWaiting):
     names = Names(cli="widget wait", python="widget.wait", mcp="widget wait")
     effect = Effect.CHANGE
 
-    target: WidgetTarget = ""
+    target: NarrowedTarget = ""
     value: Annotated[str | None, Option("Wait until it has this value.", metavar="TEXT")] = None
     gone: Gone = False
 
@@ -122,7 +121,7 @@ class WidgetClick(WidgetInput):
 
     names = Names(cli="widget click", python="widget.click", mcp="widget click")
 
-    target: WidgetTarget = ""
+    target: NarrowedTarget = ""
     button: ButtonArgument = "left"
     double: Double = False
     hold: Hold = 0
@@ -141,7 +140,7 @@ class WidgetHover(WidgetInput):
 
     names = Names(cli="widget hover", python="widget.hover", mcp="widget hover")
 
-    target: WidgetTarget = ""
+    target: NarrowedTarget = ""
 
 
 class WidgetDrag(WidgetInput):
@@ -149,7 +148,7 @@ class WidgetDrag(WidgetInput):
 
     names = Names(cli="widget drag", python="widget.drag", mcp="widget drag")
 
-    target: WidgetTarget
+    target: NarrowedTarget
     onto: Annotated[Target, Argument("Where to drop it: a ref or a name.")]
 
 
@@ -158,7 +157,7 @@ class WidgetFill(WidgetInput):
 
     names = Names(cli="widget fill", python="widget.fill", mcp="widget fill")
 
-    target: WidgetTarget
+    target: NarrowedTarget
     text: Annotated[str, Meta(max_length=MAX_TYPED), SECRET, FREE_TEXT, Argument("The new text.")]
     secret: SecretName = ""
 
@@ -168,7 +167,7 @@ class WidgetCheck(WidgetInput):
 
     names = Names(cli="widget check", python="widget.check", mcp="widget check")
 
-    target: WidgetTarget = ""
+    target: NarrowedTarget = ""
     off: Off = False
 
 
@@ -177,7 +176,7 @@ class WidgetSelect(WidgetInput):
 
     names = Names(cli="widget select", python="widget.select", mcp="widget select")
 
-    target: WidgetTarget
+    target: NarrowedTarget
     option: Annotated[Label, FREE_TEXT, Argument("The option's label.")]
 
 

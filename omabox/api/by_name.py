@@ -22,6 +22,9 @@ class Browser(BrowserMethods):
         *files: str | os.PathLike[str],
         tab: int | None = None,
         role: str | None = None,
+        within: str | None = None,
+        nth: int | None = None,
+        id: str | None = None,
         timeout: float | str = TARGET_TIMEOUT,
     ) -> Outcome:
         """Give files to a file field, or to the chooser that a target opens. One that the host lacks is the box's."""

@@ -6,6 +6,7 @@ import itertools
 import re
 import time
 from collections.abc import Awaitable, Callable, Collection, Iterable
+from dataclasses import dataclass
 from typing import TypeVar
 
 from omabox.actions.elements import quoted
@@ -22,6 +23,8 @@ FIRST_RETRY_DELAY, MAX_RETRY_DELAY = 0.01, 0.2
 
 PLAIN_PUNCTUATION = str.maketrans("\u2013\u2014\u2212\u2018\u2019\u201c\u201d", "---''\"\"", "\u200e\u200f")
 
+NARROWING_HINT = "use a ref, or narrow it with --role, --within or --nth"
+
 FIELDS = {"textbox", "searchbox", "combobox", "spinbutton", "slider"}
 CHECKABLES = {"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio", "togglebutton"}
 CHOOSERS = {"combobox", "listbox", "list", "tree", "table"}
@@ -37,6 +40,30 @@ class Missing(NotYet):
 
 class StaleRef(OmaboxError):
     pass
+
+
+@dataclass(frozen=True)
+class Query:
+    """A target, and all that narrows it."""
+
+    target: str
+    role: str | None = None
+    within: str | None = None
+    nth: int | None = None
+    id: str | None = None
+    preferred_roles: Collection[str] = ()
+
+    def __str__(self) -> str:
+        words = [quoted(self.target)] if self.target else []
+        if self.id:
+            words.append(f"with the id {quoted(self.id)}")
+        if self.within:
+            words.append(f"within {quoted(self.within)}")
+        return " ".join(words) or "an empty target"
+
+    @property
+    def not_found(self) -> str:
+        return f"there is no {self.role or 'element'} {'named' if self.target else 'that fits'} {self}"
 
 
 async def retry(
@@ -79,7 +106,10 @@ def named(nodes: Iterable[Node], target: str, role: str | None) -> list[Node]:
         return list(filter(portable.fits, nodes))
     wanted = normalize_name(target)
     of_role = [node for node in nodes if role in (None, node.role)]
-    return [node for node in of_role if node.name and normalize_name(node.name) == wanted] if target else of_role
+    if not target:
+        return of_role
+    by_name = [node for node in of_role if node.name and normalize_name(node.name) == wanted]
+    return by_name + [node for node in of_role if node.hint and normalize_name(node.hint) == wanted]
 
 
 def best(found: list[Node], target: str, preferred_roles: Collection[str] = ()) -> list[Node]:
@@ -89,6 +119,7 @@ def best(found: list[Node], target: str, preferred_roles: Collection[str] = ()) 
     preferences: list[Callable[[Node], bool]] = [
         lambda node: node.role in preferred_roles,
         lambda node: node.interactive,
+        lambda node: not node.unseen,
         lambda node: node.role not in ("page", "window"),
         lambda node: not target or node.name == exact,
     ]
@@ -106,15 +137,20 @@ def matches(roots: Iterable[Node], target: str, role: str | None, preferred_role
 def pick(roots: list[Node], refs: Refs, target: str, role: str | None, preferred_roles: Collection[str] = ()) -> Node:
     found = matches(roots, target, role, preferred_roles)
     if len(found) > 1:
-        raise UsageError(
-            f"{quoted(target)} is ambiguous: it matches {len(found)} elements",
-            hint="use a ref, or narrow it with --role",
-            detail=listing(found, refs),
-        )
+        raise ambiguous(Query(target), found, refs, "use a ref, or narrow it with --role")
     if not found:
         raise missing(f"there is no {role or 'element'} named {quoted(target)}", roots, refs, target)
     inherit(refs, target, found[0])
     return found[0]
+
+
+def ambiguous(query: Query, found: list[Node], refs: Refs, hint: str = NARROWING_HINT) -> UsageError:
+    return UsageError(f"{query} is ambiguous: it matches {len(found)} elements", hint=hint, detail=listing(found, refs))
+
+
+def too_few(query: Query, found: list[Node], refs: Refs) -> Missing:
+    problem = f"{query} matches only {len(found)}, so there is no number {query.nth}"
+    return Missing(problem, hint="--nth counts these from 0:", detail=listing(found, refs))
 
 
 def missing(problem: str, roots: list[Node], refs: Refs, target: str) -> Missing:
@@ -168,7 +204,8 @@ def stale(ref: str) -> OmaboxError:
 
 
 def describe(node: Node) -> str:
-    return f"{node.role} {quoted(node.name[:80])}" if node.name else node.role
+    name = node.name or node.hint
+    return f"{node.role} {quoted(name[:80])}" if name else node.role
 
 
 def field_accepted(typed: str, held: str) -> bool:

@@ -41,6 +41,10 @@ class Node:
     occurrence: tuple[int, int] | None = None
     # Where it is on show, in pixels of its screen.
     rect: Region | None = None
+    # What stands in for a missing name.
+    hint: str = ""
+    # A person cannot see it now, as with a button that shows on hover. It is in no snapshot, but may be a target.
+    unseen: bool = False
 
 
 def walk(roots: Iterable[Node]) -> Iterator[Node]:
@@ -99,14 +103,17 @@ def _truncate(text: str) -> str:
 def element_of(node: Node, refs: Refs, depth: int = 0, *, with_ref: bool = True) -> Element:
     ref = refs.of(node) if with_ref and node.key is not None else None
     value = node.value and _truncate(node.value)
-    return Element(depth, node.role, _truncate(node.name), value, node.states, ref, rect=node.rect)
+    return Element(
+        depth, node.role, _truncate(node.name), value, node.states, ref, rect=node.rect, hint=node.hint or None
+    )
 
 
 def _elements(roots: list[Node], refs: Refs, *, interactive: bool) -> Iterator[Element]:
     pending = [(root, 0) for root in reversed(roots)]
     while pending:
         node, depth = pending.pop()
-        if not interactive or node.interactive or node.role in ("page", "window", "dialog", "alertdialog"):
+        is_wanted = not interactive or node.interactive or node.role in ("page", "window", "dialog", "alertdialog")
+        if is_wanted and not node.unseen:
             wants_ref = node.interactive or node.role in LANDMARKS or "scrollable" in node.states
             yield element_of(node, refs, depth, with_ref=wants_ref)
             depth += 1

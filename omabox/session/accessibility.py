@@ -16,7 +16,7 @@ APP_ROOT = "/org/a11y/atspi/accessible/root"
 JOIN_TIMEOUT = 30.0
 
 
-async def _bus_address(session: Session) -> str:
+async def bus_address(session: Session) -> str:
     """Return the accessibility bus's address, which starts it."""
     (address,) = await session.bus.call(*LAUNCHER, "org.a11y.Bus.GetAddress")
     return str(address)
@@ -25,7 +25,7 @@ async def _bus_address(session: Session) -> str:
 async def enable_bus(session: Session) -> str:
     """Start the accessibility bus, tell apps to join it, and return its address."""
     try:
-        address = await _bus_address(session)
+        address = await bus_address(session)
     except OmaboxError as error:
         raise OmaboxError(f"there is no accessibility bus: {error.problem}", hint="install at-spi2-core") from None
     await session.bus.call(*LAUNCHER, f"{PROPERTIES}.Set", "ssv", "org.a11y.Status", "IsEnabled", Variant("b", True))
@@ -36,7 +36,7 @@ async def publish_bus_on_x11(session: Session) -> None:
     """Put the bus's address on the root window. Without it, Qt 5 on X11 often loses a race and never joins the bus."""
     # A box without at-spi2-core can still run X11 apps, and `widget` says what is missing.
     with contextlib.suppress(OmaboxError):
-        address = await _bus_address(session)
+        address = await bus_address(session)
         await run_best_effort(session, [["xprop", "-root", "-f", "AT_SPI_BUS", "8s", "-set", "AT_SPI_BUS", address]])
 
 
@@ -46,7 +46,7 @@ async def reveal_chromium_pages(session: Session, pid: int) -> None:
     Chromium takes a request for an object's attributes as the sign of one. No variable or setting has that effect.
     """
     with contextlib.suppress(OmaboxError, OSError, TimeoutError):
-        bus = await Bus.connect(await _bus_address(session))
+        bus = await Bus.connect(await bus_address(session))
 
         async def ask_for_attributes() -> bool | None:
             for name in await _connections_of(bus, pid):

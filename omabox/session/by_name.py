@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from omabox.elements.browser.browser import Browser
     from omabox.elements.widgets.desktop import Desktop
     from omabox.elements.widgets.widget import Widget
+    from omabox.session.handlers.browser.prompts import Prompts
     from omabox.session.handlers.widgets.by_ocr import Ocr
     from omabox.session.handlers.widgets.windows import KeptTrees
     from omabox.session.session import Session
@@ -32,6 +33,7 @@ class ByName:
         self.ocr: Ocr | None = None
         self.kept_trees: KeptTrees | None = None
         self.browser_pid: int | None = None
+        self.prompts: Prompts | None = None
         # Where and when a widget was last clicked.
         self.last_click: tuple[tuple[float, float], float] = (0, 0), 0
         # The field that was filled, until the next input by name.

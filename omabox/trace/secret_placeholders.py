@@ -93,7 +93,7 @@ class Secrets:
             held = fields[field]
             if isinstance(held, dict):
                 fields[field] = self.of_variables(held)
-            elif name := secret_name(part):
+            elif held is not None and (name := secret_name(part)):
                 self.learn(name, held)
                 fields[field] = placeholder(name).encode() if isinstance(held, bytes) else placeholder(name)
         return msgspec.structs.replace(part, **fields)

@@ -22,12 +22,14 @@ from omabox.actions.browser import (
     BrowserRequests,
     BrowserScroll,
     BrowserSelect,
+    BrowserSelectText,
     BrowserShot,
     BrowserSnapshot,
     BrowserSwitch,
     BrowserTabs,
     BrowserText,
     BrowserType,
+    BrowserViewport,
     BrowserWait,
 )
 from omabox.actions.browser_results import ConsoleMessage, Download, Outcome, Request, Tab
@@ -38,11 +40,24 @@ from omabox.api.shots import Screenshot
 
 
 class BrowserMethods(Part):
-    def open(self, url: str, new_tab: bool = False, *, tab: int | None = None, timeout: float | str = 30.0) -> Outcome:
+    def open(
+        self,
+        url: str,
+        new_tab: bool = False,
+        user: str | None = None,
+        password: str | None = None,
+        secret: str | bool = "",
+        *,
+        tab: int | None = None,
+        timeout: float | str = 30.0,
+    ) -> Outcome:
         """Go to a URL and wait for it to load, starting the browser if need be.
 
         url: The page's address.
         new_tab: Keep the current page.
+        user: The user name, if a login is asked for.
+        password: The password for that login.
+        secret: A name that hides the text in reports.
         tab: A tab's id. Default: the current one.
         timeout: Wait this long for the page.
         """
@@ -76,14 +91,18 @@ class BrowserMethods(Part):
         self,
         answer: Literal["accept", "dismiss"],
         text: str | None = None,
+        user: str | None = None,
+        secret: str | bool = "",
         *,
         tab: int | None = None,
         timeout: float | str = 30.0,
     ) -> Outcome:
-        """Answer the page's alert, confirm or prompt.
+        """Answer the page's dialog, or one of the browser's own prompts.
 
         answer: The dialog's answer.
-        text: What to answer a prompt with.
+        text: A prompt's answer, a password, a path in the box or a button.
+        user: The user name, if a login is asked for.
+        secret: A name that hides the text in reports.
         tab: A tab's id. Default: the current one.
         timeout: Wait this long for the page.
         """
@@ -113,7 +132,15 @@ class BrowserMethods(Part):
         return self._perform(BrowserSnapshot, locals())
 
     def text(
-        self, target: str | None = None, role: str | None = None, *, tab: int | None = None, timeout: float | str = 10.0
+        self,
+        target: str | None = None,
+        role: str | None = None,
+        *,
+        tab: int | None = None,
+        timeout: float | str = 10.0,
+        within: str | None = None,
+        nth: int | None = None,
+        id: str | None = None,
     ) -> str:
         """Read the text that the page or a target shows.
 
@@ -121,40 +148,60 @@ class BrowserMethods(Part):
         role: Only a target of this role.
         tab: A tab's id. Default: the current one.
         timeout: Give up after this long.
+        within: Only a target in this one, or in its row.
+        nth: Of several matches, this one, from 0.
+        id: Only a target with this test id or DOM id.
         """
         return results.as_text(self._perform(BrowserText, locals()), self.notify)
 
     def click(
         self,
-        target: str,
+        target: str = "",
         button: Literal["left", "right", "middle"] = "left",
         double: bool = False,
         mods: str = "",
         *,
         tab: int | None = None,
         timeout: float | str = 5.0,
+        within: str | None = None,
+        nth: int | None = None,
+        id: str | None = None,
         role: str | None = None,
     ) -> Outcome:
         """Scroll to a target and click it, and report what followed.
 
-        target: A ref such as @e12, or an accessible name.
+        target: A ref such as @e12, or a name. With --id or --role it may be empty.
         button: The mouse button.
         double: Click twice.
         mods: Keys to hold, as in ctrl+shift.
         tab: A tab's id. Default: the current one.
         timeout: Wait this long for the target.
+        within: Only a target in this one, or in its row.
+        nth: Of several matches, this one, from 0.
+        id: Only a target with this test id or DOM id.
         role: Only a target of this role.
         """
         return self._perform(BrowserClick, locals())
 
     def hover(
-        self, target: str, *, tab: int | None = None, timeout: float | str = 5.0, role: str | None = None
+        self,
+        target: str = "",
+        *,
+        tab: int | None = None,
+        timeout: float | str = 5.0,
+        within: str | None = None,
+        nth: int | None = None,
+        id: str | None = None,
+        role: str | None = None,
     ) -> Outcome:
         """Scroll to a target and put the pointer on it.
 
-        target: A ref such as @e12, or an accessible name.
+        target: A ref such as @e12, or a name. With --id or --role it may be empty.
         tab: A tab's id. Default: the current one.
         timeout: Wait this long for the target.
+        within: Only a target in this one, or in its row.
+        nth: Of several matches, this one, from 0.
+        id: Only a target with this test id or DOM id.
         role: Only a target of this role.
         """
         return self._perform(BrowserHover, locals())
@@ -167,15 +214,21 @@ class BrowserMethods(Part):
         *,
         tab: int | None = None,
         timeout: float | str = 5.0,
+        within: str | None = None,
+        nth: int | None = None,
+        id: str | None = None,
         role: str | None = None,
     ) -> Outcome:
-        """Replace what a field holds.
+        """Replace what a field or an editor holds, or set a slider to a number.
 
-        target: A ref such as @e12, or an accessible name.
+        target: A ref such as @e12, or a name. With --id or --role it may be empty.
         text: The new text.
         secret: A name that hides the text in reports.
         tab: A tab's id. Default: the current one.
         timeout: Wait this long for the target.
+        within: Only a target in this one, or in its row.
+        nth: Of several matches, this one, from 0.
+        id: Only a target with this test id or DOM id.
         role: Only a target of this role.
         """
         return self._perform(BrowserFill, locals())
@@ -188,15 +241,21 @@ class BrowserMethods(Part):
         *,
         tab: int | None = None,
         timeout: float | str = 5.0,
+        within: str | None = None,
+        nth: int | None = None,
+        id: str | None = None,
         role: str | None = None,
     ) -> Outcome:
         """Type into a field key by key, for a page that listens to keys.
 
-        target: A ref such as @e12, or an accessible name.
+        target: A ref such as @e12, or a name. With --id or --role it may be empty.
         text: The text to type.
         secret: A name that hides the text in reports.
         tab: A tab's id. Default: the current one.
         timeout: Wait this long for the target.
+        within: Only a target in this one, or in its row.
+        nth: Of several matches, this one, from 0.
+        id: Only a target with this test id or DOM id.
         role: Only a target of this role.
         """
         return self._perform(BrowserType, locals())
@@ -208,6 +267,9 @@ class BrowserMethods(Part):
         *,
         tab: int | None = None,
         timeout: float | str = 5.0,
+        within: str | None = None,
+        nth: int | None = None,
+        id: str | None = None,
         role: str | None = None,
     ) -> Outcome:
         """Press keys in the page, after focusing a target if one is given.
@@ -216,6 +278,9 @@ class BrowserMethods(Part):
         target: A ref or a name. Default: the page.
         tab: A tab's id. Default: the current one.
         timeout: Wait this long for the target.
+        within: Only a target in this one, or in its row.
+        nth: Of several matches, this one, from 0.
+        id: Only a target with this test id or DOM id.
         role: Only a target of this role.
         """
         return self._perform(BrowserPress, locals())
@@ -227,49 +292,114 @@ class BrowserMethods(Part):
         *,
         tab: int | None = None,
         timeout: float | str = 5.0,
+        within: str | None = None,
+        nth: int | None = None,
+        id: str | None = None,
         role: str | None = None,
     ) -> Outcome:
-        """Choose options of a drop-down or a list.
+        """Choose options of a drop-down or a list, and no others.
 
-        target: A ref such as @e12, or an accessible name.
+        target: A ref such as @e12, or a name. With --id or --role it may be empty.
         options: Labels or values.
         tab: A tab's id. Default: the current one.
         timeout: Wait this long for the target.
+        within: Only a target in this one, or in its row.
+        nth: Of several matches, this one, from 0.
+        id: Only a target with this test id or DOM id.
         role: Only a target of this role.
         """
         return self._perform(BrowserSelect, locals())
 
     def check(
         self,
-        target: str,
+        target: str = "",
         off: bool = False,
         *,
         tab: int | None = None,
         timeout: float | str = 5.0,
+        within: str | None = None,
+        nth: int | None = None,
+        id: str | None = None,
         role: str | None = None,
     ) -> Outcome:
         """Turn a check box, a switch or a radio button on.
 
-        target: A ref such as @e12, or an accessible name.
+        target: A ref such as @e12, or a name. With --id or --role it may be empty.
         off: Turn it off.
         tab: A tab's id. Default: the current one.
         timeout: Wait this long for the target.
+        within: Only a target in this one, or in its row.
+        nth: Of several matches, this one, from 0.
+        id: Only a target with this test id or DOM id.
         role: Only a target of this role.
         """
         return self._perform(BrowserCheck, locals())
 
     def drag(
-        self, target: str, onto: str, *, tab: int | None = None, timeout: float | str = 5.0, role: str | None = None
+        self,
+        target: str,
+        onto: str,
+        side: Literal["before", "after"] | None = None,
+        *,
+        tab: int | None = None,
+        timeout: float | str = 5.0,
+        within: str | None = None,
+        nth: int | None = None,
+        id: str | None = None,
+        role: str | None = None,
     ) -> Outcome:
         """Drag one target onto another.
 
-        target: A ref such as @e12, or an accessible name.
+        target: A ref such as @e12, or a name. With --id or --role it may be empty.
         onto: The target to drop it on.
+        side: In a list, drop it on this side of that target.
         tab: A tab's id. Default: the current one.
         timeout: Wait this long for the target.
+        within: Only a target in this one, or in its row.
+        nth: Of several matches, this one, from 0.
+        id: Only a target with this test id or DOM id.
         role: Only a target of this role.
         """
         return self._perform(BrowserDrag, locals())
+
+    def select_text(
+        self,
+        text: str | None = None,
+        target: str | None = None,
+        occurrence: int | None = None,
+        *,
+        tab: int | None = None,
+        timeout: float | str = 5.0,
+        within: str | None = None,
+        nth: int | None = None,
+        id: str | None = None,
+        role: str | None = None,
+    ) -> Outcome:
+        """Select a range of text in the page or in a target.
+
+        text: The text to select. Default: all of it.
+        target: A ref or a name. Default: the page.
+        occurrence: If the text recurs, this one, from 0.
+        tab: A tab's id. Default: the current one.
+        timeout: Wait this long for the target.
+        within: Only a target in this one, or in its row.
+        nth: Of several matches, this one, from 0.
+        id: Only a target with this test id or DOM id.
+        role: Only a target of this role.
+        """
+        return self._perform(BrowserSelectText, locals())
+
+    def viewport(
+        self, size: str | None = None, mobile: bool = False, *, tab: int | None = None, timeout: float | str = 10.0
+    ) -> Outcome:
+        """Lay out every tab's page at a size, or with no size at the window's again.
+
+        size: In CSS pixels, such as 390x844.
+        mobile: As a phone does: with touch, and by the page's viewport tag.
+        tab: A tab's id. Default: the current one.
+        timeout: Give up after this long.
+        """
+        return self._perform(BrowserViewport, locals())
 
     def scroll(
         self,
@@ -279,6 +409,9 @@ class BrowserMethods(Part):
         *,
         tab: int | None = None,
         timeout: float | str = 5.0,
+        within: str | None = None,
+        nth: int | None = None,
+        id: str | None = None,
         role: str | None = None,
     ) -> Outcome:
         """Turn the wheel over the page or a target.
@@ -288,6 +421,9 @@ class BrowserMethods(Part):
         target: A ref or a name. Default: the page.
         tab: A tab's id. Default: the current one.
         timeout: Wait this long for the target.
+        within: Only a target in this one, or in its row.
+        nth: Of several matches, this one, from 0.
+        id: Only a target with this test id or DOM id.
         role: Only a target of this role.
         """
         return self._perform(BrowserScroll, locals())
@@ -300,6 +436,9 @@ class BrowserMethods(Part):
         *,
         tab: int | None = None,
         timeout: float | str = 10.0,
+        within: str | None = None,
+        nth: int | None = None,
+        id: str | None = None,
     ) -> Any:
         """Run JavaScript, and return its value as JSON. A function is called, with the target if one is given.
 
@@ -308,6 +447,9 @@ class BrowserMethods(Part):
         role: Only a target of this role.
         tab: A tab's id. Default: the current one.
         timeout: Give up after this long.
+        within: Only a target in this one, or in its row.
+        nth: Of several matches, this one, from 0.
+        id: Only a target with this test id or DOM id.
         """
         return results.as_value(self._perform(BrowserEval, locals()), self.notify)
 
@@ -341,6 +483,9 @@ class BrowserMethods(Part):
         *,
         tab: int | None = None,
         timeout: float | str = 10.0,
+        within: str | None = None,
+        nth: int | None = None,
+        id: str | None = None,
     ) -> Screenshot:
         """Take a picture of what is in view, of the whole page or of a target.
 
@@ -350,6 +495,9 @@ class BrowserMethods(Part):
         format: The image's format.
         tab: A tab's id. Default: the current one.
         timeout: Give up after this long.
+        within: Only a target in this one, or in its row.
+        nth: Of several matches, this one, from 0.
+        id: Only a target with this test id or DOM id.
         """
         return results.as_screenshot(self._perform(BrowserShot, locals()), self.notify)
 

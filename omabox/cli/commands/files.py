@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Annotated
 
-from omabox.actions.browser import TabOption
-from omabox.actions.elements import TARGET_TIMEOUT, RoleOption, TargetArgument, TargetTimeout
+from omabox.actions.browser import IdOption, TabOption
+from omabox.actions.elements import TARGET_TIMEOUT, NarrowedTarget, Nth, RoleOption, TargetTimeout, TargetWithin
 from omabox.actions.fields import Argument, Option
 from omabox.actions.meanings import HostPathToRead, HostPathToWrite
 from omabox.actions.reports import Report, table
@@ -92,12 +92,17 @@ def get(
 @command("browser upload", WITHIN_A_BOX)
 def upload(
     call: Invocation,
-    target: TargetArgument,
+    target: NarrowedTarget,
     files: Annotated[Sequence[HostPathToRead], Argument("Files of yours, or else of the box.", "FILE")],
     role: RoleOption = None,
+    within: TargetWithin = None,
+    nth: Nth = None,
+    id: IdOption = None,
     tab: TabOption = None,
     timeout: TargetTimeout = TARGET_TIMEOUT,
 ) -> Report:
     """Give files to a file field, or to the chooser that a target opens."""
-    outcome = call.box.browser.upload(target, *files, role=role, tab=tab, timeout=timeout)
+    outcome = call.box.browser.upload(
+        target, *files, role=role, within=within, nth=nth, id=id, tab=tab, timeout=timeout
+    )
     return Report(outcome, str(outcome))

@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Raw
 
-from omabox.actions.browser import LOAD_TIMEOUT, Download, Tab
+from omabox.actions.browser import LOAD_TIMEOUT, Dialog, Download, Tab
 from omabox.elements.browser.cdp import Connection, Params, Refusal
 from omabox.elements.browser.page import EVENTS, Page, Place
 from omabox.elements.tree import Refs
@@ -24,6 +24,7 @@ DOWNLOADS = Path(box_paths.HOME, "Downloads")
 # A new page is paused until its events are enabled, so that not even its first dialog is missed.
 ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 PAGES = [{"type": "page"}]
+PRINT_PREVIEW = "chrome://print/"
 
 
 async def _wait_until_started(page: Page) -> None:
@@ -41,13 +42,18 @@ class Browser:
         # The tabs and downloads that no action has reported yet.
         self.new_pages: list[Page] = []
         self.new_downloads: list[Download] = []
+        # The target id of the print preview, and the tab that it is for.
+        self.printing: tuple[str, Page] | None = None
+        # The width and height at which pages are laid out, and whether as on a phone.
+        self.viewport: tuple[int, int, bool] | None = None
         self._by_session: dict[str, Page] = {}
         self._changed = asyncio.Event()
 
     async def attach(self, end: socket.socket) -> None:
         await self.cdp.open(end)
         # For `Target.targetCrashed`. Unlike Inspector's event, it gives the cause and comes only when a process died.
-        self.cdp.send("", "Target.setDiscoverTargets", discover=True, filter=PAGES)
+        # The print preview starts as a target of the type "other".
+        self.cdp.send("", "Target.setDiscoverTargets", discover=True, filter=[*PAGES, {"type": "other"}])
         await self.cdp.call("", "Target.setAutoAttach", **ATTACH, filter=PAGES)
         behaviour = {"behavior": "allowAndName", "downloadPath": str(DOWNLOADS), "eventsEnabled": True}
         await self.cdp.call("", "Browser.setDownloadBehavior", **behaviour)
@@ -83,6 +89,20 @@ class Browser:
         self.new_pages = [each for each in self.new_pages if each.target != target]
         return self._page_of(target) or self.page(-1)
 
+    def free_download_path(self, suggested: str) -> str:
+        name = Path(suggested.replace("/", "_").lstrip(".") or "download")
+        taken = {download.path for download in self.downloads.values() if download.state == "running"}
+        paths = (str(DOWNLOADS / (f"{name.stem}-{n}{name.suffix}" if n > 1 else name)) for n in itertools.count(1))
+        return next(path for path in paths if path not in taken and not os.path.lexists(path))
+
+    def apply_viewport(self, page: Page) -> asyncio.Future[Raw]:
+        width, height, mobile = self.viewport or (0, 0, False)
+        page.send("Emulation.setTouchEmulationEnabled", enabled=mobile)
+        if not self.viewport:
+            return page.send("Emulation.clearDeviceMetricsOverride")
+        size = {"width": width, "height": height, "screenWidth": width, "screenHeight": height}
+        return page.send("Emulation.setDeviceMetricsOverride", "", **size, deviceScaleFactor=0, mobile=mobile)
+
     def _page_of(self, target: str) -> Page | None:
         return next((page for page in self.pages if page.target == target), None)
 
@@ -117,12 +137,15 @@ class Browser:
     def _attached(self, parent: str, event: Params) -> None:
         info, session = event["targetInfo"], event["sessionId"]
         page = self._by_session.get(parent)
-        if info["type"] == "page" and not info.get("subtype") and not info["url"].startswith("devtools:"):
+        is_browsers_own = info["url"].startswith(("devtools:", PRINT_PREVIEW))
+        if info["type"] == "page" and not info.get("subtype") and not is_browsers_own:
             page = Page(self.cdp, next(self._tab_numbers), info["targetId"], session)
             self.pages.append(page)
             self.new_pages.append(page)
             # The page then behaves the same whether or not another window has the focus, or covers it.
             page.send("Emulation.setFocusEmulationEnabled", enabled=True)
+            if self.viewport:
+                self.apply_viewport(page)
         elif info["type"] != "iframe":
             page = None
         if page:
@@ -157,12 +180,21 @@ class Browser:
         if page := self._page_of(event["targetId"]):
             page.note_crash(how)
 
+    def _target_changed(self, _: str, event: Params) -> None:
+        info = event["targetInfo"]
+        is_preview = info["url"] == PRINT_PREVIEW and not self._page_of(info["targetId"])
+        if is_preview and self.pages and not self.printing:
+            self.printing = info["targetId"], self.pages[-1]
+            self.pages[-1].block_on(Dialog("print", self.pages[-1].url[:500]))
+
+    def _target_destroyed(self, _: str, event: Params) -> None:
+        if self.printing and self.printing[0] == event["targetId"]:
+            page, self.printing = self.printing[1], None
+            if page.dialog and page.dialog.kind == "print":
+                page.dialog = None
+
     def _download_began(self, _: str, event: Params) -> None:
-        name = Path(event["suggestedFilename"].replace("/", "_").lstrip(".") or "download")
-        taken = {download.path for download in self.downloads.values() if download.state == "running"}
-        paths = (str(DOWNLOADS / (f"{name.stem}-{n}{name.suffix}" if n > 1 else name)) for n in itertools.count(1))
-        path = next(path for path in paths if path not in taken and not os.path.lexists(path))
-        download = Download(event["url"][:500], path, "running")
+        download = Download(event["url"][:500], self.free_download_path(event["suggestedFilename"]), "running")
         self.new_downloads.append(download)
         self.downloads[event["guid"]] = download
         for page in self.pages:
@@ -182,6 +214,8 @@ BROWSER_EVENTS: dict[str, Callable[[Browser, str, Params], None]] = {
     "Target.attachedToTarget": Browser._attached,
     "Target.detachedFromTarget": Browser._detached,
     "Target.targetCrashed": Browser._crashed,
+    "Target.targetInfoChanged": Browser._target_changed,
+    "Target.targetDestroyed": Browser._target_destroyed,
     "Browser.downloadWillBegin": Browser._download_began,
     "Browser.downloadProgress": Browser._download_progressed,
 }

@@ -3,16 +3,17 @@
 import asyncio
 import contextlib
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 import msgspec
 from msgspec import Struct
 
+from omabox.elements.browser import sight
 from omabox.elements.browser.cdp import Refusal
-from omabox.elements.browser.page import Frame, Page
+from omabox.elements.browser.page import Frame, Page, Place
 
-TEXT_NODE = 3
+ELEMENT_NODE, TEXT_NODE = 1, 3
 # A frame from another site may hang by itself, and is then left out.
 FRAME_DEADLINE = 3.0
 
@@ -32,18 +33,23 @@ class Nodes(Struct, rename="camel"):
     backend_node_id: list[int]
     attributes: list[list[int]]
     is_clickable: Sparse
+    input_checked: Sparse
+    input_value: Sparse
+    pseudo_type: Sparse
 
 
 class Layout(Struct, rename="camel"):
     node_index: list[int]
     styles: list[list[int]]
-    text: list[int]
+    # Each is x, y, width and height, from the corner of the document.
+    bounds: list[tuple[float, float, float, float]]
 
 
 class Captured(Struct, rename="camel"):
     frame_id: int
     nodes: Nodes
     layout: Layout
+    scroll_offset_y: float = 0
 
 
 class Capture(Struct):
@@ -53,18 +59,95 @@ class Capture(Struct):
 
 class Document:
     def __init__(self, frame: Frame, captured: Captured, strings: list[str], styles: list[str]) -> None:
-        self.frame, self.nodes, self._layout = frame, captured.nodes, captured.layout
+        self.frame, self.nodes, self.layout = frame, captured.nodes, captured.layout
         self._strings, self._styles = [*strings, ""], {name: at for at, name in enumerate(styles)}
         self.index_of = dict(zip(self.nodes.backend_node_id, range(len(self.nodes.backend_node_id)), strict=True))
         self.clickable = set(self.nodes.is_clickable.index)
-        self._styles_of = dict(zip(self._layout.node_index, self._layout.styles, strict=True))
+        self.checked = set(self.nodes.input_checked.index)
+        self._pseudo_elements = set(self.nodes.pseudo_type.index)
+        self._input_values = dict(zip(self.nodes.input_value.index, self.nodes.input_value.value, strict=True))
+        self._styles_of = dict(zip(self.layout.node_index, self.layout.styles, strict=True))
+        # The first box is the viewport's.
+        self.view_bottom = captured.scroll_offset_y + (self.layout.bounds[0][3] if self.layout.bounds else 0)
         # The documents of child frames, by the node id of the element that holds each.
         self.inner: dict[int, Document] = {}
+        # Its text, if that is not in its nodes, as with a PDF.
+        self.other_text: str | None = None
 
     def style(self, index: int, name: str) -> str:
         """Return a node's computed style, or an empty string if the node is not laid out."""
         values = self._styles_of.get(index)
         return self._strings[values[self._styles[name]]] if values else ""
+
+    def style_position(self, name: str) -> int:
+        return self._styles[name]
+
+    def string_index(self, text: str) -> int | None:
+        return self._strings.index(text) if text in self._strings else None
+
+    def is_laid_out(self, index: int) -> bool:
+        return index in self._styles_of
+
+    @cached_property
+    def _bounds(self) -> dict[int, tuple[float, float, float, float]]:
+        # A pseudo-element has a second box, for its text.
+        return dict(zip(reversed(self.layout.node_index), reversed(self.layout.bounds), strict=True))
+
+    def bounds(self, index: int) -> tuple[float, float, float, float]:
+        return self._bounds.get(index, (0, 0, 0, 0))
+
+    @cached_property
+    def unseen(self) -> dict[int, int]:
+        return sight.find_unseen(self)
+
+    def place(self, page: Page, index: int) -> Place:
+        ids = self.nodes.backend_node_id
+        if index in self._pseudo_elements:
+            return Place(page, self.frame.id, self.frame.loader, ids[self.nodes.parent_index[index]], ids[index])
+        return Place(page, self.frame.id, self.frame.loader, ids[index])
+
+    def is_text(self, index: int) -> bool:
+        return self.nodes.node_type[index] == TEXT_NODE
+
+    def node_text(self, index: int) -> str:
+        return self._strings[self.nodes.node_value[index]] if self.is_text(index) else ""
+
+    def input_value(self, index: int) -> str:
+        return self._strings[self._input_values.get(index, -1)]
+
+    def ancestors(self, index: int) -> Iterator[int]:
+        while (index := self.nodes.parent_index[index]) >= 0:
+            yield index
+
+    @cached_property
+    def _ends(self) -> list[int]:
+        """Return, for each node, the index after that of its last descendant."""
+        parents = self.nodes.parent_index
+        ends = list(range(1, len(parents) + 1))
+        for index in range(len(parents) - 1, 0, -1):
+            ends[parents[index]] = max(ends[parents[index]], ends[index])
+        return ends
+
+    def descendants(self, index: int) -> range:
+        return range(index + 1, self._ends[index])
+
+    def child_elements(self, index: int) -> list[int]:
+        children, child = [], index + 1
+        while child < self._ends[index]:
+            if self.nodes.node_type[child] == ELEMENT_NODE:
+                children.append(child)
+            child = self._ends[child]
+        return children
+
+    def with_tag(self, tag: str) -> list[int]:
+        wanted = self.string_index(tag)
+        return [index for index, name in enumerate(self.nodes.node_name) if name == wanted]
+
+    def having(self, names: Collection[str], value: str) -> list[int]:
+        """Return the elements on which one of these attributes has the value."""
+        wanted = self.string_index(value)
+        candidates = (index for index, pairs in enumerate(self.nodes.attributes) if wanted in pairs)
+        return [index for index in candidates if any(self.attribute(index, name) == value for name in names)]
 
     def tag(self, index: int) -> str:
         return self._strings[self.nodes.node_name[index]]
@@ -86,11 +169,8 @@ class Document:
 
     def texts(self, root: int = 0) -> Iterator[tuple[int, str]]:
         """Yield the index and text of each visible text node or frame under `root`. It needs TEXT_STYLES captured."""
-        parents = self.nodes.parent_index
-        for index in range(root, len(parents)):
-            if index > root and parents[index] < root:
-                return
-            if self.style(index, "visibility") != "visible":
+        for index in (root, *self.descendants(root)):
+            if self.style(index, "visibility") != "visible" or index in self.unseen:
                 continue
             if inner := self.inner.get(self.nodes.backend_node_id[index]):
                 yield index, f"\n{inner.text()}\n"
@@ -115,6 +195,8 @@ class Document:
         return "\t" if in_one_row and self.style(one, "display") == "table-cell" else "\n"
 
     def text(self, root: int = 0) -> str:
+        if self.other_text is not None:
+            return self.other_text
         parts, last = ["\n"], 0
         for index, text in self.texts(root):
             block = self.blocks[index]
@@ -133,7 +215,7 @@ class Document:
             yield from inner.all_documents()
 
 
-TEXT_STYLES = ["display", "visibility", "white-space-collapse"]
+TEXT_STYLES = ["display", "visibility", "white-space-collapse", *sight.STYLES]
 
 
 async def owner_of(page: Page, frame: Frame) -> tuple[Frame, int]:

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 
 from omabox.actions.browser import Outcome
 from omabox.elements.browser.browser import Browser
@@ -16,6 +16,8 @@ from omabox.link.waiting import first_of
 GRACE = 2.0
 # Lets the tasks that the input queued run first, such as a framework's render or a form's submission.
 NEXT_TASK = "new Promise(done => setTimeout(done))"
+# Raises NotYet unless the state that an action set holds. It is called once the page has reacted.
+ReadBack = Callable[[], Awaitable[None]]
 
 
 def begin(page: Page) -> None:
@@ -34,7 +36,7 @@ async def unless_interrupted(browser: Browser, page: Page, work: Awaitable[objec
     return None
 
 
-async def _next_task(page: Page) -> None:
+async def next_task(page: Page) -> None:
     world = await world_of(page, page.frames[page.target])
     await page.call("Runtime.evaluate", expression=NEXT_TASK, contextId=world, awaitPromise=True)
 
@@ -88,7 +90,7 @@ async def settle(browser: Browser, page: Page, timeout: float) -> None:
             await _loaded(browser, page, timeout)
             grace_end = min(time.monotonic() + GRACE, end)
         # A dialog in a new tab blocks this one too, if they share a process.
-        await first_of(unless_interrupted(browser, page, _next_task(page)), browser.until(halted, None), timeout=GRACE)
+        await first_of(unless_interrupted(browser, page, next_task(page)), browser.until(halted, None), timeout=GRACE)
         waited = pending() and await browser.until(
             lambda: not pending() or loading() or halted(), grace_end - time.monotonic()
         )
@@ -120,11 +122,15 @@ async def report(browser: Browser, page: Page) -> Outcome:
         new_tabs=new_tabs,
         dialog=next((each.dialog for each in (page, *opened) if each.dialog), None),
         downloads=downloads,
-        file_chooser=bool(unreported.chooser),
+        file_chooser=unreported.chooser,
         closed=page.closed,
     )
 
 
+class LoadFailure(OmaboxError):
+    """The tab shows Chromium's error page, perhaps with a prompt that leads on from it."""
+
+
 def load_failure(url: str, cause: str) -> OmaboxError:
     hint = "check the address; in an isolated box, see `omabox log net`"
-    return OmaboxError(f"{url[:500]} did not load: {cause}", hint=hint)
+    return LoadFailure(f"{url[:500]} did not load: {cause}", hint=hint)

@@ -1,29 +1,52 @@
-"""Resolving a target to an element of the live page, and finding the point at which to click it."""
+"""An element of the live page: calling our scripts on it, and finding the point at which to click it."""
 
-import contextlib
-from collections.abc import Collection
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from omabox.actions.elements import quoted
 from omabox.elements import targets
-from omabox.elements.browser import documents, reading
+from omabox.elements.browser import documents
 from omabox.elements.browser.cdp import Params, Refusal
-from omabox.elements.browser.page import Frame, Page, Place, describe_exception
+from omabox.elements.browser.page import Frame, Page, describe_exception
 from omabox.elements.targets import NotYet
-from omabox.elements.tree import REF, Node, Refs
 from omabox.errors import OmaboxError
 
-SCRIPT = Path(__file__).with_name("element.js").read_text().partition("\n")[2]
+# The order matters only in that dom.js comes first.
+SOURCES = "\n".join(file.read_text() for file in sorted(Path(__file__).with_name("scripts").glob("*.js")))
+LIBRARY = f"""(() => {{
+{SOURCES}
+globalThis.omaboxCall = (node, verb, args) => verbs[verb](targetOf(node), ...args)
+}})()"""
+CALL = "function (verb, ...args) { return omaboxCall(this instanceof Node ? this : document, verb, args) }"
 GROUP = "omabox"
 
 
 async def world_of(page: Page, frame: Frame) -> int:
+    """Return the id of the frame's isolated world, with our scripts loaded in it."""
     if frame.world is None:
         made = await page.call("Page.createIsolatedWorld", frame.session, frameId=frame.id, worldName=GROUP)
         frame.world = made["executionContextId"]
+        page.send("Runtime.evaluate", frame.session, expression=LIBRARY, contextId=frame.world)
     return frame.world
+
+
+async def _invoke(page: Page, frame: Frame, what: str, on: Params, arguments: tuple[object, ...]) -> Params:
+    given = [{"objectId": each.object_id} if isinstance(each, Handle) else {"value": each} for each in arguments]
+    reply = await page.call(
+        "Runtime.callFunctionOn", frame.session, functionDeclaration=CALL, arguments=given, awaitPromise=True, **on
+    )
+    if details := reply.get("exceptionDetails"):
+        logging.warning("%s failed in a page: %s", arguments[0], describe_exception(details))
+        raise Refusal(f"{what} cannot be used by name", hint="use `omabox shot` and `omabox click X Y`")
+    return dict(reply["result"])
+
+
+async def run_in(page: Page, frame: Frame, verb: str, *arguments: object) -> Any:
+    """Call a function of our scripts on a frame's document, and return its value."""
+    on = {"executionContextId": await world_of(page, frame), "returnByValue": True}
+    return (await _invoke(page, frame, "the page", on, (verb, *arguments))).get("value")
 
 
 @dataclass(frozen=True)
@@ -35,6 +58,8 @@ class Handle:
     # How error messages name the element.
     what: str = "the frame"
     ref: str | None = None
+    # Where to aim within the element, if the target is its ::before or ::after.
+    part: Params | None = None
 
     @classmethod
     async def of(
@@ -46,26 +71,26 @@ class Handle:
         )
         return cls(page, frame, node_id, found["object"]["objectId"], what, ref)
 
-    async def invoke(self, verb: str, *arguments: object, by_value: bool = True) -> Params:
-        reply = await self.page.call(
-            "Runtime.callFunctionOn",
-            self.frame.session,
-            objectId=self.object_id,
-            functionDeclaration=SCRIPT,
-            arguments=[{"value": each} for each in (verb, *arguments)],
-            returnByValue=by_value,
-        )
-        if details := reply.get("exceptionDetails"):
-            raise Refusal(f"{self.what} could not be examined: {describe_exception(details)}", hint="")
-        return dict(reply["result"])
-
     async def run(self, verb: str, *arguments: object) -> Any:
-        """Call a function of element.js on the element, and return its value."""
-        return (await self.invoke(verb, *arguments)).get("value")
+        """Call a function of our scripts on the element, and return its value."""
+        on = {"objectId": self.object_id, "returnByValue": True}
+        return (await _invoke(self.page, self.frame, self.what, on, (verb, *arguments))).get("value")
+
+    async def check(self, verb: str, *arguments: object) -> Params:
+        """Do the same for a function that returns an object, and raise if that names a problem."""
+        result: Params = await self.run(verb, *arguments)
+        if "problem" in result:
+            raise self.obstacle(result)
+        return result
+
+    async def related(self, verb: str) -> "Handle":
+        """Return a handle of the element that a function of our scripts returns."""
+        found = await _invoke(self.page, self.frame, self.what, {"objectId": self.object_id}, (verb,))
+        return Handle(self.page, self.frame, self.node_id, found["objectId"], self.what, self.ref, self.part)
 
     async def spot(self, *, scroll: bool = True, enabled: bool = True, press: bool = False) -> Params:
         """Return an uncovered point of the element and its bounding box, in pixels of the tab's viewport."""
-        options = {"scroll": scroll, "enabled": enabled, "press": press}
+        options = {"scroll": scroll, "enabled": enabled, "press": press, "part": self.part}
         found = await self._to_tab_coordinates(await self.run("aim", options))
         if "problem" in found and scroll and self.frame.parent:
             # The element may be in view within its frame, while the frame is out of view.
@@ -82,58 +107,22 @@ class Handle:
         return found
 
     def obstacle(self, found: Params) -> OmaboxError:
-        if found["problem"] == "gone" and self.ref:
+        problem = found["problem"]
+        if problem == "gone" and self.ref:
             return targets.stale(self.ref)
-        if found["problem"] == "covered":
-            cover = quoted(found["tag"][:60])
-            if found["text"]:
-                cover += f" {quoted(found['text'][:100])}"
-            return NotYet(f"{self.what} is covered by {cover}", hint="close or dismiss that first")
+        if problem == "covered":
+            return NotYet(f"{self.what} is covered by {describe_element(found)}", hint="close or dismiss that first")
         hint = "`omabox browser snapshot` may show what the page wants first"
-        return NotYet(f"{self.what} is {found['problem']}", hint=hint)
+        if problem == "unfocused":
+            holder = f", which is on {describe_element(found)}" if "tag" in found else ""
+            return NotYet(f"{self.what} does not take the focus{holder}", hint=hint)
+        return NotYet(f"{self.what} is {problem}", hint=hint)
 
 
-def place_of(refs: Refs, ref: str) -> tuple[Node, Place]:
-    node = targets.known(refs, ref)
-    if not isinstance(node.key, Place):
-        hint = "use a widget command, such as `omabox widget click TARGET`"
-        raise OmaboxError(f"{ref} is a widget of an app", hint=hint)
-    return node, node.key
-
-
-async def find(page: Page, refs: Refs, target: str, role: str | None, preferred_roles: Collection[str] = ()) -> Handle:
-    ref = target if REF.fullmatch(target) else None
-    if ref:
-        node, _ = place_of(refs, target)
-    else:
-        try:
-            node = targets.pick(await reading.read(page), refs, target, role, preferred_roles)
-        except NotYet:
-            if role or not (shown := await _matching_text_nodes(page, target)):
-                raise
-            node = targets.pick(shown, refs, target, None)
-    place = node.key
-    if not isinstance(place, Place):
-        raise NotYet(f"{targets.describe(node)} is drawn by a style, and takes no action", hint="name what holds it")
-    if frame := page.frame_of(place):
-        with contextlib.suppress(Refusal):
-            return await Handle.of(page, frame, place.node, targets.describe(node), ref)
-    raise targets.stale(ref) if ref else NotYet(f"{targets.describe(node)} keeps changing", hint="")
-
-
-async def _matching_text_nodes(page: Page, target: str) -> list[Node]:
-    """Return the visible text nodes that match, which the accessibility tree may have merged or hidden."""
-    wanted = targets.normalize_name(target)
-    return [
-        Node(
-            "text",
-            " ".join(text.split()),
-            key=Place(page, each.frame.id, each.frame.loader, each.nodes.backend_node_id[index]),
-        )
-        for each in (await documents.capture(page, documents.TEXT_STYLES)).all_documents()
-        for index, text in each.texts()
-        if each.nodes.node_type[index] == documents.TEXT_NODE and targets.normalize_name(text) == wanted
-    ]
+def describe_element(found: Params) -> str:
+    """Word what the scripts' `describe` returned."""
+    tag = quoted(found["tag"][:60])
+    return f"{tag} {quoted(found['text'][:100])}" if found["text"] else tag
 
 
 def release(page: Page) -> None:

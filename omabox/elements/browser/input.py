@@ -3,19 +3,24 @@
 import asyncio
 import contextlib
 from collections.abc import Iterable
+from typing import Literal
 
 from msgspec import Raw
 
 from omabox.actions.input import Button
+from omabox.elements.browser import effects, keys
 from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.cdp import Params
 from omabox.elements.browser.following import unless_interrupted
-from omabox.elements.browser.handles import Handle
+from omabox.elements.browser.handles import Handle, world_of
 from omabox.elements.browser.page import INTERRUPTIONS, Page
 from omabox.elements.targets import NotYet
+from omabox.errors import OmaboxError
 
 BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
-DRAG_STEPS = 6
+DRAG_STEPS = 8
+# How far into a target a drop on its side is made, as a fraction of its size.
+EDGE = 0.1
 KEYS_AT_ONCE = 64
 
 
@@ -34,7 +39,7 @@ async def hover(handle: Handle, *, enabled: bool = False) -> Params:
     spot = await handle.spot(enabled=enabled)
     await _delivered(handle.page, [_mouse(handle.page, "Moved", spot)])
     # Chromium learns where a frame is only once it has drawn it there.
-    if handle.frame.parent and not await handle.run("isHovered"):
+    if handle.frame.parent and not await handle.run("hasPointer"):
         raise NotYet(f"the pointer does not reach {handle.what}", hint="look with `omabox shot`")
     return spot
 
@@ -43,6 +48,7 @@ async def click(browser: Browser, handle: Handle, button: Button = "left", count
     page = handle.page
     if handle.frame.parent:
         await hover(handle, enabled=True)
+    await effects.watch(page, "pointer", handle)
     spot = await handle.spot(press=True)
     # Send the motion and the presses together: by itself, the motion would wait for the next frame.
     replies = [_mouse(page, "Moved", spot, modifiers=modifiers)]
@@ -53,15 +59,26 @@ async def click(browser: Browser, handle: Handle, button: Button = "left", count
             _mouse(page, "Released", spot, **common),
         ]
     await _delivered(page, replies)
-    if await unless_interrupted(browser, page, handle.run("pressVerdict")) == "missed":
-        raise NotYet(f"{handle.what} moves away, or is covered, when the pointer comes", hint="look with `omabox shot`")
+    verdict = await unless_interrupted(browser, page, handle.run("clickVerdict"))
+    hint = "look with `omabox shot`"
+    if verdict == "missed":
+        raise NotYet(f"{handle.what} moves away, or is covered, when the pointer comes", hint=hint)
+    if verdict == "slipped":
+        raise OmaboxError(f"{handle.what} was pressed, but moved away before the click was complete", hint=hint)
+    if verdict == "lost":
+        raise OmaboxError(f"the click did not reach {handle.what}", hint=hint)
 
 
 async def wheel(page: Page, spot: Params, across: float, down: float) -> None:
     await _delivered(page, [_mouse(page, "Moved", spot), _mouse(page, "Wheel", spot, deltaX=across, deltaY=down)])
     # Chromium's compositor thread scrolls first, and the page gets the scroll event with a later frame.
+    await next_frames(page)
+
+
+async def next_frames(page: Page) -> None:
     frames = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
-    await _delivered(page, [page.send("Runtime.evaluate", expression=frames, awaitPromise=True)])
+    world = await world_of(page, page.frames[page.target])
+    await _delivered(page, [page.send("Runtime.evaluate", expression=frames, contextId=world, awaitPromise=True)])
 
 
 async def send_keys(page: Page, events: list[Params]) -> None:
@@ -72,14 +89,34 @@ async def send_keys(page: Page, events: list[Params]) -> None:
         )
 
 
-async def insert(page: Page, text: str) -> None:
-    await _delivered(page, [page.send("Input.insertText", text=text)])
+async def replace_selection(page: Page, text: str) -> None:
+    """Insert a text at once. The key events around it are for pages that listen to those, and not to the input."""
+    if not text:
+        await send_keys(page, keys.for_combo("Delete"))
+        return
+    down, up = keys.around_insertion(text)
+    replies = [
+        page.send("Input.dispatchKeyEvent", **down),
+        page.send("Input.insertText", text=text),
+        page.send("Input.dispatchKeyEvent", **up),
+    ]
+    await _delivered(page, replies)
 
 
-async def drag(source: Handle, destination: Handle) -> None:
+def _side_of(spot: Params, start: Params, side: Literal["before", "after"]) -> Params:
+    """Return a point near the target's edge, along the axis on which the drag comes."""
+    fraction = EDGE if side == "before" else 1 - EDGE
+    is_in_a_row = spot["top"] <= start["y"] <= spot["top"] + spot["height"]
+    if is_in_a_row:
+        return {"x": spot["left"] + spot["width"] * fraction, "y": spot["y"]}
+    return {"x": spot["x"], "y": spot["top"] + spot["height"] * fraction}
+
+
+async def drag(source: Handle, destination: Handle, side: Literal["before", "after"] | None) -> None:
     page, held = source.page, {"button": "left", "buttons": 1}
     await destination.spot(enabled=False)
     at = start = await hover(source, enabled=True)
+    await source.run("watchDrag", *([destination] if destination.frame is source.frame else []))
     # Otherwise an HTML drag would go to Hyprland, whose pointer is elsewhere.
     await page.call("Input.setInterceptDrags", enabled=True)
 
@@ -97,6 +134,8 @@ async def drag(source: Handle, destination: Handle) -> None:
         for nudge in (6, 12):
             at = await move({"x": start["x"] + nudge, "y": start["y"]})
         end = await destination.spot(enabled=False)
+        if side:
+            end = _side_of(end, start, side)
         await move(at, "dragEnter")
         for step in range(1, DRAG_STEPS + 1):
             at = await move({axis: start[axis] + (end[axis] - start[axis]) * step / DRAG_STEPS for axis in "xy"})

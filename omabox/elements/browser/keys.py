@@ -15,6 +15,7 @@ MODIFIERS = {
     "shift": ("Shift", 16, 8),
 }
 SHIFT = 8
+INPUT_METHOD_CODE = 229
 NAMED = {
     "Backspace": 8,
     "Tab": 9,
@@ -103,6 +104,13 @@ def for_combo(combo: str) -> list[Params]:
         bits |= bit
         downs.append(_event("rawKeyDown", name, f"{name}Left", code, bits))
     return [*downs, *_stroke(key, bits), *reversed(ups)]
+
+
+def around_insertion(text: str) -> tuple[Params, Params]:
+    """Return the key events that an input method sends before and after it commits a text."""
+    last = text[-1] if text[-1].isprintable() else "Process"
+    _, name, code = KEY_OF.get(last, ("", "", INPUT_METHOD_CODE))
+    return _event("rawKeyDown", "Process", "", INPUT_METHOD_CODE, 0), _event("keyUp", last, name, code, 0)
 
 
 def for_text(text: str) -> list[Params]:

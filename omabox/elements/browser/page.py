@@ -11,7 +11,6 @@ import msgspec
 from msgspec import Raw
 
 from omabox.actions.browser import ConsoleMessage, Dialog, Request
-from omabox.actions.elements import quoted
 from omabox.elements.browser.cdp import Connection, Params, Refusal
 from omabox.elements.tree import Node
 from omabox.errors import OmaboxError
@@ -23,6 +22,10 @@ MAX_MESSAGE_LENGTH = 2000
 
 class DialogOpen(OmaboxError):
     """The page is blocked until its dialog is answered."""
+
+    @classmethod
+    def of(cls, dialog: Dialog) -> "DialogOpen":
+        return cls(f"the page waits on its {dialog.title}", hint=dialog.hint)
 
 
 class TabClosed(OmaboxError):
@@ -43,6 +46,8 @@ class Frame:
     loader: str = ""
     # The isolated world in which our scripts run, where the page cannot alter them.
     world: int | None = None
+    url: str = ""
+    mime_type: str = ""
 
 
 class Place(NamedTuple):
@@ -52,6 +57,8 @@ class Place(NamedTuple):
     frame: str
     loader: str
     node: int
+    # The id of the node's ::before or ::after, if it is that which is meant.
+    part: int = 0
 
 
 @dataclass
@@ -60,8 +67,19 @@ class Unreported:
 
     navigated: bool = False
     status: int | None = None
-    # The frame and the node of the field whose chooser opened.
-    chooser: tuple[str, int | None] | None = None
+    chooser: bool = False
+
+
+@dataclass
+class Chooser:
+    """A file dialog that the page has asked for."""
+
+    frame: str
+    # The node id of the file field. There is none if a script asked, to open or to save a file.
+    field: int | None
+    takes_several: bool
+    # The address of the dialog's window, once that has been seen.
+    window: str | None = None
 
 
 @dataclass
@@ -75,6 +93,9 @@ class Activity:
     windows: int = 0
     failure: str | None = None
     drag: Params | None = None
+    has_requests: bool = False
+    # The frames that are watched for the action's effects.
+    watched: list[Frame] = field(default_factory=list)
 
 
 class Page:
@@ -83,6 +104,9 @@ class Page:
         self.url = ""
         self.frames = {target: Frame(target, None, session)}
         self.dialog: Dialog | None = None
+        self.chooser: Chooser | None = None
+        # The network error for which Chromium shows a page of its own.
+        self.load_error: str | None = None
         self.closed = False
         # How the tab's process died. Cleared when the tab has a document again.
         self.crash: str | None = None
@@ -96,9 +120,7 @@ class Page:
 
     def check_responsive(self) -> None:
         if self.dialog:
-            problem = f"the page waits on its {self.dialog.kind} dialog {quoted(self.dialog.message)}"
-            hint = "answer it with `omabox browser dialog accept` or `omabox browser dialog dismiss`"
-            raise DialogOpen(problem, hint=hint)
+            raise DialogOpen.of(self.dialog)
         if self.closed:
             raise TabClosed(f"tab {self.number} has closed", hint="see `omabox browser tabs`")
         if self.crash:
@@ -145,6 +167,7 @@ class Page:
         if not earlier or (earlier.session, earlier.loader) != (session, found["loaderId"]):
             parent = found.get("parentId") or (earlier and earlier.parent)
             self.frames[found["id"]] = Frame(found["id"], parent or None, session, found["loaderId"])
+        self.frames[found["id"]].url, self.frames[found["id"]].mime_type = found["url"], found["mimeType"]
         if found["id"] == self.target:
             self.url = found.get("unreachableUrl") or found["url"] + found.get("urlFragment", "")
 
@@ -169,6 +192,7 @@ class Page:
         self.frames[frame["id"]].world = None
         if frame["id"] == self.target:
             self.unreported.navigated, self.crash, self.last_tree = True, None, None
+            self.load_error = self.activity.failure if frame.get("unreachableUrl") else None
             self.activity.fetches.clear()
 
     def on_moved_within(self, session: str, event: Params) -> None:
@@ -199,7 +223,10 @@ class Page:
         self.activity.windows += 1
 
     def on_dialog(self, session: str, event: Params) -> None:
-        self.dialog = Dialog(event["type"], event["message"][:MAX_MESSAGE_LENGTH])
+        self.block_on(Dialog(event["type"], event["message"][:MAX_MESSAGE_LENGTH]))
+
+    def block_on(self, dialog: Dialog) -> None:
+        self.dialog = dialog
         self._dialog_opened.set_result(None)
         self._dialog_opened = asyncio.get_running_loop().create_future()
 
@@ -207,7 +234,8 @@ class Page:
         self.dialog = None
 
     def on_chooser(self, session: str, event: Params) -> None:
-        self.unreported.chooser = event["frameId"], event.get("backendNodeId")
+        self.chooser = Chooser(event["frameId"], event.get("backendNodeId"), event["mode"] == "selectMultiple")
+        self.unreported.chooser = True
 
     def on_drag(self, session: str, event: Params) -> None:
         self.activity.drag = event["data"]
@@ -218,6 +246,7 @@ class Page:
 
     def on_request(self, session: str, event: Params) -> None:
         request = event["request"]
+        self.activity.has_requests = True
         self.requests[event["requestId"]] = Request(request["method"], request["url"][:MAX_MESSAGE_LENGTH])
         if len(self.requests) > MAX_KEPT:
             del self.requests[next(iter(self.requests))]

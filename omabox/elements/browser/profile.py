@@ -28,8 +28,8 @@ FLAGS = [
     # With this feature on, the tasks that a click queues wait for the next frame.
     "DeferRendererTasksAfterInput",
 ]
-# Pages are read over CDP, so the browser has no use for the accessibility bus.
-ENV = {"ACCESSIBILITY_ENABLED": "0"}
+# Pages are read over CDP, but the browser's own prompts only over the accessibility bus.
+ENV = {"ACCESSIBILITY_ENABLED": "1"}
 # Each of these would put a bubble over the page.
 PREFERENCES = {
     "credentials_enable_service": False,

@@ -56,4 +56,4 @@ def treat_as_password(session: Session, action: Action[Any]) -> None:
 
 def _redact_from_now_on(session: Session, action: Action[Any]) -> None:
     for field in names_with(type(action), SECRET):
-        session.by_name.redactor.keep(getattr(action, field))
+        session.by_name.redactor.keep(getattr(action, field) or "")

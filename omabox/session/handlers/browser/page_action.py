@@ -6,21 +6,27 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from omabox.actions.browser import LOAD_TIMEOUT, OnTab, OnTarget, Outcome
-from omabox.elements.browser import following, handles
+from omabox.actions.browser import LOAD_TIMEOUT, OnElement, OnTab, OnTarget, Outcome
+from omabox.actions.fields import names_with
+from omabox.actions.meanings import TARGET
+from omabox.elements.browser import effects, finding, following, handles
 from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.cdp import Refusal
+from omabox.elements.browser.following import ReadBack
 from omabox.elements.browser.handles import Handle
-from omabox.elements.browser.page import Page
-from omabox.elements.targets import NotYet, retry, stale
+from omabox.elements.browser.page import INTERRUPTIONS, Page
+from omabox.elements.targets import NotYet, Query, comes_true, retry, stale
 from omabox.elements.tree import REF
 from omabox.errors import OmaboxError, TimedOut
+from omabox.session.handlers.browser.prompts import Prompts
 from omabox.session.session import Session
 
 T = TypeVar("T")
 
 # Added to an action's timeout, so that the attempt in progress can finish.
 TIMEOUT_MARGIN = 15.0
+# How long a page has to show the state that an action set.
+READ_BACK_TIMEOUT = 0.5
 
 
 @dataclass(frozen=True)
@@ -28,11 +34,14 @@ class PageAction:
     browser: Browser
     page: Page
     action: OnTab[Any]
+    prompts: Prompts
 
-    async def find(self, target: str, preferred_roles: Collection[str] = ()) -> Handle:
-        return await handles.find(
-            self.page, self.browser.refs, target, getattr(self.action, "role", None), preferred_roles
-        )
+    async def find(self, preferred_roles: Collection[str] = ()) -> Handle:
+        action = self.action
+        assert isinstance(action, OnElement)
+        target, role = getattr(action, "target", None) or "", getattr(action, "role", None)
+        query = Query(target, role, action.within, action.nth, action.id, preferred_roles)
+        return await finding.find(self.page, self.browser.refs, query)
 
     async def retry(self, attempt: Callable[[], Awaitable[T]], timeout_error: type[OmaboxError] = OmaboxError) -> T:
         async def attempt_or_not_yet() -> T:
@@ -50,29 +59,59 @@ class PageAction:
                 "the page does not answer", hint="it may be busy; use `omabox browser reload` or `omabox browser close`"
             ) from None
 
-    async def outcome(self, timeout: float) -> Outcome:
+    async def outcome(self, timeout: float, read_back: ReadBack | None = None) -> Outcome:
+        """Wait for what the action started, check that what it set holds, and report what happened."""
         await following.settle(self.browser, self.page, timeout)
-        return await following.report(self.browser, self.page)
+        if read_back and not self.page.unreported.navigated:
+            await self._confirm(read_back)
+            # The state is as it was asked to be, even if a click on the way changed nothing.
+            self.page.activity.watched = []
+        no_effect = await following.unless_interrupted(self.browser, self.page, effects.saw_none(self.page))
+        outcome = await self.report()
+        outcome.no_effect = bool(no_effect) and not outcome.lines()
+        return outcome
+
+    async def _confirm(self, read_back: ReadBack) -> None:
+        async def holds() -> bool:
+            with contextlib.suppress(NotYet):
+                await read_back()
+                return True
+            return False
+
+        with contextlib.suppress(*INTERRUPTIONS):
+            if not await comes_true(holds, READ_BACK_TIMEOUT):
+                await read_back()
+
+    async def report(self) -> Outcome:
+        try:
+            outcome = await following.report(self.browser, self.page)
+        except following.LoadFailure as failure:
+            raise await self.prompts.explain(self.page, failure) from None
+        outcome.dialog = outcome.dialog or await self.prompts.current(self.page)
+        return outcome
 
 
 @contextlib.asynccontextmanager
-async def acting_on_page(session: Session, action: OnTab[Any], target: str | None = None) -> AsyncIterator[PageAction]:
+async def acting_on_page(session: Session, action: OnTab[Any]) -> AsyncIterator[PageAction]:
     """Choose the action's tab, and hold the input lock if it sends input. A target that is a ref decides the tab."""
-    page = None
-    if target and REF.fullmatch(target):
-        page = handles.place_of(session.by_name.refs, target)[1].page
+    page, named = None, (getattr(action, field) or "" for field in names_with(type(action), TARGET))
+    if target := next(filter(REF.fullmatch, named), None):
+        page = finding.place_of(session.by_name.refs, target)[1].page
         if page.closed or page.cdp.closed.done():
             raise stale(target)
         if action.tab not in (None, page.number):
             raise OmaboxError(f"{target} is in tab {page.number}", hint="drop --tab")
     browser = await session.by_name.browser(session)
     page = page or browser.page(action.tab)
+    prompts = await Prompts.of(session, browser)
     async with session.input_lock if action.is_input() else contextlib.nullcontext():
         try:
             if action.is_input():
                 await browser.show(page)
                 following.begin(page)
-            yield PageAction(browser, page, action)
+            if isinstance(action, OnTarget):
+                await prompts.check_unblocked(page)
+            yield PageAction(browser, page, action, prompts)
         finally:
             if action.is_input():
                 handles.release(page)
@@ -81,16 +120,15 @@ async def acting_on_page(session: Session, action: OnTab[Any], target: str | Non
 async def act(
     session: Session,
     action: OnTarget,
-    target: str,
-    perform: Callable[[Browser, Handle], Awaitable[object]],
+    perform: Callable[[Browser, Handle], Awaitable[ReadBack | None]],
     preferred_roles: Collection[str] = (),
 ) -> Outcome:
-    async with acting_on_page(session, action, target) as page_action:
+    async with acting_on_page(session, action) as page_action:
 
-        async def attempt() -> None:
-            handle = await page_action.find(target, preferred_roles)
+        async def attempt() -> ReadBack | None:
+            handle = await page_action.find(preferred_roles)
             following.begin(page_action.page)
-            await perform(page_action.browser, handle)
+            return await perform(page_action.browser, handle)
 
-        await page_action.retry(attempt)
-        return await page_action.outcome(max(action.timeout, LOAD_TIMEOUT))
+        read_back = await page_action.retry(attempt)
+        return await page_action.outcome(max(action.timeout, LOAD_TIMEOUT), read_back)

@@ -19,6 +19,7 @@ from omabox.actions.browser import (
     BrowserText,
     BrowserWait,
     ConsoleMessage,
+    Dialog,
     Evaluated,
     Outcome,
     PageText,
@@ -29,9 +30,10 @@ from omabox.actions.screen import Picture, View
 from omabox.actions.values import Region
 from omabox.compositor.patterns import searcher
 from omabox.elements import targets, tree
-from omabox.elements.browser import documents, following, handles, reading
+from omabox.elements.browser import documents, handles, pdf, reading
 from omabox.elements.browser.cdp import Params
 from omabox.elements.browser.page import DialogOpen, Page, describe_exception
+from omabox.elements.browser.shown_text import shown_text
 from omabox.elements.targets import NotYet
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.handlers.browser.page_action import PageAction, acting_on_page
@@ -53,7 +55,7 @@ AS_JSON = """async function (...given) {
 
 @redacting_handler
 async def snapshot(session: Session, action: BrowserSnapshot) -> Snapshot:
-    async with acting_on_page(session, action, action.within) as page_action:
+    async with acting_on_page(session, action) as page_action:
         page, refs = page_action.page, page_action.browser.refs
 
         async def attempt() -> Snapshot:
@@ -68,23 +70,31 @@ async def snapshot(session: Session, action: BrowserSnapshot) -> Snapshot:
             return tree.snapshot(roots, refs, interactive=action.interactive, limit=action.limit, since=since)
 
         with contextlib.suppress(DialogOpen):
-            return await page_action.retry(attempt)
-        dialog = page.dialog
-        element = Element(0, "dialog", dialog.message, states=(dialog.kind,)) if dialog else Element(0, "dialog", "")
-        return Snapshot(f"{element}\n(answer it with `omabox browser dialog accept` or `dismiss`)", [element])
+            taken, dialog = await asyncio.gather(page_action.retry(attempt), page_action.prompts.current(page))
+            if pdf.holders(page):
+                taken.text += "\n(a PDF is on show; read it with `omabox browser text`)"
+            return _with_dialog(dialog, taken) if dialog else taken
+        return _with_dialog(page.dialog or Dialog("", ""), Snapshot("", []))
+
+
+def _with_dialog(dialog: Dialog, taken: Snapshot) -> Snapshot:
+    element = Element(0, "dialog", dialog.message, states=(dialog.kind,))
+    return Snapshot(f"{element}\n({dialog.hint})\n{taken.text}".rstrip(), [element, *taken.elements], taken.truncated)
 
 
 @redacting_handler
 async def text(session: Session, action: BrowserText) -> PageText:
-    async with acting_on_page(session, action, action.target) as page_action:
+    async with acting_on_page(session, action) as page_action:
 
         async def attempt() -> str:
-            handle = await page_action.find(action.target) if action.target else None
-            whole = await documents.capture(page_action.page, documents.TEXT_STYLES)
+            handle = await page_action.find() if action.has_target() else None
             if not handle:
-                return whole.text()
-            is_field = (await handle.run("facts"))["tag"] in ("input", "textarea", "select")
+                return await shown_text(page_action.page)
+            whole, facts = await documents.capture(page_action.page, documents.TEXT_STYLES), await handle.run("facts")
+            is_field = facts["holdsItsText"] or facts["kind"] == "select"
             if is_field and (value := await handle.run("value")):
+                if value.get("isDrawn"):
+                    session.notices.append("a code editor draws only the lines in view; scroll it for any others")
                 if value["password"]:
                     hint = "`omabox browser snapshot` says whether it is filled"
                     raise OmaboxError(f"{handle.what} holds a password", hint=hint)
@@ -136,10 +146,9 @@ async def _evaluate(page: Page, script: str, handle: handles.Handle | None = Non
 
 @handler
 async def evaluate(session: Session, action: BrowserEval) -> Evaluated:
-    target = action.target
-    async with acting_on_page(session, action, target) as page_action:
+    async with acting_on_page(session, action) as page_action:
         page_action.page.check_responsive()
-        handle = await page_action.retry(lambda: page_action.find(target)) if target else None
+        handle = await page_action.retry(page_action.find) if action.has_target() else None
         value = None
         try:
             with contextlib.suppress(DialogOpen):
@@ -152,10 +161,13 @@ async def evaluate(session: Session, action: BrowserEval) -> Evaluated:
 
 
 async def _shows(page_action: PageAction, wanted: str) -> bool:
-    shown = (await documents.capture(page_action.page, documents.TEXT_STYLES)).text()
+    shown = await shown_text(page_action.page)
     if " ".join(wanted.split()).casefold() in " ".join(shown.split()).casefold():
         return True
-    return any(node.role != "page" for node in targets.matches(await reading.read(page_action.page), wanted, None))
+    return any(
+        node.role != "page" and not node.unseen
+        for node in targets.matches(await reading.read(page_action.page), wanted, None)
+    )
 
 
 @redacting_handler
@@ -180,17 +192,17 @@ async def wait(session: Session, action: BrowserWait) -> Outcome:
                     raise NotYet(f"the script is {still}{'true' if action.gone else 'false'}", hint=hint)
 
         await page_action.retry(attempt, TimedOut)
-        return await following.report(page_action.browser, page)
+        return await page_action.report()
 
 
 @redacting_handler
 async def shot(session: Session, action: BrowserShot) -> Picture:
-    async with acting_on_page(session, action, action.target) as page_action:
+    async with acting_on_page(session, action) as page_action:
         page = page_action.page
         await page_action.browser.show(page)
 
         async def attempt() -> bytes:
-            spot = await (await page_action.find(action.target)).spot(enabled=False) if action.target else None
+            spot = await (await page_action.find()).spot(enabled=False) if action.has_target() else None
             metrics, options = await page.call("Page.getLayoutMetrics"), {}
             area, view = metrics["cssContentSize"], metrics["cssLayoutViewport"]
             if spot:

@@ -10,23 +10,25 @@ import msgspec
 from omabox.actions.browser import (
     BrowserBack,
     BrowserClose,
-    BrowserDialog,
     BrowserDownloads,
     BrowserForward,
     BrowserOpen,
     BrowserReload,
     BrowserSwitch,
     BrowserTabs,
+    BrowserViewport,
     Download,
     Outcome,
     Tab,
 )
-from omabox.elements.browser import following
+from omabox.elements.browser import following, input
 from omabox.elements.browser.cdp import Refusal
 from omabox.elements.browser.page import DialogOpen, Unreported
 from omabox.errors import OmaboxError, TimedOut, UsageError
+from omabox.session.handlers.browser.dialogs import log_in
 from omabox.session.handlers.browser.page_action import PageAction, acting_on_page
-from omabox.session.handlers.registry import redacting_handler
+from omabox.session.handlers.browser.prompts import LoginAsked
+from omabox.session.handlers.registry import redacting_handler, treat_as_password
 from omabox.session.session import Session
 
 CLOSE_DEADLINE = 10.0
@@ -43,6 +45,7 @@ def full_url(given: str) -> str:
 
 async def _navigate(page_action: PageAction, method: str, **params: Any) -> Outcome:
     page, timeout = page_action.page, page_action.action.timeout
+    await page_action.prompts.make_way(page)
     if page.dialog:
         page.check_responsive()
     page.unreported = Unreported()
@@ -62,8 +65,9 @@ async def _navigate(page_action: PageAction, method: str, **params: Any) -> Outc
     # An HTTP error status with an empty body is still a response, and not a failure to load.
     elif cause and cause != "net::ERR_HTTP_RESPONSE_CODE_FAILURE":
         with contextlib.suppress(OmaboxError):
-            await page_action.outcome(following.GRACE)
-        raise following.load_failure(params["url"], cause)
+            await following.settle(page_action.browser, page, following.GRACE)
+            await following.report(page_action.browser, page)
+        raise await page_action.prompts.explain(page, following.load_failure(params["url"], cause))
     else:
         await page_action.browser.until(
             lambda: page.unreported.navigated or page.activity.loading or page.dialog, following.GRACE
@@ -73,6 +77,8 @@ async def _navigate(page_action: PageAction, method: str, **params: Any) -> Outc
 
 @redacting_handler
 async def open_url(session: Session, action: BrowserOpen) -> Outcome:
+    if action.password is not None:
+        treat_as_password(session, action)
     if action.new_tab and (browser := session.by_name.running_browser):
         action.tab = (await browser.new_page()).number
     async with acting_on_page(session, action) as page_action:
@@ -80,6 +86,10 @@ async def open_url(session: Session, action: BrowserOpen) -> Outcome:
         page_action.page.send("Page.bringToFront")
         try:
             return await _navigate(page_action, "Page.navigate", url=full_url(action.url))
+        except LoginAsked:
+            if action.password is None:
+                raise
+            return await log_in(session, page_action, action.user, action.password)
         except Refusal:
             raise UsageError(
                 f"{action.url[:200]!r} is not a URL", hint="write one such as https://example.org"
@@ -117,24 +127,14 @@ async def reload(session: Session, action: BrowserReload) -> Outcome:
 
 
 @redacting_handler
-async def answer_dialog(session: Session, action: BrowserDialog) -> Outcome:
-    waiting = [
-        page for page in session.by_name.open_browser().pages if page.dialog and action.tab in (None, page.number)
-    ]
-    if not waiting:
-        raise OmaboxError(
-            "no dialog is open", hint="see `omabox browser snapshot`; a page's own pop-up is clicked like anything else"
-        )
-    action.tab = waiting[-1].number
+async def viewport(session: Session, action: BrowserViewport) -> Outcome:
     async with acting_on_page(session, action) as page_action:
-        page, dialog = page_action.page, page_action.page.dialog
-        text = {} if action.text is None else {"promptText": action.text}
-        await page.send("Page.handleJavaScriptDialog", accept=action.answer == "accept", **text)
-        await page_action.browser.until(lambda: page.dialog is not dialog, following.GRACE)
-        if dialog and dialog.kind == "beforeunload" and action.answer == "accept":
-            await page_action.browser.until(
-                lambda: page.activity.loading or page.unreported.navigated or page.closed, following.GRACE
-            )
+        browser, page, sides = page_action.browser, page_action.page, action.sides()
+        page.check_responsive()
+        browser.viewport = (*sides, action.mobile) if sides else None
+        replies = {each: browser.apply_viewport(each) for each in browser.pages}
+        await page_action.retry(lambda: page.await_reply(replies[page]))
+        await input.next_frames(page)
         return await page_action.outcome(action.timeout)
 
 

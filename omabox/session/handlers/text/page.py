@@ -4,8 +4,8 @@ import asyncio
 
 from omabox.actions.windows import Window
 from omabox.compositor.scene import Scene
-from omabox.elements.browser import documents
 from omabox.elements.browser.browser import Browser
+from omabox.elements.browser.shown_text import shown_text
 from omabox.errors import OmaboxError, TimedOut
 
 ANSWER_TIMEOUT = 5.0
@@ -15,7 +15,7 @@ async def page_text(browser: Browser, scene: Scene, window: Window) -> str:
     try:
         async with asyncio.timeout(ANSWER_TIMEOUT):
             page = browser.page(await _tab_in(browser, scene, window))
-            return (await documents.capture(page, documents.TEXT_STYLES)).text()
+            return await shown_text(page)
     except TimeoutError:
         raise TimedOut("the page does not answer", hint="") from None
 

@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from omabox.actions.elements import quoted
 from omabox.actions.widgets import OnWidget, OnWidgets
 from omabox.actions.windows import Window
 from omabox.compositor.scene import Scene
@@ -20,7 +19,7 @@ from omabox.elements.widgets.desktop import Desktop, Surface
 from omabox.elements.widgets.reading import Scope
 from omabox.elements.widgets.toolkits.base import Toolkit
 from omabox.elements.widgets.widget import Widget
-from omabox.errors import OmaboxError, UsageError
+from omabox.errors import OmaboxError
 from omabox.session.handlers.widgets import blocking, treeless
 from omabox.session.handlers.widgets.windows import NOT_ANSWERING, WindowReader, WindowTree, desktop_of, popups_of
 from omabox.session.session import Session
@@ -59,15 +58,7 @@ class Found:
 
 
 @dataclass(frozen=True)
-class Query:
-    """A target, and all that narrows it."""
-
-    target: str
-    role: str | None = None
-    within: str | None = None
-    nth: int | None = None
-    id: str | None = None
-    preferred_roles: Collection[str] = ()
+class Query(targets.Query):
     # Only nodes that pass this can match.
     condition: Callable[[Found], bool] | None = None
 
@@ -124,11 +115,7 @@ class Search:
     async def find(self, query: Query) -> Found:
         found = await self.find_all(query)
         if len(found) > 1:
-            raise UsageError(
-                f"{_wording(query)} is ambiguous: it matches {len(found)} elements",
-                hint="use a ref, or narrow it with --role, --within or --nth",
-                detail=targets.listing([each.node for each in found], self.session.by_name.refs),
-            )
+            raise targets.ambiguous(query, [each.node for each in found], self.session.by_name.refs)
         targets.inherit(self.session.by_name.refs, query.target, found[0].node)
         return found[0]
 
@@ -151,11 +138,7 @@ class Search:
         if query.nth is None:
             return found
         if query.nth >= len(found):
-            raise Missing(
-                f"{_wording(query)} matches only {len(found)}, so there is no number {query.nth}",
-                hint="--nth counts these from 0:",
-                detail=targets.listing([each.node for each in found], self.session.by_name.refs),
-            )
+            raise targets.too_few(query, [each.node for each in found], self.session.by_name.refs)
         return [found[query.nth]]
 
     async def _matches(self, trees: list[WindowTree], query: Query, container: Found | None) -> list[Found]:
@@ -171,7 +154,7 @@ class Search:
         return [by_node[node] for node in targets.best(within_reach or named, query.target, query.preferred_roles)]
 
     def _missing(self, trees: list[WindowTree], query: Query) -> Missing:
-        problem = f"there is no {query.role or 'element'} {'named' if query.target else 'that fits'} {_wording(query)}"
+        problem = query.not_found
         if hung := [targets.describe(tree.roots[0]) for tree in trees if tree.is_marked(NOT_ANSWERING)]:
             problem += f" ({', '.join(hung)} does not answer)"
         return targets.missing(problem, roots_of(trees), self.session.by_name.refs, query.target)
@@ -231,15 +214,6 @@ def roots_of(trees: list[WindowTree]) -> list[Node]:
 
 def selector_of(surface: Surface) -> str:
     return surface.address if isinstance(surface, Window) else f"layer:{surface.name}"
-
-
-def _wording(query: Query) -> str:
-    words = [quoted(query.target)] if query.target else []
-    if query.id:
-        words.append(f"with the id {quoted(query.id)}")
-    if query.within:
-        words.append(f"within {quoted(query.within)}")
-    return " ".join(words) or "an empty target"
 
 
 def _inside(container: Found | None, candidates: list[Found]) -> list[Found]:

@@ -1,0 +1,152 @@
+"""Finding the one element of a page that a target names."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import replace
+
+from omabox.elements import targets
+from omabox.elements.browser import documents, naming, reading
+from omabox.elements.browser.cdp import Params, Refusal
+from omabox.elements.browser.documents import Document
+from omabox.elements.browser.handles import Handle
+from omabox.elements.browser.page import Frame, Page, Place
+from omabox.elements.targets import NotYet, Query
+from omabox.elements.tree import LANDMARKS, REF, Node, Refs, walk
+from omabox.errors import OmaboxError
+
+ID_ATTRIBUTES = {"data-testid", "data-test-id", "data-test", "data-cy", "data-qa", "id"}
+ROW_TAGS, ROW_ROLES = {"TR", "LI", "ARTICLE"}, {"row", "listitem", "treeitem", "article"}
+CELL_TAGS, CELL_ROLES = {"TD", "TH"}, {"cell", "gridcell", "rowheader"}
+
+
+def place_of(refs: Refs, ref: str) -> tuple[Node, Place]:
+    node = targets.known(refs, ref)
+    if not isinstance(node.key, Place):
+        hint = "use a widget command, such as `omabox widget click TARGET`"
+        raise OmaboxError(f"{ref} is a widget of an app", hint=hint)
+    return node, node.key
+
+
+async def find(page: Page, refs: Refs, query: Query) -> Handle:
+    if REF.fullmatch(query.target):
+        return await handle_of(page, place_of(refs, query.target)[0], query.target)
+    roots, layout = await reading.read_with_layout(page)
+    return await handle_of(page, await _Search(page, refs, roots, layout).one(query))
+
+
+async def handle_of(page: Page, node: Node, ref: str | None = None) -> Handle:
+    place, what = node.key, targets.describe(node)
+    if not isinstance(place, Place):
+        raise NotYet(f"{what} is drawn by a style, and takes no action", hint="name what holds it")
+    if frame := page.frame_of(place):
+        with contextlib.suppress(Refusal):
+            handle = await Handle.of(page, frame, place.node, what, ref)
+            return replace(handle, part=await _area_of_part(page, frame, place)) if place.part else handle
+    raise targets.stale(ref) if ref else NotYet(f"{what} keeps changing", hint="")
+
+
+async def _area_of_part(page: Page, frame: Frame, place: Place) -> Params:
+    """Return the rectangle of a ::before or ::after, from the corner of its element. No script can measure one."""
+    whole = (await page.call("DOM.getBoxModel", frame.session, backendNodeId=place.node))["model"]["border"]
+    part = (await page.call("DOM.getBoxModel", frame.session, backendNodeId=place.part))["model"]["border"]
+    xs, ys = part[0::2], part[1::2]
+    corner = {"x": min(xs) - min(whole[0::2]), "y": min(ys) - min(whole[1::2])}
+    return corner | {"width": max(xs) - min(xs), "height": max(ys) - min(ys)}
+
+
+class _Search:
+    """A search in one reading of a page."""
+
+    def __init__(self, page: Page, refs: Refs, roots: list[Node], layout: Document) -> None:
+        self._page, self._refs, self._roots = page, refs, roots
+        self._documents = {each.frame.id: each for each in layout.all_documents()}
+
+    async def one(self, query: Query) -> Node:
+        container = await self._container(query.within) if query.within else None
+        plain_query = replace(query, target=naming.without_glyphs(query.target) or query.target)
+        found = self._best(self._with_id(query.id) if query.id else list(walk(self._roots)), plain_query, container)
+        if not found and query.target and not (query.role or query.id):
+            found = self._best(await self._text_nodes(query.target), query, container)
+        if not found:
+            raise targets.missing(query.not_found, self._roots, self._refs, query.target)
+        if query.nth is not None:
+            if query.nth >= len(found):
+                raise targets.too_few(query, found, self._refs)
+            return found[query.nth]
+        if len(found) > 1:
+            raise targets.ambiguous(query, found, self._refs)
+        targets.inherit(self._refs, query.target, found[0])
+        return found[0]
+
+    async def _container(self, target: str) -> Node:
+        if REF.fullmatch(target):
+            return targets.subtree(self._roots, self._refs, target, None)
+        return await self.one(Query(target, preferred_roles=LANDMARKS))
+
+    def _best(self, candidates: list[Node], query: Query, container: Node | None) -> list[Node]:
+        named = targets.named(candidates, query.target, query.role)
+        return targets.best(self._inside(container, named) if container else named, query.target, query.preferred_roles)
+
+    def _with_id(self, wanted: str) -> list[Node]:
+        """Return the elements that have this id, even those that a snapshot leaves out."""
+        in_tree = {node.key: node for node in walk(self._roots)}
+        found = []
+        for document in self._documents.values():
+            for index in document.having(ID_ATTRIBUTES, wanted):
+                place = document.place(self._page, index)
+                stand_in = Node("element", hint=wanted, key=place, unseen=not document.is_laid_out(index))
+                found.append(in_tree.get(place) or stand_in)
+        return found
+
+    async def _text_nodes(self, target: str) -> list[Node]:
+        """Return the visible text nodes that match, which the accessibility tree may have merged or hidden."""
+        wanted = targets.normalize_name(target)
+        return [
+            Node("text", " ".join(text.split()), key=each.place(self._page, index))
+            for each in (await documents.capture(self._page, documents.TEXT_STYLES)).all_documents()
+            for index, text in each.texts()
+            if each.nodes.node_type[index] == documents.TEXT_NODE and targets.normalize_name(text) == wanted
+        ]
+
+    def _locate(self, node: Node) -> tuple[Document | None, int]:
+        if isinstance(node.key, Place) and (document := self._documents.get(node.key.frame)):
+            return document, document.index_of.get(node.key.node, -1)
+        return None, -1
+
+    def _inside(self, container: Node, nodes: list[Node]) -> list[Node]:
+        """Return the nodes in a container. One that is only a label, a cell or a heading stands for its row."""
+        document, start = self._locate(container)
+        in_tree = set(walk(container.children))
+        if not document or start < 0:
+            return [node for node in nodes if node in in_tree]
+        indexes = {node: index for node in nodes for its, index in [self._locate(node)] if its is document}
+        is_label = not container.children or container.role in ("heading", *CELL_ROLES)
+        for outer in _rows_around(document, start) if is_label else [start]:
+            below = document.descendants(outer)
+            if inside := [node for node in nodes if node in in_tree or indexes.get(node, -1) in below]:
+                return inside
+        return []
+
+
+def _rows_around(document: Document, index: int) -> Iterator[int]:
+    """Yield a node and each wider box around it, up to its row or card. Any wider one would hold other rows too."""
+    while index > 0:
+        yield index
+        if _is_row(document, index):
+            return
+        index = document.nodes.parent_index[index]
+
+
+def _is_row(document: Document, index: int) -> bool:
+    tag, role = document.tag(index), document.attribute(index, "role")
+    if tag in ROW_TAGS or role in ROW_ROLES or tag in ("FIELDSET", "SECTION", "FORM", "DIALOG"):
+        return True
+    if tag in CELL_TAGS or role in CELL_ROLES or not document.child_elements(index):
+        return False
+
+    def shape(element: int) -> tuple[str, list[str], list[str]]:
+        first_class = (document.attribute(element, "class") or "").split()[:1]
+        return document.tag(element), first_class, list(map(document.tag, document.child_elements(element)[:1]))
+
+    siblings = document.child_elements(document.nodes.parent_index[index])
+    return any(other != index and shape(other) == shape(index) for other in siblings)

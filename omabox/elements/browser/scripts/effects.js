@@ -1,0 +1,100 @@
+// Noticing whether an action changed anything.
+
+const SIGNS_OF_CHANGE = [
+  "input", "change", "submit", "reset", "invalid", "toggle", "close", "drop", "copy", "cut", "play", "pause",
+  "volumechange", "seeking", "fullscreenchange", "message", "textupdate",
+]
+
+let effects = null
+
+// Returns the document, and every open shadow root in it.
+function allRoots() {
+  const roots = [document]
+  for (const root of roots) {
+    for (const element of root.querySelectorAll("*")) {
+      if (element.shadowRoot instanceof ShadowRoot) roots.push(element.shadowRoot)
+    }
+  }
+  return roots
+}
+
+function changeCount() {
+  if (!effects) return 0
+  effects.changes += effects.observer.takeRecords().length
+  return effects.changes
+}
+
+function caretOf(element) {
+  const isField = matches(element, "input,textarea")
+  const { anchorNode, anchorOffset, focusOffset, isCollapsed } = getSelection() ?? {}
+  if (isField) return [element.selectionStart, element.selectionEnd]
+  return get(element, "isContentEditable") || !isCollapsed ? [anchorNode, anchorOffset, focusOffset] : []
+}
+
+// Returns the focus and the caret. A button that only takes the focus from a click has done nothing.
+function focusState(own, byKeys) {
+  const element = focusedElement(own) ?? document.documentElement
+  const counts = byKeys || isTextField(element) || matches(element, "select")
+  return [counts ? element : null, ...caretOf(element)]
+}
+
+const areSame = (one, other) => one.length === other.length && one.every((each, index) => each === other[index])
+
+// `kind` is "pointer", "keys" or "wheel".
+verbs.watchEffects = ({ own }, kind) => {
+  effects?.stop.abort()
+  const watched = (effects = { own, kind, changes: 0, scrolls: 0, stop: new AbortController() })
+  watched.focus = focusState(own, kind === "keys")
+  watched.observer = new MutationObserver(records => (watched.changes += records.length))
+  watched.stop.signal.onabort = () => watched.observer.disconnect()
+  const closedRoots = ancestry(own).filter(node => node instanceof ShadowRoot)
+  for (const root of [window, ...new Set([...allRoots(), ...closedRoots])]) {
+    if (root !== window) watched.observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true })
+    listen(SIGNS_OF_CHANGE, watched.stop, () => watched.changes++, root)
+    listen(["scroll"], watched.stop, () => watched.scrolls++, root)
+  }
+  // What a canvas or a frame does with input cannot be seen from here.
+  const isOpaque = element => matches(element, `canvas, ${EMBEDDED}`) || Boolean(get(element, "editContext"))
+  watched.isBlind = kind === "keys" && (isOpaque(focusedElement(own) ?? own) || Boolean(document.querySelector("canvas")))
+  listen(["pointerover", "pointerdown", "wheel"], watched.stop, event => {
+    watched.isBlind ||= isOpaque(event.composedPath()[0])
+    if (event.type === "wheel") watched.wheel = event
+  })
+}
+
+function hasChanged() {
+  if (!effects || effects.isBlind || effects.scrolls) return true
+  // A clock that ticks does not mean that the page scrolled. With no event, the wheel turned over a frame.
+  if (effects.kind === "wheel") return !effects.wheel || (effects.wheel.defaultPrevented && changeCount() > 0)
+  return changeCount() > 0 || !areSame(effects.focus, focusState(effects.own, effects.kind === "keys"))
+}
+
+verbs.hadEffect = async () => {
+  // Some pages draw only at the next frame, and a scroll event comes with one.
+  for (let frames = 0; frames < 3 && !hasChanged(); frames++) await nextFrame()
+  const changed = hasChanged()
+  effects?.stop.abort()
+  return changed
+}
+
+let arrangement = null
+
+// A drag that is abandoned changes the page too, for a moment. So only the result is compared.
+function arrangementOf(own, destination) {
+  const { x, y, width, height } = boxOf(own), frame = boxOf(document.documentElement)
+  const place = [x - frame.x, y - frame.y, width, height].map(Math.round)
+  const around = [get(own, "parentNode"), get(own, "previousElementSibling"), get(rootOf(own), "textContent") ?? shownText(document.documentElement)]
+  return [...place, ...around, attribute(destination, "class"), get(destination, "childElementCount")]
+}
+
+verbs.watchDrag = ({ own }, destination = null) => {
+  arrangement?.stop.abort()
+  const other = destination ? targetOf(destination).own : own
+  const watched = (arrangement = { other, before: arrangementOf(own, other), stop: new AbortController() })
+  listen(["drop", "input", "change"], watched.stop, () => (watched.wasTaken = true))
+}
+
+verbs.wasMoved = ({ own }) => {
+  arrangement.stop.abort()
+  return Boolean(arrangement.wasTaken) || !areSame(arrangement.before, arrangementOf(own, arrangement.other))
+}
