@@ -19,6 +19,7 @@ HEADINGS = {
 GROUPS = {
     "wait": "Wait for something to happen. Exits with 124 if it does not.",
     "browser": "Drive the box's Chromium by name. It starts on first use.",
+    "browser state": "Move a login in or out, as a file in Playwright's storage-state format.",
     "widget": "Drive GTK and Qt apps by the names of their widgets.",
     "window": "Focus, close, move or resize a window.",
     "theme": "Change the box's Omarchy theme.",
@@ -44,5 +45,7 @@ def names() -> list[str]:
     return [name for section in sections().values() for name in section]
 
 
-def subcommands(name: str) -> list[str]:
-    return [path.split()[1] for path in index.PATHS if path.startswith(f"{name} ")]
+def subcommands(group: str) -> list[str]:
+    """Return the words that can follow a group's own, such as `save` and `load` for `browser state`."""
+    below = (path.removeprefix(group) for path in index.PATHS if path.startswith(f"{group} "))
+    return list(dict.fromkeys(rest.split()[0] for rest in below))

@@ -102,12 +102,13 @@ class LazyGroup(TyperGroup):
 class Group(LazyGroup):
     """A command with subcommands. With none of them, it may do something itself."""
 
-    def __init__(self, name: str) -> None:
-        self.command = command_at(name) if name in index.PATHS else None
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.command = command_at(path) if path in index.PATHS else None
         self.grammar = self.command.grammar if self.command else Grammar([])
         super().__init__(
-            name=name,
-            help=self.command.help if self.command else outline.GROUPS.get(name, ""),
+            name=path.split()[-1],
+            help=self.command.help if self.command else outline.GROUPS.get(path, ""),
             params=typer_parameters(self.grammar),
             invoke_without_command=bool(self.command),
             rich_markup_mode=None,
@@ -119,10 +120,14 @@ class Group(LazyGroup):
             _carry_out(self.command, ctx)
 
     def list_commands(self, ctx: Any) -> list[str]:
-        return outline.subcommands(str(self.name))
+        return outline.subcommands(self.path)
 
-    def get_command(self, ctx: Any, cmd_name: str) -> Leaf | None:
-        return Leaf(f"{self.name} {cmd_name}") if cmd_name in self.list_commands(ctx) else None
+    def get_command(self, ctx: Any, cmd_name: str) -> "Leaf | Group | None":
+        return _group_or_leaf(f"{self.path} {cmd_name}") if cmd_name in self.list_commands(ctx) else None
+
+
+def _group_or_leaf(path: str) -> Leaf | Group:
+    return Group(path) if outline.subcommands(path) else Leaf(path)
 
 
 class Root(LazyGroup):
@@ -130,9 +135,7 @@ class Root(LazyGroup):
         return outline.names()
 
     def get_command(self, ctx: Any, cmd_name: str) -> Leaf | Group | None:
-        if cmd_name not in outline.names():
-            return None
-        return Group(cmd_name) if outline.subcommands(cmd_name) else Leaf(cmd_name)
+        return _group_or_leaf(cmd_name) if cmd_name in outline.names() else None
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, outline.names()))

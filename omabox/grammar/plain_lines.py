@@ -17,7 +17,7 @@ def split_command(line: list[str], commands: Container[str]) -> tuple[str, list[
     """Return which of the commands a line is for, and the words for that command."""
     box_option = line[:2] if line[:1] in (["-b"], ["--box"]) else []
     rest = line[len(box_option) :]
-    for length in (2, 1):
+    for length in (3, 2, 1):
         path = " ".join(rest[:length])
         if path in commands and path.split() == rest[:length]:
             return path, box_option + rest[length:]

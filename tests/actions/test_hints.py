@@ -70,7 +70,7 @@ def test_every_command_that_the_code_mentions_exists():
     for line in found:
         first, second, *_ = (*line.split(), "")
         assert first in outline.names(), line
-        assert first in index.PATHS or not second or f"{first} {second}" in index.PATHS, line
+        assert first in index.PATHS or not second or second in outline.subcommands(first), line
 
 
 def test_every_command_that_a_handler_mentions_is_respelt():

@@ -64,11 +64,18 @@ def _section(path: str) -> Iterator[str]:
         yield "It also takes the options of `up`.\n"
 
 
+def _sections_from(path: str) -> Iterator[str]:
+    """Yield the section of a command, and those of all the commands below it."""
+    if path in index.PATHS:
+        yield from _section(path)
+    for subcommand in outline.subcommands(path):
+        yield from _sections_from(f"{path} {subcommand}")
+
+
 def reference() -> str:
     parts = [INTRODUCTION]
     for heading, names in outline.sections().items():
         parts.append(f"## {heading}\n")
         for name in names:
-            for path in [name, *(f"{name} {subcommand}" for subcommand in outline.subcommands(name))]:
-                parts += _section(path) if path in index.PATHS else []
+            parts += _sections_from(name)
     return "\n".join(parts)
