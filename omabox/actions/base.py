@@ -125,6 +125,14 @@ class Action(Struct, Generic[R], forbid_unknown_fields=True, omit_defaults=True)
         timeouts = [getattr(self, name) for name in names_with(type(self), TIMEOUT)]
         return None if None in timeouts else PROMPT_DEADLINE + float(sum(timeouts))
 
+    def for_trace(self, result: R) -> object:
+        """Return what the trace may keep of the result."""
+        return result
+
+    def secrets_in(self, result: R | None) -> dict[str, str]:
+        """Return a name for each value that the trace must hide from now on. There is no result after a failure."""
+        return {}
+
     def report(self, result: R) -> Report:
         """Return what the action's command prints."""
         return Report(result, text_of(result))

@@ -4,16 +4,18 @@ import os
 from pathlib import Path
 
 from omabox.actions.browser import BrowserUpload, Outcome
+from omabox.actions.browser_tools import STATE_TIMEOUT, MovedState
 from omabox.actions.elements import TARGET_TIMEOUT
-from omabox.api import transfers
+from omabox.api import browser_state, transfers
 from omabox.api.core import ignore_progress
 from omabox.api.methods.browser import BrowserMethods
+from omabox.api.methods.browser_tools import BrowserToolsMethods
 from omabox.api.methods.widgets import WidgetsMethods
 
 UPLOADS = ".cache/omabox-uploads"
 
 
-class Browser(BrowserMethods):
+class Browser(BrowserMethods, BrowserToolsMethods):
     """The box's Chromium. A target is a ref such as `@e12`, or an accessible name."""
 
     def upload(
@@ -30,6 +32,14 @@ class Browser(BrowserMethods):
         """Give files to a file field, or to the chooser that a target opens. One that the host lacks is the box's."""
         paths = [self._in_the_box(file) for file in files]
         return self._perform(BrowserUpload, locals() | {"files": paths})
+
+    def save_state(self, file: str | os.PathLike[str], *, timeout: float | str = STATE_TIMEOUT) -> MovedState:
+        """Write the cookies and local storage to a file that only you can read, in Playwright's format."""
+        return browser_state.save(self._box, Path(file), timeout)
+
+    def load_state(self, file: str | os.PathLike[str], *, timeout: float | str = STATE_TIMEOUT) -> MovedState:
+        """Add the cookies and local storage of a file in Playwright's format. No site is contacted."""
+        return browser_state.load(self._box, Path(file), timeout)
 
     def _in_the_box(self, file: str | os.PathLike[str]) -> str:
         if not os.path.isfile(file):

@@ -30,6 +30,9 @@ PATHS = {
     "browser switch": "",
     "browser close": "",
     "browser downloads": "",
+    "browser cdp": "",
+    "browser state save": "browser_state",
+    "browser state load": "browser_state",
     "run": "run",
     "jobs signal": "",
     "jobs": "",
@@ -149,6 +152,7 @@ PATHS = {
 # The commands that a box's keeper can parse and carry out by itself.
 ROUTINE = {
     "browser back",
+    "browser cdp",
     "browser check",
     "browser click",
     "browser close",

@@ -7,8 +7,7 @@ import socket
 import struct
 from collections.abc import Awaitable, Callable, Iterable
 
-from omabox.actions.base import Done, Failure, decode
-from omabox.actions.network import Connect
+from omabox.actions.base import Action, Done, Failure, decode
 from omabox.errors import OmaboxError
 from omabox.link.calls import begin
 from omabox.link.channels import Channel, ChannelClosed, Link
@@ -104,7 +103,7 @@ async def serve_connection(connection: socket.socket, channel: Channel) -> Done:
     return Done()
 
 
-async def dial(link: Link, target: Connect) -> Channel:
+async def dial(link: Link, target: Action[Done]) -> Channel:
     """Ask the other end for a connection, and return its channel. Raise the other end's error if it refuses."""
     channel = await begin(link, target)
     try:

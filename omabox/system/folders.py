@@ -37,14 +37,14 @@ def runtime() -> Path:
     return Path(base_folders.runtime())
 
 
-def replace_file(path: Path, content: bytes, mode: int = 0o600) -> None:
-    """Write a whole file or none of it. Links to it stay, and an existing file keeps its mode."""
+def replace_file(path: Path, content: bytes, mode: int = 0o600, *, keeps_mode: bool = True) -> None:
+    """Write a whole file or none of it. Links to it stay, and with `keeps_mode` so does an existing file's mode."""
     target = Path(os.path.realpath(path))
     target.parent.mkdir(parents=True, exist_ok=True)
     fresh = target.with_name(f".{target.name}.{os.urandom(4).hex()}")
     try:
         with open(os.open(fresh, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
-            if target.exists():
+            if keeps_mode and target.exists():
                 os.fchmod(file.fileno(), stat.S_IMODE(target.stat().st_mode))
             file.write(content)
         fresh.replace(target)

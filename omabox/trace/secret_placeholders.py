@@ -16,7 +16,7 @@ from omabox.trace.redaction import Redactor
 PLACEHOLDER = re.compile("‹secret:([^›]+)›")  # noqa: RUF001
 # A variable's value is looked for elsewhere only if it is this long, or its name is a secret's.
 SHORTEST_VARIABLE, SHORTEST = 8, 4
-LONGEST_SEARCHED, MOST_KNOWN = 10_000, 500
+LONGEST_SEARCHED, MOST_KNOWN, MOST_WATCHED = 10_000, 500, 10_000
 LONGEST_TEXT, MOST_ITEMS = 2000, 50
 
 
@@ -59,12 +59,26 @@ class Secrets:
     def __init__(self) -> None:
         self._names: dict[str, str] = {}
         self._redactor = Redactor()
+        self._watched: dict[str, str] = {}
 
     def learn(self, name: str, value: str | bytes) -> None:
         text = value if isinstance(value, str) else value.decode(errors="replace")
         if SHORTEST <= len(text) <= LONGEST_SEARCHED and text not in self._names and len(self._names) < MOST_KNOWN:
             self._names[text] = name
             self._redactor.keep(text)
+
+    def watch_for(self, names: Mapping[str, str]) -> None:
+        """Take a name for each of many values, and learn a value only once it turns up, since learning is slow."""
+        self._watched |= {value: name for value, name in names.items() if len(value) <= LONGEST_SEARCHED}
+        if len(self._watched) > MOST_WATCHED:
+            self._watched = dict(list(self._watched.items())[-MOST_WATCHED:])
+
+    def _learn_from(self, text: str) -> str:
+        """Learn the watched values that the text holds, and return the text."""
+        for value, name in self._watched.items():
+            if value in text:
+                self.learn(name, value)
+        return text
 
     def of_variables(self, env: Mapping[str, str]) -> dict[str, str]:
         for name, value in env.items():
@@ -75,6 +89,8 @@ class Secrets:
     def concealed(self, action: Any) -> Any:
         """Return the action with a placeholder for each secret that it declares, and for each that is known."""
         action = self._declared_removed(action)
+        if self._watched:
+            _with_texts(action, self._learn_from)
         if not self._names:
             return action
         known = re.compile("|".join([PLACEHOLDER.pattern, *map(re.escape, sorted(self._names, key=len, reverse=True))]))
@@ -99,12 +115,14 @@ class Secrets:
         return msgspec.structs.replace(part, **fields)
 
     def as_bytes(self) -> Iterator[bytes]:
-        return (text.encode() for text in self._names)
+        return (text.encode(errors="replace") for text in self._names | self._watched)
 
     def brief(self, value: Any) -> Any:
         """Return a value for people to read: plain data, cut short, with no secret and no bytes."""
         if isinstance(value, str):
-            masked = self._redactor.masked(value[: LONGEST_TEXT + LONGEST_SEARCHED])
+            searched = value[: LONGEST_TEXT + LONGEST_SEARCHED]
+            self._learn_from(searched)
+            masked = self._redactor.masked(searched)
             return masked if len(masked) <= LONGEST_TEXT else f"{masked[:LONGEST_TEXT]}…"
         if isinstance(value, bytes):
             return f"{len(value)} bytes"

@@ -8,6 +8,7 @@ import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from cdp_clients import check_real_clients
 from harness import WAIT, colours, eventually
 from runtime_fixtures import REAL, STAND_INS, docker_env, image_folder, kubernetes_env, podman_env, runtime  # noqa: F401
 from servers import free_port
@@ -81,6 +82,10 @@ def test_a_box_does_everything(host, desktop, runtime):
     host("browser", "open", f"127.0.0.1:{inner}")
     host("browser", "click", "Go")
     assert host.json("browser", "tabs")[0]["title"] == "1280"
+    if runtime == "docker":
+        check_real_clients(host, f"http://127.0.0.1:{inner}/")
+        host("browser", "eval", "localStorage.kept = 'in a container'")
+        assert host.json("browser", "state", "save", "login.json") == {"cookies": 0, "origins": 1, "left_out": []}
     host("browser", "close")
 
     form = host.form("gtk3", "3")

@@ -23,7 +23,10 @@ from omabox.system import folders
 
 PACKAGE = Path(omabox.__file__).parent
 # What the keeper and the server import. Their own requirements are copied too.
-LIBRARIES = ("dbus-fast", "dbus-next", "isal", "jeepney", "msgspec", "pillow", "pywayland", "secretstorage")
+LIBRARIES = (
+    *("dbus-fast", "dbus-next", "isal", "jeepney", "msgspec"),
+    *("pillow", "pywayland", "secretstorage", "websockets"),
+)
 # A copy that no box has locked is removed once none has started from it for this many seconds.
 KEPT_UNUSED = 86400
 

@@ -66,6 +66,10 @@ class ControlLock:
 
     def admit(self, action: Action[Any], caller: Caller) -> None:
         self._agent_is_marked |= caller.role == "agent" and action.effect is not Effect.WATCH
+        self.check(action, caller)
+
+    def check(self, action: Action[Any], caller: Caller) -> None:
+        """Raise if the caller may not do this now."""
         if action.effect is Effect.PERSON and caller.role == "agent":
             raise person_only(action.action_name)
         if agent_hold.applies_to(action, caller):

@@ -6,7 +6,8 @@ import signal
 import socket
 import sys
 from collections.abc import Awaitable, Callable
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from omabox.actions.base import Action, Caller, Done, Effect
 from omabox.actions.desktop import AddScreen, RemoveScreen, ScreenInfo, SetScreen, StartXwayland
@@ -31,6 +32,9 @@ from omabox.link.framing import Kind
 from omabox.link.waiting import Interrupted, first_of, unless
 from omabox.system import gc_tuning
 from omabox.trace import store
+
+if TYPE_CHECKING:
+    from omabox.box.keeper.cdp_endpoint import CdpEndpoint
 
 # The server gives up on a stuck action first, and can say more about it.
 GRACE = 5.0
@@ -167,6 +171,12 @@ class Keeper:
 
         await command_lines.answer(channel, payload, self._record, self._perform, GRACE)
 
+    @cached_property
+    def _cdp_endpoint(self) -> "CdpEndpoint":
+        from omabox.box.keeper.cdp_endpoint import CdpEndpoint
+
+        return CdpEndpoint(self._boot.link, self._control, self._idle, self._tracer)
+
     def _note_screens(self, screens: list[ScreenInfo]) -> None:
         info = self._record.info
         info.size, info.scale, info.screens = "{}x{}".format(*screens[0].size), screens[0].scale, len(screens)
@@ -202,6 +212,9 @@ class Keeper:
             return await self._recorder.start(self._boot.link, action.screen)
         if isinstance(action, StopRecording):
             return await self._recorder.stop()
+        # It is known by its name, so that a box that never uses it does not load its declaration.
+        if action.action_name == "browser_cdp":
+            return await self._cdp_endpoint.perform(action)
         if isinstance(action, ControlAction):
             return await self._until_the_end(self._control.perform(action, caller, client))
         if isinstance(action, Allow) and self._boot.gateway:

@@ -174,6 +174,7 @@ class TracedCall(Tap):
         try:
             result = await work
         except (OmaboxError, ChannelClosed, asyncio.CancelledError) as error:
+            self._secrets.watch_for(self._action.secrets_in(None))
             told = isinstance(error, OmaboxError)
             text = self._secrets.brief(error.problem) if isinstance(error, OmaboxError) else "it was cut off"
             self._end["error"] = Problem(type(error).__name__ if told else "CutOff", "" if self._private else text)
@@ -182,6 +183,7 @@ class TracedCall(Tap):
             raise
         else:
             self._undecided = False
+            self._secrets.watch_for(self._action.secrets_in(result))
             if not self._private:
                 self._note_result(result)
             return result
@@ -195,7 +197,7 @@ class TracedCall(Tap):
             self._secrets.learn("CLIPBOARD", result.data)
         elif isinstance(result, Picture) and result.image:
             self._end["frame"] = self._writer.frame(f"frame-{self._seq}.{result.format}", result.image)
-        self._end["result"] = self._within_bounds(result, "…")
+        self._end["result"] = self._within_bounds(self._action.for_trace(result), "…")
 
     def _finish(self) -> None:
         if self._holds_text_back and not self._undecided and not self._private:

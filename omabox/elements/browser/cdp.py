@@ -1,6 +1,7 @@
 """The Chrome DevTools Protocol: JSON messages, each ended by a NUL, on a socket that only the browser has."""
 
 import asyncio
+import contextlib
 import itertools
 import re
 import socket
@@ -18,6 +19,8 @@ Params = dict[str, Any]
 MAX_MESSAGE_SIZE = 512 * 1024 * 1024
 # A page's strings may hold half a surrogate pair, which is not Unicode.
 ESCAPES = re.compile(rb"\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.", re.IGNORECASE)
+# A page that is opened at this address is omabox's own. Nobody is told that they were attached to it.
+SCRATCH_URL = "about:blank#omabox-scratch"
 
 
 class Refusal(OmaboxError):
@@ -39,6 +42,10 @@ class Connection:
         self._listener = listener
         self._numbers = itertools.count(1)
         self._waiting: dict[int, tuple[str, asyncio.Future[Raw]]] = {}
+        # Messages that belong to other tools' clients, which get them unchanged and in order. Events are routed by
+        # their session. Replies are routed by their number, since one for a session that has ended names no session.
+        self.event_routes: dict[str, Callable[[bytes], None]] = {}
+        self.reply_routes: dict[int, Callable[[bytes], None]] = {}
         self.closed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     async def open(self, end: socket.socket) -> None:
@@ -51,14 +58,25 @@ class Connection:
         # Retrieve the exception, so that asyncio does not log it for a reply that nobody awaits.
         reply.add_done_callback(lambda done: done.cancelled() or done.exception())
         if self.closed.done():
-            reply.set_exception(_closed_error())
+            reply.set_exception(closed_error())
             return reply
-        number = next(self._numbers)
+        number = self.next_number()
         self._waiting[number] = session, reply
         reply.add_done_callback(lambda _: self._waiting.pop(number, None))
         message = {"id": number, "method": method, "params": params} | ({"sessionId": session} if session else {})
-        self._writer.write(msgspec.json.encode(message) + b"\0")
+        self.write(msgspec.json.encode(message))
         return reply
+
+    def next_number(self) -> int:
+        return next(self._numbers)
+
+    def write(self, message: bytes) -> None:
+        self._writer.write(message + b"\0")
+
+    async def drain(self) -> None:
+        """Wait until the browser has read most of what was written, or has closed."""
+        with contextlib.suppress(OSError):
+            await self._writer.drain()
 
     async def call(self, session: str, method: str, **params: Any) -> Params:
         return msgspec.json.decode(await self.send(session, method, **params), type=Params)
@@ -78,14 +96,18 @@ class Connection:
         finally:
             self._writer.close()
             self.closed.set_result(None)
-            self.abandon(None, _closed_error())
+            self.abandon(None, closed_error())
 
     def _dispatch(self, data: bytes) -> None:
-        if b"\\ud" in data:
-            data = ESCAPES.sub(lambda found: rb"\ufffd" if found[1] else found[0], data)
-        message = msgspec.json.decode(data, type=Message)
-        if message.method:
+        message = msgspec.json.decode(_as_unicode(data), type=Message)
+        if session := _attachment_to_scratch_page(message):
+            self.send(session, "Runtime.runIfWaitingForDebugger")
+        elif message.method and message.session_id in self.event_routes:
+            self.event_routes[message.session_id](data)
+        elif message.method:
             self._listener(message.session_id, message.method, message.params)
+        elif message.id in self.reply_routes:
+            self.reply_routes.pop(message.id)(data)
         elif message.id in self._waiting:
             _, reply = self._waiting[message.id]
             if reply.done():
@@ -96,5 +118,20 @@ class Connection:
                 reply.set_result(message.result)
 
 
-def _closed_error() -> OmaboxError:
+def _attachment_to_scratch_page(message: Message) -> str | None:
+    """Return the new session, if the message says that one was attached to a scratch page."""
+    if message.method != "Target.attachedToTarget":
+        return None
+    event = msgspec.json.decode(message.params, type=Params)
+    return str(event["sessionId"]) if event["targetInfo"]["url"] == SCRATCH_URL else None
+
+
+def _as_unicode(data: bytes) -> bytes:
+    """Replace each half of a surrogate pair that stands alone."""
+    if b"\\ud" not in data:
+        return data
+    return ESCAPES.sub(lambda found: rb"\ufffd" if found[1] else found[0], data)
+
+
+def closed_error() -> OmaboxError:
     return OmaboxError("the browser has closed", hint="see `omabox log browser`; `omabox browser open URL` starts it")
