@@ -162,6 +162,19 @@ def test_a_client_leaves_nothing_paused_intercepted_or_redirected(box, site, end
     assert len(box.browser.close()) == 1
 
 
+def test_playwright_mocks_a_request_and_photographs_a_tab_that_is_behind(omabox, box, site):
+    box.browser.open(site.page(FORM))
+    playwright = Playwright(omabox)
+    playwright.connect(box.browser.cdp().url)
+    playwright("await context.route('**/mock', route => route.fulfill({body: 'mocked'}))")
+    playwright(f"front = await context.newPage(); await front.goto('http://127.0.0.1:{site.port}/mock')")
+    assert box.browser.text() == "mocked"
+    playwright("await page.getByText('Go').click()")
+    assert playwright("return (await page.screenshot()).toString('latin1', 1, 4)") == "PNG"
+    assert [tab.title for tab in box.browser.tabs() if tab.current] == ["1280"]
+    playwright("await front.close()")
+
+
 def test_clients_are_kept_apart_and_messages_have_a_limit(box):
     box.browser.open("about:blank")
     address = box.browser.cdp().url

@@ -25,6 +25,8 @@ TOO_LARGE = f"a message is over omabox's limit of {LARGEST_CDP_MESSAGE >> 20} Mi
 INVALID_REQUEST, SERVER_ERROR, SESSION_NOT_FOUND = -32600, -32000, -32001
 
 OWN_DOWNLOADS = {"behavior": "allowAndName", "downloadPath": str(DOWNLOADS)}
+# These bring a tab to the front, or would wait for ever in a tab that is behind another, since that is not drawn.
+NEED_THE_FRONT = ("Page.bringToFront", "Page.captureScreenshot", "Page.startScreencast")
 
 
 class Client:
@@ -32,6 +34,8 @@ class Client:
         self._browser, self._cdp, self._root = browser, browser.cdp, root_session
         # The client's id and session for each unanswered command, by the command's number on the pipe.
         self._unanswered: dict[int, tuple[int, str]] = {}
+        # The target of each of the client's sessions.
+        self._targets: dict[str, str] = {}
         self._unread: deque[bytes] = deque()
         self._unread_size = 0
         self._changed = asyncio.Event()
@@ -69,9 +73,8 @@ class Client:
 
     def detach(self) -> None:
         """End the client's sessions, and put back the settings of omabox's that Chromium resets with them."""
-        for session, route in list(self._cdp.event_routes.items()):
-            if route == self._on_event:
-                del self._cdp.event_routes[session]
+        for session in (self._root, *self._targets):
+            del self._cdp.event_routes[session]
         for number in self._unanswered:
             del self._cdp.reply_routes[number]
         self._cdp.send("", "Target.detachFromTarget", sessionId=self._root)
@@ -80,16 +83,26 @@ class Client:
             page.send("Emulation.setFocusEmulationEnabled", enabled=True)
 
     def _carry_out(self, its_id: int, session: str, method: str, params: object) -> None:
-        if session and self._cdp.event_routes.get(session) != self._on_event:
+        if session and session not in self._targets:
             self._refuse(its_id, session, SESSION_NOT_FOUND, "Session with given id not found.")
         elif method == "Browser.close":
             # The browser is shared, so only this client's use of it ends.
             self._wants_to_leave = True
             self._reply(its_id, session, {"result": {}})
         elif isinstance(params, dict):
+            if method in NEED_THE_FRONT:
+                self._make_current(self._targets.get(session))
+            elif method == "Target.activateTarget":
+                self._make_current(params.get("targetId"))
             self._forward(its_id, session, *_with_own_downloads(method, params))
         else:
             self._refuse(its_id, session, INVALID_REQUEST, "`params` is not an object")
+
+    def _make_current(self, target: object) -> None:
+        """Show a tab, and make it the one that omabox's own commands take to be in front."""
+        if any(page.target == target for page in self._browser.pages):
+            self._browser.pages.sort(key=lambda page: page.target == target)
+            self._cdp.send("", "Target.activateTarget", targetId=target)
 
     def _forward(self, its_id: int, session: str, method: str, params: Params) -> None:
         number = self._cdp.next_number()
@@ -114,14 +127,19 @@ class Client:
             self._fail(TOO_LARGE)
             return
         event = json.loads(data)
-        if event["method"] == "Target.attachedToTarget":
-            self._cdp.event_routes[event["params"]["sessionId"]] = self._on_event
-        elif event["method"] == "Target.detachedFromTarget":
-            self._cdp.event_routes.pop(event["params"]["sessionId"], None)
+        self._track_sessions(event)
         if event["sessionId"] == self._root:
             del event["sessionId"]
             data = _encoded(event)
         self._queue(data)
+
+    def _track_sessions(self, event: Params) -> None:
+        match event["method"], event.get("params"):
+            case "Target.attachedToTarget", {"sessionId": session, "targetInfo": {"targetId": target}}:
+                self._targets[session] = target
+                self._cdp.event_routes[session] = self._on_event
+            case "Target.detachedFromTarget", {"sessionId": session} if session in self._targets:
+                del self._targets[session], self._cdp.event_routes[session]
 
     def _reply(self, its_id: int, session: str, content: Params) -> None:
         reply = {"id": its_id, **content}
