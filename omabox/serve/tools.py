@@ -40,8 +40,9 @@ ABOUT = {
     "hand_over": "Use it at a login, CAPTCHA or payment. After a time-out, go on with wait do=control.",
     "box": "Your box starts on first use.",
 }
-# Left out of a signature when most of a tool's operations take them.
+# Left out of a signature when more than this share of a tool's operations take them.
 COMMON = ("timeout", "tab", "role", "screen", "window", "wait")
+COMMON_SHARE = 0.4
 # To keep the list short, these have only their signatures in it. `do=help` describes them too.
 SELF_EXPLANATORY = {
     "input": {"drag", "hold_keys"},
@@ -105,7 +106,7 @@ class Tool:
             (request,) = self.requests.values()
             return f"{_help_of(request)} {about}".strip()
         every = [name for request in self.requests.values() for name in request.__struct_fields__]
-        common = [name for name in COMMON if every.count(name) > len(self.requests) / 2]
+        common = [name for name in COMMON if every.count(name) > COMMON_SHARE * len(self.requests)]
         lines = [f"{about} do:"]
         for verb, request in self.requests.items():
             shown = [each for each in fields_of(request) if each.required or each.name not in common]
@@ -113,7 +114,7 @@ class Tool:
             summary = "" if verb in SELF_EXPLANATORY.get(self.name, ()) else _summary(verb, request)
             lines.append(f"{verb}({signature}) {summary}".rstrip())
         if common:
-            lines.append(f"Most also take {', '.join(common)}.")
+            lines.append(f"Many also take {', '.join(common)}.")
         return "\n".join(lines)
 
     @property
