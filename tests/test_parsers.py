@@ -165,5 +165,6 @@ def test_every_action_has_a_handler():
     from omabox.session.handlers import handler_for
 
     by_the_keeper = {name for name, action in every_action().items() if issubclass(action, ControlAction)}
-    answered_elsewhere = {"start", "renew", "await_ready", "allow", "start_recording", "stop_recording", *by_the_keeper}
+    by_the_keeper |= {"await_ready", "allow", "start_recording", "stop_recording", "browser_cdp"}
+    answered_elsewhere = {"start", "renew", *by_the_keeper}
     assert all(handler_for(action) for name, action in every_action().items() if name not in answered_elsewhere)

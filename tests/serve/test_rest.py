@@ -109,6 +109,8 @@ def test_schemathesis_finds_no_server_error(host):
                 )
                 # No more boxes are started.
                 case.body |= {"size": "0x0"} if name == "up" else {}
+                # No made-up port of this machine is listened on.
+                case.body |= {"port": None} if name == "browser_cdp" else {}
             response = case.call(base_url=rest.url, headers=headers, timeout=PATIENCE)
             checks = [schemathesis.checks.not_a_server_error, schemathesis.checks.response_schema_conformance]
             case.validate_response(response, checks=checks)
