@@ -133,7 +133,7 @@ def test_it_works_whatever_a_page_is_built_of(browser, site):
     for line in (
         'clickable "Plain div"',
         'clickable "word"',
-        'clickable "Styled tick"',
+        'checkbox "Styled tick"',
         'button "Deep"',
         'textbox "Hidden"',
     ):

@@ -1,19 +1,26 @@
 """Servers on loopback, for a box to talk to."""
 
+import base64
 import contextlib
+import mimetypes
 import socket
 import socketserver
 import threading
 from http.server import BaseHTTPRequestHandler
 
+HTML = "text/html; charset=utf-8"
+LOGIN = "Basic " + base64.b64encode(b"tester:made-up word").decode()
+
 
 @contextlib.contextmanager
-def serving(handler, address="127.0.0.1"):
+def serving(handler, address="127.0.0.1", tls=None):
     class Server(socketserver.ThreadingTCPServer):
         address_family = socket.AF_INET6 if ":" in address else socket.AF_INET
         daemon_threads = True
 
     with Server((address, 0), handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.port, server.seen = server.server_address[1], []
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
@@ -52,17 +59,22 @@ class Counter(socketserver.StreamRequestHandler):
 
 
 class Pages(BaseHTTPRequestHandler):
-    """Serves the server's `pages`, by path, and keeps what is posted."""
+    """Serves the server's `pages`, by path, and keeps what is posted. Those under /private need LOGIN."""
 
     def do_GET(self):
         page = self.server.pages.get(self.path.partition("?")[0])
         page = page() if callable(page) else page
-        self.send_response(404 if page is None else 200)
-        self.send_header("Content-Type", "text/html; charset=utf-8")
+        if self.path.startswith("/private") and self.headers["Authorization"] != LOGIN:
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", 'Basic realm="tests"')
+            page = "No login"
+        else:
+            self.send_response(404 if page is None else 200)
+        self.send_header("Content-Type", mimetypes.guess_type(self.path)[0] if isinstance(page, bytes) else HTML)
         if self.path.endswith(".csv"):
             self.send_header("Content-Disposition", "attachment")
         self.end_headers()
-        self.wfile.write((page or "Not here").encode())
+        self.wfile.write(page if isinstance(page, bytes) else (page or "Not here").encode())
 
     def do_POST(self):
         self.server.seen.append((self.headers, self.rfile.read(int(self.headers["Content-Length"]))))

@@ -21,6 +21,7 @@ from omabox.link.waiting import first_of
 from omabox.system import box_paths
 
 DOWNLOADS = Path(box_paths.HOME, "Downloads")
+OWN_DOWNLOADS = {"behavior": "allowAndName", "downloadPath": str(DOWNLOADS)}
 # A new page is paused until its events are enabled, so that not even its first dialog is missed.
 ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 PAGES = [{"type": "page"}]
@@ -55,8 +56,7 @@ class Browser:
         # The print preview starts as a target of the type "other".
         self.cdp.send("", "Target.setDiscoverTargets", discover=True, filter=[*PAGES, {"type": "other"}])
         await self.cdp.call("", "Target.setAutoAttach", **ATTACH, filter=PAGES)
-        behaviour = {"behavior": "allowAndName", "downloadPath": str(DOWNLOADS), "eventsEnabled": True}
-        await self.cdp.call("", "Browser.setDownloadBehavior", **behaviour)
+        await self.apply_settings()
         await self.until(lambda: bool(self.pages), None)
         await asyncio.gather(*map(_wait_until_started, self.pages))
         self.new_pages.clear()
@@ -94,6 +94,17 @@ class Browser:
         taken = {download.path for download in self.downloads.values() if download.state == "running"}
         paths = (str(DOWNLOADS / (f"{name.stem}-{n}{name.suffix}" if n > 1 else name)) for n in itertools.count(1))
         return next(path for path in paths if path not in taken and not os.path.lexists(path))
+
+    def apply_settings(self) -> asyncio.Future[Raw]:
+        for page in self.pages:
+            self._emulate(page)
+        return self.cdp.send("", "Browser.setDownloadBehavior", **OWN_DOWNLOADS, eventsEnabled=True)
+
+    def _emulate(self, page: Page) -> None:
+        # The page then behaves the same whether or not another window has the focus, or covers it.
+        page.send("Emulation.setFocusEmulationEnabled", enabled=True)
+        if self.viewport:
+            self.apply_viewport(page)
 
     def apply_viewport(self, page: Page) -> asyncio.Future[Raw]:
         width, height, mobile = self.viewport or (0, 0, False)
@@ -142,10 +153,7 @@ class Browser:
             page = Page(self.cdp, next(self._tab_numbers), info["targetId"], session)
             self.pages.append(page)
             self.new_pages.append(page)
-            # The page then behaves the same whether or not another window has the focus, or covers it.
-            page.send("Emulation.setFocusEmulationEnabled", enabled=True)
-            if self.viewport:
-                self.apply_viewport(page)
+            self._emulate(page)
         elif info["type"] != "iframe":
             page = None
         if page:

@@ -13,7 +13,7 @@ from collections import deque
 from collections.abc import AsyncIterator
 
 from omabox.actions.browser_tools import LARGEST_CDP_MESSAGE
-from omabox.elements.browser.browser import DOWNLOADS, Browser
+from omabox.elements.browser.browser import OWN_DOWNLOADS, Browser
 from omabox.elements.browser.cdp import Params
 from omabox.errors import OmaboxError
 
@@ -24,7 +24,6 @@ TOO_LARGE = f"a message is over omabox's limit of {LARGEST_CDP_MESSAGE >> 20} Mi
 # CDP's error codes.
 INVALID_REQUEST, SERVER_ERROR, SESSION_NOT_FOUND = -32600, -32000, -32001
 
-OWN_DOWNLOADS = {"behavior": "allowAndName", "downloadPath": str(DOWNLOADS)}
 # These bring a tab to the front, or would wait for ever in a tab that is behind another, since that is not drawn.
 NEED_THE_FRONT = ("Page.bringToFront", "Page.captureScreenshot", "Page.startScreencast")
 
@@ -78,9 +77,7 @@ class Client:
         for number in self._unanswered:
             del self._cdp.reply_routes[number]
         self._cdp.send("", "Target.detachFromTarget", sessionId=self._root)
-        self._cdp.send("", "Browser.setDownloadBehavior", **OWN_DOWNLOADS, eventsEnabled=True)
-        for page in self._browser.pages:
-            page.send("Emulation.setFocusEmulationEnabled", enabled=True)
+        self._browser.apply_settings()
 
     def _carry_out(self, its_id: int, session: str, method: str, params: object) -> None:
         if session and session not in self._targets:

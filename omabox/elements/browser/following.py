@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from omabox.actions.browser import Outcome
 from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.handles import world_of
-from omabox.elements.browser.page import INTERRUPTIONS, Activity, Page, Unreported
+from omabox.elements.browser.page import INTERRUPTIONS, LOGIN_ERROR, Activity, Page, Unreported
 from omabox.errors import OmaboxError, TimedOut
 from omabox.link.waiting import first_of
 
@@ -107,7 +107,8 @@ async def report(browser: Browser, page: Page) -> Outcome:
     opened, browser.new_pages = [each for each in browser.new_pages if each is not page], []
     downloads, browser.new_downloads = browser.new_downloads, []
     numbers = {each.number for each in opened}
-    if (failure := page.activity.failure) and unreported.navigated and not unreported.status:
+    failure = page.activity.failure
+    if failure and unreported.navigated and (not unreported.status or failure == page.load_error == LOGIN_ERROR):
         page.activity.failure = None
         raise load_failure(page.url, failure)
     new_tabs = [tab for tab in await browser.tabs() if tab.id in numbers] if opened else []

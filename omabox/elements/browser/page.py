@@ -16,6 +16,8 @@ from omabox.elements.tree import Node
 from omabox.errors import OmaboxError
 from omabox.link.waiting import first_of
 
+LOGIN_ERROR = "net::ERR_INVALID_AUTH_CREDENTIALS"
+WEB_SCHEMES = ("http:", "https:", "file:", "about:", "data:", "blob:", "javascript:", "chrome")
 MAX_KEPT = 1000
 MAX_MESSAGE_LENGTH = 2000
 
@@ -94,6 +96,8 @@ class Activity:
     failure: str | None = None
     drag: Params | None = None
     has_requests: bool = False
+    # It followed a link that is for another program, which Chromium asks about first.
+    opens_app: bool = False
     # The frames that are watched for the action's effects.
     watched: list[Frame] = field(default_factory=list)
 
@@ -107,6 +111,7 @@ class Page:
         self.chooser: Chooser | None = None
         # The network error for which Chromium shows a page of its own.
         self.load_error: str | None = None
+        self._document_error: str | None = None
         self.closed = False
         # How the tab's process died. Cleared when the tab has a document again.
         self.crash: str | None = None
@@ -192,7 +197,7 @@ class Page:
         self.frames[frame["id"]].world = None
         if frame["id"] == self.target:
             self.unreported.navigated, self.crash, self.last_tree = True, None, None
-            self.load_error = self.activity.failure if frame.get("unreachableUrl") else None
+            self.load_error = self._document_error if frame.get("unreachableUrl") else None
             self.activity.fetches.clear()
 
     def on_moved_within(self, session: str, event: Params) -> None:
@@ -201,6 +206,7 @@ class Page:
             self.url, self.unreported.navigated = event["url"], True
 
     def on_requested(self, session: str, event: Params) -> None:
+        self.activity.opens_app |= not event["url"].startswith(WEB_SCHEMES)
         if event["disposition"] == "currentTab":
             self.activity.requested[event["frameId"]] = time.monotonic()
         elif event["disposition"] != "download":
@@ -263,8 +269,10 @@ class Page:
         self.activity.fetches.discard(event["requestId"])
         if (request := self.requests.get(event["requestId"])) and not event.get("canceled"):
             request.error = event.get("errorText")
-            if request.error and event.get("type") == "Document" and not request.status:
-                self.activity.failure = request.error
+            if request.error and event.get("type") == "Document":
+                self._document_error = request.error
+                if not request.status or request.error == LOGIN_ERROR:
+                    self.activity.failure = request.error
 
     def on_console(self, session: str, event: Params) -> None:
         frames = event.get("stackTrace", {}).get("callFrames") or [{}]

@@ -9,7 +9,7 @@ from omabox.errors import OmaboxError
 
 VIEWER = "chrome-extension://mhjfbmdgcfjbbpaeojofohoefgiehjai/"
 LOAD_TIMEOUT = 20.0
-# The viewer gives only the selected text. Entering its presentation mode is the one way to clear the selection.
+# The viewer gives only the selected text. Its presentation mode clears the selection, and annotations redraw it.
 READ = """(async () => {
   const viewer = document.querySelector("pdf-viewer")
   if (viewer?.shadowRoot?.querySelector("viewer-password-dialog")) return { state: "locked" }
@@ -19,6 +19,8 @@ READ = """(async () => {
   const { selectedText } = await plugin.getSelectedText()
   plugin.setPresentationMode(true)
   plugin.setPresentationMode(false)
+  plugin.setDisplayAnnotations(false)
+  plugin.setDisplayAnnotations(true)
   return { state: "success", text: selectedText }
 })()"""
 OTHER_WAY = "look with `omabox shot`, or click its Download button and use `omabox file get`"

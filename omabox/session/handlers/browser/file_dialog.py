@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 
 from omabox.actions.windows import CloseWindow, Window
 from omabox.elements.browser.page import Page
@@ -9,12 +10,12 @@ from omabox.elements.targets import comes_true
 from omabox.errors import OmaboxError
 from omabox.session.handlers.input.keyboard import type_text
 from omabox.session.handlers.windows.windows import bring_forward, close_window
+from omabox.session.motion import Watch
 from omabox.session.session import Session
 
 OPEN_TIMEOUT = 15.0
-CLOSE_TIMEOUT = 5.0
-# The dialog ignores Enter while it is still reading the folder.
-ENTER_AGAIN_AFTER = 0.5
+CLOSE_TIMEOUT = 8.0
+SETTLE_TIMEOUT = 3.0
 BROWSER_TITLES = ("Chromium", "Google Chrome")
 
 
@@ -69,22 +70,28 @@ async def type_into(session: Session, window: Window, text: str) -> None:
 async def choose(session: Session, window: Window, path: str) -> None:
     """Type a path and confirm it. One that ends in a slash is put before the name that the dialog suggests."""
     await bring_forward(session.compositor, window)
+    if os.path.isdir(path) and not path.endswith("/"):
+        # While the dialog lists recent files, it takes no typed folder.
+        await press(session, "alt+Home")
     await press(session, "ctrl+l", "Home" if path.endswith("/") else "ctrl+a")
+    watch = await Watch.begin(session.compositor, window.screen)
     await type_into(session, window, path)
     if not path.endswith("/"):
         # This drops what the dialog has added to complete the name.
         await press(session, "Delete")
+    # The dialog ignores Enter until it has looked the path up. A second Enter could go to whatever follows it.
+    with contextlib.suppress(TimeoutError):
+        await watch.settle(SETTLE_TIMEOUT)
+    await press(session, "Return")
 
     async def has_closed() -> bool:
-        return all(each.address != window.address for each in await _dialogs(session))
+        dialogs = await _dialogs(session)
+        if all(each.address != window.address for each in dialogs):
+            return True
+        if question := next((each for each in dialogs if each.active and each.address != window.address), None):
+            await cancel(session, question)
+            raise OmaboxError(f"the file dialog refused {path!r}, or would replace it", hint="give another path")
+        return False
 
-    for _ in range(round(CLOSE_TIMEOUT / ENTER_AGAIN_AFTER)):
-        if others := [each for each in await _dialogs(session) if each.address != window.address and each.active]:
-            await cancel(session, others[0])
-            raise OmaboxError(
-                "the file dialog asked whether to replace a file, or refused it", hint="give another path"
-            )
-        await press(session, "Return")
-        if await comes_true(has_closed, ENTER_AGAIN_AFTER):
-            return
-    raise OmaboxError(f"the file dialog did not take {path!r}", hint="give the path of a file; see `omabox shot`")
+    if not await comes_true(has_closed, CLOSE_TIMEOUT):
+        raise OmaboxError(f"the file dialog did not take {path!r}", hint="give the path of a file; see `omabox shot`")

@@ -7,18 +7,21 @@ from omabox.elements.browser import printing
 from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.following import GRACE, LoadFailure
 from omabox.elements.browser.own_prompts import OwnPrompts, Prompt
-from omabox.elements.browser.page import DialogOpen, Page
+from omabox.elements.browser.page import LOGIN_ERROR, DialogOpen, Page
 from omabox.elements.targets import comes_true
-from omabox.elements.widgets.atspi import AtSpi, State
+from omabox.elements.widgets.atspi import AtSpi
 from omabox.errors import OmaboxError
 from omabox.link.waiting import Interrupted, unless
 from omabox.session.accessibility import bus_address
 from omabox.session.handlers.browser import file_dialog
 from omabox.session.session import Session
 
-LOGIN_ERROR = "net::ERR_INVALID_AUTH_CREDENTIALS"
 CERTIFICATE_ERRORS = "net::ERR_CERT_"
 ANSWER_TIMEOUT = 5.0
+# Chromium ignores a press that comes within half a second of the prompt's opening, or of the press before.
+PRESS_INTERVAL = 0.7
+# The address bar shows the answer to a request for some seconds, and holds back the next request meanwhile.
+CONFIRMATION_TIMEOUT = 8.0
 
 
 class LoginAsked(LoadFailure):
@@ -64,7 +67,9 @@ class Prompts:
             return Dialog("file", window.title)
         prompt = await self.drawn() if page is self._browser.pages[-1] else None
         is_asked = bool(self._own and self._own.is_permission_asked)
-        if is_asked and not prompt and not self._has_awaited_permission:
+        is_expected = page.activity.opens_app or (is_asked and not self._has_awaited_permission)
+        page.activity.opens_app = False
+        if is_expected and not prompt:
             prompt = await self.await_drawn()
         self._has_awaited_permission = is_asked and not prompt
         # The page's own dialogs are drawn in the same way, and one may have opened meanwhile.
@@ -92,17 +97,22 @@ class Prompts:
         return failure
 
     async def press(self, prompt: Prompt, *, accept: bool, label: str | None = None) -> None:
-        """Press a button until its prompt closes. Chromium ignores one that has only just appeared."""
+        """Press a button until its prompt closes."""
         button = prompt.buttons[label] if label else prompt.button_for(accept=accept)
 
         async def has_closed() -> bool:
-            if State.SHOWING in await button.state():
-                await button.call("Action.DoAction", "i", 0)
             now = await self.drawn()
             return not now or now.root != prompt.root
 
-        if not await comes_true(has_closed, ANSWER_TIMEOUT):
-            raise OmaboxError(f"the {prompt.dialog.title} did not take the answer", hint="look with `omabox shot`")
+        async def is_ready_for_another() -> bool:
+            return bool(await self.drawn()) or not (self._own and self._own.is_permission_asked)
+
+        for _ in range(round(ANSWER_TIMEOUT / PRESS_INTERVAL)):
+            await button.call("Action.DoAction", "i", 0)
+            if await comes_true(has_closed, PRESS_INTERVAL):
+                await comes_true(is_ready_for_another, CONFIRMATION_TIMEOUT)
+                return
+        raise OmaboxError(f"the {prompt.dialog.title} did not take the answer", hint="look with `omabox shot`")
 
     async def make_way(self, page: Page) -> None:
         """Dismiss what Chromium itself has opened over a page that is about to be left."""

@@ -64,6 +64,8 @@ async def _navigate(page_action: PageAction, method: str, **params: Any) -> Outc
         await page_action.browser.until(lambda: page_action.browser.new_downloads, following.GRACE)
     # An HTTP error status with an empty body is still a response, and not a failure to load.
     elif cause and cause != "net::ERR_HTTP_RESPONSE_CODE_FAILURE":
+        if cause != "net::ERR_ABORTED":
+            await page_action.browser.until(lambda: page.unreported.navigated, following.GRACE)
         with contextlib.suppress(OmaboxError):
             await following.settle(page_action.browser, page, following.GRACE)
             await following.report(page_action.browser, page)

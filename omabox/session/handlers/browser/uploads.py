@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import shutil
+import tempfile
 
 from omabox.actions.browser import LOAD_TIMEOUT, BrowserUpload, Outcome
 from omabox.elements.browser import following, input
@@ -13,6 +15,9 @@ from omabox.session.handlers.browser.page_action import acting_on_page
 from omabox.session.handlers.registry import redacting_handler
 from omabox.session.handlers.transfers import place_in_box
 from omabox.session.session import Session
+from omabox.system.box_paths import HOME
+
+CLOSED_TO_SCRIPTS = (f"{HOME}/.", "/etc/")
 
 
 def existing_file(given: str) -> str:
@@ -63,10 +68,17 @@ async def answer_chooser(session: Session, page: Page, files: list[str], what: s
         elif len(files) > 1:
             raise UsageError(f"{what} opens a script's file picker, which omabox gives one file", hint="name only one")
         else:
-            await file_dialog.choose(session, window, files[0])
+            await file_dialog.choose(session, window, _readable_by_scripts(files[0]))
     finally:
         if window := await file_dialog.window_for(session, page):
             await file_dialog.cancel(session, window)
+
+
+def _readable_by_scripts(file: str) -> str:
+    """Return the file's path, or that of a copy if Chromium lets no script have a file from there."""
+    if not file.startswith(CLOSED_TO_SCRIPTS):
+        return file
+    return shutil.copy(file, tempfile.mkdtemp(prefix="upload-"))
 
 
 async def _give(field: Handle, files: list[str], *, takes_several: bool) -> None:
