@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from harness import MACHINE, ROOT, Host
+from pages import LOG
 from servers import Pages, serving
 from shared_box import SharedBox
 
@@ -89,3 +90,25 @@ def site():
 
         server.pages, server.page = {}, page
         yield server
+
+
+@pytest.fixture(scope="session")
+def page_host(base_env):
+    """One box and its browser for many tests, since starting them takes longer than most checks of a page."""
+    host = Host(Path(tempfile.mkdtemp(prefix="omabox-test-")), base_env)
+    host.box = host.up(size="1280x800", idle="30m")
+    yield host
+    host.close()
+    folders.remove_tree(host.root)
+
+
+@pytest.fixture
+def visit(page_host, site):
+    """`visit(HTML)` opens a page in that browser, and returns the browser. Mark the test `xdist_group("pages")`."""
+
+    def visit(html):
+        page_host.box.browser.open(site.page(LOG + html))
+        return page_host.box.browser
+
+    with page_host.acting():
+        yield visit

@@ -36,7 +36,7 @@ from omabox.actions.elements import (
 )
 from omabox.actions.fields import Argument, Described, Option
 from omabox.actions.input import MAX_TYPED, ButtonArgument, DirectionArgument, Double, Modifiers
-from omabox.actions.meanings import DEFAULT_TIMEOUT, FREE_TEXT, SECRET, SecretName, Timeout, TimeoutOption
+from omabox.actions.meanings import DEFAULT_TIMEOUT, FREE_TEXT, SECRET, TARGET, SecretName, Timeout, TimeoutOption
 from omabox.actions.reports import Report
 from omabox.actions.screen import Format, Picture
 from omabox.errors import UsageError
@@ -44,8 +44,9 @@ from omabox.errors import UsageError
 LOAD_TIMEOUT = 30.0
 MIN_VIEWPORT, MAX_VIEWPORT = 100, 8192
 
-SomeTarget = Annotated[Target | None, Argument("A ref or a name. Default: the page.")]
-On = Annotated[Target | None, Option("A ref or a name. Default: the page.", "--on", metavar="TARGET")]
+OptionalTarget = Annotated[str, Meta(max_length=2000), TARGET] | None
+SomeTarget = Annotated[OptionalTarget, Argument("A ref or a name. Default: the page.")]
+On = Annotated[OptionalTarget, Option("A ref or a name. Default: the page.", "--on", metavar="TARGET")]
 IdOption = Annotated[Label | None, Option("Only a target with this test id or DOM id.", metavar="ID")]
 User = Annotated[str | None, Option("The user name, if a login is asked for.")]
 TAB_HELP = "A tab's id. Default: the current one."
@@ -74,7 +75,8 @@ class OnElement(OnTab[R], Generic[R], kw_only=True):
 
     def has_target(self) -> bool:
         """Return whether it is for an element, and not for the whole page."""
-        return any(each is not None for each in (getattr(self, "target", None), self.within, self.nth, self.id))
+        given = getattr(self, "target", None), getattr(self, "role", None), self.within, self.nth, self.id
+        return any(each is not None for each in given)
 
     def check(self) -> None:
         if self.has_target():

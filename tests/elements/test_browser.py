@@ -6,18 +6,14 @@ import re
 import shutil
 import subprocess
 import threading
-from pathlib import Path
 
 import pytest
 from harness import APPS, PATIENCE, WAIT, colours, eventually
+from pages import AT_ONCE, LOG, node_modules
 from PIL import Image
 
 from omabox import Box, OmaboxError, TimedOut, UsageError
 from omabox.system import box_paths
-
-# Keeps what the page receives, but only from real input.
-LOG = "<script>log = []; note = (what, e = event) => e.isTrusted && log.push(what)</script>"
-AT_ONCE = {"timeout": 0}
 
 
 @pytest.fixture
@@ -31,9 +27,10 @@ def ref_of(snapshot, name):
 
 @pytest.mark.second_pass
 def test_a_checkout_on_a_react_site(host, site):
-    modules = next(p for p in Path(shutil.which("esbuild")).resolve().parents if p.name == "node_modules")
     build = ["esbuild", APPS / "shop.jsx", "--bundle", "--jsx=automatic"]
-    site.pages["/shop.js"] = subprocess.check_output(build, env=os.environ | {"NODE_PATH": str(modules)}, text=True)
+    site.pages["/shop.js"] = subprocess.check_output(
+        build, env=os.environ | {"NODE_PATH": str(node_modules())}, text=True
+    )
     site.pages["/pay"] = "ok"
     host("up", "--size", "1280x800", "--url", site.page('<div id=shop></div><script src="/shop.js"></script>'))
     assert [window["class"].lower() for window in host.json("windows")] == ["chromium"]

@@ -161,15 +161,20 @@ class _Chooser:
         self._nodes = list(walk(await reading.read(self._page)))
         self._control = next(filter(is_control, self._nodes), None)
 
-    def _options(self) -> list[Node]:
+    def _nodes_of_control(self) -> list[Node]:
+        """Return what is inside the control, and what has appeared since it was opened."""
         own = [node for node in self._nodes if node.key not in self._unrelated and node is not self._control]
-        named = [node for node in own if (node.name or node.hint) and isinstance(node.key, Place)]
+        return [node for node in own if isinstance(node.key, Place)]
+
+    def _options(self) -> list[Node]:
+        named = [node for node in self._nodes_of_control() if node.name or node.hint]
         controls = [node for node in named if node.role != "listbox" and (node.interactive or node.role == "option")]
         return controls or named
 
     def _named(self, name: str) -> list[Node]:
-        options = self._options()
-        found = targets.named(options, name, None) or targets.named(walk(options), name, None)
+        # A control may be drawn over a native one, whose options of the same names cannot be clicked.
+        found = [node for node in targets.named(self._nodes_of_control(), name, None) if not node.unseen]
+        found = [node for node in found if node.interactive or node.role != "option"] or found
         return targets.best(found, name, OPTION_ROLES)
 
     def _is_open(self) -> bool:

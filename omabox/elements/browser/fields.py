@@ -7,7 +7,7 @@ from omabox.actions.elements import quoted
 from omabox.elements import targets
 from omabox.elements.browser import input, keyboard, keys
 from omabox.elements.browser.browser import Browser
-from omabox.elements.browser.following import ReadBack, next_task, unless_interrupted
+from omabox.elements.browser.following import GRACE, ReadBack, unless_interrupted
 from omabox.elements.browser.handles import Handle
 from omabox.elements.browser.page import DialogOpen
 from omabox.elements.targets import NotYet
@@ -99,11 +99,17 @@ async def _fill_editor(browser: Browser, handle: Handle, text: str, *, secret: b
     await handle.check("focus", "fill")
     await select_all()
     await keyboard.check_arrival(browser, handle)
-    if not text or not await handle.run("paste", text):
-        await handle.check("focus", "fill")
-        await input.replace_selection(page, text)
-        await keyboard.check_arrival(browser, handle)
-    await next_task(page)
+    drawn = await handle.run("value")
+
+    async def is_redrawn() -> bool:
+        return bool(await handle.run("value") != drawn)
+
+    if await handle.run("copy") != text:
+        if not text or not await handle.run("paste", text):
+            await handle.check("focus", "fill")
+            await input.replace_selection(page, text)
+            await keyboard.check_arrival(browser, handle)
+        await targets.comes_true(is_redrawn, GRACE)
     await select_all()
     held = await handle.run("copy")
     await input.send_keys(page, keys.for_combo("ArrowRight"))

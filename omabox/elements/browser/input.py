@@ -64,7 +64,9 @@ async def click(browser: Browser, handle: Handle, button: Button = "left", count
     if verdict == "missed":
         raise NotYet(f"{handle.what} moves away, or is covered, when the pointer comes", hint=hint)
     if verdict == "slipped":
-        raise OmaboxError(f"{handle.what} was pressed, but moved away before the click was complete", hint=hint)
+        raise OmaboxError(
+            f"{handle.what} was pressed, but moved or was replaced before the click was complete", hint=hint
+        )
     if verdict == "lost":
         raise OmaboxError(f"the click did not reach {handle.what}", hint=hint)
 
@@ -125,6 +127,8 @@ async def drag(source: Handle, destination: Handle, side: Literal["before", "aft
             await _delivered(
                 page, [page.send("Input.dispatchDragEvent", type=kind, x=spot["x"], y=spot["y"], data=data)]
             )
+            # Unlike a mouse event, this is not paced by frames, and sortable lists ignore one that comes too soon.
+            await next_frames(page)
         else:
             await _delivered(page, [_mouse(page, "Moved", spot, **held)])
         return spot

@@ -16,6 +16,7 @@ FILLER_WORDS = {
     *("icon", "icons", "svg", "img", "image", "btn", "button", "ui", "js", "is", "has", "clickable", "solid"),
     *("regular", "light", "fw", "xs", "sm", "md", "lg", "xl", "default", "root", "wrapper", "container", "corner"),
     *("all", "state", "widget", "outline", "outlined", "primary", "secondary", "small", "large", "css", "sc"),
+    *("stroke", "fill", "even", "thin"),
 }
 # Classes that only lay out or colour, as Tailwind's and Bootstrap's do.
 UTILITY_CLASS = re.compile(
@@ -75,7 +76,7 @@ def icon_name(document: Document, index: int) -> str:
         sources.append(_file_stem(document.attribute(index, "src")))
     if words := next(filter(None, map(_words, sources)), None):
         return " ".join(words[:MAX_WORDS])
-    colour = BACKGROUND.search(document.attribute(index, "style") or "")
+    colour = None if tag == "INPUT" else BACKGROUND.search(document.attribute(index, "style") or "")
     return colour[1].strip(" ;") if colour else ""
 
 

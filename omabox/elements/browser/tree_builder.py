@@ -142,7 +142,8 @@ class TreeBuilder:
             self._add_looks(node, index, properties, children, has_controls=has_controls)
         if node.role in WRAPPERS:
             if not (node.interactive or node.name or "scrollable" in node.states):
-                return [self._icon(index)] if index in self._icons and not children else children
+                is_icon = index in self._icons and not any(child.name or child.interactive for child in children)
+                return [self._icon(index)] if is_icon else children
             node.role = "clickable" if node.interactive else "group"
         if has_controls:
             self._has_controls.add(node)
@@ -239,7 +240,7 @@ class TreeBuilder:
             node.hint = naming.icon_name(self._document, index)
         elif not any(each.name for each in walk(node.children)):
             node.hint = naming.hint_for(self._document, index)
-            node.children = [child for child in node.children if child.interactive or child.children]
+            node.children = [child for child in node.children if any(each.interactive for each in walk([child]))]
 
     def _merge_texts(self, children: list[Node]) -> list[Node]:
         merged: list[Node] = []
@@ -276,12 +277,13 @@ class TreeBuilder:
             if node.role in ("cell", "gridcell", "row", "listitem", "heading") and not node.interactive:
                 node.name = ""
             return merged
-        if not node.name and (node.interactive or (node.role in NAMED_BY_CONTENT and len(merged) == 1)):
+        has_one_part = sum(not child.hint for child in merged) == 1
+        if not node.name and (node.interactive or (node.role in NAMED_BY_CONTENT and has_one_part)):
             texts = [each for each in walk(merged) if each.name and not each.children]
             is_control = node.role in INTERACTIVE or node.unseen
             content = " ".join(each.name for each in texts if is_control or not each.unseen)
             node.name = content if not node.interactive or len(content) <= MAX_CLICKABLE_NAME else ""
-        if node.role == "page":
+        if node.role == "page" or (node.role == "clickable" and sum(child.interactive for child in merged) > 1):
             return merged
         return [child for child in merged if not _only_repeats(child, node)]
 

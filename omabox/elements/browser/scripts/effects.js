@@ -91,7 +91,7 @@ verbs.watchDrag = ({ own }, destination = null) => {
   arrangement?.stop.abort()
   const other = destination ? targetOf(destination).own : own
   const watched = (arrangement = { other, before: arrangementOf(own, other), stop: new AbortController() })
-  listen(["drop", "input", "change"], watched.stop, () => (watched.wasTaken = true))
+  listen(["drop", "input"], watched.stop, () => (watched.wasTaken = true))
 }
 
 verbs.wasMoved = ({ own }) => {

@@ -21,7 +21,10 @@ function drawnLines(element) {
   const editor = !matches(element, "input") && closest(element, EDITORS)
   if (!editor) return null
   const lines = findAll(editor, EDITOR_LINES).sort((one, other) => boxOf(one).top - boxOf(other).top)
-  return lines.map(line => line.textContent.replaceAll("\u00a0", " ").replaceAll("\u200b", "")).join("\n")
+  const text = lines.map(line => line.textContent.replaceAll("\u00a0", " ").replaceAll("\u200b", "")).join("\n")
+  const isInView = line => boxOf(line).top >= boxOf(editor).top && boxOf(line).bottom < boxOf(editor).bottom
+  const startsLater = parseFloat(lines[0]?.style.top) > lines[0]?.offsetHeight
+  return { text, isPartial: !lines.every(isInView) || startsLater || findAll(editor, ".cm-gap").length > 0 }
 }
 
 function dispatchChange(element) {
@@ -93,7 +96,7 @@ verbs.value = target => {
   if (list) return { text: [...list.selectedOptions].map(option => plain(option.label)).join(", "), password: false }
   const drawn = drawnLines(field)
   const own = matches(field, "input, textarea") ? field.value : get(field, "editContext")?.text ?? shownText(field)
-  return { text: drawn ?? own, password: matches(field, "input[type=password]"), isDrawn: drawn !== null }
+  return { text: own, password: matches(field, "input[type=password]"), ...drawn }
 }
 
 verbs.selectAll = target => {
@@ -109,7 +112,14 @@ verbs.leaveSelection = target => {
 }
 
 // An editor indents and closes brackets in typed text, but not in pasted text. Returns whether it took the paste.
-verbs.paste = (target, text) => throughClipboard(fieldOf(target), "paste", text) !== null
+verbs.paste = (target, text) => {
+  const field = fieldOf(target)
+  // While it has the focus, Monaco reads the real clipboard too, for which Chromium asks permission.
+  if (closest(field, ".monaco-editor")) field.blur()
+  const wasTaken = throughClipboard(field, "paste", text) !== null
+  field.focus()
+  return wasTaken
+}
 
 // Returns what an editor has selected.
 verbs.copy = target => {

@@ -73,7 +73,7 @@ let click = null
 // The page may move between the aim, the press and the release. What then misses is blocked, so nothing else gets it.
 function watchClick(target, spot) {
   click?.stop.abort()
-  const { own } = target, aimed = boxOf(own)
+  const { own } = target, aimed = boxOf(own), text = plain(shownText(own))
   const isUnseen = matches(elementAt(own, spot.x, spot.y), EMBEDDED)
   const watched = (click = { verdict: isUnseen ? "hit" : "lost", stop: new AbortController() })
   const hasMoved = () => ["x", "y", "width", "height"].some(side => Math.abs(boxOf(own)[side] - aimed[side]) >= 1)
@@ -83,9 +83,13 @@ function watchClick(target, spot) {
   let changesAtPress = 0, wasStillAtBlur = false
 
   function judgeRelease() {
-    if (!isConnected(own) || (!hasMoved() && changeCount() > changesAtPress)) return "hit"
+    // A page may take the press as a choice, and remove the target. If it only drew it anew, the click is lost.
+    if (!isConnected(own)) {
+      const isRedrawn = text && plain(shownText(elementAt(document, spot.x, spot.y))) === text
+      return isRedrawn ? "slipped" : "hit"
+    }
+    if (!hasMoved() && changeCount() > changesAtPress) return "hit"
     if (changeCount() === changesAtPress) return "missed"
-    // The page took the press as a choice, and hid the target.
     if (!boxesOf(own).length) return "hit"
     // A message that the field before it showed pushed it away, so the press itself has done nothing.
     return wasStillAtBlur ? "missed" : "slipped"

@@ -141,25 +141,18 @@ async def _answer_file_dialog(session: Session, page_action: PageAction, action:
         if not action.text:
             raise UsageError("the page asks for a file", hint="add its path, or use `omabox browser upload`")
         await uploads.answer_chooser(session, page, [uploads.existing_file(action.text)], "the page")
-    elif action.text:
-        path = os.fsdecode(place_in_box(action.text)).rstrip("/")
+    else:
+        if action.text:
+            path = os.path.normpath(os.fsdecode(place_in_box(action.text)))
+        elif name := await file_dialog.suggested_name(session, window):
+            DOWNLOADS.mkdir(exist_ok=True)
+            path = page_action.browser.free_download_path(name)
+        else:
+            raise UsageError("the file dialog suggests no name", hint="add a path in the box")
         is_new = not os.path.lexists(path)
         await file_dialog.choose(session, window, path)
         if is_new:
             await _await_saved(page_action, path, may_be_empty=True)
-    else:
-        DOWNLOADS.mkdir(exist_ok=True)
-        before = set(DOWNLOADS.iterdir())
-
-        def new_files() -> list[str]:
-            return sorted(str(path) for path in DOWNLOADS.iterdir() if path not in before and path.suffix != ".crswap")
-
-        async def is_made() -> bool:
-            return bool(new_files())
-
-        await file_dialog.choose(session, window, f"{DOWNLOADS}/")
-        if await comes_true(is_made, ANSWER_TIMEOUT):
-            await _await_saved(page_action, new_files()[0], may_be_empty=True)
 
 
 async def _await_saved(page_action: PageAction, path: str, *, may_be_empty: bool) -> None:
@@ -170,7 +163,9 @@ async def _await_saved(page_action: PageAction, path: str, *, may_be_empty: bool
 
     timeout = following.GRACE if may_be_empty else page_action.action.timeout
     if not await comes_true(is_written, timeout) and not (may_be_empty and os.path.isfile(path)):
-        raise OmaboxError(f"Chromium did not write {path}", hint="look with `omabox shot`")
+        raise OmaboxError(
+            f"there is no file {path}, and Chromium has not written one", hint="see `omabox browser console`"
+        )
     download = Download(page_action.page.url[:500], path, "done")
     page_action.browser.downloads[path] = download
     page_action.browser.new_downloads.append(download)

@@ -4,7 +4,9 @@ import asyncio
 import contextlib
 import os
 
+from omabox.actions.transfers import Clipping
 from omabox.actions.windows import CloseWindow, Window
+from omabox.compositor.surfaces import Surfaces
 from omabox.elements.browser.page import Page
 from omabox.elements.targets import comes_true
 from omabox.errors import OmaboxError
@@ -16,13 +18,14 @@ from omabox.session.session import Session
 OPEN_TIMEOUT = 15.0
 CLOSE_TIMEOUT = 8.0
 SETTLE_TIMEOUT = 3.0
+MAX_ATTEMPTS = 4
 BROWSER_TITLES = ("Chromium", "Google Chrome")
 
 
 async def _dialogs(session: Session) -> list[Window]:
     def is_dialog(window: Window) -> bool:
         if window.pid == session.by_name.browser_pid:
-            return window.floating and not window.title.endswith(BROWSER_TITLES)
+            return not window.title.endswith(BROWSER_TITLES)
         return "portal" in window.app_class
 
     return list(filter(is_dialog, (await session.compositor.scene()).windows))
@@ -54,6 +57,10 @@ async def window_for(session: Session, page: Page) -> Window | None:
 
 
 async def cancel(session: Session, window: Window) -> None:
+    # A list of completions keeps its window from closing.
+    if Surfaces.read(session.compositor.published).popups(window, 1):
+        await bring_forward(session.compositor, window)
+        await press(session, "Escape")
     await close_window(session, CloseWindow(window.address))
 
 
@@ -67,21 +74,66 @@ async def type_into(session: Session, window: Window, text: str) -> None:
     await type_text(session.compositor, await session.compositor.keyboard.layout(), text, window=window.address)
 
 
-async def choose(session: Session, window: Window, path: str) -> None:
-    """Type a path and confirm it. One that ends in a slash is put before the name that the dialog suggests."""
-    await bring_forward(session.compositor, window)
-    if os.path.isdir(path) and not path.endswith("/"):
-        # While the dialog lists recent files, it takes no typed folder.
-        await press(session, "alt+Home")
-    await press(session, "ctrl+l", "Home" if path.endswith("/") else "ctrl+a")
-    watch = await Watch.begin(session.compositor, window.screen)
-    await type_into(session, window, path)
-    if not path.endswith("/"):
-        # This drops what the dialog has added to complete the name.
-        await press(session, "Delete")
-    # The dialog ignores Enter until it has looked the path up. A second Enter could go to whatever follows it.
+async def _await_still(session: Session, window: Window) -> None:
+    """Wait for the dialog to catch up. It drops keys as it changes its view, and Enter as it looks a path up."""
     with contextlib.suppress(TimeoutError):
-        await watch.settle(SETTLE_TIMEOUT)
+        async with asyncio.timeout(SETTLE_TIMEOUT):
+            await (await Watch.begin(session.compositor, window.screen, window.region)).still()
+
+
+async def _read_field(session: Session) -> str:
+    """Return what the dialog's field holds, by selecting it. Chromium's own dialog is not on the accessibility bus."""
+    clipboard, held = session.compositor.clipboard, ""
+
+    async def is_selected() -> bool:
+        nonlocal held
+        with contextlib.suppress(OmaboxError, TimeoutError):
+            async with asyncio.timeout(SETTLE_TIMEOUT):
+                held = os.fsdecode((await clipboard.get(primary=True)).data)
+        return bool(held)
+
+    await clipboard.set(Clipping("text/plain", b""), primary=True)
+    await press(session, "End", "ctrl+a")
+    await comes_true(is_selected, SETTLE_TIMEOUT)
+    return held
+
+
+async def _focus_field(session: Session, window: Window) -> None:
+    await bring_forward(session.compositor, window)
+    await _await_still(session, window)
+    # While the dialog lists recent files, it takes no typed folder.
+    await press(session, "alt+Home", "ctrl+l")
+    await _await_still(session, window)
+
+
+async def suggested_name(session: Session, window: Window) -> str:
+    """Return the name that a dialog for saving proposes, or an empty string."""
+    await bring_forward(session.compositor, window)
+    await _await_still(session, window)
+    return await _read_field(session)
+
+
+async def _type_path(session: Session, window: Window, path: str) -> None:
+    held = ""
+    for _ in range(MAX_ATTEMPTS):
+        if held.startswith(path):
+            # The dialog has completed the name.
+            await press(session, "End", *["BackSpace"] * (len(held) - len(path)))
+        else:
+            # It completes only at the end of its field, and garbles fast typing when it does. So a star follows.
+            await press(session, "ctrl+a", "asterisk", "Home")
+            await type_into(session, window, path)
+            await press(session, "End", "BackSpace")
+        await _await_still(session, window)
+        held = await _read_field(session)
+        if held == path or (held == f"{path}/" and os.path.isdir(path)):
+            return
+    raise OmaboxError(f"the file dialog holds {held[:200]!r} after {path!r} was typed", hint="look with `omabox shot`")
+
+
+async def choose(session: Session, window: Window, path: str) -> None:
+    await _focus_field(session, window)
+    await _type_path(session, window, path)
     await press(session, "Return")
 
     async def has_closed() -> bool:

@@ -93,8 +93,8 @@ async def text(session: Session, action: BrowserText) -> PageText:
             whole, facts = await documents.capture(page_action.page, documents.TEXT_STYLES), await handle.run("facts")
             is_field = facts["holdsItsText"] or facts["kind"] == "select"
             if is_field and (value := await handle.run("value")):
-                if value.get("isDrawn"):
-                    session.notices.append("a code editor draws only the lines in view; scroll it for any others")
+                if value.get("isPartial"):
+                    session.notices.append("the editor draws only the lines near its view; scroll it for the others")
                 if value["password"]:
                     hint = "`omabox browser snapshot` says whether it is filled"
                     raise OmaboxError(f"{handle.what} holds a password", hint=hint)
