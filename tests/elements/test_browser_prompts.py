@@ -1,5 +1,6 @@
 """Chromium's own prompts are reported and answered as a page's dialogs are, and its PDFs are read."""
 
+import shutil
 import ssl
 import subprocess
 
@@ -8,6 +9,7 @@ from harness import PATIENCE
 from servers import Pages, serving
 
 from omabox import OmaboxError
+from omabox.system import box_paths
 
 pytestmark = pytest.mark.xdist_group("pages")
 
@@ -64,7 +66,23 @@ def test_a_permission_and_any_other_prompt_is_answered(visit):
     assert browser.dialog("dismiss").dialog is None
 
 
-def test_file_pickers_take_and_save_files_and_none_is_left_open(visit, page_host):
+@pytest.fixture(params=["the portal's dialog", "Chromium's dialog"])
+def either_dialog(request, page_host, visit):
+    """Without a session bus Chromium finds no portal, as in a container."""
+    if request.param == "the portal's dialog":
+        yield
+        return
+    box, shim = page_host.box, f"{box_paths.SHIMS}/chromium"
+    launcher = f'#!/bin/sh\nDBUS_SESSION_BUS_ADDRESS=disabled: exec {shutil.which("chromium")} "$@"\n'
+    box.run(["install", "/dev/stdin", shim], input=launcher, check=True)
+    visit("").close()
+    yield
+    box.run(["rm", shim], check=True)
+    box.browser.close()
+
+
+def test_file_pickers_take_and_save_files_and_none_is_left_open(either_dialog, visit, page_host):
+    page_host.box.run(["rm", "-f", "/home/box/Downloads/a.txt"], check=True)
     browser = visit("""<p id=out></p>
         <button onclick="showOpenFilePicker().then(async ([file]) => out.append(await (await file.getFile()).text()))"
           >Open</button>

@@ -159,6 +159,9 @@ def test_a_selection_is_reached_from_any_other(visit):
         <input role=combobox aria-label=Fruit aria-expanded=false id=fruit onkeydown="fruits.hidden = false">
         <ul role=listbox id=fruits hidden onclick="fruit.value = event.target.innerText; this.hidden = true">
           <li role=option>Fig</ul>
+        <input role=combobox aria-label=State aria-controls=states id=state value=Texas aria-expanded=true
+          oninput="states.firstChild.innerText = this.value == 'Ohio' ? 'Ohio' : 'Texas'">
+        <div role=grid id=states onclick="note(event.target.innerText)"><div role=gridcell>Texas</div></div>
         <select aria-label=Stubborn onchange="fetch('/').then(() => this.value = 'A')"><option>A<option>B</select>""")
 
     def chosen():
@@ -171,6 +174,10 @@ def test_a_selection_is_reached_from_any_other(visit):
     assert 'option "Large" [selected]' in lines(browser)
     browser.select("Fruit", "Fig")
     assert browser.text("Fruit") == "Fig"
+    browser.select("State", "Ohio")
+    with pytest.raises(OmaboxError, match='no option "Utah"'):
+        browser.select("State", "Utah", **AT_ONCE)
+    assert (browser.eval("log"), browser.text("State")) == (["Ohio"], "Ohio")
     with pytest.raises(OmaboxError, match="does not show it as chosen"):
         browser.select("Broken", "Never")
     with pytest.raises(OmaboxError, match='changed combobox "Stubborn" to "A"'):
@@ -209,17 +216,20 @@ def test_fill_sets_sliders_of_either_kind(visit):
 
 
 def test_a_real_sortable_list_takes_a_drop_on_either_side(visit, site, tmp_path):
-    script = 'import Sortable from "sortablejs"; Sortable.create(list)'
+    script = 'import Sortable from "sortablejs"; window.sortable = Sortable.create(list)'
     browser = visit("<ul id=list style=line-height:40px><li>A<li>B<li>C<li>D</ul>" + bundled(site, tmp_path, script))
     assert not browser.drag("A", "C", side="after").no_effect
     assert browser.text().split() == list("BCAD")
     browser.drag("D", "B", side="before")
     assert browser.text().split() == list("DBCA")
+    browser.eval("sortable.option('disabled', true)")
+    with pytest.raises(OmaboxError, match="not just after"):
+        browser.drag("D", "A", side="after")
 
 
 def test_a_range_of_text_is_selected(visit):
     browser = visit("""<p>One <b>two</b>
-          three (two)</p><textarea aria-label=Note>alpha beta</textarea>
+          three (two)</p><textarea aria-label=Note onmouseup=log.push(1)>alpha beta</textarea>
         <div contenteditable aria-label=Doc>red fox</div>
         <p style=user-select:none>Protected""")
     browser.select_text("e two thr")
@@ -229,6 +239,7 @@ def test_a_range_of_text_is_selected(visit):
     browser.select_text("two", occurrence=1)
     assert browser.eval("getSelection().anchorNode.data.includes('(two)')") is True
     browser.select_text("beta", target="Note")
+    assert browser.eval("log") == [1]
     browser.press("x")
     browser.select_text("fox", target="Doc")
     browser.press("ctrl+b")

@@ -1,11 +1,13 @@
 """Choosing options and ticking boxes, from whatever state they are in."""
 
 import contextlib
+from collections.abc import Awaitable, Callable
 
 from omabox.actions.elements import quoted
 from omabox.elements import targets
-from omabox.elements.browser import input, keys, reading
+from omabox.elements.browser import fields, input, keys, reading
 from omabox.elements.browser.browser import Browser
+from omabox.elements.browser.documents import Document
 from omabox.elements.browser.finding import handle_of
 from omabox.elements.browser.following import GRACE, ReadBack, unless_interrupted
 from omabox.elements.browser.handles import Handle
@@ -128,6 +130,7 @@ class _Chooser:
         self._unrelated: set[object] = set()
         self._control: Node | None = None
         self._nodes: list[Node] = []
+        self._document: Document
         self._has_opened = False
         # The names of the clicked options whose choice the control can be expected to show.
         self._to_confirm: list[str] = []
@@ -138,7 +141,7 @@ class _Chooser:
             raise self._handle.obstacle({"problem": "disabled"})
         own = set(walk([self._control] if self._control else []))
         if self._control and "expanded" in self._control.states:
-            own |= {node for node in self._nodes if node.role in ("option", "listbox") or "menuitem" in node.role}
+            own |= self._open_list()
         self._unrelated = {node.key for node in self._nodes if node not in own}
         try:
             for name in self._names:
@@ -158,8 +161,21 @@ class _Chooser:
             key, handle = node.key, self._handle
             return isinstance(key, Place) and (key.frame, key.node) == (handle.frame.id, handle.node_id)
 
-        self._nodes = list(walk(await reading.read(self._page)))
+        roots, layout = await reading.read_with_layout(self._page)
+        self._nodes = list(walk(roots))
+        self._document = next((each for each in layout.all_documents() if each.frame is self._handle.frame), layout)
         self._control = next(filter(is_control, self._nodes), None)
+
+    def _open_list(self) -> set[Node]:
+        """Return the nodes of the list that the control says it has opened, or else those of any list."""
+        document = self._document
+        control = document.index_of.get(self._handle.node_id, 0)
+        ids = (document.attribute(control, "aria-controls") or document.attribute(control, "aria-owns") or "").split()
+        lists = [index for each in ids for index in document.having({"id"}, each)]
+        places = {document.place(self._page, each) for index in lists for each in (index, *document.descendants(index))}
+        if places:
+            return {node for node in self._nodes if node.key in places}
+        return {node for node in self._nodes if node.role in ("option", "listbox") or "menuitem" in node.role}
 
     def _nodes_of_control(self) -> list[Node]:
         """Return what is inside the control, and what has appeared since it was opened."""
@@ -235,7 +251,25 @@ class _Chooser:
             and not self._is_multiple()
         ):
             raise _takes_one(self._handle)
-        await retry(click, self._timeout)
+        await self._read()
+        if not self._named(name) and self._is_searchable():
+            await self._search_for(name, click)
+        else:
+            await retry(click, self._timeout)
+
+    async def _search_for(self, name: str, click: Callable[[], Awaitable[None]]) -> None:
+        """Type the name into a control that lists only what fits its text. If that fails, put its text back."""
+        earlier = await self._handle.run("value")
+        await fields.fill(self._browser, self._handle, name, secret=False)
+        try:
+            await retry(click, self._timeout)
+        except NotYet:
+            await fields.fill(self._browser, self._handle, earlier["text"], secret=False)
+            raise
+
+    def _is_searchable(self) -> bool:
+        index = self._document.index_of.get(self._handle.node_id, 0)
+        return self._document.tag(index) == "INPUT" and self._document.attribute(index, "readonly") is None
 
     def _has_popup(self) -> bool:
         return self._has_opened or bool(self._control and self._control.role in ("combobox", "button"))

@@ -13,9 +13,9 @@ from omabox.elements.browser.page import Frame, Page, describe_exception
 from omabox.elements.targets import NotYet
 from omabox.errors import OmaboxError
 
-# The order matters only in that dom.js comes first.
 SOURCES = "\n".join(file.read_text() for file in sorted(Path(__file__).with_name("scripts").glob("*.js")))
 LIBRARY = f"""(() => {{
+const verbs = {{}}
 {SOURCES}
 globalThis.omaboxCall = (node, verb, args) => verbs[verb](targetOf(node), ...args)
 }})()"""

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 from collections.abc import Iterable
-from typing import Literal
 
 from msgspec import Raw
 
@@ -18,17 +17,14 @@ from omabox.elements.targets import NotYet
 from omabox.errors import OmaboxError
 
 BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
-DRAG_STEPS = 8
-# How far into a target a drop on its side is made, as a fraction of its size.
-EDGE = 0.1
 KEYS_AT_ONCE = 64
 
 
-def _mouse(page: Page, kind: str, spot: Params, **more: object) -> asyncio.Future[Raw]:
+def mouse(page: Page, kind: str, spot: Params, **more: object) -> asyncio.Future[Raw]:
     return page.send("Input.dispatchMouseEvent", type=f"mouse{kind}", x=spot["x"], y=spot["y"], **more)  # type: ignore[arg-type]
 
 
-async def _delivered(page: Page, replies: Iterable[asyncio.Future[Raw]]) -> None:
+async def delivered(page: Page, replies: Iterable[asyncio.Future[Raw]]) -> None:
     """Wait for the replies to input events. Input that opens a dialog or closes its page counts as delivered."""
     with contextlib.suppress(*INTERRUPTIONS):
         for reply in list(replies):
@@ -37,7 +33,7 @@ async def _delivered(page: Page, replies: Iterable[asyncio.Future[Raw]]) -> None
 
 async def hover(handle: Handle, *, enabled: bool = False) -> Params:
     spot = await handle.spot(enabled=enabled)
-    await _delivered(handle.page, [_mouse(handle.page, "Moved", spot)])
+    await delivered(handle.page, [mouse(handle.page, "Moved", spot)])
     # Chromium learns where a frame is only once it has drawn it there.
     if handle.frame.parent and not await handle.run("hasPointer"):
         raise NotYet(f"the pointer does not reach {handle.what}", hint="look with `omabox shot`")
@@ -51,14 +47,14 @@ async def click(browser: Browser, handle: Handle, button: Button = "left", count
     await effects.watch(page, "pointer", handle)
     spot = await handle.spot(press=True)
     # Send the motion and the presses together: by itself, the motion would wait for the next frame.
-    replies = [_mouse(page, "Moved", spot, modifiers=modifiers)]
+    replies = [mouse(page, "Moved", spot, modifiers=modifiers)]
     for number in range(1, count + 1):
         common = {"button": button, "clickCount": number, "modifiers": modifiers}
         replies += [
-            _mouse(page, "Pressed", spot, buttons=BUTTON_BITS[button], **common),
-            _mouse(page, "Released", spot, **common),
+            mouse(page, "Pressed", spot, buttons=BUTTON_BITS[button], **common),
+            mouse(page, "Released", spot, **common),
         ]
-    await _delivered(page, replies)
+    await delivered(page, replies)
     verdict = await unless_interrupted(browser, page, handle.run("clickVerdict"))
     hint = "look with `omabox shot`"
     if verdict == "missed":
@@ -72,7 +68,7 @@ async def click(browser: Browser, handle: Handle, button: Button = "left", count
 
 
 async def wheel(page: Page, spot: Params, across: float, down: float) -> None:
-    await _delivered(page, [_mouse(page, "Moved", spot), _mouse(page, "Wheel", spot, deltaX=across, deltaY=down)])
+    await delivered(page, [mouse(page, "Moved", spot), mouse(page, "Wheel", spot, deltaX=across, deltaY=down)])
     # Chromium's compositor thread scrolls first, and the page gets the scroll event with a later frame.
     await next_frames(page)
 
@@ -80,13 +76,13 @@ async def wheel(page: Page, spot: Params, across: float, down: float) -> None:
 async def next_frames(page: Page) -> None:
     frames = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
     world = await world_of(page, page.frames[page.target])
-    await _delivered(page, [page.send("Runtime.evaluate", expression=frames, contextId=world, awaitPromise=True)])
+    await delivered(page, [page.send("Runtime.evaluate", expression=frames, contextId=world, awaitPromise=True)])
 
 
 async def send_keys(page: Page, events: list[Params]) -> None:
     for start in range(0, len(events), KEYS_AT_ONCE):
         page.check_responsive()
-        await _delivered(
+        await delivered(
             page, (page.send("Input.dispatchKeyEvent", **event) for event in events[start : start + KEYS_AT_ONCE])
         )
 
@@ -102,53 +98,4 @@ async def replace_selection(page: Page, text: str) -> None:
         page.send("Input.insertText", text=text),
         page.send("Input.dispatchKeyEvent", **up),
     ]
-    await _delivered(page, replies)
-
-
-def _side_of(spot: Params, start: Params, side: Literal["before", "after"]) -> Params:
-    """Return a point near the target's edge, along the axis on which the drag comes."""
-    fraction = EDGE if side == "before" else 1 - EDGE
-    is_in_a_row = spot["top"] <= start["y"] <= spot["top"] + spot["height"]
-    if is_in_a_row:
-        return {"x": spot["left"] + spot["width"] * fraction, "y": spot["y"]}
-    return {"x": spot["x"], "y": spot["top"] + spot["height"] * fraction}
-
-
-async def drag(source: Handle, destination: Handle, side: Literal["before", "after"] | None) -> None:
-    page, held = source.page, {"button": "left", "buttons": 1}
-    await destination.spot(enabled=False)
-    at = start = await hover(source, enabled=True)
-    await source.run("watchDrag", *([destination] if destination.frame is source.frame else []))
-    # Otherwise an HTML drag would go to Hyprland, whose pointer is elsewhere.
-    await page.call("Input.setInterceptDrags", enabled=True)
-
-    async def move(spot: Params, kind: str = "dragOver") -> Params:
-        if data := page.activity.drag:
-            await _delivered(
-                page, [page.send("Input.dispatchDragEvent", type=kind, x=spot["x"], y=spot["y"], data=data)]
-            )
-            # Unlike a mouse event, this is not paced by frames, and sortable lists ignore one that comes too soon.
-            await next_frames(page)
-        else:
-            await _delivered(page, [_mouse(page, "Moved", spot, **held)])
-        return spot
-
-    try:
-        await _delivered(page, [_mouse(page, "Pressed", start, clickCount=1, **held)])
-        for nudge in (6, 12):
-            at = await move({"x": start["x"] + nudge, "y": start["y"]})
-        end = await destination.spot(enabled=False)
-        if side:
-            end = _side_of(end, start, side)
-        await move(at, "dragEnter")
-        for step in range(1, DRAG_STEPS + 1):
-            at = await move({axis: start[axis] + (end[axis] - start[axis]) * step / DRAG_STEPS for axis in "xy"})
-        await move(end)
-        await move(end, "drop")
-        page.activity.drag = None
-    finally:
-        if data := page.activity.drag:
-            page.send("Input.dispatchDragEvent", type="dragCancel", x=0, y=0, data=data)
-        released = _mouse(page, "Released", at, button="left", clickCount=1)
-        page.send("Input.setInterceptDrags", enabled=False)
-    await _delivered(page, [released])
+    await delivered(page, replies)

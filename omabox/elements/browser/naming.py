@@ -65,6 +65,9 @@ def icon_name(document: Document, index: int) -> str:
     tag = document.tag(index)
     if tag in SHAPES and (fill := document.attribute(index, "fill")) not in (None, "none", "currentColor"):
         return f"{fill} {tag}"
+    colour = BACKGROUND.search(document.attribute(index, "style") or "")
+    if colour and tag not in ("INPUT", "IMG") and not document.child_elements(index):
+        return colour[1].strip(" ;")
     sources = [document.attribute(index, name) or "" for name in ("data-icon", "icon", "data-lucide")]
     if tag == "use":
         sources.append(
@@ -74,10 +77,7 @@ def icon_name(document: Document, index: int) -> str:
         sources.append(next(filter(None, found.groups())))
     if tag == "IMG":
         sources.append(_file_stem(document.attribute(index, "src")))
-    if words := next(filter(None, map(_words, sources)), None):
-        return " ".join(words[:MAX_WORDS])
-    colour = None if tag == "INPUT" else BACKGROUND.search(document.attribute(index, "style") or "")
-    return colour[1].strip(" ;") if colour else ""
+    return " ".join(next(filter(None, map(_words, sources)), [])[:MAX_WORDS])
 
 
 def hint_for(document: Document, index: int) -> str:

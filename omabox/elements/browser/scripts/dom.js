@@ -1,7 +1,5 @@
 // What the other scripts share. All of them are joined, and run once for each document, in an isolated world.
-
-// The functions that Python calls. Each takes the result of `targetOf`, and then its own arguments.
-const verbs = {}
+// They add the functions that Python calls to `verbs`. Each takes the result of `targetOf`, then its own arguments.
 
 // A form's fields hide its own properties, as <input name=id> does. These go around them.
 const get = (node, name) => Reflect.get(Object.getPrototypeOf(node), name, node)

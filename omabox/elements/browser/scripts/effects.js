@@ -76,25 +76,3 @@ verbs.hadEffect = async () => {
   effects?.stop.abort()
   return changed
 }
-
-let arrangement = null
-
-// A drag that is abandoned changes the page too, for a moment. So only the result is compared.
-function arrangementOf(own, destination) {
-  const { x, y, width, height } = boxOf(own), frame = boxOf(document.documentElement)
-  const place = [x - frame.x, y - frame.y, width, height].map(Math.round)
-  const around = [get(own, "parentNode"), get(own, "previousElementSibling"), get(rootOf(own), "textContent") ?? shownText(document.documentElement)]
-  return [...place, ...around, attribute(destination, "class"), get(destination, "childElementCount")]
-}
-
-verbs.watchDrag = ({ own }, destination = null) => {
-  arrangement?.stop.abort()
-  const other = destination ? targetOf(destination).own : own
-  const watched = (arrangement = { other, before: arrangementOf(own, other), stop: new AbortController() })
-  listen(["drop", "input"], watched.stop, () => (watched.wasTaken = true))
-}
-
-verbs.wasMoved = ({ own }) => {
-  arrangement.stop.abort()
-  return Boolean(arrangement.wasTaken) || !areSame(arrangement.before, arrangementOf(own, arrangement.other))
-}

@@ -52,7 +52,8 @@ function findPoint(target, part) {
   let cover = null, secondBest = null
   for (const [area, box] of areasOf(target, part)) {
     for (const [x, y] of pointsIn(area)) {
-      const hit = elementAt(target.own, x, y), inner = innerControl(target, hit)
+      const top = elementAt(target.own, x, y)
+      const hit = isDragged(top) ? target.own : top, inner = innerControl(target, hit)
       const spot = { x, y, left: box.left, top: box.top, width: box.width, height: box.height }
       const role = attribute(target.own, "role")
       if (!standsFor(target, hit) || (inner && role && attribute(inner, "role") === role)) cover ??= hit
@@ -104,6 +105,9 @@ function watchClick(target, spot) {
     if (watched.verdict === "lost") {
       watched.verdict = reaches(event) ? "pressed" : "missed"
       changesAtPress = changeCount()
+    } else if (watched.verdict === "pressed" && event.type === "mousedown") {
+      // What was under the pointer has been drawn anew since pointerdown, so no click will follow.
+      if (!reaches(event) && standsFor(target, elementAt(own, spot.x, spot.y))) watched.verdict = "missed"
     } else if (watched.verdict === "pressed" && RELEASES.includes(event.type)) {
       watched.verdict = reaches(event) ? "hit" : judgeRelease()
     }

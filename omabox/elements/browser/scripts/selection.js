@@ -32,8 +32,7 @@ function selectBetween(starts, start, end) {
   getSelection().setBaseAndExtent(first, start - firstStart, last, end - lastStart)
   const element = targetOf(last).own
   call(element, "scrollIntoView", { block: "nearest", behavior: "instant" })
-  // Pages offer their tools for a selection when the mouse button is let go.
-  call(element, "dispatchEvent", new MouseEvent("mouseup", { bubbles: true, composed: true }))
+  return element
 }
 
 verbs.selectText = (target, wanted, occurrence) => {
@@ -47,14 +46,17 @@ verbs.selectText = (target, wanted, occurrence) => {
   const found = occurrencesOf(wanted, text)
   if (occurrence === null ? found.length !== 1 : occurrence >= found.length) return { count: found.length }
   const [start, end] = found[occurrence ?? 0]
+  let element = control
   if (isField) {
     control.focus()
     if (control.selectionStart !== null) control.setSelectionRange(start, end)
     else if (wanted === null) control.select()
     else return { refused: true }
   } else {
-    selectBetween(starts, start, end)
+    element = selectBetween(starts, start, end)
   }
+  // Pages offer their tools for a selection when the mouse button is let go.
+  call(element, "dispatchEvent", new MouseEvent("mouseup", { bubbles: true, composed: true }))
   return { text: text.slice(start, end) }
 }
 

@@ -18,6 +18,8 @@ from omabox.session.session import Session
 OPEN_TIMEOUT = 15.0
 CLOSE_TIMEOUT = 8.0
 SETTLE_TIMEOUT = 3.0
+# An empty field never gives a selection.
+SELECTION_TIMEOUT = 1.0
 MAX_ATTEMPTS = 4
 BROWSER_TITLES = ("Chromium", "Google Chrome")
 
@@ -94,7 +96,7 @@ async def _read_field(session: Session) -> str:
 
     await clipboard.set(Clipping("text/plain", b""), primary=True)
     await press(session, "End", "ctrl+a")
-    await comes_true(is_selected, SETTLE_TIMEOUT)
+    await comes_true(is_selected, SELECTION_TIMEOUT)
     return held
 
 
@@ -133,8 +135,11 @@ async def _type_path(session: Session, window: Window, path: str) -> None:
 
 async def choose(session: Session, window: Window, path: str) -> None:
     await _focus_field(session, window)
+    has_name = window.pid == session.by_name.browser_pid and bool(await _read_field(session))
     await _type_path(session, window, path)
-    await press(session, "Return")
+    # In the dialog that Chromium draws itself, Enter cancels.
+    own_key = "alt+o" if os.path.lexists(path) and not has_name else "alt+s"
+    await press(session, own_key if window.pid == session.by_name.browser_pid else "Return")
 
     async def has_closed() -> bool:
         dialogs = await _dialogs(session)

@@ -14,7 +14,18 @@ from omabox.actions.browser import (
     BrowserType,
     Outcome,
 )
-from omabox.elements.browser import choices, effects, fields, finding, following, handles, input, keyboard, keys
+from omabox.elements.browser import (
+    choices,
+    dragging,
+    effects,
+    fields,
+    finding,
+    following,
+    handles,
+    input,
+    keyboard,
+    keys,
+)
 from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.following import ReadBack
 from omabox.elements.browser.handles import Handle
@@ -112,17 +123,19 @@ async def drag(session: Session, action: BrowserDrag) -> Outcome:
     async with acting_on_page(session, action) as page_action:
         browser, page = page_action.browser, page_action.page
 
-        async def attempt() -> Handle:
+        async def attempt() -> tuple[Handle, Handle]:
             source = await page_action.find()
             # A role that only narrows the names applies to both.
             onto = Query(action.onto, action.role if action.target else None)
-            await input.drag(source, await finding.find(page, browser.refs, onto), action.side)
-            return source
+            destination = await finding.find(page, browser.refs, onto)
+            await dragging.drag(source, destination, action.side)
+            return source, destination
 
-        source = await page_action.retry(attempt)
-        outcome = await page_action.outcome(LOAD_TIMEOUT)
-        if not (outcome.lines() or page.activity.has_requests):
-            outcome.no_effect = await following.unless_interrupted(browser, page, source.run("wasMoved")) is False
+        source, destination = await page_action.retry(attempt)
+        await following.settle(browser, page, LOAD_TIMEOUT)
+        had_effect = await dragging.had_effect(browser, source, destination, action.side)
+        outcome = await page_action.report()
+        outcome.no_effect = not (had_effect or outcome.lines() or page.activity.has_requests)
         return outcome
 
 
