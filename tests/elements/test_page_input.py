@@ -162,6 +162,7 @@ def test_a_selection_is_reached_from_any_other(visit):
         <input role=combobox aria-label=State aria-controls=states id=state value=Texas aria-expanded=true
           oninput="states.firstChild.innerText = this.value == 'Ohio' ? 'Ohio' : 'Texas'">
         <div role=grid id=states onclick="note(event.target.innerText)"><div role=gridcell>Texas</div></div>
+        <div onclick="dead.hidden = false">Plain</div><div id=dead hidden><p>Nothing</div>
         <select aria-label=Stubborn onchange="fetch('/').then(() => this.value = 'A')"><option>A<option>B</select>""")
 
     def chosen():
@@ -178,6 +179,8 @@ def test_a_selection_is_reached_from_any_other(visit):
     with pytest.raises(OmaboxError, match='no option "Utah"'):
         browser.select("State", "Utah", **AT_ONCE)
     assert (browser.eval("log"), browser.text("State")) == (["Ohio"], "Ohio")
+    with pytest.raises(OmaboxError, match="nothing changed"):
+        browser.select("Plain", "Nothing")
     with pytest.raises(OmaboxError, match="does not show it as chosen"):
         browser.select("Broken", "Never")
     with pytest.raises(OmaboxError, match='changed combobox "Stubborn" to "A"'):

@@ -6,7 +6,6 @@ import os
 
 from omabox.actions.transfers import Clipping
 from omabox.actions.windows import CloseWindow, Window
-from omabox.compositor.surfaces import Surfaces
 from omabox.elements.browser.page import Page
 from omabox.elements.targets import comes_true
 from omabox.errors import OmaboxError
@@ -59,10 +58,6 @@ async def window_for(session: Session, page: Page) -> Window | None:
 
 
 async def cancel(session: Session, window: Window) -> None:
-    # A list of completions keeps its window from closing.
-    if Surfaces.read(session.compositor.published).popups(window, 1):
-        await bring_forward(session.compositor, window)
-        await press(session, "Escape")
     await close_window(session, CloseWindow(window.address))
 
 
@@ -97,6 +92,8 @@ async def _read_field(session: Session) -> str:
     await clipboard.set(Clipping("text/plain", b""), primary=True)
     await press(session, "End", "ctrl+a")
     await comes_true(is_selected, SELECTION_TIMEOUT)
+    # This closes the list of completions, which takes the dialog's keys and keeps it from closing.
+    await press(session, "Left")
     return held
 
 
@@ -135,10 +132,12 @@ async def _type_path(session: Session, window: Window, path: str) -> None:
 
 async def choose(session: Session, window: Window, path: str) -> None:
     await _focus_field(session, window)
-    has_name = window.pid == session.by_name.browser_pid and bool(await _read_field(session))
+    # Only a dialog for saving suggests a name.
+    if os.path.isfile(path) and await _read_field(session):
+        raise OmaboxError(f"{path} exists, and saving would replace it", hint="give another path")
     await _type_path(session, window, path)
     # In the dialog that Chromium draws itself, Enter cancels.
-    own_key = "alt+o" if os.path.lexists(path) and not has_name else "alt+s"
+    own_key = "alt+o" if os.path.lexists(path) else "alt+s"
     await press(session, own_key if window.pid == session.by_name.browser_pid else "Return")
 
     async def has_closed() -> bool:
@@ -147,7 +146,7 @@ async def choose(session: Session, window: Window, path: str) -> None:
             return True
         if question := next((each for each in dialogs if each.active and each.address != window.address), None):
             await cancel(session, question)
-            raise OmaboxError(f"the file dialog refused {path!r}, or would replace it", hint="give another path")
+            raise OmaboxError(f"the file dialog refused {path!r}", hint="give another path")
         return False
 
     if not await comes_true(has_closed, CLOSE_TIMEOUT):

@@ -15,6 +15,7 @@ from omabox.actions.browser import (
     Outcome,
 )
 from omabox.elements.browser import (
+    checks,
     choices,
     dragging,
     effects,
@@ -103,7 +104,7 @@ async def select(session: Session, action: BrowserSelect) -> Outcome:
 @redacting_handler
 async def check(session: Session, action: BrowserCheck) -> Outcome:
     return await act(
-        session, action, lambda browser, handle: choices.check(browser, handle, on=not action.off), CHECKABLES
+        session, action, lambda browser, handle: checks.check(browser, handle, on=not action.off), CHECKABLES
     )
 
 
