@@ -41,7 +41,7 @@ ABOUT = {
     "box": "Your box starts on first use.",
 }
 # Left out of a signature when more than this share of a tool's operations take them.
-COMMON = ("timeout", "tab", "role", "screen", "window", "wait")
+COMMON = ("timeout", "tab", "role", "within", "nth", "id", "screen", "window", "wait")
 COMMON_SHARE = 0.4
 # To keep the list short, these have only their signatures in it. `do=help` describes them too.
 SELF_EXPLANATORY = {

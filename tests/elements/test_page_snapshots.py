@@ -14,7 +14,7 @@ def test_what_cannot_be_seen_is_left_out(visit):
           <p style=position:fixed;bottom:0>Escapes</div>
         <input aria-label=Trap style=position:absolute;left:-9999px><p style=font-size:0>Tiny
         <p style=position:absolute;width:1px;height:1px;overflow:hidden>For readers</p>
-        <style>.row button { opacity: 0 } .row:hover button { opacity: 1 }</style>
+        <style>.row button { opacity: 0 } .row:is(:hover, :focus-within) button { opacity: 1 }</style>
         <div class=row>Row <button onclick=note('edit')>Edit</button></div>
         <div id=list style=height:30px;overflow:auto><p>Scrolled<p style=margin-top:900px>End</div>
         <script>list.scrollTop = 999</script>""")
