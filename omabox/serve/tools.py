@@ -47,7 +47,10 @@ COMMON_SHARE = 0.4
 SELF_EXPLANATORY = {
     "input": {"drag", "hold_keys"},
     "run": {"stop_job"},
-    "browser": {"open", "back", "forward", "reload", "text", "click", "hover", "select", "check", "console", "switch"},
+    "browser": {
+        *("open", "back", "forward", "reload", "snapshot", "text", "click", "hover", "select", "check", "scroll"),
+        *("shot", "console", "switch", "viewport"),
+    },
     "widget": {"snapshot", "click", "hover", "drag", "check", "select"},
     "wait": {"job", "still", "window", "layer", "text"},
     "desktop": {"focus_window", "close_window", "hyprctl", "set_screen", "restart_shell", "set_theme"},

@@ -187,6 +187,17 @@ def test_a_selection_is_reached_from_any_other(visit):
         browser.select("Stubborn", "B")
 
 
+def test_a_list_that_hides_its_page_is_closed_and_tags_count_as_chosen(visit):
+    browser = visit(f"""<script>show = on => {{ box.ariaExpanded = page.ariaHidden = on; list.hidden = !on }}
+          onkeydown = event => event.key == "Escape" && show(false)</script>
+        <div id=page><button role=combobox id=box aria-label=Many onclick=show(true)>Ham</button></div>
+        <ul role=listbox id=list hidden aria-multiselectable=true onclick="{TOGGLE_OPTION}"><li role=option>Ham</ul>
+        <div><span>Fig</span><input role=combobox aria-label=Tags></div>""")
+    browser.select("Many", "Ham")
+    assert browser.eval("[list.hidden, list.firstChild.ariaSelected]") == [True, "true"]
+    browser.select("Tags", "Fig", **AT_ONCE)
+
+
 def test_a_box_is_checked_from_any_state(visit):
     cycle = "this.ariaChecked = {false: 'mixed', mixed: 'true', true: 'false'}[this.ariaChecked]"
     browser = visit(f"""<div role=checkbox aria-checked=mixed onclick="{cycle}">Three</div>

@@ -12,6 +12,7 @@ def test_what_cannot_be_seen_is_left_out(visit):
         <div style=visibility:hidden onclick=1>Invisible</div>
         <div style=height:0;overflow:hidden><a href=#>Folded</a><input aria-label=Inside>
           <p style=position:fixed;bottom:0>Escapes</div>
+        <div aria-hidden=true><input class=behind><button onclick=1></button></div>
         <input aria-label=Trap style=position:absolute;left:-9999px><p style=font-size:0>Tiny
         <p style=position:absolute;width:1px;height:1px;overflow:hidden>For readers</p>
         <style>.row button { opacity: 0 } .row:is(:hover, :focus-within) button { opacity: 1 }</style>
@@ -30,7 +31,8 @@ def test_values_are_as_they_are_displayed(visit):
     browser = visit("""<input type=number aria-label=Price value=1.50><input type=number aria-label=Big value=123456789>
         <div role=slider aria-label=Day aria-valuenow=2 aria-valuetext=Tuesday tabindex=0>o</div>
         <div role=spinbutton aria-label=Sum aria-valuenow=12345678.9 tabindex=0>o</div>
-        <select aria-label=Land><option value=no>Norway</select><textarea aria-label=Note>a</textarea>""")
+        <select aria-label=Land><option value=no>Norway</select><textarea aria-label=Note>a</textarea>
+        <input role=spinbutton aria-label=Empty>""")
     assert lines(browser, interactive=True) == [
         'spinbutton "Price" value="1.50"',
         'spinbutton "Big" value="123456789"',
@@ -38,6 +40,7 @@ def test_values_are_as_they_are_displayed(visit):
         'spinbutton "Sum" value="12345678.9"',
         'combobox "Land" value="Norway" [collapsed]',
         'textbox "Note" value="a" [multiline]',
+        'spinbutton "Empty"',
     ]
 
 

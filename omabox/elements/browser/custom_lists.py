@@ -138,7 +138,8 @@ class CustomList:
     async def _close(self) -> None:
         if self._has_opened:
             await self._read()
-            if "expanded" in self._control.states:
+            # A modal list hides its control from the accessibility tree.
+            if "expanded" in self._control.states or self._attribute("aria-expanded") == "true":
                 await input.send_keys(self._page, keys.for_combo("Escape"))
 
     async def _choose_one(self, name: str) -> None:
@@ -151,6 +152,9 @@ class CustomList:
             await self._open()
         if self._named(name) or not self._is_searchable():
             await retry(lambda: self._click_named(name), self._timeout)
+            return
+        # One that shows its choices as tags no longer lists them.
+        if normalize_name(name) in map(normalize_name, await self._handle.run("textsAround")):
             return
         # It lists only what fits its text.
         earlier = self._control.value or ""
@@ -211,7 +215,7 @@ class CustomList:
         if any(is_chosen(option) or "current" in option.states for option in options):
             return True
         # A menu that has taken the click and closed leaves no other sign of it.
-        if not options and self._control.role != "combobox":
+        if not options and "combobox" not in (self._control.role, self._attribute("role")):
             return True
-        shown = " ".join([self._control.value or "", self._control.name, await self._handle.run("textAround")])
+        shown = " ".join([self._control.value or "", self._control.name, *await self._handle.run("textsAround")])
         return self._has_popup() and normalize_name(name) in normalize_name(shown)

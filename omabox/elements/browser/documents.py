@@ -146,6 +146,8 @@ class Document:
     def having(self, names: Collection[str], value: str) -> list[int]:
         """Return the elements on which one of these attributes has the value."""
         wanted = self.string_index(value)
+        if wanted is None:
+            return []
         candidates = (index for index, pairs in enumerate(self.nodes.attributes) if wanted in pairs)
         return [index for index in candidates if any(self.attribute(index, name) == value for name in names)]
 

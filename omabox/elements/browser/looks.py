@@ -10,6 +10,7 @@ from omabox.elements.browser.documents import ELEMENT_NODE, Document
 POINTING_CURSOR = re.compile("pointer|grab|move|.*-resize")
 EDITOR_CLASSES = {"monaco-editor", "cm-editor", "CodeMirror", "ace_editor"}
 EDITOR_LINE_CLASSES = {"view-line", "cm-line", "CodeMirror-line", "ace_line"}
+CONTROL_TAGS = {"A", "BUTTON", "INPUT", "SELECT", "TEXTAREA"}
 # These have no children, and are either in the accessibility tree or mean nothing.
 NEVER_ICONS = {"INPUT", "BR", "HR", "IMG", "TD", "TH", "OPTION", "TEXTAREA", "IFRAME", "CANVAS", "::marker"}
 
@@ -34,6 +35,16 @@ class Looks:
     def is_shown(self, index: int) -> bool:
         return self._document.style(index, "visibility") == "visible"
 
+    @cached_property
+    def behind_a_modal(self) -> set[int]:
+        """Return the nodes that the page has put out of use. A page also hides single icons so, but never controls."""
+        document, nodes = self._document, set[int]()
+        for index in document.having({"aria-hidden"}, "true"):
+            below = document.descendants(index)
+            if index not in nodes and any(document.tag(each) in CONTROL_TAGS for each in below):
+                nodes.update([index, *below])
+        return nodes
+
     def bare_icons(self) -> list[int]:
         """Return the empty elements that are drawn as an icon, a swatch or a handle."""
         document, nodes = self._document, self._document.nodes
@@ -46,6 +57,8 @@ class Looks:
                 document.tag(each).startswith("::") for each in document.descendants(index)[:3]
             )
             if not is_empty or tag in NEVER_ICONS or min(document.bounds(index)[2:]) < 4 or not self.is_shown(index):
+                continue
+            if index in self.behind_a_modal:
                 continue
             if self.has_own_action(index) or naming.icon_name(document, index):
                 found.append(index)

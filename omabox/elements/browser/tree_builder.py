@@ -180,7 +180,7 @@ class TreeBuilder:
             is_field = node.role in FIELDS | CHECKABLES or document.tag(index) in ("INPUT", "SELECT")
             takes_text = node.role in ("textbox", "searchbox")
             node.unseen = not (is_field and sight.is_styled_control(document, index, takes_text=takes_text))
-        if not node.interactive and self._looks.is_shown(index):
+        if not node.interactive and self._looks.is_shown(index) and index not in self._looks.behind_a_modal:
             node.interactive = self._looks_clickable(index, properties, children, has_controls=has_controls)
             if node.role != "none" and document.style(index, "overflow-y") in ("auto", "scroll"):
                 node.states += ("scrollable",)
@@ -208,6 +208,8 @@ class TreeBuilder:
     ) -> bool:
         document = self._document
         tag = document.tag(index)
+        if not children and not min(document.bounds(index)[2:]):
+            return False
         if tag == "LABEL":
             # A label is the only way to click a hidden control. `_tidy` drops the label of a visible one.
             return not has_controls and (index in document.clickable or self._looks.hidden_input_of(index) is not None)
@@ -223,13 +225,14 @@ class TreeBuilder:
         if index >= 0 and node.role != "button":
             # The tree's numbers have only seven digits, and lose a form such as 1.50.
             if not isinstance(value, str) or node.role in ("slider", "spinbutton"):
-                given = document.input_value(index) or document.attribute(index, "aria-valuenow")
-                value = document.attribute(index, "aria-valuetext") or given or value
+                is_input = document.tag(index) == "INPUT"
+                given = document.input_value(index) if is_input else document.attribute(index, "aria-valuenow") or value
+                value = document.attribute(index, "aria-valuetext") or given
             if node.role == "textbox" and (drawn := self._looks.editor_text(index)) is not None:
                 value = drawn
             if properties.get("multiline"):
                 node.states += ("multiline",)
-        if value not in (None, ""):
+        if value not in (None, "", "\n"):
             node.value = f"{value:.7g}" if isinstance(value, float) else str(value)
         if index >= 0 and (document.attribute(index, "type") or "").lower() == "password":
             node.states += ("password", "filled") if node.value else ("password",)
@@ -271,6 +274,7 @@ class TreeBuilder:
             or ((child.name or child.interactive) and not (labelled and normalize_name(child.name) in labelled))
         ]
         if node.role == "combobox":
+            merged = [child for child in merged if child.role != "text" or child.name != node.value]
             for option in merged:
                 option.interactive = False
         if has_controls:

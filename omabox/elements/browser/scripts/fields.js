@@ -170,10 +170,10 @@ verbs.select = (target, wanted) => {
   return { value: labels.join(", ") }
 }
 
-// Returns the text in and just around a control, where many show their choice. Its list of options is left out.
-verbs.textAround = ({ own }) => {
+// Returns the texts in and just around a control, where many show their choice. Its list of options is left out.
+verbs.textsAround = ({ own }) => {
   const hasOtherField = node => findAll(node, "select, [role=combobox]").some(each => each !== own && !holds(own, each) && isRendered(each))
   const around = ancestry(own).slice(0, 4).filter(node => node instanceof Element && !matches(node, "body, :root") && !hasOtherField(node))
   const isShown = text => isRendered(text.parentElement) && !closest(text.parentElement, "[role=option], [role=listbox]")
-  return [...textNodesIn(around.at(-1) ?? own)].filter(text => text.parentElement && isShown(text)).map(text => text.data).join("")
+  return [...textNodesIn(around.at(-1) ?? own)].filter(text => text.parentElement && isShown(text)).map(text => text.data)
 }
