@@ -126,6 +126,18 @@ def test_keys_go_to_their_target_or_nowhere(visit):
     assert browser.eval("log") == ["Os"]
 
 
+def test_a_dialog_that_cuts_typing_short_leaves_later_keys_alone(visit):
+    browser = visit("""<input aria-label=Warns oninput="alert('Careful'); other.focus()"><input id=other>
+        <input aria-label=Tags oninput="if (this.value.endsWith(',')) { this.before(this.value); this.value = '' }">""")
+    assert browser.fill("Warns", "a").dialog.kind == "alert"
+    browser.dialog("accept")
+    browser.press("b")
+    assert browser.text(id="other") == "b"
+    browser.type("Tags", "red,")
+    browser.type("Tags", "green,blue")
+    assert (browser.text(), browser.text("Tags")) == ("red,green,", "blue")
+
+
 def test_a_code_is_spread_over_its_boxes(visit):
     onward = "setTimeout(() => this.nextElementSibling?.focus())"
     browser = visit("<p>" + "".join(f'<input aria-label=D{n} maxlength=1 oninput="{onward}">' for n in range(3)))
@@ -190,7 +202,7 @@ def test_a_selection_is_reached_from_any_other(visit):
 def test_a_list_that_hides_its_page_is_closed_and_tags_count_as_chosen(visit):
     browser = visit(f"""<script>show = on => {{ box.ariaExpanded = page.ariaHidden = on; list.hidden = !on }}
           onkeydown = event => event.key == "Escape" && show(false)</script>
-        <div id=page><button role=combobox id=box aria-label=Many onclick=show(true)>Ham</button></div>
+        <div id=page><button role=combobox id=box aria-label=Many onclick=show(true)>None</button></div>
         <ul role=listbox id=list hidden aria-multiselectable=true onclick="{TOGGLE_OPTION}"><li role=option>Ham</ul>
         <div><span>Fig</span><input role=combobox aria-label=Tags></div>""")
     browser.select("Many", "Ham")

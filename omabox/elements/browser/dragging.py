@@ -102,7 +102,6 @@ async def had_effect(browser: Browser, source: Handle, destination: Handle, side
         return not result["missed"]
 
     await comes_true(has_landed, GRACE / 2)
-    await unless_interrupted(browser, source.page, source.run("endDrag"))
     if result["missed"]:
         problem = f"{source.what} was dropped, but is not just {side} {destination.what}"
         raise OmaboxError(problem, hint="see `omabox browser snapshot`")

@@ -151,7 +151,6 @@ async def _step_to(handle: Handle, text: str) -> ReadBack:
         await slider.press("Home" if wanted == low else "End")
     for lower, higher in (("PageDown", "PageUp"), ("ArrowDown", "ArrowUp"), ("ArrowLeft", "ArrowRight")):
         await slider.approach(wanted, lower, higher)
-    await handle.run("keysVerdict")
 
     async def read_back() -> None:
         now = (await handle.run("range"))["now"]

@@ -20,6 +20,7 @@ const verbs = {{}}
 globalThis.omaboxCall = (node, verb, args) => verbs[verb](targetOf(node), ...args)
 }})()"""
 CALL = "function (verb, ...args) { return omaboxCall(this instanceof Node ? this : document, verb, args) }"
+STOP_WATCHING = "omaboxCall(document, 'stopWatching', [])"
 GROUP = "omabox"
 
 
@@ -126,5 +127,9 @@ def describe_element(found: Params) -> str:
 
 
 def release(page: Page) -> None:
+    """Undo what an action has left in the page. A page that waits on a dialog does so once that is answered."""
+    for frame in page.frames.values():
+        if frame.world is not None:
+            page.send("Runtime.evaluate", frame.session, expression=STOP_WATCHING, contextId=frame.world)
     for session in {frame.session for frame in page.frames.values()}:
         page.send("Runtime.releaseObjectGroup", session, objectGroup=GROUP)

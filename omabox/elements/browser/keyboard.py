@@ -20,7 +20,6 @@ async def press(browser: Browser, handle: Handle, events: list[Params]) -> None:
 async def type_text(browser: Browser, handle: Handle, text: str, *, secret: bool) -> None:
     room = (await handle.check("focus", "text"))["room"]
     if not text:
-        await handle.run("keysVerdict")
         return
     await effects.watch(handle.page, "keys", handle)
     if room is not None and room < len(text):

@@ -187,12 +187,14 @@ class TreeBuilder:
             if node.interactive and document.tag(index) == "LABEL":
                 self._stand_for_hidden_input(node, index)
         if document.nodes.attributes[index] and (node.interactive or node.role in ("listitem", "columnheader")):
+            known = set(node.states)
             # What ARIA says goes before what a class suggests.
-            said = {"selected", "checked", "pressed"} & properties.keys() and {"selected", "checked"}
-            known = {*node.states, *(said or ()), *(("expanded", "collapsed") if "expanded" in properties else ())}
-            node.states += tuple(
-                each for each in dict.fromkeys(naming.states_in_markup(document, index)) if each not in known
-            )
+            if {"selected", "checked", "pressed"} & properties.keys():
+                known |= {"selected", "checked"}
+            if "expanded" in properties:
+                known |= {"expanded", "collapsed"}
+            suggested = dict.fromkeys(naming.states_in_markup(document, index))
+            node.states += tuple(state for state in suggested if state not in known)
 
     def _stand_for_hidden_input(self, node: Node, label: int) -> None:
         document, field = self._document, self._looks.hidden_input_of(label)

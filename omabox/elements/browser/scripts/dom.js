@@ -18,9 +18,9 @@ const shownText = element => get(element, "innerText") ?? get(element, "textCont
 // Returns the node and all that it is drawn in, through slots and shadow roots.
 function ancestry(start) {
   const chain = []
-  for (let node = start; node; ) {
+  for (let node = start; node;) {
     chain.push(node)
-    node = node instanceof ShadowRoot ? node.host : get(node, "assignedSlot") ?? get(node, "parentNode")
+    node = node instanceof ShadowRoot ? node.host : (get(node, "assignedSlot") ?? get(node, "parentNode"))
   }
   return chain
 }
@@ -60,10 +60,11 @@ function focusedElement(near) {
 // Returns an element's tag and text, for an error message. The text is never that of `except`.
 function describe(element, except) {
   const worded = node => node instanceof Element && !holds(node, except) && shownText(node).trim()
-  const named = matches(element, "input,textarea,select") ? element : ancestry(element).find(worded) ?? element
+  const named = matches(element, "input,textarea,select") ? element : (ancestry(element).find(worded) ?? element)
   const label = named instanceof HTMLFormElement ? null : named.labels?.[0]
-  const text = attribute(named, "aria-label") || (worded(label ?? named) || "")
-  const id = attribute(named, "id"), [firstClass] = get(named, "classList")
+  const text = attribute(named, "aria-label") || worded(label ?? named) || ""
+  const id = attribute(named, "id"),
+    [firstClass] = get(named, "classList")
   let tag = get(named, "localName")
   if (id) tag += `#${id}`
   else if (firstClass) tag += `.${firstClass}`
@@ -79,17 +80,20 @@ function targetOf(node) {
 }
 
 function isDisabled({ own, control }) {
-  return matches(control, ":disabled") || ancestry(own).some(node => matches(node, "button:disabled,[aria-disabled=true]"))
+  return (
+    matches(control, ":disabled") || ancestry(own).some(node => matches(node, "button:disabled,[aria-disabled=true]"))
+  )
 }
 
 const nextTask = () => new Promise(done => setTimeout(done))
 // A page that is not drawn gets no frames.
-const nextFrame = () => new Promise(done => {
-  requestAnimationFrame(done)
-  setTimeout(done, 100)
-})
+const nextFrame = () =>
+  new Promise(done => {
+    requestAnimationFrame(done)
+    setTimeout(done, 100)
+  })
 
-// Listens before the page does, until `stop` is aborted. An action that is cut short never aborts it, so it times out.
+// Listens before the page does, until `stop` is aborted. The time limit is a last resort.
 function listen(kinds, stop, listener, where = window) {
   const signal = AbortSignal.any([stop.signal, AbortSignal.timeout(60_000)])
   for (const kind of kinds) where.addEventListener(kind, listener, { capture: true, signal })

@@ -3,13 +3,16 @@
 let drag = null
 
 // Returns the item of a list that an element is part of: the widest box around it that does not hold `other`.
-const itemOf = (element, other) => ancestry(element).findLast(node => node instanceof Element && !holds(node, other)) ?? element
+const itemOf = (element, other) =>
+  ancestry(element).findLast(node => node instanceof Element && !holds(node, other)) ?? element
 
-const wordsAround = element => (get(rootOf(element), "textContent") ?? document.documentElement.textContent).replace(/\s+/g, "")
+const wordsAround = element =>
+  (get(rootOf(element), "textContent") ?? document.documentElement.textContent).replace(/\s+/g, "")
 
 // A drag that is abandoned changes the page too, for a moment. So only the result is compared.
 function arrangement(source, destination) {
-  const { x, y, width, height } = boxOf(source), frame = boxOf(document.documentElement)
+  const { x, y, width, height } = boxOf(source),
+    frame = boxOf(document.documentElement)
   const place = [x - frame.x, y - frame.y, width, height].map(Math.round)
   const around = [get(source, "parentNode"), get(source, "previousElementSibling"), wordsAround(source)]
   return [...place, ...around, attribute(destination, "class"), get(destination, "childElementCount")]
@@ -31,7 +34,8 @@ verbs.watchDrag = ({ own }, other = null) => {
 }
 
 // What is dragged never counts as covering its destination.
-const isDragged = element => Boolean(drag) && !drag.stop.signal.aborted && drag.item !== drag.anchor && holds(drag.item, element)
+const isDragged = element =>
+  Boolean(drag) && !drag.stop.signal.aborted && drag.item !== drag.anchor && holds(drag.item, element)
 
 // Returns whether the item or its placeholder is on that side of the destination, or null if the list is as it was.
 verbs.isOnSide = (_, side) => {
@@ -43,16 +47,18 @@ verbs.isOnSide = (_, side) => {
 }
 
 verbs.dragResult = (target, side) => {
-  const { own } = target, { destination, before, anchor, text, wasTaken } = drag
+  const { own } = target,
+    { destination, before, anchor, text, wasTaken } = drag
   const moved = Boolean(wasTaken) || !areSame(before, arrangement(own, destination))
   // A page may draw its list anew, or keep the elements and give them other texts.
   const canTell = side && destination !== own && isConnected(own) && isConnected(anchor) && shownText(own) === text
   return { moved, missed: Boolean(canTell) && isInFlow(anchor) && !verbs.isOnSide(target, side) }
 }
 
-verbs.endDrag = () => drag.stop.abort()
-
 verbs.isInARow = () => {
-  const { anchor, siblings } = drag, { top, bottom } = boxOf(anchor)
-  return siblings.some(each => each !== anchor && boxOf(each).top < bottom - 2 && boxOf(each).bottom > top + 2 && isInFlow(each))
+  const { anchor, siblings } = drag,
+    { top, bottom } = boxOf(anchor)
+  return siblings.some(
+    each => each !== anchor && boxOf(each).top < bottom - 2 && boxOf(each).bottom > top + 2 && isInFlow(each),
+  )
 }

@@ -1,8 +1,23 @@
 // Noticing whether an action changed anything.
 
 const SIGNS_OF_CHANGE = [
-  "input", "change", "submit", "reset", "invalid", "toggle", "close", "drop", "copy", "cut", "play", "pause",
-  "volumechange", "seeking", "fullscreenchange", "message", "textupdate",
+  "input",
+  "change",
+  "submit",
+  "reset",
+  "invalid",
+  "toggle",
+  "close",
+  "drop",
+  "copy",
+  "cut",
+  "play",
+  "pause",
+  "volumechange",
+  "seeking",
+  "fullscreenchange",
+  "message",
+  "textupdate",
 ]
 
 let effects = null
@@ -49,13 +64,15 @@ verbs.watchEffects = ({ own }, kind) => {
   watched.stop.signal.onabort = () => watched.observer.disconnect()
   const closedRoots = ancestry(own).filter(node => node instanceof ShadowRoot)
   for (const root of [window, ...new Set([...allRoots(), ...closedRoots])]) {
-    if (root !== window) watched.observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true })
+    if (root !== window)
+      watched.observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true })
     listen(SIGNS_OF_CHANGE, watched.stop, () => watched.changes++, root)
     listen(["scroll"], watched.stop, () => watched.scrolls++, root)
   }
   // What a canvas or a frame does with input cannot be seen from here.
   const isOpaque = element => matches(element, `canvas, ${EMBEDDED}`) || Boolean(get(element, "editContext"))
-  watched.isBlind = kind === "keys" && (isOpaque(focusedElement(own) ?? own) || Boolean(document.querySelector("canvas")))
+  watched.isBlind =
+    kind === "keys" && (isOpaque(focusedElement(own) ?? own) || Boolean(document.querySelector("canvas")))
   listen(["pointerover", "pointerdown", "wheel"], watched.stop, event => {
     watched.isBlind ||= isOpaque(event.composedPath()[0])
     if (event.type === "wheel") watched.wheel = event
@@ -75,4 +92,9 @@ verbs.hadEffect = async () => {
   const changed = hasChanged()
   effects?.stop.abort()
   return changed
+}
+
+// Called when an action ends, however it ends, so that nothing of it holds back later input.
+verbs.stopWatching = () => {
+  for (const watched of [click, typing, effects, drag]) watched?.stop.abort()
 }

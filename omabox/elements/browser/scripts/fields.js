@@ -2,8 +2,10 @@
 
 // These take no typed text, and are set directly.
 const PICKED_TYPES = ["date", "time", "datetime-local", "month", "week", "color", "range"]
-const CHECKABLE = `[aria-checked], [aria-pressed], [role=checkbox], [role=switch], [role=radio], [role=menuitemcheckbox],
-  [role=menuitemradio]`
+const NATIVE_BOXES = "input[type=checkbox], input[type=radio]"
+const STEPPED = "[role=slider], [role=spinbutton], [role=separator][aria-valuenow]"
+const CHECKABLE = `[aria-checked], [aria-pressed], [role=checkbox], [role=switch], [role=radio],
+  [role=menuitemcheckbox], [role=menuitemradio]`
 // Monaco, CodeMirror 6 and 5, and Ace.
 const EDITORS = ".monaco-editor, .cm-editor, .CodeMirror, .ace_editor"
 const EDITOR_LINES = ".view-lines > .view-line, .cm-line, .CodeMirror-code .CodeMirror-line, .ace_text-layer .ace_line"
@@ -13,7 +15,9 @@ function isEditorInput(element) {
   if (get(element, "editContext")) return true
   if (matches(element, "input")) return false
   const isSpeck = node => node instanceof Element && Math.max(boxOf(node).width, boxOf(node).height) < 5
-  return Boolean(closest(element, EDITORS)) || (matches(element, "textarea") && ancestry(element).slice(0, 2).some(isSpeck))
+  return (
+    Boolean(closest(element, EDITORS)) || (matches(element, "textarea") && ancestry(element).slice(0, 2).some(isSpeck))
+  )
 }
 
 // Returns the lines that a known editor has drawn, or null. A long text has more, out of view.
@@ -42,12 +46,17 @@ function throughClipboard(element, kind, text) {
 
 const listOf = ({ own, control }) => closest(own, "select") ?? (matches(control, "select") ? control : null)
 
-function checkedState({ own, control }) {
-  const inner = findAll(get(own, "shadowRoot") ?? own, "input[type=checkbox], input[type=radio]")
-  const marked = closest(own, CHECKABLE)
-  let box = matches(control, "input[type=checkbox], input[type=radio]") ? control : null
-  if (!box && !marked && inner.length === 1) [box] = inner
-  if (box) return { checked: box.indeterminate ? "mixed" : box.checked, isRadio: box.type === "radio", isInside: box !== control }
+// Returns the native box that the target is, labels or wraps.
+function nativeBoxOf({ own, control }) {
+  if (matches(control, NATIVE_BOXES)) return control
+  const inner = findAll(get(own, "shadowRoot") ?? own, NATIVE_BOXES)
+  return inner.length === 1 && !closest(own, CHECKABLE) ? inner[0] : null
+}
+
+function checkedState(target) {
+  const box = nativeBoxOf(target),
+    marked = closest(target.own, CHECKABLE)
+  if (box) return { checked: box.indeterminate ? "mixed" : box.checked, isRadio: box.type === "radio" }
   if (!marked) return { checked: null }
   const state = (attribute(marked, "aria-checked") ?? attribute(marked, "aria-pressed"))?.toLowerCase()
   return { checked: state === "mixed" ? state : state === "true", isRadio: matches(marked, "[role$=radio]") }
@@ -57,7 +66,7 @@ function kindOf(target) {
   const field = fieldOf(target)
   if (listOf(target)) return "select"
   if (matches(target.control, "input[type=file]")) return "file"
-  if (!field) return matches(target.control, "[role=slider], [role=spinbutton], [role=separator][aria-valuenow]") ? "stepped" : "other"
+  if (!field) return matches(target.control, STEPPED) ? "stepped" : "other"
   if (isEditorInput(field)) return "editor"
   return matches(field, "input") && PICKED_TYPES.includes(field.type) ? "picked" : "text"
 }
@@ -68,12 +77,16 @@ verbs.facts = target => ({
   kind: kindOf(target),
   type: attribute(fieldOf(target) ?? target.control, "type")?.toLowerCase() ?? null,
   multiple: matches(listOf(target) ?? target.control, "[multiple]"),
-  holdsItsText: isTextField(target.control) && (matches(target.control, "input, textarea") || isEditorInput(target.control)),
+  holdsItsText:
+    isTextField(target.control) && (matches(target.control, "input, textarea") || isEditorInput(target.control)),
   ...checkedState(target),
 })
 
 // Returns the element that a click toggles.
-verbs.checkBox = target => checkedState(target).isInside ? findAll(get(target.own, "shadowRoot") ?? target.own, "input[type=checkbox], input[type=radio]")[0] : target.node
+verbs.checkBox = target => {
+  const box = nativeBoxOf(target)
+  return box && box !== target.control ? box : target.node
+}
 
 verbs.control = ({ control }) => control
 
@@ -91,11 +104,12 @@ verbs.ignoreCancel = ({ control }) => {
 verbs.usable = target => keyboardProblem(target, listOf(target) ?? target.control) ?? {}
 
 verbs.value = target => {
-  const list = listOf(target), field = fieldOf(target)
+  const list = listOf(target),
+    field = fieldOf(target)
   if (!isConnected(target.node) || !(list || field)) return null
   if (list) return { text: [...list.selectedOptions].map(option => plain(option.label)).join(", "), password: false }
   const drawn = drawnLines(field)
-  const own = matches(field, "input, textarea") ? field.value : get(field, "editContext")?.text ?? shownText(field)
+  const own = matches(field, "input, textarea") ? field.value : (get(field, "editContext")?.text ?? shownText(field))
   return { text: own, password: matches(field, "input[type=password]"), ...drawn }
 }
 
@@ -128,12 +142,16 @@ verbs.copy = target => {
 }
 
 verbs.setPicked = (target, text) => {
-  const field = fieldOf(target), problem = keyboardProblem(target, field)
+  const field = fieldOf(target),
+    problem = keyboardProblem(target, field)
   if (problem) return problem
   if (field.readOnly) return { problem: "read-only" }
   const trial = field.cloneNode()
   trial.value = text
-  const isSame = field.type === "range" ? text.trim() && Number(trial.value) === Number(text) : trial.value.toLowerCase() === text.toLowerCase()
+  const isSame =
+    field.type === "range"
+      ? text.trim() && Number(trial.value) === Number(text)
+      : trial.value.toLowerCase() === text.toLowerCase()
   if (!isSame) return { refused: true }
   field.focus()
   field.value = text
@@ -142,13 +160,16 @@ verbs.setPicked = (target, text) => {
 }
 
 verbs.range = ({ control }) => {
-  const number = name => (attribute(control, name)?.trim() ? Number(attribute(control, name)) : NaN)
-  const [now, low, high] = ["aria-valuenow", "aria-valuemin", "aria-valuemax"].map(number).map(each => (Number.isFinite(each) ? each : null))
-  return { now, low, high, text: attribute(control, "aria-valuetext") }
+  const number = name => {
+    const value = parseFloat(attribute(control, name))
+    return Number.isFinite(value) ? value : null
+  }
+  return { now: number("aria-valuenow"), low: number("aria-valuemin"), high: number("aria-valuemax") }
 }
 
 verbs.select = (target, wanted) => {
-  const list = listOf(target), options = [...list.options]
+  const list = listOf(target),
+    options = [...list.options]
   const tests = [
     (option, name) => plain(option.label) === plain(name),
     (option, name) => option.value === name,
@@ -172,8 +193,14 @@ verbs.select = (target, wanted) => {
 
 // Returns the texts in and just around a control, where many show their choice. Its list of options is left out.
 verbs.textsAround = ({ own }) => {
-  const hasOtherField = node => findAll(node, "select, [role=combobox]").some(each => each !== own && !holds(own, each) && isRendered(each))
-  const around = ancestry(own).slice(0, 4).filter(node => node instanceof Element && !matches(node, "body, :root") && !hasOtherField(node))
-  const isShown = text => isRendered(text.parentElement) && !closest(text.parentElement, "[role=option], [role=listbox]")
-  return [...textNodesIn(around.at(-1) ?? own)].filter(text => text.parentElement && isShown(text)).map(text => text.data)
+  const hasOtherField = node =>
+    findAll(node, "select, [role=combobox]").some(each => each !== own && !holds(own, each) && isRendered(each))
+  const around = ancestry(own)
+    .slice(0, 4)
+    .filter(node => node instanceof Element && !matches(node, "body, :root") && !hasOtherField(node))
+  const isShown = text =>
+    isRendered(text.parentElement) && !closest(text.parentElement, "[role=option], [role=listbox]")
+  return [...textNodesIn(around.at(-1) ?? own)]
+    .filter(text => text.parentElement && isShown(text))
+    .map(text => text.data)
 }

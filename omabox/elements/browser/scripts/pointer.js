@@ -15,9 +15,14 @@ function standsFor({ own, control, labels }, hit) {
   // A link in a label would take the click for itself.
   if (labels.some(label => holds(label, hit) && !label.contains(closest(hit, "a[href],button")))) return true
   // A styled check box often lies under its own picture.
-  const wrapper = matches(own, "input[type=checkbox],input[type=radio]") && own.parentElement
-  return Boolean(wrapper) && hit !== wrapper && holds(wrapper, hit) && findAll(wrapper, CONTROLS).length === 1
-    && boxOf(hit).width < 3 * boxOf(own).width + 40
+  const wrapper = matches(own, NATIVE_BOXES) && own.parentElement
+  return (
+    Boolean(wrapper) &&
+    hit !== wrapper &&
+    holds(wrapper, hit) &&
+    findAll(wrapper, CONTROLS).length === 1 &&
+    boxOf(hit).width < 3 * boxOf(own).width + 40
+  )
 }
 
 // Returns the control inside the target that would take a click on `hit`, such as a file in a folder of a tree.
@@ -27,16 +32,26 @@ function innerControl({ own }, hit) {
 }
 
 function* pointsIn(box) {
-  const left = Math.max(box.left, 0), width = Math.min(box.right, innerWidth) - left
-  const top = Math.max(box.top, 0), height = Math.min(box.bottom, innerHeight) - top
+  const left = Math.max(box.left, 0),
+    width = Math.min(box.right, innerWidth) - left
+  const top = Math.max(box.top, 0),
+    height = Math.min(box.bottom, innerHeight) - top
   if (width <= 0 || height <= 0) return
-  for (const [x, y] of [[.5, .5], [.5, .15], [.5, .85], [.15, .5], [.85, .5]]) yield [left + width * x, top + height * y]
+  for (const [x, y] of [
+    [0.5, 0.5],
+    [0.5, 0.15],
+    [0.5, 0.85],
+    [0.15, 0.5],
+    [0.85, 0.5],
+  ])
+    yield [left + width * x, top + height * y]
 }
 
 // Yields each rectangle to aim into, with the rectangle of the element that it is part of.
 function* areasOf({ node, own, labels }, part) {
   if (part) {
-    const whole = boxOf(own), box = new DOMRect(whole.x + part.x, whole.y + part.y, part.width, part.height)
+    const whole = boxOf(own),
+      box = new DOMRect(whole.x + part.x, whole.y + part.y, part.width, part.height)
     return yield [box, box]
   }
   const boxes = [node, ...labels].flatMap(boxesOf)
@@ -49,11 +64,13 @@ function* areasOf({ node, own, labels }, part) {
 }
 
 function findPoint(target, part) {
-  let cover = null, secondBest = null
+  let cover = null,
+    secondBest = null
   for (const [area, box] of areasOf(target, part)) {
     for (const [x, y] of pointsIn(area)) {
       const top = elementAt(target.own, x, y)
-      const hit = isDragged(top) ? target.own : top, inner = innerControl(target, hit)
+      const hit = isDragged(top) ? target.own : top,
+        inner = innerControl(target, hit)
       const spot = { x, y, left: box.left, top: box.top, width: box.width, height: box.height }
       const role = attribute(target.own, "role")
       if (!standsFor(target, hit) || (inner && role && attribute(inner, "role") === role)) cover ??= hit
@@ -74,14 +91,18 @@ let click = null
 // The page may move between the aim, the press and the release. What then misses is blocked, so nothing else gets it.
 function watchClick(target, spot) {
   click?.stop.abort()
-  const { own } = target, aimed = boxOf(own), text = plain(shownText(own))
+  const { own } = target,
+    aimed = boxOf(own),
+    text = plain(shownText(own))
   const isUnseen = matches(elementAt(own, spot.x, spot.y), EMBEDDED)
   const watched = (click = { verdict: isUnseen ? "hit" : "lost", stop: new AbortController() })
   const hasMoved = () => ["x", "y", "width", "height"].some(side => Math.abs(boxOf(own)[side] - aimed[side]) >= 1)
   // In a closed shadow root, an event seems to be for the root's host.
-  const reaches = event => standsFor(target, event.composedPath()[0])
-    || (rootOf(own) !== document && standsFor(target, elementAt(own, event.clientX, event.clientY)))
-  let changesAtPress = 0, wasStillAtBlur = false
+  const reaches = event =>
+    standsFor(target, event.composedPath()[0]) ||
+    (rootOf(own) !== document && standsFor(target, elementAt(own, event.clientX, event.clientY)))
+  let changesAtPress = 0,
+    wasStillAtBlur = false
 
   function judgeRelease() {
     // A page may take the press as a choice, and remove the target. If it only drew it anew, the click is lost.
@@ -139,15 +160,25 @@ verbs.clickVerdict = () => {
 
 // Called on the element that holds a frame. Converts a point and box from that frame's coordinates to this one's.
 verbs.outward = (target, spot) => {
-  const { own } = target, box = boxOf(own), style = getComputedStyle(own)
+  const { own } = target,
+    box = boxOf(own),
+    style = getComputedStyle(own)
   const scale = box.width / own.offsetWidth
   const left = box.left + (own.clientLeft + parseFloat(style.paddingLeft)) * scale
   const top = box.top + (own.clientTop + parseFloat(style.paddingTop)) * scale
-  const x = left + spot.x * scale, y = top + spot.y * scale
+  const x = left + spot.x * scale,
+    y = top + spot.y * scale
   if (!(x >= 0 && y >= 0 && x < innerWidth && y < innerHeight)) return { problem: "out of view" }
   const hit = elementAt(own, x, y)
   if (!holds(own, hit)) return { problem: "covered", ...describe(hit, own) }
-  return { x, y, left: left + spot.left * scale, top: top + spot.top * scale, width: spot.width * scale, height: spot.height * scale }
+  return {
+    x,
+    y,
+    left: left + spot.left * scale,
+    top: top + spot.top * scale,
+    width: spot.width * scale,
+    height: spot.height * scale,
+  }
 }
 
 // With no doctype, a bare :hover matches only links.
@@ -155,15 +186,23 @@ verbs.hasPointer = () => matches(document.documentElement, ":root:hover")
 
 // Returns where the wheel scrolls the page: the middle, unless only something elsewhere can scroll that way.
 verbs.scrollingSpot = (_, isAcross) => {
-  const [size, room, overflow] = isAcross ? ["scrollWidth", "clientWidth", "overflowX"] : ["scrollHeight", "clientHeight", "overflowY"]
+  const [size, room, overflow] = isAcross
+    ? ["scrollWidth", "clientWidth", "overflowX"]
+    : ["scrollHeight", "clientHeight", "overflowY"]
   const overflows = element => element instanceof Element && get(element, size) > get(element, room) + 1
   const scrolls = element => overflows(element) && ["auto", "scroll"].includes(getComputedStyle(element)[overflow])
   const page = document.scrollingElement ?? document.documentElement
-  const isLocked = [document.documentElement, document.body].some(each => each && getComputedStyle(each)[overflow] === "hidden")
+  const isLocked = [document.documentElement, document.body].some(
+    each => each && getComputedStyle(each)[overflow] === "hidden",
+  )
   const middle = { x: innerWidth / 2, y: innerHeight / 2, width: innerWidth, height: innerHeight }
   const hit = elementAt(page, middle.x, middle.y)
-  if ((overflows(page) && !isLocked) || matches(hit, `canvas, ${EMBEDDED}`) || ancestry(hit).some(scrolls)) return middle
-  const spots = allRoots().flatMap(root => findAll(root, "*")).filter(scrolls).map(each => findPoint(targetOf(each)))
+  if ((overflows(page) && !isLocked) || matches(hit, `canvas, ${EMBEDDED}`) || ancestry(hit).some(scrolls))
+    return middle
+  const spots = allRoots()
+    .flatMap(root => findAll(root, "*"))
+    .filter(scrolls)
+    .map(each => findPoint(targetOf(each)))
   const largestFirst = (one, other) => other.width * other.height - one.width * one.height
   return spots.filter(spot => !spot.problem).sort(largestFirst)[0] ?? middle
 }

@@ -3,15 +3,23 @@
 // Returns the start and end of each place where `wanted` occurs. Any run of spaces matches any other.
 function occurrencesOf(wanted, text) {
   if (wanted === null) return text.trim() ? [[text.length - text.trimStart().length, text.trimEnd().length]] : []
-  const words = wanted.trim().split(/\s+/).map(word => word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"))
-  return [...text.matchAll(new RegExp(words.join("\\s+"), "g"))].map(found => [found.index, found.index + found[0].length])
+  const words = wanted
+    .trim()
+    .split(/\s+/)
+    .map(word => word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"))
+  return [...text.matchAll(new RegExp(words.join("\\s+"), "g"))].map(found => [
+    found.index,
+    found.index + found[0].length,
+  ])
 }
 
 // Returns the shown text under a node, and where each text node starts in it. Blocks are parted by a line break.
 function textWithStarts(node) {
-  const blockOf = text => ancestry(text).find(each => each instanceof Element && !/^(inline|contents)$/.test(getComputedStyle(each).display))
+  const blockOf = text =>
+    ancestry(text).find(each => each instanceof Element && !/^(inline|contents)$/.test(getComputedStyle(each).display))
   const starts = []
-  let text = "", lastBlock = null
+  let text = "",
+    lastBlock = null
   for (const each of textNodesIn(node)) {
     const isShown = boxesOf(each).length || !each.data.trim()
     if (!isShown) continue

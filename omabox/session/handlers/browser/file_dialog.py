@@ -61,6 +61,11 @@ async def cancel(session: Session, window: Window) -> None:
     await close_window(session, CloseWindow(window.address))
 
 
+async def cancel_any(session: Session, page: Page) -> None:
+    if window := await window_for(session, page):
+        await cancel(session, window)
+
+
 async def press(session: Session, *combos: str) -> None:
     keyboard = session.compositor.keyboard
     layout = await keyboard.layout()

@@ -62,7 +62,7 @@ class PageAction:
     async def outcome(self, timeout: float, read_back: ReadBack | None = None) -> Outcome:
         """Wait for what the action started, check that what it set holds, and report what happened."""
         await following.settle(self.browser, self.page, timeout)
-        if read_back and not self.page.unreported.navigated:
+        if read_back:
             await self._confirm(read_back)
             # The state is as it was asked to be, even if a click on the way changed nothing.
             self.page.activity.watched = []
@@ -94,7 +94,8 @@ class PageAction:
 @contextlib.asynccontextmanager
 async def acting_on_page(session: Session, action: OnTab[Any]) -> AsyncIterator[PageAction]:
     """Choose the action's tab, and hold the input lock if it sends input. A target that is a ref decides the tab."""
-    page, named = None, (getattr(action, field) or "" for field in names_with(type(action), TARGET))
+    page = None
+    named = [getattr(action, field) or "" for field in names_with(type(action), TARGET)]
     if target := next(filter(REF.fullmatch, named), None):
         page = finding.place_of(session.by_name.refs, target)[1].page
         if page.closed or page.cdp.closed.done():
@@ -128,7 +129,13 @@ async def act(
         async def attempt() -> ReadBack | None:
             handle = await page_action.find(preferred_roles)
             following.begin(page_action.page)
-            return await perform(page_action.browser, handle)
+            read_back = await perform(page_action.browser, handle)
+
+            async def unless_left() -> None:
+                if read_back and handle.page.frames.get(handle.frame.id) is handle.frame:
+                    await read_back()
+
+            return unless_left if read_back else None
 
         read_back = await page_action.retry(attempt)
         return await page_action.outcome(max(action.timeout, LOAD_TIMEOUT), read_back)

@@ -120,5 +120,4 @@ class Prompts:
             await printing.cancel(self._browser)
         if not page.dialog and (prompt := await self.drawn()) and prompt.is_modal:
             await self.press(prompt, accept=False)
-        if window := await file_dialog.window_for(self._session, page):
-            await file_dialog.cancel(self._session, window)
+        await file_dialog.cancel_any(self._session, page)

@@ -33,25 +33,26 @@ async def upload(session: Session, action: BrowserUpload) -> Outcome:
     async with acting_on_page(session, action) as page_action:
         browser, page = page_action.browser, page_action.page
 
-        async def attempt() -> None:
+        async def attempt() -> Handle | None:
+            """Fill the target if it is a file field. Otherwise have its chooser open, and return it."""
             handle = await page_action.find({"button"})
             following.begin(page)
-            facts, window = await handle.run("facts"), await file_dialog.window_for(session, page)
+            facts = await handle.run("facts")
             if facts["kind"] == "file":
                 if facts["disabled"]:
                     raise handle.obstacle({"problem": "disabled"})
                 await _give(await handle.related("control"), files, takes_several=facts["multiple"])
-                if window:
-                    await file_dialog.cancel(session, window)
-                return
-            if not window:
+                return None
+            if not await file_dialog.window_for(session, page):
                 await input.click(browser, handle)
                 if not await browser.until(lambda: page.chooser, following.GRACE):
                     hint = "name the page's file field or button"
                     raise OmaboxError(f"{handle.what} was clicked, and asked for no file", hint=hint)
-            await answer_chooser(session, page, files, handle.what)
+            return handle
 
-        await page_action.retry(attempt)
+        if opener := await page_action.retry(attempt):
+            await answer_chooser(session, page, files, opener.what)
+        await file_dialog.cancel_any(session, page)
         page.unreported.chooser, page.activity.watched = False, []
         return await page_action.outcome(max(action.timeout, LOAD_TIMEOUT))
 
@@ -70,8 +71,7 @@ async def answer_chooser(session: Session, page: Page, files: list[str], what: s
         else:
             await file_dialog.choose(session, window, _readable_by_scripts(files[0]))
     finally:
-        if window := await file_dialog.window_for(session, page):
-            await file_dialog.cancel(session, window)
+        await file_dialog.cancel_any(session, page)
 
 
 def _readable_by_scripts(file: str) -> str:
