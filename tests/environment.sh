@@ -15,6 +15,7 @@ newest=$tools/newest
 export PATH=$tools/omabox/venv/bin:$tools/mise/bin:$tools/npm/node_modules/.bin:$PATH:$tools/quickshell/wrappers:$tools/conda-programs
 export MYPY_CACHE_DIR=$tools/mypy
 export OMABOX_TEST_CACHE=$tools/cache
+export OMABOX_TEST_MINIWOB=$tools/miniwob
 export OMABOX_TEST_OLD_BWRAP=$tools/old-bubblewrap/usr/bin/bwrap
 [[ ! -x $tools/conda/bin/python3 ]] || export OMABOX_TEST_LATER_PYTHON=$tools/conda/bin/python3
 

@@ -1,0 +1,69 @@
+"""Tasks that change by themselves, and must be followed as they do."""
+
+import math
+import re
+
+from benchmarks.miniwob import vision
+from benchmarks.miniwob.page import Page, Point
+from benchmarks.miniwob.solvers.registry import solves
+
+# The cover that ends an episode is dark grey, which no task that is followed here has in its corner.
+COVER_COLOUR = (17, 17, 17)
+# These tasks last for ten seconds.
+DURATION = 10.0
+
+
+def follow(page: Page, colours: list[vision.Colour]) -> list[vision.Blob] | None:
+    """Return the patches of these colours that are now on show, or None once the episode is over."""
+    picture = page.picture()
+    if vision.colour_at(picture, (1, 1)) == COVER_COLOUR:
+        return None
+    pixels = set().union(*(vision.of_colour(picture, colour) for colour in colours))
+    return vision.blobs(vision.below_instruction(pixels))
+
+
+def point_on(blob: vision.Blob) -> Point:
+    """Return the pixel that is nearest to the centre, which may lie between two circles that overlap."""
+    centre = blob.centre
+    return min(blob.pixels, key=lambda pixel: math.dist(pixel, centre))
+
+
+@solves("chase-circle")
+def chase_a_circle(page: Page) -> None:
+    while circles := follow(page, [vision.BLACK]):
+        page.move_to(circles[0].centre)
+
+
+@solves("hover-shape")
+def hover_over_the_coloured_square(page: Page) -> None:
+    colours = [vision.colour_named(name) for name in ("red", "green", "blue")]
+    while (squares := follow(page, colours)) is not None:
+        if squares:
+            page.move_to(squares[0].centre)
+
+
+@solves("moving-items")
+def click_moving_circles(page: Page) -> None:
+    while (circles := follow(page, [vision.BLACK])) is not None:
+        if circles:
+            page.click_at(point_on(circles[0]))
+
+
+@solves("stock-market")
+def buy_at_a_low_price(page: Page) -> None:
+    (limit,) = page.instruction(r"\$(\d+\.\d+)")
+
+    def price() -> float | None:
+        shown = re.search(r"price:\s*\$([\d.]+)", page.text())
+        return float(shown[1]) if shown else None
+
+    def has_just_fallen() -> bool:
+        """Return whether a new price is low enough. An older one may change before the key arrives."""
+        nonlocal last_price
+        previous, last_price = last_price, price()
+        return last_price is not None and last_price != previous and last_price <= float(limit)
+
+    page.press("Tab")
+    last_price = price()
+    page.wait_for(has_just_fallen, "a low price", DURATION)
+    page.press("Enter")

@@ -1,0 +1,85 @@
+"""Understanding a request about an email, as people phrased it. These rules stand in for a model's English."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+DELETING = re.compile(r"\b(delet|trash|remov|eras|rid of|discard|throw|get rid|destroy|toss)", re.IGNORECASE)
+STARRING = re.compile(r"\b(importan|star(red)?\b|flag|priorit|mark\b|favorite)", re.IGNORECASE)
+NAME = r"[A-Z][a-z]+(?:[- ][A-Z][a-z]+)?"
+# These are capitalised at the start of a sentence, or by mistake.
+ORDINARY_WORDS = set(
+    [
+        "Can",
+        "Copy",
+        "Could",
+        "Email",
+        "Emails",
+        "Find",
+        "Forward",
+        "Get",
+        "Give",
+        "Go",
+        "Grab",
+        "Have",
+        "I",
+        "Inbox",
+        "Let",
+        "Locate",
+        "Look",
+        "Mail",
+        "Make",
+        "My",
+        "Navigate",
+        "Open",
+        "Pass",
+        "Please",
+        "Primary",
+        "Pull",
+        "Resend",
+        "Search",
+        "Send",
+        "Share",
+        "Take",
+        "The",
+        "Then",
+        "There",
+        "To",
+        "Transfer",
+        "Use",
+        "Will",
+        "Would",
+        "You",
+    ]
+)
+
+
+@dataclass
+class Request:
+    action: Literal["reply", "forward", "delete", "star"]
+    sender: str
+    # The text of a reply, or the person to forward to.
+    detail: str = ""
+
+
+def understand(sentence: str, senders: list[str]) -> Request:
+    """Work out what to do with whose email. `senders` are the names in the inbox."""
+    quotation = re.search('"(.*)"', sentence)
+    rest = sentence.replace(quotation[0], "") if quotation else sentence
+    mentioned = [sender for sender in senders if re.search(rf"\b{re.escape(sender)}s?\b", rest)]
+    # Both people of a forwarded email may have written, and then "from" or "by" tells which is meant.
+    sender = max(mentioned, key=lambda name: (f"from {name}" in rest or f"by {name}" in rest, len(name)))
+    rest = re.sub(rf"\b{re.escape(sender)}s?\b", "", rest, count=1)
+    if quotation:
+        return Request("reply", sender, quotation[1])
+    if DELETING.search(rest):
+        return Request("delete", sender)
+    if STARRING.search(rest):
+        return Request("star", sender)
+    return Request("forward", sender, _recipient(rest))
+
+
+def _recipient(sentence: str) -> str:
+    without_ordinary = re.sub(r"[A-Z]\w*", lambda word: "," if word[0] in ORDINARY_WORDS else word[0], sentence)
+    names: list[str] = re.findall(f"to ({NAME})", without_ordinary) or re.findall(NAME, without_ordinary)
+    return names[-1]

@@ -1,0 +1,122 @@
+"""Date pickers, sliders, completion, a colour picker and a rich text editor."""
+
+import re
+from datetime import date, datetime
+
+from benchmarks.miniwob import vision
+from benchmarks.miniwob.page import Page
+from benchmarks.miniwob.solvers.registry import solves
+from benchmarks.miniwob.solvers.snapshots import following
+from omabox.actions.elements import Element
+
+STYLE_KEYS = {"bold": "ctrl+b", "italics": "ctrl+i", "underlined": "ctrl+u"}
+
+
+def shown_month(page: Page) -> date:
+    """Return the first day of the month that the open date picker shows."""
+    title = page.wait_for(lambda: re.search(r"[A-Z][a-z]+\s\d{4}", page.text()), "the date picker")
+    return datetime.strptime(" ".join(title[0].split()), "%B %Y").date()
+
+
+def pick_date(page: Page, field: Element, written: str) -> None:
+    """Open a field's date picker, turn to the month of a date such as 12/31/2016, and click the day."""
+    wanted = datetime.strptime(written, "%m/%d/%Y").date()
+    page.click(field)
+    shown = shown_month(page)
+    months_ahead = (wanted.year - shown.year) * 12 + wanted.month - shown.month
+    for _ in range(abs(months_ahead)):
+        page.click("Next" if months_ahead > 0 else "Prev")
+    page.click(str(wanted.day), role="link")
+
+
+@solves("choose-date", "choose-date-easy", "choose-date-medium", "choose-date-nodelay")
+def choose_a_date(page: Page) -> None:
+    (written,) = page.instruction(r"(\d+/\d+/\d+)")
+    pick_date(page, page.elements("textbox")[0], written)
+    page.click("Submit")
+
+
+def suggestions(page: Page) -> list[Element]:
+    """Wait for a field's list of completions, and return its entries."""
+
+    def entries() -> list[Element]:
+        elements = page.elements()
+        lists = [element for element in elements if element.role == "list"]
+        return [entry for entry in following(elements, lists[0]) if entry.name and entry.ref] if lists else []
+
+    return page.wait_for(entries, "the list of completions")
+
+
+@solves("use-autocomplete", "use-autocomplete-nodelay")
+def complete_a_word(page: Page) -> None:
+    start, end = page.instruction('starts with "(.*?)"(?: and ends with "(.*)")?')
+    page.fill("Tags", start)
+    page.click(next(entry for entry in suggestions(page) if entry.name.endswith(end)))
+    page.click("Submit")
+
+
+@solves("use-slider")
+def set_a_slider(page: Page) -> None:
+    (value,) = page.instruction(r"Select (-?\d+)")
+    page.fill("", value, role="slider")
+    page.click("Submit")
+
+
+@solves("use-slider-2")
+def set_three_sliders(page: Page) -> None:
+    for position, value in enumerate(page.instruction(r"\[(\d+),(\d+),(\d+)\]")):
+        page.fill("", value, role="slider", nth=position)
+    page.click("Submit")
+
+
+@solves("use-spinner")
+def set_a_spinner(page: Page) -> None:
+    (value,) = page.instruction(r"Select (-?\d+)")
+    page.fill("Select a value", value)
+    page.click("Submit")
+
+
+def submit_colour(page: Page, colour: vision.Colour) -> None:
+    page.fill("", bytes(colour).hex().upper(), role="textbox")
+    # The picker lies over the button until the field loses the focus.
+    page.press("Tab")
+    page.click("Submit")
+
+
+@solves("use-colorwheel")
+def pick_a_named_colour(page: Page) -> None:
+    (name,) = page.instruction(r"Select (\w+)")
+    submit_colour(page, vision.colour_named(name))
+
+
+def colour_in_instruction(page: Page) -> vision.Colour:
+    """Return the colour of the swatch in the instruction, which is its largest patch but for the background."""
+    picture = page.picture().crop((0, 0, 160, vision.INSTRUCTION_HEIGHT))
+    (background, _), *others = vision.colours(picture).most_common(4)
+    patches = {colour: len(vision.solid(vision.of_colour(picture, colour))) for colour, _ in others}
+    largest = max(patches, key=lambda colour: patches[colour])
+    return largest if patches[largest] else background
+
+
+@solves("use-colorwheel-2")
+def pick_a_shown_colour(page: Page) -> None:
+    submit_colour(page, colour_in_instruction(page))
+
+
+@solves("text-editor")
+def style_text(page: Page) -> None:
+    words, style, colour = page.instruction(r"(?:give|make) (?:the text )?(\S+) the (?:style (\w+)|color (\w+))")
+    editor = next(field for field in page.elements("textbox") if field.value)
+    if words == "everything":
+        words = editor.value or ""
+    page.select_text(editor, words)
+    if style:
+        page.press(STYLE_KEYS[style])
+    else:
+        pick_text_colour(page, colour)
+    page.click("Submit")
+
+
+def pick_text_colour(page: Page, name: str) -> None:
+    """Open the editor's palette, and click the strong colour that is nearest in hue to the named one."""
+    raise KeyError("todo")
