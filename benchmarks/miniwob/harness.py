@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from benchmarks.miniwob import pages
-from benchmarks.miniwob.page import GaveUp, Page
+from benchmarks.miniwob import pages, vision
+from benchmarks.miniwob.page import COVER_COLOUR, TASK_SIZE, GaveUp, Page
 from benchmarks.miniwob.scoring import Episode, Record
 from benchmarks.miniwob.witness import Witness
 from omabox import Box, OmaboxError
@@ -21,7 +21,7 @@ document.getElementById("click-canvas").hidden = true;
 core.cover_div.onclick = null;
 document.getElementById("query").textContent
 """
-VERDICT = "({done: WOB_DONE_GLOBAL, reward: WOB_RAW_REWARD_GLOBAL, reason: WOB_REWARD_REASON})"
+VERDICT = "({done: WOB_DONE_GLOBAL, reward: WOB_RAW_REWARD_GLOBAL, reason: WOB_REWARD_REASON ?? null})"
 
 
 class Harness:
@@ -31,8 +31,17 @@ class Harness:
         self._box = box
         self._time_factor = time_factor
         self._tasks_url = pages.copy_into(box)
-        box.browser.open("about:blank")
-        box.wait_still()
+        self._origin = self._find_origin()
+
+    def _find_origin(self) -> tuple[int, int]:
+        """Return the pixel of the screen at the top left of a page, by the cover that a task shows before it starts."""
+        self._box.browser.open(f"{self._tasks_url}/click-test.html")
+        self._box.wait_still()
+        screen = self._box.shot().image().convert("RGB")
+        for patch in vision.blobs(vision.of_colour(screen, COVER_COLOUR)):
+            if (patch.width, patch.height) == TASK_SIZE:
+                return patch.bounds[:2]
+        raise RuntimeError("the browser does not show the task on the screen")
 
     def play(self, task: str, seed: int, solver: Solver) -> Episode:
         """Play one episode on a freshly loaded page."""
@@ -41,7 +50,7 @@ class Harness:
         self._box.move(0, 0)
         browser.open(f"{self._tasks_url}/{task}.html")
         record = Record()
-        page = Page(self._box, Witness(browser), record)
+        page = Page(self._box, Witness(browser), record, self._origin)
         instruction = browser.eval(START.format(seed=seed, time_factor=self._time_factor))
         remarks = []
         try:

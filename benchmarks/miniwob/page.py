@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
 from typing import Any, Literal, TypedDict, TypeVar, Unpack
 
 from PIL.Image import Image
@@ -22,6 +21,8 @@ Point = tuple[float, float]
 
 # Every task is drawn in this many pixels, at the top left of its page.
 TASK_SIZE = 160, 210
+# A cover of this colour hides the task before an episode and after it.
+COVER_COLOUR = 17, 17, 17
 PATIENCE = 5.0
 
 
@@ -54,7 +55,9 @@ def _whole(point: Point) -> tuple[int, int]:
 class Page:
     """Passes a solver's calls to omabox, records their kind, and has the witness check each action."""
 
-    def __init__(self, box: Box, witness: Witness, record: Record) -> None:
+    def __init__(self, box: Box, witness: Witness, record: Record, origin: tuple[int, int]) -> None:
+        """`origin` is the pixel of the screen at the top left of the page."""
+        self._origin = origin
         self._box, self._witness, self._record = box, witness, record
 
     # Reading
@@ -87,6 +90,11 @@ class Page:
         if target is None:
             return self._box.browser.shot().image().convert("RGB").crop((0, 0, *TASK_SIZE))
         return self._box.browser.shot(_spelled(target), **narrowing).image().convert("RGB")
+
+    def glimpse(self) -> Image:
+        """Return the task as it now is on the screen. This is quicker than `picture`, but may lag the page."""
+        self._record.used_picture = True
+        return self._box.shot(region=(*self._origin, *TASK_SIZE)).image().convert("RGB")
 
     def wait_for(self, read: Callable[[], T | None], what: str, timeout: float = PATIENCE) -> T:
         """Read the page again and again until `read` finds something, and return that."""
@@ -141,15 +149,8 @@ class Page:
         if "onto" in arguments:
             self._witness.note_destination(arguments["onto"])
         method = getattr(self._box.browser, kind)
-        arguments = {key: value for key, value in arguments.items() if value is not None}
-        if kind == "press":
-            outcome = method(*arguments["keys"], target=name or None)
-        elif kind == "select":
-            outcome = method(name, *arguments["options"], **narrowing)
-        else:
-            outcome = method(target=name, **arguments, **narrowing)
-        claim = arguments | {"no_effect": getattr(outcome, "no_effect", False)}
-        self._confirm(kind, f"{str(target)!r} {narrowing or ''}", claim)
+        outcome = method(target=name if name or narrowing else None, **arguments, **narrowing)
+        self._confirm(kind, f"{target} {narrowing or ''}", arguments | {"no_effect": outcome.no_effect})
 
     def _note_id(self, narrowing: Narrowing) -> None:
         if "id" in narrowing:
@@ -188,17 +189,6 @@ class Page:
         self._record.used_pixels = True
         self._witness.begin()
 
-    @cached_property
-    def _origin(self) -> tuple[int, int]:
-        w = self._box.windows()[0]
-        return ORIGIN(self._box)
-
     def _on_screen(self, point: Point) -> tuple[int, int]:
         x, y = _whole(point)
         return self._origin[0] + x, self._origin[1] + y
-
-
-def ORIGIN(box):
-    from benchmarks.miniwob import vision
-
-    return vision.blobs(vision.of_colour(box.shot().image().convert("RGB"), (255, 255, 0)))[0].bounds[:2]

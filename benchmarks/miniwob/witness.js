@@ -62,10 +62,16 @@
     return slider ? String(jQuery(slider).slider("value")) : control().value
   }
 
+  function missedPress() {
+    const press = logged("mousedown").at(-1)
+    if (!press) return "the page got no press"
+    if (!reached(press)) return `the press went to ${press.path[0].cloneNode().outerHTML.slice(0, 100)}`
+  }
+
   // Each check returns what did not happen, or nothing.
   const checks = {
     click() {
-      if (!reached(logged("mousedown").at(-1))) return "the press did not reach the element"
+      if (missedPress()) return missedPress()
       const release = logged("mouseup").at(-1)
       if (!release) return "the button was not released"
       if (!logged("click").some(reached) && !release.subjectWasGone) return "the element got no click"
@@ -119,7 +125,7 @@
     },
 
     drag({ side, no_effect }) {
-      if (!reached(logged("mousedown").at(-1))) return "the press did not reach the element"
+      if (missedPress()) return missedPress()
       if (!logged("mouseup").length) return "the button was not released"
       const changed = place() !== before.place || document.querySelectorAll("*").length !== before.elements
       if (no_effect) return changed ? "the page changed, though no effect was reported" : null

@@ -23,7 +23,9 @@ class Witness:
             self._browser.eval("witness.begin(null)")
             return
         name = "" if target.startswith("@e") else target
-        self._browser.eval(f"node => witness.begin(node, {json.dumps(name)})", target=target, **(narrowing or {}))
+        # The action's own timeout would also limit the script.
+        where = {key: value for key, value in (narrowing or {}).items() if key != "timeout"}
+        self._browser.eval(f"node => witness.begin(node, {json.dumps(name)})", target=target, **where)
 
     def note_destination(self, target: str) -> None:
         """Note the element that the next drag is to end on."""

@@ -63,17 +63,17 @@ def shifted(point: Point, across: float, down: float) -> Point:
     return point[0] + across, point[1] + down
 
 
-def outline(page: Page) -> vision.Blob:
+def outline(page: Page, button_top: int) -> vision.Blob:
     """Return the largest dark line above the page's button."""
     dark = vision.of_colour(page.picture(), vision.BLACK, 180)
-    return vision.blobs(vision.below_instruction(dark, bottom=175))[0]
+    return vision.blobs(vision.below_instruction(dark, bottom=button_top))[0]
 
 
 @solves("drag-circle", "drag-single-shape")
 def drag_in_a_direction(page: Page) -> None:
     (direction,) = page.instruction(r"(\w+) then press")
     across, down = DIRECTIONS[direction]
-    centre = outline(page).centre
+    centre = outline(page, button_top=160).centre
     page.drag_along(centre, shifted(centre, across * 20, down * 20))
     page.click("Submit")
 
@@ -81,25 +81,27 @@ def drag_in_a_direction(page: Page) -> None:
 @solves("resize-textarea")
 def resize_a_field(page: Page) -> None:
     side, change = page.instruction("the (width|height) is (smaller|larger)")
-    _, _, right, bottom = outline(page).bounds
+    _, _, right, bottom = outline(page, button_top=178).bounds
     distance = 15 if change == "larger" else -15
     grip = right - 5, bottom - 5
     page.drag_along(grip, shifted(grip, distance, 0) if side == "width" else shifted(grip, 0, distance))
     page.click("Submit")
 
 
+def kind_of(shape: vision.Blob) -> str:
+    """Name a shape by its top rows, since the button may hide its lower half."""
+    if shape.row_width(0) >= 14:
+        return "rectangles"
+    return "circles" if shape.row_width(3) >= 10 else "triangles"
+
+
 def shapes_in(picture: Image) -> list[tuple[Point, set[str]]]:
-    """Return a point of each filled shape, with its colour and kind. The button may hide a shape's lower half."""
+    """Return a point of each filled shape, with its colour and kind."""
     shapes = []
     for colour in FIGURE_COLOURS:
         for blob in vision.blobs(vision.below_instruction(vision.of_colour(picture, vision.colour_named(colour)))):
-            if not vision.solid(blob.pixels) or blob.width > 20:
-                continue
-            if blob.row_width(0) >= 14:
-                kind = "rectangles"
-            else:
-                kind = "circles" if blob.row_width(3) >= 10 else "triangles"
-            shapes.append((blob.centre, {colour, kind}))
+            if vision.solid(blob.pixels) and blob.width <= 20:
+                shapes.append((blob.centre, {colour, kind_of(blob)}))
     return shapes
 
 

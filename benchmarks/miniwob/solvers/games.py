@@ -122,7 +122,7 @@ def _winning_cells(board: str, mark: str) -> list[int]:
 
 @cache
 def _chance_of_winning(board: str, cell: int) -> float:
-    """Return the chance that X wins by playing a cell, if O wins or blocks half of the time and else plays at random."""
+    """Return the chance that X wins by playing a cell, if O plays well half of the time and else at random."""
     if cell in _winning_cells(board, "x"):
         return 1
     board = _marked(board, cell, "x")

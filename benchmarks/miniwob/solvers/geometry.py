@@ -19,10 +19,17 @@ def as_point(number: complex) -> Point:
     return number.real, number.imag
 
 
-def dots(picture: Image, colour: str) -> list[complex]:
-    """Return the centres of the dots of a colour, without the lines that join them."""
-    pixels = vision.below_instruction(vision.of_colour(picture, vision.colour_named(colour), 100), bottom=183)
+def black_dots(picture: Image) -> list[complex]:
+    """Return the centres of the black dots, without the lines that join them."""
+    pixels = vision.below_instruction(vision.of_colour(picture, vision.BLACK, 100), bottom=183)
     return [complex(*blob.centre) for blob in vision.blobs(vision.solid(pixels))]
+
+
+def coloured_dot(picture: Image, colour: str) -> complex:
+    """Return the centre of the one dot of a colour, which lines may cross."""
+    pixels = vision.below_instruction(vision.of_colour(picture, vision.colour_named(colour), 60), bottom=183)
+    left, top, right, bottom = vision.Blob(pixels).bounds
+    return complex(left + right, top + bottom) / 2
 
 
 def mark_and_submit(page: Page, point: complex) -> None:
@@ -41,7 +48,7 @@ def farthest_in_drawing(start: complex, direction: complex) -> complex:
 
 @solves("find-midpoint")
 def mark_the_midpoint(page: Page) -> None:
-    first, second = dots(page.picture(), "black")[:2]
+    first, second = black_dots(page.picture())[:2]
     mark_and_submit(page, (first + second) / 2)
 
 
@@ -55,8 +62,8 @@ def mark_the_centre(page: Page) -> None:
 @solves("bisect-angle")
 def bisect_an_angle(page: Page) -> None:
     picture = page.picture()
-    vertex = dots(picture, "blue")[0]
-    arms = [end - vertex for end in dots(picture, "black")[:2]]
+    vertex = coloured_dot(picture, "blue")
+    arms = [end - vertex for end in black_dots(picture)[:2]]
     bisector = sum(arm / abs(arm) for arm in arms)
     mark_and_submit(page, farthest_in_drawing(vertex, bisector))
 
@@ -64,8 +71,8 @@ def bisect_an_angle(page: Page) -> None:
 @solves("right-angle")
 def make_a_right_angle(page: Page) -> None:
     picture = page.picture()
-    vertex = dots(picture, "blue")[0]
-    arm = dots(picture, "black")[0] - vertex
+    vertex = coloured_dot(picture, "blue")
+    arm = black_dots(picture)[0] - vertex
     ends = [farthest_in_drawing(vertex, arm * quarter_turn) for quarter_turn in (1j, -1j)]
     mark_and_submit(page, max(ends, key=lambda end: abs(end - vertex)))
 
@@ -73,7 +80,7 @@ def make_a_right_angle(page: Page) -> None:
 @solves("draw-circle")
 def draw_a_circle(page: Page) -> None:
     radius, corners = 18, 16
-    centre = dots(page.picture(), "green")[0]
+    centre = coloured_dot(page.picture(), "green")
     points = [centre + cmath.rect(radius, math.tau * corner / corners) for corner in range(corners + 1)]
     page.drag_along(*map(as_point, points))
     page.click("Submit")
@@ -83,7 +90,7 @@ def draw_a_circle(page: Page) -> None:
 def draw_a_line(page: Page) -> None:
     (direction,) = page.instruction("(horizontal|vertical)")
     # The page measures from the top left of the dot, so the line passes through that side of it.
-    dot = dots(page.picture(), "purple")[0] - complex(2, 2)
+    dot = coloured_dot(page.picture(), "purple") - complex(2, 2)
     step = 1 if direction == "horizontal" else 1j
     page.move_to(as_point(dot - 20 * step))
     page.hold_button(down=True)

@@ -3,19 +3,18 @@
 import math
 import re
 
+from PIL.Image import Image
+
 from benchmarks.miniwob import vision
-from benchmarks.miniwob.page import Page, Point
+from benchmarks.miniwob.page import COVER_COLOUR, Page, Point
 from benchmarks.miniwob.solvers.registry import solves
 
-# The cover that ends an episode is dark grey, which no task that is followed here has in its corner.
-COVER_COLOUR = (17, 17, 17)
 # These tasks last for ten seconds.
 DURATION = 10.0
 
 
-def follow(page: Page, colours: list[vision.Colour]) -> list[vision.Blob] | None:
-    """Return the patches of these colours that are now on show, or None once the episode is over."""
-    picture = page.picture()
+def patches(picture: Image, colours: list[vision.Colour]) -> list[vision.Blob] | None:
+    """Return the patches of these colours, or None if the episode is over."""
     if vision.colour_at(picture, (1, 1)) == COVER_COLOUR:
         return None
     pixels = set().union(*(vision.of_colour(picture, colour) for colour in colours))
@@ -30,21 +29,23 @@ def point_on(blob: vision.Blob) -> Point:
 
 @solves("chase-circle")
 def chase_a_circle(page: Page) -> None:
-    while circles := follow(page, [vision.BLACK]):
+    circles = patches(page.picture(), [vision.BLACK])
+    while circles:
         page.move_to(circles[0].centre)
+        circles = patches(page.glimpse(), [vision.BLACK])
 
 
 @solves("hover-shape")
 def hover_over_the_coloured_square(page: Page) -> None:
     colours = [vision.colour_named(name) for name in ("red", "green", "blue")]
-    while (squares := follow(page, colours)) is not None:
+    while (squares := patches(page.picture(), colours)) is not None:
         if squares:
             page.move_to(squares[0].centre)
 
 
 @solves("moving-items")
 def click_moving_circles(page: Page) -> None:
-    while (circles := follow(page, [vision.BLACK])) is not None:
+    while (circles := patches(page.picture(), [vision.BLACK])) is not None:
         if circles:
             page.click_at(point_on(circles[0]))
 

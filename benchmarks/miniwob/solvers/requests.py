@@ -4,53 +4,13 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-DELETING = re.compile(r"\b(delet|trash|remov|eras|rid of|discard|throw|get rid|destroy|toss)", re.IGNORECASE)
-STARRING = re.compile(r"\b(importan|star(red)?\b|flag|priorit|mark\b|favorite)", re.IGNORECASE)
+DELETING = re.compile(r"\b(delet|trash|remov|eras|rid of|discard|throw|toss|don't want|out of|bin\b)", re.IGNORECASE)
+STARRING = re.compile(r"\b(import|star(red)?\b|flag|priorit|mark\b|favorite)", re.IGNORECASE)
 NAME = r"[A-Z][a-z]+(?:[- ][A-Z][a-z]+)?"
-# These are capitalised at the start of a sentence, or by mistake.
-ORDINARY_WORDS = set(
-    [
-        "Can",
-        "Copy",
-        "Could",
-        "Email",
-        "Emails",
-        "Find",
-        "Forward",
-        "Get",
-        "Give",
-        "Go",
-        "Grab",
-        "Have",
-        "I",
-        "Inbox",
-        "Let",
-        "Locate",
-        "Look",
-        "Mail",
-        "Make",
-        "My",
-        "Navigate",
-        "Open",
-        "Pass",
-        "Please",
-        "Primary",
-        "Pull",
-        "Resend",
-        "Search",
-        "Send",
-        "Share",
-        "Take",
-        "The",
-        "Then",
-        "There",
-        "To",
-        "Transfer",
-        "Use",
-        "Will",
-        "Would",
-        "You",
-    ]
+# These are capitalised at the start of a sentence, or by mistake, and are nobody's name.
+ORDINARY_WORD = re.compile(
+    r"\b(Can|Copy|Could|Emails?|Find|Forward|Get|Give|Go|Grab|Have|Inbox|Let|Locate|Look|Mail|Make|My|Navigate|Open"
+    r"|Pass|Please|Primary|Pull|Resend|Search|Send|Share|Take|The|Then|There|To|Transfer|Use|Will|Would|You)\b"
 )
 
 
@@ -64,7 +24,7 @@ class Request:
 
 def understand(sentence: str, senders: list[str]) -> Request:
     """Work out what to do with whose email. `senders` are the names in the inbox."""
-    quotation = re.search('"(.*)"', sentence)
+    quotation = re.search('"+(.*?)"', sentence)
     rest = sentence.replace(quotation[0], "") if quotation else sentence
     mentioned = [sender for sender in senders if re.search(rf"\b{re.escape(sender)}s?\b", rest)]
     # Both people of a forwarded email may have written, and then "from" or "by" tells which is meant.
@@ -80,6 +40,6 @@ def understand(sentence: str, senders: list[str]) -> Request:
 
 
 def _recipient(sentence: str) -> str:
-    without_ordinary = re.sub(r"[A-Z]\w*", lambda word: "," if word[0] in ORDINARY_WORDS else word[0], sentence)
+    without_ordinary = ORDINARY_WORD.sub(",", sentence)
     names: list[str] = re.findall(f"to ({NAME})", without_ordinary) or re.findall(NAME, without_ordinary)
     return names[-1]

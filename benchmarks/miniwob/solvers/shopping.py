@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from benchmarks.miniwob.page import Page
 from benchmarks.miniwob.solvers.registry import solves
 from benchmarks.miniwob.solvers.snapshots import named, sections
-from benchmarks.miniwob.solvers.widgets import pick_date, suggestions
+from benchmarks.miniwob.solvers.widgets import complete, pick_date
 from omabox.actions.elements import Element
 
 
@@ -48,9 +48,8 @@ def buy_a_ticket(page: Page) -> None:
 @solves("book-flight", "book-flight-nodelay")
 def book_a_flight(page: Page) -> None:
     wish, origin, destination, day = page.instruction(r"Book the (\w+) .* from: (.*) to: (.*) on ([\d/]+)")
-    for field, place in (("From", origin), ("To", destination)):
-        page.fill(field, place)
-        page.click(next(entry for entry in suggestions(page) if place in entry.name))
+    complete(page, "From", origin, lambda name: origin in name)
+    complete(page, "To", destination, lambda name: destination in name)
     pick_date(page, page.elements("textbox")[-1], day)
     page.click("Search")
     book(page, wish)

@@ -84,6 +84,9 @@ def create_an_event(page: Page) -> None:
         free = [*free, slot] if is_free(page, slot) else []
         if len(free) == length:
             page.drag(free[0], free[-1])
+            # Without Arial the page draws the event an hour too high, and waits for a release over it.
+            if not page.elements("textbox"):
+                page.click("New event")
             page.fill("Event name", name)
             page.click("Create")
             return

@@ -1,12 +1,14 @@
 """Date pickers, sliders, completion, a colour picker and a rich text editor."""
 
 import re
+from collections.abc import Callable
 from datetime import date, datetime
 
 from benchmarks.miniwob import vision
 from benchmarks.miniwob.page import Page
 from benchmarks.miniwob.solvers.registry import solves
 from benchmarks.miniwob.solvers.snapshots import following
+from omabox import OmaboxError
 from omabox.actions.elements import Element
 
 STYLE_KEYS = {"bold": "ctrl+b", "italics": "ctrl+i", "underlined": "ctrl+u"}
@@ -47,11 +49,26 @@ def suggestions(page: Page) -> list[Element]:
     return page.wait_for(entries, "the list of completions")
 
 
+def complete(page: Page, field: str, text: str, is_wanted: Callable[[str], bool]) -> None:
+    """Put text into a field, and choose the first of its completions that is wanted."""
+    page.fill(field, text)
+    entries = suggestions(page)
+    position = next(index for index, entry in enumerate(entries) if is_wanted(entry.name))
+    try:
+        page.click(entries[position], timeout=0)
+    except OmaboxError:
+        # An entry that wraps differently under the pointer makes the list flicker, so the keyboard must do.
+        page.hover(field)
+        page.press("ArrowDown")
+        while not any(box.value == entries[position].name for box in page.elements("textbox")):
+            page.press("ArrowDown")
+        page.press("Enter")
+
+
 @solves("use-autocomplete", "use-autocomplete-nodelay")
 def complete_a_word(page: Page) -> None:
     start, end = page.instruction('starts with "(.*?)"(?: and ends with "(.*)")?')
-    page.fill("Tags", start)
-    page.click(next(entry for entry in suggestions(page) if entry.name.endswith(end)))
+    complete(page, "Tags", start, lambda name: name.startswith(start) and name.endswith(end))
     page.click("Submit")
 
 
