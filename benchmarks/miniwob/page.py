@@ -89,7 +89,7 @@ class Page:
         self._note_id(narrowing)
         if target is None:
             return self._box.browser.shot().image().convert("RGB").crop((0, 0, *TASK_SIZE))
-        return self._box.browser.shot(_spelled(target), **narrowing).image().convert("RGB")
+        return self._box.browser.shot(_spelled(target) or None, **narrowing).image().convert("RGB")
 
     def glimpse(self) -> Image:
         """Return the task as it now is on the screen. This is quicker than `picture`, but may lag the page."""

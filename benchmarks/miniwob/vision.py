@@ -51,7 +51,7 @@ class Blob:
 
 
 def colour_named(name: str) -> Colour:
-    """Return the colour that CSS gives this name."""
+    """Return the colour that CSS gives a name, or a code such as `#ff8800`."""
     red, green, blue, *_ = ImageColor.getrgb(name)
     return red, green, blue
 

@@ -161,7 +161,7 @@ def click_in_a_pie_menu(page: Page) -> None:
 def find_a_file(page: Page) -> None:
     (name,) = page.instruction('"(.*)"')
     while not named(elements := page.elements(), name):
-        closed = [element for element in elements if "expandable" in (element.hint or "")]
+        closed = [element for element in elements if "expandable" in (element.hint or "").split()]
         if not closed:
             raise GaveUp(f"no folder holds {name!r}")
         page.click(closed[0])

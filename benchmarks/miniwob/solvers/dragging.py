@@ -6,6 +6,7 @@ from benchmarks.miniwob import vision
 from benchmarks.miniwob.page import Page, Point
 from benchmarks.miniwob.solvers.figures import FIGURE_COLOURS
 from benchmarks.miniwob.solvers.registry import solves
+from benchmarks.miniwob.solvers.snapshots import inside
 
 DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 GRID_ROWS, GRID_COLUMNS = ("top", "center", "bottom"), ("left", "center", "right")
@@ -13,14 +14,17 @@ GRID_ROWS, GRID_COLUMNS = ("top", "center", "bottom"), ("left", "center", "right
 CUBE_DRAGS = {"1": (0, -110), "2": (-115, -37), "3": (-38, -37), "4": (36, -37), "5": (113, -37), "6": (0, 40)}
 
 
+def item_names(page: Page) -> list[str]:
+    """Return the texts of the sortable list's items, in order."""
+    elements = page.elements()
+    sortable = next(element for element in elements if element.role == "list")
+    return [element.name for element in inside(elements, sortable) if element.name]
+
+
 def move_item(page: Page, source: int, destination: int) -> None:
     """Drag the item at one position of the list to another."""
-    items = page.elements("listitem")
-    page.drag(items[source], items[destination], "after" if destination > source else "before")
-
-
-def item_names(page: Page) -> list[str]:
-    return [item.name for item in page.elements("listitem")]
+    names = item_names(page)
+    page.drag(names[source], names[destination], "after" if destination > source else "before")
 
 
 @solves("drag-items")

@@ -1,4 +1,4 @@
-"""Telling colours, shapes and sizes apart in pictures, and then acting by name."""
+"""Telling colours, shapes and sizes apart, and then acting by name."""
 
 import cmath
 import math
@@ -11,7 +11,6 @@ from benchmarks.miniwob import vision
 from benchmarks.miniwob.page import GaveUp, Page
 from benchmarks.miniwob.solvers.forms import submit_answer
 from benchmarks.miniwob.solvers.registry import solves
-from benchmarks.miniwob.solvers.widgets import colour_in_instruction
 from omabox.actions.elements import Element
 
 FIGURE_COLOURS = ("red", "green", "blue", "aqua", "black", "magenta", "yellow")
@@ -21,17 +20,17 @@ BLOCK_COLOUR = (127, 176, 255)
 
 
 def swatches(page: Page) -> dict[Element, vision.Colour]:
-    """Return the colour of each patch that can be clicked."""
-    return {swatch: vision.middle_colour(page.picture(swatch)) for swatch in page.elements("clickable")}
+    """Return the colour of each patch that can be clicked, which the snapshot gives as its hint."""
+    return {swatch: vision.colour_named(swatch.hint or "") for swatch in page.elements("clickable")}
 
 
 @solves("click-color")
 def click_a_colour(page: Page) -> None:
     (name,) = page.instruction(r"Click on the(?: (\w+) colored)?")
-    wanted = vision.colour_named(name) if name else colour_in_instruction(page)
-    matching = [swatch for swatch, colour in swatches(page).items() if colour == wanted]
-    # The swatch in the instruction can be clicked too.
-    page.click(matching[-1])
+    colours = swatches(page)
+    # With no name, the instruction holds the first swatch.
+    wanted = vision.colour_named(name) if name else colours.pop(next(iter(colours)))
+    page.click(next(swatch for swatch, colour in colours.items() if colour == wanted))
 
 
 @solves("click-shades")
@@ -105,7 +104,7 @@ def name_a_figure(page: Page) -> None:
 
 @solves("count-sides")
 def count_the_sides(page: Page) -> None:
-    outline = vision.Blob(vision.of_colour(page.picture("", role="canvas"), vision.BLACK, 100))
+    outline = vision.Blob(vision.of_colour(page.picture("", role="canvas", nth=0), vision.BLACK, 100))
     centre = complex(*outline.centre)
     spokes = [complex(x + 0.5, y + 0.5) - centre for x, y in outline.pixels]
     mean_radius = statistics.mean(abs(spoke) for spoke in spokes)

@@ -99,7 +99,7 @@ def choose_from_a_list(page: Page) -> None:
 @solves("form-sequence")
 def set_a_slider_and_a_box(page: Page) -> None:
     value, number = page.instruction(r"Select (-?\d+) with the slider, click the (\d)")
-    page.fill("", value, role="slider")
+    page.fill("slider handle", value)
     page.check("", role="checkbox", nth=int(number) - 1)
     page.click("Submit")
 
@@ -115,7 +115,7 @@ def set_a_radio_button_and_a_field(page: Page) -> None:
 @solves("form-sequence-3")
 def choose_from_a_drawn_drop_down(page: Page) -> None:
     option, button = page.instruction('Choose (.*) from the dropdown.* "(.*)"')
-    page.select("▾", [option])
+    page.select(page.elements("clickable")[0], [option])
     page.click(button)
 
 

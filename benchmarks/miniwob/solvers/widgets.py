@@ -75,21 +75,24 @@ def complete_a_word(page: Page) -> None:
 @solves("use-slider")
 def set_a_slider(page: Page) -> None:
     (value,) = page.instruction(r"Select (-?\d+)")
-    page.fill("", value, role="slider")
+    page.fill("slider handle", value)
     page.click("Submit")
 
 
 @solves("use-slider-2")
 def set_three_sliders(page: Page) -> None:
     for position, value in enumerate(page.instruction(r"\[(\d+),(\d+),(\d+)\]")):
-        page.fill("", value, role="slider", nth=position)
+        page.fill("slider handle", value, nth=position)
     page.click("Submit")
 
 
 @solves("use-spinner")
 def set_a_spinner(page: Page) -> None:
     (value,) = page.instruction(r"Select (-?\d+)")
-    page.fill("Select a value", value)
+    # The field ignores keys, so only its arrows, which point north and south, will do.
+    arrow = "triangle 1 n" if int(value) > 0 else "triangle 1 s"
+    for _ in range(abs(int(value))):
+        page.click(arrow)
     page.click("Submit")
 
 
@@ -106,18 +109,10 @@ def pick_a_named_colour(page: Page) -> None:
     submit_colour(page, vision.colour_named(name))
 
 
-def colour_in_instruction(page: Page) -> vision.Colour:
-    """Return the colour of the swatch in the instruction, which is its largest patch but for the background."""
-    picture = page.picture().crop((0, 0, 160, vision.INSTRUCTION_HEIGHT))
-    (background, _), *others = vision.colours(picture).most_common(4)
-    patches = {colour: len(vision.solid(vision.of_colour(picture, colour))) for colour, _ in others}
-    largest = max(patches, key=lambda colour: patches[colour])
-    return largest if patches[largest] else background
-
-
 @solves("use-colorwheel-2")
 def pick_a_shown_colour(page: Page) -> None:
-    submit_colour(page, colour_in_instruction(page))
+    swatch = page.elements("image")[0]
+    submit_colour(page, vision.colour_named(swatch.hint or ""))
 
 
 @solves("text-editor")
@@ -136,4 +131,10 @@ def style_text(page: Page) -> None:
 
 def pick_text_colour(page: Page, name: str) -> None:
     """Open the editor's palette, and click the strong colour that is nearest in hue to the named one."""
-    raise KeyError("todo")
+    page.click("picker label")
+    wanted = vision.colour_named(name)
+    palette = {
+        swatch: vision.colour_named(swatch.hint) for swatch in page.elements() if swatch.hint and swatch.hint.startswith("#")
+    }
+    strong = [swatch for swatch, colour in palette.items() if max(colour) - min(colour) > 128]
+    page.click(min(strong, key=lambda swatch: vision.hue_distance(palette[swatch], wanted)))
