@@ -57,11 +57,6 @@
     return plain(name).split(/[ -]/).every(word => words.includes(word))
   }
 
-  function heldText() {
-    const slider = subject.closest(".ui-slider")
-    return slider ? String(jQuery(slider).slider("value")) : control().value
-  }
-
   function missedPress() {
     const press = logged("mousedown").at(-1)
     if (!press) return "the page got no press"
@@ -82,7 +77,7 @@
     },
 
     fill({ text }) {
-      if (heldText() !== text) return `the field holds ${JSON.stringify(heldText())}`
+      if (control().value !== text) return `the field holds ${JSON.stringify(control().value)}`
     },
 
     type({ text }) {
@@ -104,11 +99,7 @@
     },
 
     select({ options }) {
-      // A drop-down that a script draws keeps its choice in a hidden list beside it.
-      let holder = subject
-      while (!holder.matches("select") && !holder.querySelector("select")) holder = holder.parentElement
-      const list = holder.querySelector("select") ?? holder
-      const chosen = [...list.selectedOptions].map(option => option.label).sort()
+      const chosen = [...subject.selectedOptions].map(option => option.label).sort()
       if (chosen.join("\n") !== options.toSorted().join("\n")) return `the list has ${JSON.stringify(chosen)} chosen`
     },
 

@@ -6,6 +6,7 @@ from benchmarks.miniwob.page import Page
 from benchmarks.miniwob.solvers.registry import solves
 from benchmarks.miniwob.solvers.snapshots import named, of_role
 from benchmarks.miniwob.solvers.synonyms import are_similar
+from benchmarks.miniwob.solvers.widgets import slide_to
 from omabox import OmaboxError
 from omabox.actions.elements import Element
 
@@ -99,7 +100,7 @@ def choose_from_a_list(page: Page) -> None:
 @solves("form-sequence")
 def set_a_slider_and_a_box(page: Page) -> None:
     value, number = page.instruction(r"Select (-?\d+) with the slider, click the (\d)")
-    page.fill("slider handle", value)
+    slide_to(page, int(value))
     page.check("", role="checkbox", nth=int(number) - 1)
     page.click("Submit")
 
@@ -115,7 +116,8 @@ def set_a_radio_button_and_a_field(page: Page) -> None:
 @solves("form-sequence-3")
 def choose_from_a_drawn_drop_down(page: Page) -> None:
     option, button = page.instruction('Choose (.*) from the dropdown.* "(.*)"')
-    page.select(page.elements("clickable")[0], [option])
+    page.click(page.elements("clickable")[0])
+    page.click(option, role="listitem")
     page.click(button)
 
 

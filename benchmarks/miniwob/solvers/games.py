@@ -140,7 +140,7 @@ def _chance_of_winning(board: str, cell: int) -> float:
 @solves("tic-tac-toe")
 def play_tic_tac_toe(page: Page) -> None:
     while not page.is_over():
-        cells = page.elements("clickable")
+        cells = page.elements()[1:]
         marks = [set((cell.hint or "").split()) & {"x", "o"} for cell in cells]
         board = "".join(min(mark, default=FREE) for mark in marks)
         chances = {cell: _chance_of_winning(board, cell) for cell in _free_cells(board)}

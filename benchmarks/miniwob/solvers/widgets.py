@@ -72,17 +72,26 @@ def complete_a_word(page: Page) -> None:
     page.click("Submit")
 
 
+def slide_to(page: Page, value: int, position: int = 0) -> None:
+    """Move a slider with the arrow keys. It tells its value only by the number that the page writes after it."""
+    elements = page.elements()
+    handle = [element for element in elements if element.hint == "slider handle"][position]
+    steps = value - int(following(elements, handle)[0].name)
+    if steps:
+        page.press(*["ArrowRight" if steps > 0 else "ArrowLeft"] * abs(steps), target=handle)
+
+
 @solves("use-slider")
 def set_a_slider(page: Page) -> None:
     (value,) = page.instruction(r"Select (-?\d+)")
-    page.fill("slider handle", value)
+    slide_to(page, int(value))
     page.click("Submit")
 
 
 @solves("use-slider-2")
 def set_three_sliders(page: Page) -> None:
     for position, value in enumerate(page.instruction(r"\[(\d+),(\d+),(\d+)\]")):
-        page.fill("slider handle", value, nth=position)
+        slide_to(page, int(value), position)
     page.click("Submit")
 
 
