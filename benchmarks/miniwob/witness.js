@@ -1,7 +1,7 @@
 // Logs the trusted events that the page gets, and judges actions by that log and by the page's state.
 // It only listens: it sends no event and changes no element.
 {
-  const EVENTS = ["mousedown", "mouseup", "click", "mousemove", "keydown"]
+  const EVENTS = ["mousedown", "mouseup", "mousemove", "keydown"]
   // Pointer actions at coordinates go through the compositor, and reach the page a little after they return.
   const DELIVERY_MS = 1000
   const KEY_NAMES = { space: " " }
@@ -30,7 +30,7 @@
   const reached = entry => entry && [subject, ...(subject.labels ?? [])].some(each => entry.path.includes(each))
   const control = () => subject.closest("label")?.control ?? subject
 
-  // A page may answer the press itself by removing its target or ending the episode. No click can follow then.
+  // A page may answer the press itself by removing its target or ending the episode. The release cannot reach it then.
   function isGone(release) {
     return !subject.isConnected || release.path.includes(core.cover_div)
   }
@@ -69,7 +69,7 @@
       if (missedPress()) return missedPress()
       const release = logged("mouseup").at(-1)
       if (!release) return "the button was not released"
-      if (!logged("click").some(reached) && !release.subjectWasGone) return "the element got no click"
+      if (!reached(release) && !release.subjectWasGone) return "the release went to another element"
     },
 
     hover() {
