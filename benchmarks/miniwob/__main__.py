@@ -12,6 +12,8 @@ from omabox import Box
 
 SEEDS = [1, 2, 3]
 SCREEN = "800x600"
+# omabox hides a password in all that a box reads afterwards, and one seed gives several tasks the same random text.
+PASSWORD_TASKS = {"enter-password", "login-user", "login-user-popup"}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -29,9 +31,8 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def main() -> None:
-    arguments = parse_arguments()
-    tasks = [Task(name, []) for name in arguments.tasks or pages.task_names()]
+def play_in_one_box(tasks: list[Task], arguments: argparse.Namespace) -> None:
+    """Play the tasks on every seed, and add the episodes to them."""
     with Box.up(f"wob-{os.getpid()}", net="isolated", size=SCREEN) as box:
         harness = Harness(box)
         for task in tasks:
@@ -40,6 +41,16 @@ def main() -> None:
                 task.episodes.append(episode)
                 if arguments.verbose:
                     print(report.line(episode), file=sys.stderr, flush=True)
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    tasks = [Task(name, []) for name in arguments.tasks or pages.task_names()]
+    if together := [task for task in tasks if task.name not in PASSWORD_TASKS]:
+        play_in_one_box(together, arguments)
+    for task in tasks:
+        if task.name in PASSWORD_TASKS:
+            play_in_one_box([task], arguments)
     print(report.markdown(tasks))
     sys.exit(0 if report.meets_target(tasks, is_whole_suite=not arguments.tasks) else 1)
 

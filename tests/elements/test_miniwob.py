@@ -39,13 +39,38 @@ def test_a_sample_is_solved_and_false_successes_would_be_caught(omabox, monkeypa
         assert episode.record.false_successes == []
         assert episode.record.used_pixels == (task in BY_PIXEL)
 
-    # An omabox that reports a fill which it left out, and a click which went to the field.
+    check_a_misaimed_click_is_caught(harness, box, monkeypatch)
+    check_actions_that_were_left_out_are_caught(harness, box, monkeypatch)
+
+
+def check_a_misaimed_click_is_caught(harness, box, monkeypatch):
     browser = type(box.browser)
     real_click = browser.click
-    monkeypatch.setattr(browser, "fill", lambda *_, **__: Outcome(tab=1, url=""))
     monkeypatch.setattr(browser, "click", lambda self, **_: real_click(self, role="textbox"))
-    episode = harness.play("enter-text", SEED, SOLVERS["enter-text"])
+    episode = harness.play("enter-text", SEED, lambda page: page.click("Submit"))
+    (false_success,) = episode.record.false_successes
+    assert "the press went to <input" in false_success
+
+
+def check_actions_that_were_left_out_are_caught(harness, box, monkeypatch):
+    kinds = ["click", "hover", "fill", "type", "press", "check", "select_text", "scroll", "drag"]
+    for kind in kinds:
+        monkeypatch.setattr(type(box.browser), kind, lambda *_, **__: Outcome(tab=1, url=""))
+    monkeypatch.setattr(Box, "click", lambda *_: None)
+
+    def try_each_kind(page):
+        field, other_field, _ = page.elements("textbox")
+        page.click("Submit")
+        page.hover("Submit")
+        page.fill(field, "7")
+        page.type(field, "7")
+        page.press("Enter")
+        page.check(role="radio", nth=0)
+        page.select_text("Submit", "Submit")
+        page.scroll(field, "down", 100)
+        page.drag(field, other_field)
+        page.click_at((80, 100))
+
+    episode = harness.play("form-sequence-2", SEED, try_each_kind)
     assert not episode.is_solved
-    left_out, misaimed = episode.record.false_successes
-    assert 'the field holds ""' in left_out
-    assert "the press went to <input" in misaimed
+    assert [each.split()[0] for each in episode.record.false_successes] == [*kinds, "click_at"]

@@ -54,9 +54,11 @@ def mark_the_midpoint(page: Page) -> None:
 
 @solves("circle-center")
 def mark_the_centre(page: Page) -> None:
-    pixels = vision.below_instruction(vision.of_colour(page.picture(), vision.BLACK, 180), bottom=180)
-    left, top, right, bottom = vision.blobs(pixels)[0].bounds
-    mark_and_submit(page, complex(left + right, top + bottom) / 2)
+    pixels = vision.below_instruction(vision.of_colour(page.picture(), vision.BLACK, 180), bottom=176)
+    # The button may hide the bottom of the circle.
+    left, top, right, _ = vision.Blob(pixels).bounds
+    radius = (right - left) / 2
+    mark_and_submit(page, complex(left + radius, top + radius))
 
 
 @solves("bisect-angle")

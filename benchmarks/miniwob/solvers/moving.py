@@ -2,6 +2,7 @@
 
 import math
 import re
+import time
 
 from PIL.Image import Image
 
@@ -50,21 +51,22 @@ def click_moving_circles(page: Page) -> None:
             page.click_at(point_on(circles[0]))
 
 
+def price(page: Page) -> float:
+    """Return the stock's price, which is infinite until the first one is shown."""
+    shown = re.search(r"price:\s*\$([\d.]+)", page.text())
+    return float(shown[1]) if shown else math.inf
+
+
 @solves("stock-market")
 def buy_at_a_low_price(page: Page) -> None:
     (limit,) = page.instruction(r"\$(\d+\.\d+)")
-
-    def price() -> float | None:
-        shown = re.search(r"price:\s*\$([\d.]+)", page.text())
-        return float(shown[1]) if shown else None
-
-    def has_just_fallen() -> bool:
-        """Return whether a new price is low enough. An older one may change before the key arrives."""
-        nonlocal last_price
-        previous, last_price = last_price, price()
-        return last_price is not None and last_price != previous and last_price <= float(limit)
-
     page.press("Tab")
-    last_price = price()
-    page.wait_for(has_just_fallen, "a low price", DURATION)
-    page.press("Enter")
+    previous = price(page)
+    deadline = time.monotonic() + DURATION
+    while time.monotonic() < deadline:
+        current = price(page)
+        # Only a new price will last until the key arrives.
+        if current != previous and current <= float(limit):
+            page.press("Enter")
+            return
+        previous = current

@@ -6,6 +6,7 @@ from typing import Literal
 
 DELETING = re.compile(r"\b(delet|trash|remov|eras|rid of|discard|throw|toss|don't want|out of|bin\b)", re.IGNORECASE)
 STARRING = re.compile(r"\b(import|star(red)?\b|flag|priorit|mark\b|favorite)", re.IGNORECASE)
+AFTER_SENDER = re.compile(r"'?s\b| (sent|wrote|has|e-?mail|wants his)")
 NAME = r"[A-Z][a-z]+(?:[- ][A-Z][a-z]+)?"
 # These are capitalised at the start of a sentence, or by mistake, and are nobody's name.
 ORDINARY_WORD = re.compile(
@@ -27,8 +28,8 @@ def understand(sentence: str, senders: list[str]) -> Request:
     quotation = re.search('"+(.*?)"', sentence)
     rest = sentence.replace(quotation[0], "") if quotation else sentence
     mentioned = [sender for sender in senders if re.search(rf"\b{re.escape(sender)}s?\b", rest)]
-    # Both people of a forwarded email may have written, and then "from" or "by" tells which is meant.
-    sender = max(mentioned, key=lambda name: (f"from {name}" in rest or f"by {name}" in rest, len(name)))
+    # Both people of a forwarded email may be in the inbox.
+    sender = max(mentioned, key=lambda name: (_sounds_like_sender(name, rest), len(name)))
     rest = re.sub(rf"\b{re.escape(sender)}s?\b", "", rest, count=1)
     if quotation:
         return Request("reply", sender, quotation[1])
@@ -37,6 +38,11 @@ def understand(sentence: str, senders: list[str]) -> Request:
     if STARRING.search(rest):
         return Request("star", sender)
     return Request("forward", sender, _recipient(rest))
+
+
+def _sounds_like_sender(name: str, sentence: str) -> bool:
+    before, _, after = sentence.partition(name)
+    return before.endswith(("from ", "by ", "of ")) or bool(AFTER_SENDER.match(after))
 
 
 def _recipient(sentence: str) -> str:

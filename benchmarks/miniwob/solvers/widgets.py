@@ -142,8 +142,7 @@ def pick_text_colour(page: Page, name: str) -> None:
     """Open the editor's palette, and click the strong colour that is nearest in hue to the named one."""
     page.click("picker label")
     wanted = vision.colour_named(name)
-    palette = {
-        swatch: vision.colour_named(swatch.hint) for swatch in page.elements() if swatch.hint and swatch.hint.startswith("#")
-    }
+    swatches = [element for element in page.elements("clickable") if (element.hint or "").startswith("#")]
+    palette = {swatch: vision.colour_named(swatch.hint or "") for swatch in swatches}
     strong = [swatch for swatch, colour in palette.items() if max(colour) - min(colour) > 128]
     page.click(min(strong, key=lambda swatch: vision.hue_distance(palette[swatch], wanted)))
