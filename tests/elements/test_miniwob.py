@@ -3,6 +3,8 @@
 The benchmark is imported inside the test, since the second pass collects this file in a copy without `benchmarks/`.
 """
 
+from harness import MACHINE
+
 from omabox import Box
 from omabox.actions.browser import Outcome
 
@@ -28,6 +30,7 @@ def test_a_sample_is_solved_and_false_successes_would_be_caught(omabox, monkeypa
     from benchmarks.miniwob.harness import Harness
     from benchmarks.miniwob.solvers import SOLVERS
 
+    monkeypatch.setenv(pages.VARIABLE, MACHINE[pages.VARIABLE])
     assert sorted(SOLVERS) == pages.task_names()
     box = Box.get()
     harness = Harness(box, TIME_FACTOR)
