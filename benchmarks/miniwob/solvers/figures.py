@@ -125,12 +125,15 @@ def count_the_blocks(page: Page) -> None:
 def copy_a_pattern(page: Page) -> None:
     columns, rows = 4, 7
     picture = page.picture()
-    example = vision.blobs(vision.below_instruction(vision.of_colour(picture, vision.BLACK, 120)))[0]
-    left, top, _, _ = example.bounds
+    frame = vision.blobs(vision.below_instruction(vision.of_colour(picture, vision.BLACK, 120)))[0]
+    example = picture.crop(frame.bounds)
+    # The cells are grey or white, and the frame's width varies.
+    cells = vision.Blob(vision.solid(vision.of_colour(example, vision.WHITE, 175)))
+    left, top, _, _ = cells.bounds
     for position, box in enumerate(page.elements("checkbox")):
         row, column = divmod(position, columns)
-        middle = left + example.width * (column + 0.5) / columns, top + example.height * (row + 0.5) / rows
-        if min(vision.colour_at(picture, middle)) > 200:
+        middle = left + cells.width * (column + 0.5) / columns, top + cells.height * (row + 0.5) / rows
+        if min(vision.colour_at(example, middle)) > 200:
             page.check(box)
     page.click("Submit")
 
