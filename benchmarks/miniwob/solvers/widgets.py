@@ -142,7 +142,6 @@ def pick_text_colour(page: Page, name: str) -> None:
     """Open the editor's palette, and click the strong colour that is nearest in hue to the named one."""
     page.click("picker label")
     wanted = vision.colour_named(name)
-    swatches = [element for element in page.elements("clickable") if (element.hint or "").startswith("#")]
-    palette = {swatch: vision.colour_named(swatch.hint or "") for swatch in swatches}
-    strong = [swatch for swatch, colour in palette.items() if max(colour) - min(colour) > 128]
-    page.click(min(strong, key=lambda swatch: vision.hue_distance(palette[swatch], wanted)))
+    # The picker's button and black come first, and then the rest of the top row.
+    strong = page.elements("clickable")[2:8]
+    page.click(min(strong, key=lambda swatch: vision.hue_distance(vision.middle_colour(page.picture(swatch)), wanted)))
