@@ -140,6 +140,8 @@ def style_text(page: Page) -> None:
 
 def pick_text_colour(page: Page, name: str) -> None:
     """Open the editor's palette, and click the strong colour that is nearest in hue to the named one."""
+    # The editor notes its selection only after a moment, and the picker takes the selection away.
+    page.wait_still()
     page.click("picker label")
     wanted = vision.colour_named(name)
     # The picker's button and black come first, and then the rest of the top row.
