@@ -25,8 +25,6 @@ class Witness:
         name = "" if target.startswith("@e") else target
         # The action's own timeout would also limit the script.
         where = {key: value for key, value in (narrowing or {}).items() if key != "timeout"}
-        if not target:
-            where.setdefault("nth", 0)
         self._browser.eval(f"node => witness.begin(node, {json.dumps(name)})", target=target or None, **where)
 
     def note_destination(self, target: str) -> None:

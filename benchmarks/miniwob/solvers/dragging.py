@@ -6,7 +6,6 @@ from benchmarks.miniwob import vision
 from benchmarks.miniwob.page import Page, Point
 from benchmarks.miniwob.solvers.figures import FIGURE_COLOURS
 from benchmarks.miniwob.solvers.registry import solves
-from benchmarks.miniwob.solvers.snapshots import inside
 
 DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 GRID_ROWS, GRID_COLUMNS = ("top", "center", "bottom"), ("left", "center", "right")
@@ -15,10 +14,7 @@ CUBE_DRAGS = {"1": (0, -110), "2": (-115, -37), "3": (-38, -37), "4": (36, -37),
 
 
 def item_names(page: Page) -> list[str]:
-    """Return the texts of the sortable list's items, in order."""
-    elements = page.elements()
-    sortable = next(element for element in elements if element.role == "list")
-    return [element.name for element in inside(elements, sortable) if element.name]
+    return [item.name for item in page.elements("listitem")]
 
 
 def move_item(page: Page, source: int, destination: int) -> None:

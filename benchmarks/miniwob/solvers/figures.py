@@ -11,6 +11,7 @@ from benchmarks.miniwob import vision
 from benchmarks.miniwob.page import GaveUp, Page
 from benchmarks.miniwob.solvers.forms import submit_answer
 from benchmarks.miniwob.solvers.registry import solves
+from benchmarks.miniwob.solvers.snapshots import inside
 from omabox.actions.elements import Element
 
 FIGURE_COLOURS = ("red", "green", "blue", "aqua", "black", "magenta", "yellow")
@@ -73,7 +74,10 @@ def describe(page: Page, element: Element) -> Figure:
 
 def figure_elements(page: Page) -> list[Element]:
     """Return the letters, digits and shapes of the page's drawing."""
-    return [element for element in page.elements() if element.role in ("clickable", "graphics-symbol")]
+    elements = page.elements()
+    drawn = [element for element in elements if element.role in ("clickable", "graphics-symbol")]
+    # The drawing as a whole may be listed too.
+    return [element for element in drawn if not inside(elements, element)]
 
 
 @solves("click-shape")

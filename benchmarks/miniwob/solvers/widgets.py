@@ -144,6 +144,7 @@ def pick_text_colour(page: Page, name: str) -> None:
     page.wait_still()
     page.click("picker label")
     wanted = vision.colour_named(name)
-    # The picker's button and black come first, and then the rest of the top row.
-    strong = page.elements("clickable")[2:8]
-    page.click(min(strong, key=lambda swatch: vision.hue_distance(vision.middle_colour(page.picture(swatch)), wanted)))
+    swatches = [each for each in page.elements("clickable") if (each.hint or "").startswith(("#", "rgb"))]
+    palette = {swatch: vision.colour_named(swatch.hint or "") for swatch in swatches}
+    strong = [swatch for swatch, colour in palette.items() if max(colour) - min(colour) > 128]
+    page.click(min(strong, key=lambda swatch: vision.hue_distance(palette[swatch], wanted)))
