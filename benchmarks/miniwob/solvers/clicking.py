@@ -148,13 +148,7 @@ def click_in_a_pie_menu(page: Page) -> None:
     (label,) = page.instruction('"(.*)"')
     page.click("+")
     page.wait_still()
-    elements = page.elements()
-    letter = named(elements, label)[0]
-    try:
-        page.click(letter, timeout=0)
-    except OmaboxError:
-        # The page redraws a letter under the pointer, so that it gets no click. Its slice comes just before it.
-        page.click(elements[elements.index(letter) - 2])
+    page.click(named(page.elements(), label)[0])
 
 
 @solves("navigate-tree")

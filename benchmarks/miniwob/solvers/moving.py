@@ -38,6 +38,7 @@ def chase_a_circle(page: Page) -> None:
 
 @solves("hover-shape")
 def hover_over_the_coloured_square(page: Page) -> None:
+    """Follow the square until the time is up. The page works out a score, but never gives it as a reward."""
     colours = [vision.colour_named(name) for name in ("red", "green", "blue")]
     while (squares := patches(page.picture(), colours)) is not None:
         if squares:
