@@ -138,6 +138,9 @@ class CustomList:
     async def _close(self) -> None:
         if self._has_opened:
             await self._read()
+            if self._is_multiple():
+                # Once it is closed, it may show only how many are chosen.
+                self._to_confirm = {name for name in self._to_confirm if not any(map(is_chosen, self._named(name)))}
             # A modal list hides its control from the accessibility tree.
             if "expanded" in self._control.states or self._attribute("aria-expanded") == "true":
                 await input.send_keys(self._page, keys.for_combo("Escape"))
