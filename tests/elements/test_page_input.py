@@ -40,7 +40,7 @@ def bundled(site, folder, source):
 
 def test_a_click_reaches_its_target_wherever_that_is(visit, site):
     site.pages["/old"] = "<button onclick=\"parent.log.push('quirks')\">No doctype</button>"
-    site.pages["/sealed"] = "<label><input type=checkbox>Sandboxed</label>"
+    site.pages["/sealed"] = "<label><input type=checkbox>Sandboxed</label><input aria-label=Sealed>"
     for name in ("off", "on"):
         site.pages[f"/{name}.svg"] = SVG + b' width="20" height="20"/>'
     browser = visit("""<style>#more { content: url(/off.svg) } #more:hover { content: url(/on.svg) }
@@ -62,6 +62,9 @@ def test_a_click_reaches_its_target_wherever_that_is(visit, site):
     assert browser.eval("log") == ["quirks", "more", "reports", "twisty", "folder", "send", "opened"]
     browser.eval("cover.remove()")
     browser.check("Sandboxed")
+    browser.fill("Sealed", "a")
+    browser.type("Sealed", "b")
+    assert browser.text("Sealed") == "ab"
     assert 'checkbox "Sandboxed" [checked]' in lines(browser)
 
 
@@ -136,6 +139,14 @@ def test_a_dialog_that_cuts_typing_short_leaves_later_keys_alone(visit):
     browser.type("Tags", "red,")
     browser.type("Tags", "green,blue")
     assert (browser.text(), browser.text("Tags")) == ("red,green,", "blue")
+
+
+def test_a_dialog_in_a_new_tab_does_not_hold_up_the_click_that_opened_it(visit, site):
+    site.page("<script>onload = () => alert('Hello')</script>", "/popup")
+    browser = visit("<button onclick=window.open('/popup')>Open</button>")
+    assert browser.click("Open").dialog.message == "Hello"
+    browser.dialog("accept")
+    browser.close()
 
 
 def test_a_code_is_spread_over_its_boxes(visit):

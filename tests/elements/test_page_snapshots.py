@@ -32,7 +32,8 @@ def test_values_are_as_they_are_displayed(visit):
         <div role=slider aria-label=Day aria-valuenow=2 aria-valuetext=Tuesday tabindex=0>o</div>
         <div role=spinbutton aria-label=Sum aria-valuenow=12345678.9 tabindex=0>o</div>
         <select aria-label=Land><option value=no>Norway</select><textarea aria-label=Note>a</textarea>
-        <input role=spinbutton aria-label=Empty>""")
+        <input role=spinbutton aria-label=Empty><iframe id=frame></iframe>
+        <script>frame.contentDocument.designMode = "on"; frame.contentDocument.body.append("Dear all")</script>""")
     assert lines(browser, interactive=True) == [
         'spinbutton "Price" value="1.50"',
         'spinbutton "Big" value="123456789"',
@@ -41,6 +42,7 @@ def test_values_are_as_they_are_displayed(visit):
         'combobox "Land" value="Norway" [collapsed]',
         'textbox "Note" value="a" [multiline]',
         'spinbutton "Empty"',
+        'textbox value="Dear all"',
     ]
 
 

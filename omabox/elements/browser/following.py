@@ -7,15 +7,13 @@ from collections.abc import Awaitable, Callable
 
 from omabox.actions.browser import Outcome
 from omabox.elements.browser.browser import Browser
-from omabox.elements.browser.handles import world_of
+from omabox.elements.browser.handles import run_in
 from omabox.elements.browser.page import INTERRUPTIONS, LOGIN_ERROR, Activity, Page, Unreported
 from omabox.errors import OmaboxError, TimedOut
 from omabox.link.waiting import first_of
 
 # The timeout for what may never end or come: a request, a parsed page's last images, a blocked popup, a mailto: link.
 GRACE = 2.0
-# Lets the tasks that the input queued run first, such as a framework's render or a form's submission.
-NEXT_TASK = "new Promise(done => setTimeout(done))"
 # Raises NotYet unless the state that an action set holds. It is called once the page has reacted.
 ReadBack = Callable[[], Awaitable[None]]
 
@@ -24,11 +22,18 @@ def begin(page: Page) -> None:
     page.activity = Activity()
 
 
-async def unless_interrupted(browser: Browser, page: Page, work: Awaitable[object]) -> object:
-    """Return the result of `work`, or None if a dialog, a navigation or the tab's closing interrupts it."""
+async def unless_interrupted(
+    browser: Browser, page: Page, work: Awaitable[object], timeout: float | None = None
+) -> object:
+    """Return the result of `work`, or None if a dialog, a navigation, the tab's closing or the timeout comes first."""
+
+    def is_interrupted() -> bool:
+        # A dialog in a new tab blocks this one too, if they share a process.
+        return page.target in page.activity.loading or page.closed or any(each.dialog for each in browser.new_pages)
+
     task = asyncio.ensure_future(work)
     try:
-        await first_of(task, browser.until(lambda: page.target in page.activity.loading or page.closed, None))
+        await first_of(task, browser.until(is_interrupted, None), timeout=timeout)
         with contextlib.suppress(*INTERRUPTIONS):
             return task.result() if task.done() else None
     finally:
@@ -37,8 +42,7 @@ async def unless_interrupted(browser: Browser, page: Page, work: Awaitable[objec
 
 
 async def next_task(page: Page) -> None:
-    world = await world_of(page, page.frames[page.target])
-    await page.call("Runtime.evaluate", expression=NEXT_TASK, contextId=world, awaitPromise=True)
+    await run_in(page, page.frames[page.target], "nextTask")
 
 
 async def _loaded(browser: Browser, page: Page, timeout: float) -> None:
@@ -89,7 +93,6 @@ async def settle(browser: Browser, page: Page, timeout: float) -> None:
         if loading():
             await _loaded(browser, page, timeout)
             grace_end = min(time.monotonic() + GRACE, end)
-        # A dialog in a new tab blocks this one too, if they share a process.
         await first_of(unless_interrupted(browser, page, next_task(page)), browser.until(halted, None), timeout=GRACE)
         waited = pending() and await browser.until(
             lambda: not pending() or loading() or halted(), grace_end - time.monotonic()

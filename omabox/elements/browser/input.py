@@ -11,7 +11,7 @@ from omabox.elements.browser import effects, keys
 from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.cdp import Params
 from omabox.elements.browser.following import unless_interrupted
-from omabox.elements.browser.handles import Handle, world_of
+from omabox.elements.browser.handles import Handle, run_in
 from omabox.elements.browser.page import INTERRUPTIONS, Page
 from omabox.elements.targets import NotYet
 from omabox.errors import OmaboxError
@@ -74,9 +74,8 @@ async def wheel(page: Page, spot: Params, across: float, down: float) -> None:
 
 
 async def next_frames(page: Page) -> None:
-    frames = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
-    world = await world_of(page, page.frames[page.target])
-    await delivered(page, [page.send("Runtime.evaluate", expression=frames, contextId=world, awaitPromise=True)])
+    with contextlib.suppress(*INTERRUPTIONS):
+        await run_in(page, page.frames[page.target], "twoFrames")
 
 
 async def send_keys(page: Page, events: list[Params]) -> None:

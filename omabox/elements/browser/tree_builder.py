@@ -149,6 +149,9 @@ class TreeBuilder:
             self._has_controls.add(node)
         if role in WITH_VALUE:
             self._set_value(node, ax, index, properties)
+        if properties.get("editable") == "richtext" and role == "textbox" and not node.value:
+            # A document in design mode has its text only as children.
+            node.value = " ".join(each.name for each in walk(children) if each.role == "text").strip() or None
         if ax.node in self._inner:
             node.children = self._inner[ax.node].children
             for each in walk(node.children if node.unseen else []):

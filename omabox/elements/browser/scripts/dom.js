@@ -2,7 +2,7 @@
 // They add the functions that Python calls to `verbs`. Each takes the result of `targetOf`, then its own arguments.
 
 // A form's fields hide its own properties, as <input name=id> does. These go around them.
-const get = (node, name) => Reflect.get(Object.getPrototypeOf(node), name, node)
+const get = (node, name) => (node ? Reflect.get(Object.getPrototypeOf(node), name, node) : undefined)
 const call = (node, method, ...args) => get(node, method)?.apply(node, args)
 
 const matches = (node, selector) => Boolean(call(node, "matches", selector))
@@ -85,13 +85,21 @@ function isDisabled({ own, control }) {
   )
 }
 
-const nextTask = () => new Promise(done => setTimeout(done))
+// Unlike setTimeout, this works in a sandboxed document that may run no scripts.
+const after = milliseconds => new Promise(done => AbortSignal.timeout(milliseconds).addEventListener("abort", done))
+// Lets the tasks that input has queued run first, such as a framework's render or a form's submission.
+const nextTask = () => Promise.race([new Promise(done => setTimeout(done)), after(50)])
 // A page that is not drawn gets no frames.
-const nextFrame = () =>
-  new Promise(done => {
-    requestAnimationFrame(done)
-    setTimeout(done, 100)
-  })
+const nextFrame = (limit = 100) => Promise.race([new Promise(done => requestAnimationFrame(done)), after(limit)])
+
+verbs.nextTask = async () => {
+  await nextTask()
+}
+
+verbs.twoFrames = async () => {
+  await nextFrame(1000)
+  await nextFrame(1000)
+}
 
 // Listens before the page does, until `stop` is aborted. The time limit is a last resort.
 function listen(kinds, stop, listener, where = window) {

@@ -71,8 +71,12 @@ verbs.watchEffects = ({ own }, kind) => {
   }
   // What a canvas or a frame does with input cannot be seen from here.
   const isOpaque = element => matches(element, `canvas, ${EMBEDDED}`) || Boolean(get(element, "editContext"))
-  watched.isBlind =
-    kind === "keys" && (isOpaque(focusedElement(own) ?? own) || Boolean(document.querySelector("canvas")))
+  if (kind === "keys") {
+    // A date field's parts and a drop-down's list are the browser's own.
+    const focused = focusedElement(own) ?? own
+    const hasOwnParts = matches(focused, "select") || PICKED_TYPES.includes(attribute(focused, "type"))
+    watched.isBlind = isOpaque(focused) || hasOwnParts || Boolean(document.querySelector("canvas"))
+  }
   listen(["pointerover", "pointerdown", "wheel"], watched.stop, event => {
     watched.isBlind ||= isOpaque(event.composedPath()[0])
     if (event.type === "wheel") watched.wheel = event

@@ -14,7 +14,7 @@ from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.cdp import Refusal
 from omabox.elements.browser.following import ReadBack
 from omabox.elements.browser.handles import Handle
-from omabox.elements.browser.page import INTERRUPTIONS, Page
+from omabox.elements.browser.page import Page
 from omabox.elements.targets import NotYet, Query, comes_true, retry, stale
 from omabox.elements.tree import REF
 from omabox.errors import OmaboxError, TimedOut
@@ -51,9 +51,12 @@ class PageAction:
                 self.page.check_responsive()
                 raise NotYet(error.problem, hint=error.hint) from None
 
+        return await self.within_time(retry(attempt_or_not_yet, self.action.timeout, timeout_error))
+
+    async def within_time(self, work: Awaitable[T]) -> T:
         try:
             async with asyncio.timeout(self.action.timeout + TIMEOUT_MARGIN):
-                return await retry(attempt_or_not_yet, self.action.timeout, timeout_error)
+                return await work
         except TimeoutError:
             raise TimedOut(
                 "the page does not answer", hint="it may be busy; use `omabox browser reload` or `omabox browser close`"
@@ -63,24 +66,14 @@ class PageAction:
         """Wait for what the action started, check that what it set holds, and report what happened."""
         await following.settle(self.browser, self.page, timeout)
         if read_back:
-            await self._confirm(read_back)
+            await self.within_time(following.unless_interrupted(self.browser, self.page, _confirm(read_back)))
             # The state is as it was asked to be, even if a click on the way changed nothing.
             self.page.activity.watched = []
-        no_effect = await following.unless_interrupted(self.browser, self.page, effects.saw_none(self.page))
+        looking = effects.saw_none(self.page)
+        no_effect = await following.unless_interrupted(self.browser, self.page, looking, following.GRACE)
         outcome = await self.report()
         outcome.no_effect = bool(no_effect) and not outcome.lines()
         return outcome
-
-    async def _confirm(self, read_back: ReadBack) -> None:
-        async def holds() -> bool:
-            with contextlib.suppress(NotYet):
-                await read_back()
-                return True
-            return False
-
-        with contextlib.suppress(*INTERRUPTIONS):
-            if not await comes_true(holds, READ_BACK_TIMEOUT):
-                await read_back()
 
     async def report(self) -> Outcome:
         try:
@@ -89,6 +82,17 @@ class PageAction:
             raise await self.prompts.explain(self.page, failure) from None
         outcome.dialog = outcome.dialog or await self.prompts.current(self.page)
         return outcome
+
+
+async def _confirm(read_back: ReadBack) -> None:
+    async def holds() -> bool:
+        with contextlib.suppress(NotYet):
+            await read_back()
+            return True
+        return False
+
+    if not await comes_true(holds, READ_BACK_TIMEOUT):
+        await read_back()
 
 
 @contextlib.asynccontextmanager

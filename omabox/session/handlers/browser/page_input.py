@@ -134,7 +134,7 @@ async def drag(session: Session, action: BrowserDrag) -> Outcome:
 
         source, destination = await page_action.retry(attempt)
         await following.settle(browser, page, LOAD_TIMEOUT)
-        had_effect = await dragging.had_effect(browser, source, destination, action.side)
+        had_effect = await page_action.within_time(dragging.had_effect(browser, source, destination, action.side))
         outcome = await page_action.report()
         outcome.no_effect = not (had_effect or outcome.lines() or page.activity.has_requests)
         return outcome
