@@ -86,7 +86,9 @@ def test_an_action_with_no_effect_says_so(visit, page_host):
     browser = visit("""<button>Dead</button><button onclick="this.title += 1">Live</button><input aria-label=Field>
         <button onclick="requestAnimationFrame(() => this.title = 1)">Next frame</button>
         <button onclick="host.shadowRoot.append(1)">Shadow</button><button onclick="fetch('/')">Request</button>
-        <div id=host><template shadowrootmode=open></template></div><p>Card<p>Bin""")
+        <div id=host><template shadowrootmode=open></template></div><p>Card<p>Bin
+        <div style=height:30px;overflow:auto onscroll="this.title += 1"><button style=margin-top:99px>Low</button>""")
+    assert browser.click("Low").no_effect
     assert "no effect" in page_host("browser", "click", "Dead").stderr
     for name in ("Live", "Next frame", "Shadow", "Request", "Field"):
         assert not browser.click(name).no_effect, name

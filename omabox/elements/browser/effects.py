@@ -11,12 +11,15 @@ MAX_FRAMES = 10
 
 
 async def watch(page: Page, kind: Kind, handle: Handle | None = None) -> None:
-    """Start watching the target's frame, and those in the tab's own process. Any other might hang."""
+    """Start watching the target's frame, and those in the tab's own process. Any other might hang.
+
+    For a click, the target's frame is watched from when the pointer is aimed.
+    """
     own = handle.frame if handle else None
     others = [frame for frame in page.frames.values() if frame.session == page.session and frame is not own]
     others = others[:MAX_FRAMES]
     starts = [run_in(page, frame, "watchEffects", kind) for frame in others]
-    if handle:
+    if handle and kind != "pointer":
         starts.append(handle.run("watchEffects", kind))
     # A frame may go at any time.
     await asyncio.gather(*starts, return_exceptions=True)

@@ -20,6 +20,10 @@ BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
 KEYS_AT_ONCE = 64
 
 
+class ClickLost(OmaboxError):
+    """The page got no event of a click."""
+
+
 def mouse(page: Page, kind: str, spot: Params, **more: object) -> asyncio.Future[Raw]:
     return page.send("Input.dispatchMouseEvent", type=f"mouse{kind}", x=spot["x"], y=spot["y"], **more)  # type: ignore[arg-type]
 
@@ -55,7 +59,12 @@ async def click(browser: Browser, handle: Handle, button: Button = "left", count
             mouse(page, "Released", spot, **common),
         ]
     await delivered(page, replies)
-    verdict = await unless_interrupted(browser, page, handle.run("clickVerdict"))
+    result = await unless_interrupted(browser, page, handle.run("clickVerdict"))
+    if not isinstance(result, dict):
+        return
+    if result["hasChanged"]:
+        page.activity.watched = []
+    verdict = result["verdict"]
     hint = "look with `omabox shot`"
     if verdict == "missed":
         raise NotYet(f"{handle.what} moves away, or is covered, when the pointer comes", hint=hint)
@@ -64,7 +73,7 @@ async def click(browser: Browser, handle: Handle, button: Button = "left", count
             f"{handle.what} was pressed, but moved or was replaced before the click was complete", hint=hint
         )
     if verdict == "lost":
-        raise OmaboxError(f"the click did not reach {handle.what}", hint=hint)
+        raise ClickLost(f"the click did not reach {handle.what}", hint=hint)
 
 
 async def wheel(page: Page, spot: Params, across: float, down: float) -> None:

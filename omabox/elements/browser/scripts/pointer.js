@@ -136,7 +136,7 @@ function watchClick(target, spot) {
   })
 }
 
-verbs.aim = (target, { scroll, enabled, press, centre, part }) => {
+verbs.aim = async (target, { scroll, enabled, press, centre, part }) => {
   const { node, own, labels } = target
   if (!isConnected(node)) return { problem: "gone" }
   if (enabled && isDisabled(target)) return { problem: "disabled" }
@@ -147,15 +147,20 @@ verbs.aim = (target, { scroll, enabled, press, centre, part }) => {
   for (const block of scroll ? ["center", "end", "start"] : []) {
     if (!found.problem) break
     scrollTo(target, block)
+    // What the page does on scrolling must not count as an effect of the click.
+    if (press) await nextFrame()
     found = findPoint(target, part)
   }
-  if (press && !found.problem) watchClick(target, found)
+  if (press && !found.problem) {
+    verbs.watchEffects(target, "pointer")
+    watchClick(target, found)
+  }
   return found
 }
 
 verbs.clickVerdict = () => {
   click?.stop.abort()
-  return click?.verdict
+  return { verdict: click?.verdict, hasChanged: hasChanged() }
 }
 
 // Called on the element that holds a frame. Converts a point and box from that frame's coordinates to this one's.

@@ -6,10 +6,10 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from omabox.actions.browser import LOAD_TIMEOUT, OnElement, OnTab, OnTarget, Outcome
+from omabox.actions.browser import LOAD_TIMEOUT, BrowserClick, OnElement, OnTab, OnTarget, Outcome
 from omabox.actions.fields import names_with
 from omabox.actions.meanings import TARGET
-from omabox.elements.browser import effects, finding, following, handles
+from omabox.elements.browser import effects, finding, following, handles, input
 from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.cdp import Refusal
 from omabox.elements.browser.following import ReadBack
@@ -114,9 +114,13 @@ async def acting_on_page(session: Session, action: OnTab[Any]) -> AsyncIterator[
             if action.is_input():
                 await browser.show(page)
                 following.begin(page)
-            if isinstance(action, OnTarget):
+            # A click that a prompt takes is noticed afterwards, which is quicker.
+            if isinstance(action, OnTarget) and not isinstance(action, BrowserClick):
                 await prompts.check_unblocked(page)
             yield PageAction(browser, page, action, prompts)
+        except input.ClickLost:
+            await prompts.check_unblocked(page)
+            raise
         finally:
             if action.is_input():
                 handles.release(page)
