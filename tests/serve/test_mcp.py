@@ -19,7 +19,7 @@ def test_the_inspector_lists_few_tools_and_gets_a_picture(host):
     assert "hand_over" in [tool["name"] for tool in listed]
     verbs = {verb for tool in listed for verb in tool["inputSchema"]["properties"].get("do", {}).get("enum", ())}
     assert verbs & {"cancel_handover", "takeover", "release", "keys_to_box"} == {"cancel_handover"}
-    assert "Replace what a field holds" in text
+    assert "Replace what a field or an editor holds" in text
     assert host.json("trace", "--list") == []
     picture = inspect(host, "tools/call", "--tool-name", "screenshot", "--tool-arg", "fit=640")["content"][0]
     assert Image.open(io.BytesIO(base64.b64decode(picture["data"]))).size == (640, 400)

@@ -57,11 +57,11 @@ def test_nothing_runs_for_accessibility_or_portals_until_it_is_used(host):
 
 
 @pytest.mark.shares_box
-def test_the_boxs_own_browser_stays_off_the_bus(omabox):
+def test_the_boxs_own_browser_is_left_to_the_browser_commands(omabox):
     omabox("browser", "open", f"file://{omabox.put('one_button.html')}")
     pid = omabox.window(TITLE)["pid"]
     assert 'button "Approve"' in omabox("browser", "snapshot").stdout
-    assert accessible_names(omabox, pid) == []
+    assert omabox("widget", "snapshot").stdout.splitlines()[0].endswith("[no widgets]")
     assert toolkit_in_box(omabox, pid) is None
 
 

@@ -21,6 +21,7 @@ FLAGS = [
     *("--hide-crash-restore-bubble", "--disable-background-networking", "--disable-component-update", "--disable-sync"),
     *("--disable-smooth-scrolling", "--disable-back-forward-cache", "--disable-prompt-on-repost"),
     *("--enable-aggressive-domstorage-flushing", "--disable-hang-monitor", "--allow-pre-commit-input"),
+    # This tells the rest of omabox to leave the browser to CDP. Reading its prompts turns its tree on regardless.
     NO_ACCESSIBILITY_FLAG,
     # Arch's launcher adds the flags of chromium-flags.conf, where Omarchy loads extensions. The last value counts.
     "--load-extension=",
