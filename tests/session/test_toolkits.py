@@ -4,7 +4,7 @@ import shlex
 import shutil
 
 import pytest
-from toolkit_apps import TITLE, accessible_names, await_name, command_for, toolkit_in_box
+from toolkit_apps import TITLE, await_name, command_for, toolkit_in_box
 
 from omabox import Box
 from omabox.compositor.dialects import Lua
