@@ -82,7 +82,8 @@ def either_dialog(request, page_host, visit):
 
 
 def test_file_pickers_take_and_save_files_and_none_is_left_open(either_dialog, visit, page_host):
-    page_host.box.run(["rm", "-f", "/home/box/Downloads/a.txt"], check=True)
+    # A new box's HOME has only dot files, which the dialog then offers to complete.
+    page_host.box.run(["rm", "-rf", "/home/box/Downloads"], check=True)
     browser = visit("""<p id=out></p>
         <button onclick="showOpenFilePicker().then(async ([file]) => out.append(await (await file.getFile()).text()))"
           >Open</button>

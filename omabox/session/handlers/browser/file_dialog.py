@@ -137,8 +137,8 @@ async def _type_path(session: Session, window: Window, path: str) -> None:
 
 async def choose(session: Session, window: Window, path: str) -> None:
     await _focus_field(session, window)
-    # Only a dialog for saving suggests a name.
-    if os.path.isfile(path) and await _read_field(session):
+    # Only a dialog for saving suggests a name. One for opening may fill in the dot that all files in HOME start with.
+    if os.path.isfile(path) and await _read_field(session) not in ("", "."):
         raise OmaboxError(f"{path} exists, and saving would replace it", hint="give another path")
     await _type_path(session, window, path)
     # In the dialog that Chromium draws itself, Enter cancels.
