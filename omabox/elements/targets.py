@@ -3,6 +3,7 @@
 import asyncio
 import difflib
 import itertools
+import math
 import re
 import time
 from collections.abc import Awaitable, Callable, Collection, Iterable
@@ -206,6 +207,14 @@ def stale(ref: str) -> OmaboxError:
 def describe(node: Node) -> str:
     name = node.name or node.hint
     return f"{node.role} {quoted(name[:80])}" if name else node.role
+
+
+def as_number(text: str) -> float:
+    """Return the number that a text is, or NaN, which is in no range and equals nothing."""
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
 
 
 def field_accepted(typed: str, held: str) -> bool:

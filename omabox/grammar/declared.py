@@ -111,8 +111,8 @@ class DeclaredCommand:
     def _take_secret(self, values: dict[str, Any], around: Surroundings) -> None:
         variable = values.pop(VARIABLE.name, None)
         is_required = any(each.required for each in fields_of(self.action) if each.name == self._secret)
-        ways_given = (values.get(self._secret) is not None) + (variable is not None)
-        if ways_given > 1 or (is_required and not ways_given):
+        has_text, has_variable = values.get(self._secret) is not None, variable is not None
+        if (has_text and has_variable) or (is_required and not has_text and not has_variable):
             raise UsageError("it takes either a text or --pass VAR", hint="give one of them")
         if variable is not None:
             values[self._secret] = around.variable(variable)

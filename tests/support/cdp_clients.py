@@ -3,13 +3,12 @@
 import contextlib
 import itertools
 import json
-import shutil
 import subprocess
 import tempfile
-from pathlib import Path
 
 import pytest
 from harness import APPS, PATIENCE, eventually
+from pages import node_modules
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
@@ -22,7 +21,7 @@ class Playwright:
     """Calling it runs JavaScript. After `connect`, that has `browser`, its first `context`, and that one's `page`."""
 
     def __init__(self, host):
-        modules = next(p for p in Path(shutil.which("playwright-core")).resolve().parents if p.name == "node_modules")
+        modules = node_modules()
         argv, env = ["node", APPS / "playwright_client.js"], {"NODE_PATH": str(modules), "TMPDIR": str(host.root)}
         self.process = host.spawn(argv, env, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 

@@ -45,16 +45,9 @@ async def fill(browser: Browser, handle: Handle, text: str, *, secret: bool) -> 
             "use `omabox browser click TARGET`, `omabox browser select TARGET OPTION` or `omabox browser check TARGET`"
         )
         raise OmaboxError(f"{handle.what} takes no text", hint=hint)
-    if facts["type"] == "number" and text and not math.isfinite(_number(text)):
+    if facts["type"] == "number" and text and not math.isfinite(targets.as_number(text)):
         raise _refused(handle, "number")
     return await _fill_text(browser, handle, text, secret=secret)
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return math.nan
 
 
 def _refused(handle: Handle, kind: str) -> OmaboxError:
@@ -136,7 +129,7 @@ async def _set_directly(handle: Handle, text: str, kind: str) -> ReadBack | None
 
 async def _step_to(handle: Handle, text: str) -> ReadBack:
     """Set an ARIA slider or spin button with its keys."""
-    wanted, scale = _number(text), await handle.run("range")
+    wanted, scale = targets.as_number(text), await handle.run("range")
     if scale["now"] is None:
         hint = "move it with `omabox browser press Right --on TARGET`"
         raise OmaboxError(f"{handle.what} does not say what its value is", hint=hint)

@@ -145,18 +145,11 @@ async def _fill_cell(search: Search, found: Found, action: WidgetFill) -> None:
 async def _is_same_number(search: Search, found: Found, text: str) -> bool:
     """Return whether a cell has the typed number, whatever format it shows it in."""
     value = await search.ask(found, found.widget.accessible.get("Value.CurrentValue"))
-    return bool(value) and math.isclose(value, _number(text))
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return math.nan
+    return bool(value) and math.isclose(value, targets.as_number(text))
 
 
 async def _set_number(search: Search, found: Found, action: WidgetFill) -> None:
-    accessible, number = found.widget.accessible, _number(action.text)
+    accessible, number = found.widget.accessible, targets.as_number(action.text)
     low, high = await search.ask(found, range_of(accessible))
     if low == high and found.node.role == "spinbutton":
         # It states no range, as a page's number field or a date may not.
@@ -174,7 +167,7 @@ async def _set_number(search: Search, found: Found, action: WidgetFill) -> None:
     await confirm(
         search,
         found,
-        lambda node: math.isclose(_number(node.value or ""), number, rel_tol=1e-6),
+        lambda node: math.isclose(targets.as_number(node.value or ""), number, rel_tol=1e-6),
         lambda node: f"went to {node.value}",
     )
 
