@@ -74,7 +74,7 @@ PATHS = {
     "plugin close": "",
     "plugin set": "",
     "record start": "",
-    "record stop": "history",
+    "record stop": "recording",
     "shot": "",
     "wait still": "",
     "wait change": "",

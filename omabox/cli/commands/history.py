@@ -1,4 +1,4 @@
-"""trace, fork and record stop."""
+"""trace and fork."""
 
 import os
 from collections.abc import Sequence
@@ -119,10 +119,3 @@ def fork(
         note(str(stopped))
         return Report({"name": stopped.box.name, "stopped_at": stopped.seq}, stopped.box.name, stopped.exit_code)
     return Report({"name": box.name, "stopped_at": None}, box.name)
-
-
-@command("record stop", WITHIN_A_BOX)
-def stop_recording(call: Invocation, output: Output = None) -> Report:
-    """Finish the video, an .mp4 file, and print its path."""
-    video = call.box.stop_recording(output)
-    return Report(video, video.path)
