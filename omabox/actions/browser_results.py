@@ -85,6 +85,8 @@ class Outcome(TextResult):
     tree_changes: str | None = None
     # Set by `expect`: the line that shows the text.
     shown: str | None = None
+    # Set by a wait for a text that the page does not draw, but has as an element's name.
+    by_name: bool = False
 
     def lines(self, respell: Callable[[str], str] = str) -> list[str]:
         """Describe each thing that happened. `respell` writes the hints for a front end."""

@@ -103,7 +103,12 @@ class WidgetRead(OnWidget[Element]):
         return Report(result, result.name if result.value is None else result.value)
 
 
-class WidgetWaiting(OnWidget[Done], kw_only=True):
+class WidgetSeen(Done, omit_defaults=True):
+    # No widget had the target as its name, but a field held it.
+    by_value: bool = False
+
+
+class WidgetWaiting(OnWidget[WidgetSeen], kw_only=True):
     abstract = True
 
     timeout: TimeoutOption = DEFAULT_TIMEOUT

@@ -10,9 +10,10 @@ from collections.abc import Awaitable, Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
+from omabox.actions.descriptions import Description
 from omabox.actions.elements import quoted
 from omabox.elements.portable_refs import PortableRef
-from omabox.elements.tree import LANDMARKS, REF, Node, Refs, element_of, walk
+from omabox.elements.tree import Node, Refs, element_of, walk
 from omabox.errors import OmaboxError, UsageError
 
 T = TypeVar("T")
@@ -29,6 +30,8 @@ NARROWING_HINT = "use a ref, or narrow it with --role, --within or --nth"
 FIELDS = {"textbox", "searchbox", "combobox", "spinbutton", "slider"}
 CHECKABLES = {"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio", "togglebutton"}
 CHOOSERS = {"combobox", "listbox", "list", "tree", "table"}
+# Even when it is empty, one of these does not stand for its row.
+CONTAINERS = {"list", "listbox", "tree", "table", "grid", "menu", "tabpanel", "window", "dialog", "form", "region"}
 
 
 class NotYet(OmaboxError):
@@ -43,9 +46,9 @@ class StaleRef(OmaboxError):
     pass
 
 
-@dataclass(frozen=True)
+@dataclass
 class Query:
-    """A target, and all that narrows it."""
+    """A target, and all that narrows it. A target that is a description is taken apart into the other fields."""
 
     target: str
     role: str | None = None
@@ -53,18 +56,63 @@ class Query:
     nth: int | None = None
     id: str | None = None
     preferred_roles: Collection[str] = ()
+    text: str | None = None
+
+    def __post_init__(self) -> None:
+        if described := Description.parse(self.target):
+            self.target, self.text = described.name, described.text
+            self.role = described.role or self.role
+            self.within = described.within or self.within
+            self.id = described.id or self.id
+            self.nth = self.nth if described.nth is None else described.nth
 
     def __str__(self) -> str:
         words = [quoted(self.target)] if self.target else []
+        if self.text:
+            words.append(f"with the text {quoted(self.text)}")
         if self.id:
             words.append(f"with the id {quoted(self.id)}")
         if self.within:
-            words.append(f"within {quoted(self.within)}")
-        return " ".join(words) or "an empty target"
+            container = Query(self.within)
+            words.append(f"within {container if container.target == self.within else container.subject}")
+        return " ".join(words) or f"the role {self.role}"
+
+    @property
+    def subject(self) -> str:
+        """Describe it with its role, as in `button named "Save"`."""
+        words = [self.role or "element"]
+        if self.target:
+            words.append("named")
+        if self.target or self.text or self.id or self.within:
+            words.append(str(self))
+        return " ".join(words)
 
     @property
     def not_found(self) -> str:
-        return f"there is no {self.role or 'element'} {'named' if self.target else 'that fits'} {self}"
+        return f"there is no {self.subject}"
+
+    def fitting(self, nodes: Iterable[Node]) -> list[Node]:
+        """Return the nodes that have its name, role and text. A row that is asked for has the text of its cells."""
+        found = named(nodes, self.target, self.role)
+        if not self.text:
+            return found
+        wanted = " ".join(self.text.casefold().split())
+        is_narrowed = self.target or self.role or self.id
+        return [node for node in found if wanted in text_in(node, with_children=bool(is_narrowed)).casefold()]
+
+    def best(self, found: list[Node]) -> list[Node]:
+        """Narrow the nodes that fit. If only a role is asked for, each that can be seen is as good as any other."""
+        if self.role and not (self.target or self.text or self.id):
+            return [node for node in found if not node.unseen] or found
+        return best(found, self.target, self.preferred_roles)
+
+
+def text_in(node: Node, *, with_children: bool = True) -> str:
+    """Return the names and values of a node and of what is on show in it, on one line."""
+    if node.role == "page" and not with_children:
+        return ""
+    inside = [each for each in walk(node.children) if not each.unseen] if with_children else []
+    return " ".join(" ".join(f"{each.name} {each.value or ''}" for each in [node, *inside]).split())
 
 
 async def retry(
@@ -131,6 +179,11 @@ def best(found: list[Node], target: str, preferred_roles: Collection[str] = ()) 
     return [node for node in found if len(found) == 1 or same.isdisjoint(walk(node.children))]
 
 
+def without_label(in_row: list[Node], label: Node) -> list[Node]:
+    """Drop the label that stands for a row from the matches in that row, unless it is the only one."""
+    return [node for node in in_row if node.key != label.key or label.children] or in_row
+
+
 def matches(roots: Iterable[Node], target: str, role: str | None, preferred_roles: Collection[str] = ()) -> list[Node]:
     return best(named(walk(roots), target, role), target, preferred_roles)
 
@@ -157,6 +210,15 @@ def too_few(query: Query, found: list[Node], refs: Refs) -> Missing:
 def missing(problem: str, roots: list[Node], refs: Refs, target: str) -> Missing:
     near = listing(_similar(roots, target), refs)
     return Missing(problem, hint="these come near:" if near else "take a snapshot to see what there is", detail=near)
+
+
+def not_there(query: Query, roots: list[Node], refs: Refs, ids: Collection[str], why: str = "") -> Missing:
+    """Return the error for a query that nothing fits. `ids` are those that there are."""
+    near_ids = difflib.get_close_matches(query.id, ids, n=5, cutoff=0.5) if query.id and query.id not in ids else []
+    if near_ids:
+        detail = "\n".join(f"  {quoted(each[:200])}" for each in near_ids)
+        return Missing(query.not_found + why, hint="these ids come near:", detail=detail)
+    return missing(query.not_found + why, roots, refs, query.target or query.text or query.id or "")
 
 
 def inherit(refs: Refs, target: str, node: Node) -> None:
@@ -224,13 +286,3 @@ def field_accepted(typed: str, held: str) -> bool:
         return re.sub(r"[\W_]", "", text.casefold())
 
     return alphanumeric(typed) in alphanumeric(held) and bool(held.strip()) == bool(typed.strip())
-
-
-def subtree(roots: list[Node], refs: Refs, target: str, role: str | None) -> Node:
-    if not REF.fullmatch(target):
-        return pick(roots, refs, target, role, LANDMARKS)
-    key = known(refs, target).key
-    for node in walk(roots):
-        if node.key == key:
-            return node
-    raise stale(target)

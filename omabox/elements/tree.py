@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -29,6 +29,13 @@ LANDMARKS = {
 }
 
 
+class Rank(NamedTuple):
+    """An element's place among the visible ones that its role and name would find, as `nth` counts it."""
+
+    nth: int
+    among: int
+
+
 @dataclass(slots=True, eq=False)
 class Node:
     role: str
@@ -49,6 +56,9 @@ class Node:
     unseen: bool = False
     # A search has found it, so a snapshot lists it with a ref whatever it is.
     is_match: bool = False
+    rank: Rank | None = None
+    # The name of the window that it is in, if others are open too.
+    window: str = ""
 
 
 def walk(roots: Iterable[Node]) -> Iterator[Node]:
@@ -59,7 +69,7 @@ def walk(roots: Iterable[Node]) -> Iterator[Node]:
         pending += node.children[::-1]
 
 
-def numbered(roots: list[Node]) -> list[Node]:
+def numbered(roots: list[Node], *, names_windows: bool = False) -> list[Node]:
     for root in roots:
         alike: dict[tuple[str, str], list[Node]] = {}
         for node in walk([root]):
@@ -67,7 +77,22 @@ def numbered(roots: list[Node]) -> list[Node]:
         for nodes in alike.values():
             for place, node in enumerate(nodes, 1):
                 node.occurrence = place, len(nodes)
+        _rank(root, root.name if names_windows else "")
     return roots
+
+
+def _rank(root: Node, window: str) -> None:
+    """Rank the nodes of a page or a window. One with no name is ranked among all of its role."""
+    found_by: dict[tuple[str, str], list[Node]] = {}
+    for node in walk(root.children):
+        if not node.unseen:
+            node.window = window
+            for name in {node.name or node.hint, ""}:
+                found_by.setdefault((node.role, name), []).append(node)
+    for (_, name), nodes in found_by.items():
+        for nth, node in enumerate(nodes):
+            if name == (node.name or node.hint):
+                node.rank = Rank(nth, len(nodes))
 
 
 class Refs:
@@ -79,6 +104,8 @@ class Refs:
         self.issued = 0
         # In a fork: maps each ref that the original box's steps used to the ref in this box.
         self.inherited: dict[str, str] = {}
+        # The refs whose ranks no input can have changed.
+        self.read_since_input: set[str] = set()
 
     def of(self, node: Node) -> str:
         if not (ref := self._by_key.get(node.key)):
@@ -87,9 +114,12 @@ class Refs:
                 self.forget(oldest.__contains__)
             self.issued += 1
             ref = self._by_key[node.key] = f"@e{self.issued}"
-        earlier = self._nodes.get(ref)
-        occurrence = node.occurrence or (earlier.occurrence if earlier else None)
-        self._nodes[ref] = Node(node.role, node.name, key=node.key, interactive=node.interactive, occurrence=occurrence)
+        kept = Node(node.role, node.name, key=node.key, interactive=node.interactive, hint=node.hint)
+        counted = node if node.occurrence else self._nodes.get(ref, node)
+        kept.occurrence, kept.rank, kept.window = counted.occurrence, counted.rank, counted.window
+        if node.occurrence:
+            self.read_since_input.add(ref)
+        self._nodes[ref] = kept
         return ref
 
     def node(self, ref: str) -> Node | None:
@@ -97,7 +127,9 @@ class Refs:
 
     def forget(self, gone: Callable[[Hashable], bool]) -> None:
         for key in list(filter(gone, self._by_key)):
-            del self._nodes[self._by_key.pop(key)]
+            ref = self._by_key.pop(key)
+            del self._nodes[ref]
+            self.read_since_input.discard(ref)
 
 
 def _truncate(text: str) -> str:

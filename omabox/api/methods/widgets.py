@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from omabox.actions.base import Done
 from omabox.actions.elements import Element, Snapshot
 from omabox.actions.input import InputResult
 from omabox.actions.widgets import (
@@ -14,6 +13,7 @@ from omabox.actions.widgets import (
     WidgetHover,
     WidgetMenu,
     WidgetRead,
+    WidgetSeen,
     WidgetSelect,
     WidgetSnapshot,
     WidgetWait,
@@ -84,7 +84,7 @@ class WidgetsMethods(Part):
         within: str | None = None,
         nth: int | None = None,
         id: str | None = None,
-    ) -> Done:
+    ) -> WidgetSeen:
         """Wait until a widget is there.
 
         target: A ref such as @e12, or a name. With --id or --role it may be empty.

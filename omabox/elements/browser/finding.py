@@ -10,7 +10,7 @@ from omabox.elements.browser.cdp import Params, Refusal
 from omabox.elements.browser.documents import Document
 from omabox.elements.browser.handles import Handle
 from omabox.elements.browser.page import Frame, Page, Place
-from omabox.elements.targets import NotYet, Query
+from omabox.elements.targets import CONTAINERS, NotYet, Query
 from omabox.elements.tree import LANDMARKS, REF, Node, Refs, walk
 from omabox.errors import OmaboxError
 
@@ -30,8 +30,8 @@ def place_of(refs: Refs, ref: str) -> tuple[Node, Place]:
 async def find(page: Page, refs: Refs, query: Query) -> Handle:
     if REF.fullmatch(query.target):
         return await handle_of(page, place_of(refs, query.target)[0], query.target)
-    roots, layout = await reading.read_with_layout(page)
-    return await handle_of(page, await _Search(page, refs, roots, layout).one(query))
+    search = await PageSearch.of(page, refs)
+    return await handle_of(page, await search.one(query))
 
 
 async def handle_of(page: Page, node: Node, ref: str | None = None) -> Handle:
@@ -54,49 +54,88 @@ async def _area_of_part(page: Page, frame: Frame, place: Place) -> Params:
     return corner | {"width": max(xs) - min(xs), "height": max(ys) - min(ys)}
 
 
-class _Search:
+class PageSearch:
     """A search in one reading of a page."""
 
     def __init__(self, page: Page, refs: Refs, roots: list[Node], layout: Document) -> None:
-        self._page, self._refs, self._roots = page, refs, roots
+        self._page, self._refs, self.roots = page, refs, roots
         self._documents = {each.frame.id: each for each in layout.all_documents()}
 
+    @classmethod
+    async def of(cls, page: Page, refs: Refs) -> "PageSearch":
+        return cls(page, refs, *await reading.read_with_layout(page))
+
     async def one(self, query: Query) -> Node:
-        container = await self._container(query.within) if query.within else None
-        plain_query = replace(query, target=naming.without_glyphs(query.target) or query.target)
-        found = self._best(self._with_id(query.id) if query.id else list(walk(self._roots)), plain_query, container)
-        if not found and query.target and not (query.role or query.id):
-            found = self._best(await self._text_nodes(query.target), query, container)
-        if not found:
-            raise targets.missing(query.not_found, self._roots, self._refs, query.target)
-        if query.nth is not None:
-            if query.nth >= len(found):
-                raise targets.too_few(query, found, self._refs)
-            return found[query.nth]
+        found = await self.all(query)
         if len(found) > 1:
             raise targets.ambiguous(query, found, self._refs)
         targets.inherit(self._refs, query.target, found[0])
         return found[0]
 
-    async def _container(self, target: str) -> Node:
-        if REF.fullmatch(target):
-            return targets.subtree(self._roots, self._refs, target, None)
-        return await self.one(Query(target, preferred_roles=LANDMARKS))
+    async def all(self, query: Query) -> list[Node]:
+        """Return the best matches, and raise if there is none."""
+        if REF.fullmatch(query.target):
+            return [self._with_ref(query.target)]
+        container = await self.one(Query(query.within, preferred_roles=LANDMARKS)) if query.within else None
+        plain_query = replace(query, target=naming.without_glyphs(query.target) or query.target)
+        found = self._best(self._with_id(query.id) if query.id else list(walk(self.roots)), plain_query, container)
+        if not found and query.target and not (query.role or query.id):
+            found = self._best(await self._text_nodes(query.target), query, container)
+        if not found:
+            raise targets.not_there(query, self.roots, self._refs, self._ids() if query.id else ())
+        if query.nth is None:
+            return found
+        if query.nth >= len(found):
+            raise targets.too_few(query, found, self._refs)
+        return [found[query.nth]]
+
+    def _with_ref(self, ref: str) -> Node:
+        key = place_of(self._refs, ref)[1]
+        for node in walk(self.roots):
+            if node.key == key:
+                return node
+        raise targets.stale(ref)
 
     def _best(self, candidates: list[Node], query: Query, container: Node | None) -> list[Node]:
-        named = targets.named(candidates, query.target, query.role)
-        return targets.best(self._inside(container, named) if container else named, query.target, query.preferred_roles)
+        named = query.fitting(candidates)
+        if container:
+            named = targets.without_label(self._inside(container, named), container)
+        return query.best(named)
+
+    def _ids(self) -> set[str]:
+        return {
+            value
+            for document in self._documents.values()
+            for index, attributes in enumerate(document.nodes.attributes)
+            if attributes
+            for name in ID_ATTRIBUTES
+            if (value := document.attribute(index, name))
+        }
 
     def _with_id(self, wanted: str) -> list[Node]:
         """Return the elements that have this id, even those that a snapshot leaves out."""
-        in_tree = {node.key: node for node in walk(self._roots)}
+        in_tree = {node.key: node for node in walk(self.roots)}
         found = []
         for document in self._documents.values():
             for index in document.having(ID_ATTRIBUTES, wanted):
                 place = document.place(self._page, index)
-                stand_in = Node("element", hint=wanted, key=place, unseen=not document.is_laid_out(index))
-                found.append(in_tree.get(place) or stand_in)
+                found.append(in_tree.get(place) or self._stand_in(document, index, wanted))
         return found
+
+    def _stand_in(self, document: Document, index: int, its_id: str) -> Node:
+        """Return a node for an element that the tree leaves out, with the part of the tree that is in it."""
+        is_shown = document.is_laid_out(index) and document.style(index, "visibility") == "visible"
+        node = Node("element", hint=its_id, key=document.place(self._page, index))
+        node.unseen = not is_shown or index in document.unseen
+        below, pending = document.descendants(index), self.roots[::-1]
+        while pending:
+            each = pending.pop()
+            its_document, its_index = self._locate(each)
+            if its_document is document and its_index in below:
+                node.children.append(each)
+            else:
+                pending += each.children[::-1]
+        return node
 
     async def _text_nodes(self, target: str) -> list[Node]:
         """Return the visible text nodes that match, which the accessibility tree may have merged or hidden."""
@@ -120,7 +159,9 @@ class _Search:
         if not document or start < 0:
             return [node for node in nodes if node in in_tree]
         indexes = {node: index for node in nodes for its, index in [self._locate(node)] if its is document}
-        is_label = not container.children or container.role in ("heading", *CELL_ROLES)
+        # An empty list is no label.
+        is_bare = not container.children and container.role not in ("element", *CONTAINERS)
+        is_label = is_bare or container.role in ("heading", *CELL_ROLES)
         for outer in _rows_around(document, start) if is_label else [start]:
             below = document.descendants(outer)
             if inside := [node for node in nodes if node in in_tree or indexes.get(node, -1) in below]:

@@ -181,17 +181,21 @@ async def _hint(accessible: Accessible) -> str:
     return " ".join(text.split())
 
 
-async def ids_of(accessible: Accessible) -> set[str]:
+async def ids_of(accessible: Accessible, toolkit: Toolkit) -> set[str]:
     """Return what an app's developer may call the widget: its id, its object name, or its id in a page."""
     own = str(await accessible.get("Accessible.AccessibleId") or "")
     attributes = await accessible.attributes()
     # Qt joins the object names of a widget and its ancestors with dots.
-    return {own, own.rpartition(".")[2], attributes.get("id", ""), attributes.get("data-testid", "")} - {""}
+    ids = {own, own.rpartition(".")[2], attributes.get("id", ""), attributes.get("data-testid", "")}
+    if toolkit.may_lack_ids:
+        ids.add(str(await accessible.get("Accessible.Description") or ""))
+    return ids - {""}
 
 
 def tidy(node: Node, is_focusable: bool) -> list[Node]:
     """Drop the labels that repeat a name, and replace a container that says nothing by its children."""
-    children = node.children
+    # Qt names each plain container in a group after that group.
+    children = [each for child in node.children for each in (child.children if _repeats(child, node) else [child])]
     labelled = {normalize_name(child.name) for child in children if child.role != "text" and child.name}
     children = [child for child in children if child.role != "text" or normalize_name(child.name) not in labelled]
     # GTK 4.8 leaves the underscore of a mnemonic in some names.
@@ -224,6 +228,10 @@ def tidy(node: Node, is_focusable: bool) -> list[Node]:
     can_be_used = node.interactive and (node.role != "link" or node.rect)
     has_content = node.name or node.value or node.children or can_be_used
     return [node] if has_content or node.role in ("window", "dialog", "canvas") else []
+
+
+def _repeats(child: Node, group: Node) -> bool:
+    return child.role == group.role == "group" and child.name == group.name and not child.states
 
 
 def _buttons_in(nodes: list[Node]) -> bool:

@@ -36,7 +36,7 @@ class Scope:
     goal: Widget | None = None
     # That widget and its ancestors. Each maps to the next one down.
     path: dict[Accessible, Accessible | None] = field(default_factory=dict)
-    # Whether to read everything in it too.
+    # Whether to read everything in it too, or with no goal everything in the window.
     whole: bool = False
     # How many more widgets that are out of view may be read.
     allowance: int = MAX_SEARCHED
@@ -146,7 +146,7 @@ class Reader:
         widget.space = toolkit.own_space(widget, self.stage)
         self._place_in_popup(widget, toolkit)
         widget.sight = await self._sight(widget, toolkit)
-        if self.scope.whole and widget == self.scope.goal:
+        if self.scope.whole and self.scope.goal in (None, widget):
             inherited = inherited._replace(is_whole=True)
         if widget.sight is Sight.HIDDEN:
             return []

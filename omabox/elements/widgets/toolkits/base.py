@@ -39,6 +39,8 @@ class Toolkit:
     types_dates = True
     # Whether a slider or a spin button can be told its value.
     sets_values = True
+    # Whether some of its versions report no ids, so that a widget's description serves as one too.
+    may_lack_ids = False
     # In a toolkit that cannot be told to focus a widget: the key that moves the focus on, even out of a text view.
     tab_out_of_text: str | None = None
 

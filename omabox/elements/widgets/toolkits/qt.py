@@ -17,6 +17,7 @@ class Qt(Toolkit):
     # Qt Quick ignores a press that arrives together with the motion.
     needs_hover_pause = True
     types_dates = False
+    may_lack_ids = True
 
     def is_modal(self, frame: Widget) -> bool:
         # Qt does not say which dialogs are modal, but most are, and a click behind one is lost.

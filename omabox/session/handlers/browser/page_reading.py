@@ -30,13 +30,14 @@ from omabox.actions.screen import Picture, View
 from omabox.actions.values import Region
 from omabox.compositor.patterns import searcher
 from omabox.elements import excerpts, targets, tree
-from omabox.elements.browser import documents, handles, pdf, reading
+from omabox.elements.browser import handles, pdf, reading
 from omabox.elements.browser.cdp import Params
+from omabox.elements.browser.finding import PageSearch
 from omabox.elements.browser.page import DialogOpen, Page, describe_exception
-from omabox.elements.browser.shown_text import shown_text
-from omabox.elements.targets import NotYet
+from omabox.elements.browser.shown_text import content_of, shown_text
+from omabox.elements.targets import NotYet, Query
 from omabox.errors import OmaboxError, TimedOut
-from omabox.session.handlers.browser.page_action import PageAction, acting_on_page
+from omabox.session.handlers.browser.page_action import acting_on_page
 from omabox.session.handlers.registry import handler, redacting_handler
 from omabox.session.session import Session
 
@@ -59,10 +60,11 @@ async def snapshot(session: Session, action: BrowserSnapshot) -> Snapshot:
         page, refs = page_action.page, page_action.browser.refs
 
         async def attempt() -> Snapshot:
-            roots = whole = await reading.read(page)
+            search = await PageSearch.of(page, refs)
+            roots = whole = search.roots
             since = page.last_tree if action.changed else None
             if action.within:
-                root = targets.subtree(whole, refs, action.within, action.role)
+                root = await search.one(Query(action.within, action.role, preferred_roles=tree.LANDMARKS))
                 roots = [root]
                 if since:
                     since = [node for node in tree.walk(since) if node.key == root.key]
@@ -91,22 +93,12 @@ async def text(session: Session, action: BrowserText) -> PageText:
     async with acting_on_page(session, action) as page_action:
 
         async def attempt() -> str:
-            handle = await page_action.find() if action.has_target() else None
-            if not handle:
+            if not action.has_target():
                 return await shown_text(page_action.page)
-            whole, facts = await documents.capture(page_action.page, documents.TEXT_STYLES), await handle.run("facts")
-            is_field = facts["holdsItsText"] or facts["kind"] == "select"
-            if is_field and (value := await handle.run("value")):
-                if value.get("isPartial"):
-                    session.notices.append("the editor draws only the lines near its view; scroll it for the others")
-                if value["password"]:
-                    hint = "`omabox browser snapshot` says whether it is filled"
-                    raise OmaboxError(f"{handle.what} holds a password", hint=hint)
-                return str(value["text"])
-            for document in whole.all_documents():
-                if document.frame is handle.frame and handle.node_id in document.index_of:
-                    return document.text(document.index_of[handle.node_id])
-            raise handle.obstacle({"problem": "gone"})
+            content = await content_of(await page_action.find())
+            if content.is_partial:
+                session.notices.append("the editor draws only the lines near its view; scroll it for the others")
+            return content.text
 
         shown = await page_action.retry(attempt)
         return PageText(shown[:MAX_TEXT_LENGTH], len(shown) > MAX_TEXT_LENGTH)
@@ -164,13 +156,13 @@ async def evaluate(session: Session, action: BrowserEval) -> Evaluated:
         return Evaluated(value, session.by_name.redactor.masked(await page_action.outcome(LOAD_TIMEOUT)))
 
 
-async def _shows(page_action: PageAction, wanted: str) -> bool:
-    shown = await shown_text(page_action.page)
-    if " ".join(wanted.split()).casefold() in " ".join(shown.split()).casefold():
-        return True
+async def _draws(page: Page, wanted: str) -> bool:
+    return " ".join(wanted.split()).casefold() in " ".join((await shown_text(page)).split()).casefold()
+
+
+async def _has_element_named(page: Page, name: str) -> bool:
     return any(
-        node.role != "page" and not node.unseen
-        for node in targets.matches(await reading.read(page_action.page), wanted, None)
+        node.role != "page" and not node.unseen for node in targets.matches(await reading.read(page), name, None)
     )
 
 
@@ -181,12 +173,17 @@ async def wait(session: Session, action: BrowserWait) -> Outcome:
         page = page_action.page
         still = "still " if action.gone else ""
 
-        async def attempt() -> None:
+        async def attempt() -> bool:
+            """Return whether the text was found only as a name."""
             hint = "see `omabox browser snapshot`, or raise --timeout"
             if action.url and search(page.url) == action.gone:
                 page.check_responsive()
                 raise NotYet(f"the URL is {still}{page.url[:500]}", hint=hint)
-            if action.text and await _shows(page_action, action.text) == action.gone:
+            is_drawn = by_name = False
+            if action.text:
+                is_drawn = await _draws(page, action.text)
+                by_name = not is_drawn and await _has_element_named(page, action.text)
+            if action.text and (is_drawn or by_name) == action.gone:
                 if action.text.isdecimal():
                     hint = "that is a text to wait for, and not a time; to let the page rest, use `omabox wait still`"
                 raise NotYet(
@@ -196,9 +193,12 @@ async def wait(session: Session, action: BrowserWait) -> Outcome:
                 is_true = await _evaluate(page, action.script) not in (None, False, 0, "", "NaN")
                 if is_true == action.gone:
                     raise NotYet(f"the script is {still}{'true' if action.gone else 'false'}", hint=hint)
+            return by_name
 
-        await page_action.retry(attempt, TimedOut)
-        return await page_action.report()
+        by_name = await page_action.retry(attempt, TimedOut)
+        outcome = await page_action.report()
+        outcome.by_name = by_name
+        return outcome
 
 
 @redacting_handler

@@ -2,9 +2,8 @@
 
 from msgspec.structs import replace
 
-from omabox.actions.base import Done
 from omabox.actions.elements import Element, Snapshot, quoted
-from omabox.actions.widgets import WidgetRead, WidgetSnapshot, WidgetWait
+from omabox.actions.widgets import WidgetRead, WidgetSeen, WidgetSnapshot, WidgetWait
 from omabox.elements import excerpts, targets, tree
 from omabox.elements.shell.keys import hidden_error, is_hidden
 from omabox.elements.targets import FIELDS, Missing, NotYet, normalize_name, retry
@@ -90,12 +89,13 @@ async def read(session: Session, action: WidgetRead) -> Element:
 
 
 @redacting_handler
-async def wait(session: Session, action: WidgetWait) -> Done:
+async def wait(session: Session, action: WidgetWait) -> WidgetSeen:
     search, query = await Search.of(session, action), Query.of(action, action.target)
 
-    async def present() -> list[Node]:
+    async def present() -> tuple[list[Node], bool]:
+        """Return the matches, and whether they match only by their value."""
         try:
-            return [each.node for each in await search.find_all(query)]
+            return [each.node for each in await search.find_all(query)], False
         except Missing:
             trees = await search.windows(Scope())
             hung = [each.roots[0] for each in trees if each.is_marked(NOT_ANSWERING)]
@@ -107,19 +107,19 @@ async def wait(session: Session, action: WidgetWait) -> Done:
             wanted = action.target.strip()
             holding = [node for node in tree.walk(roots_of(trees)) if wanted and (node.value or "").strip() == wanted]
             if holding and not (action.within or action.id or action.nth):
-                return holding
+                return holding, True
             raise
 
-    async def attempt() -> Done:
+    async def attempt() -> WidgetSeen:
         try:
-            nodes = await present()
+            nodes, by_value = await present()
         except (Missing, targets.StaleRef):
             if action.gone:
-                return Done()
+                return WidgetSeen()
             raise
         if all(map(is_hidden, nodes)):
             if action.gone:
-                return Done()
+                return WidgetSeen()
             raise hidden_error(nodes[0])
         fitting = [node for node in nodes if action.value is None or (node.value or "").strip() == action.value.strip()]
         if bool(fitting) == action.gone:
@@ -127,6 +127,6 @@ async def wait(session: Session, action: WidgetWait) -> Done:
             raise NotYet(
                 f"{targets.describe(nodes[0])} {state}", hint="see `omabox widget snapshot`, or raise --timeout"
             )
-        return Done()
+        return WidgetSeen(by_value=by_value)
 
     return await retry(attempt, action.timeout, TimedOut)

@@ -66,10 +66,12 @@ class Found:
         return targets.describe(self.node)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Query(targets.Query):
     # Only nodes that pass this can match.
     condition: Callable[[Found], bool] | None = None
+    # Those out of view count even if some are on show.
+    wants_every_match: bool = False
 
     @classmethod
     def of(cls, action: OnWidget[Any], target: str, preferred_roles: Collection[str] = ()) -> "Query":
@@ -82,6 +84,8 @@ class Search:
     desktop: Desktop
     action: OnWidgets[Any]
     started: float = field(default_factory=time.monotonic)
+    # The ids that a search by id has come across, for its error.
+    ids_seen: set[str] = field(default_factory=set)
 
     @classmethod
     async def of(cls, session: Session, action: OnWidgets[Any]) -> "Search":
@@ -155,7 +159,7 @@ class Search:
             if all(tree.stage.popups == popups_of(surfaces, tree.surface, tree.stage.scale) for tree in trees):
                 break
         for tree in trees:
-            numbered(tree.roots)
+            numbered(tree.roots, names_windows=len(scene.windows) > 1 and isinstance(tree.surface, Window))
         return trees
 
     async def add_ocr(self, trees: list[WindowTree]) -> bool:
@@ -178,10 +182,13 @@ class Search:
         scope = Scope.toward(container.widget) if container and container.is_widget else Scope()
         trees = await self.windows(scope)
         found = await self._in_open_panels(query, container) or await self._matches(trees, query, container)
-        if not found and scope.is_partial:
-            scope.name = targets.name_in(query.target)
-            trees = await self.windows(scope)
-            found = await self._matches(trees, query, container)
+        needs_more = query.wants_every_match or len(found) <= (query.nth or 0)
+        if needs_more and scope.is_partial:
+            trees = await self._with_what_is_out_of_view(query, scope)
+            every = await self._matches(trees, query, container)
+            # `nth` counts those on show. It goes on past them only if none has been scrolled away before them.
+            if query.nth is None or not found or [each.node.key for each in every[:1]] == [found[0].node.key]:
+                found = every
         if not found and not query.id and await self.add_ocr(trees):
             found = await self._matches(trees, query, container) or _among_words(trees, query, container)
         # The bar comes last, since a workspace's "1" must not take the place of an app's.
@@ -198,6 +205,21 @@ class Search:
         if query.nth >= len(found):
             raise targets.too_few(query, [each.node for each in found], self.session.by_name.refs)
         return [found[query.nth]]
+
+    async def _with_what_is_out_of_view(self, query: Query, scope: Scope) -> list[WindowTree]:
+        name, needs_several = targets.name_in(query.target), query.wants_every_match or bool(query.nth)
+        if name and not needs_several:
+            # This search ends at the first match in a long list.
+            scope.name = name
+        elif name or query.text:
+            scope.part = name or targets.normalize_name(query.text or "")
+        else:
+            scope.name, scope.whole = "", needs_several
+        trees = await self.windows(scope)
+        if query.wants_every_match and (scope.allowance <= 0 or scope.has_unsearched_rows):
+            hint = "narrow it to one part of the window, with --within"
+            raise OmaboxError(f"too much is out of view to find every {query.subject}", hint=hint)
+        return trees
 
     async def _in_open_panels(self, query: Query, container: Found | None) -> list[Found]:
         """Return the matches in the shell's open panels, which cover the windows."""
@@ -229,19 +251,23 @@ class Search:
         candidates = [Found(node, tree) for tree in trees for node in walk(tree.roots) if node.key is not None]
         candidates = list(filter(query.condition, _inside(container, candidates)))
         by_node = {each.node: each for each in candidates}
-        named = targets.named(by_node, query.target, query.role)
+        named = query.fitting(by_node)
         if query.id:
-            ids = await for_each(_ids_of, [node.key for node in named])
+            ids = await for_each(_ids_of, [by_node[node] for node in named])
+            self.ids_seen.update(*ids)
             named = [node for node, own_ids in zip(named, ids, strict=True) if query.id in own_ids]
+        if container:
+            named = targets.without_label(named, container.node)
         # A dialog's button goes before one of the same name in the window that the dialog blocks.
         within_reach = [node for node in named if not blocking.obstruction(by_node[node].window, node)]
-        return [by_node[node] for node in targets.best(within_reach or named, query.target, query.preferred_roles)]
+        return [by_node[node] for node in query.best(within_reach or named)]
 
     def _missing(self, trees: list[WindowTree], query: Query) -> Missing:
-        problem = query.not_found
-        if hung := [targets.describe(tree.roots[0]) for tree in trees if tree.is_marked(NOT_ANSWERING)]:
-            problem += f" ({', '.join(hung)} does not answer)"
-        return targets.missing(problem, roots_of(trees), self.session.by_name.refs, query.target)
+        hung = [targets.describe(tree.roots[0]) for tree in trees if tree.is_marked(NOT_ANSWERING)]
+        why = f" ({', '.join(hung)} does not answer)" if hung else ""
+        if query.id and not self.ids_seen and any(tree.app and tree.app.toolkit.may_lack_ids for tree in trees):
+            why += " (Qt 6.4 and earlier report no object names, so set the widget's accessible description to its id)"
+        return targets.not_there(query, roots_of(trees), self.session.by_name.refs, self.ids_seen, why)
 
     async def _find_ref(self, ref: str) -> Found:
         key = targets.known(self.session.by_name.refs, ref).key
@@ -305,9 +331,10 @@ def _may_be_an_apps(found: Found) -> bool:
     return is_a_bar and found.node.role not in ("plugin", "panel")
 
 
-async def _ids_of(key: object) -> Collection[str]:
+async def _ids_of(found: Found) -> Collection[str]:
+    key = found.node.key
     if isinstance(key, Widget):
-        return await ids_of(key.accessible)
+        return await ids_of(key.accessible, found.toolkit)
     return [key.object_name] if isinstance(key, ShellItem) else []
 
 
@@ -325,7 +352,7 @@ def _inside(container: Found | None, candidates: list[Found]) -> list[Found]:
         return candidates
     same_window = [each for each in candidates if each.window.surface.address == container.window.surface.address]
     for each in same_window:
-        if each.node.key == container.node.key and each.node.children:
+        if each.node.key == container.node.key and (each.node.children or each.node.role in targets.CONTAINERS):
             inside = set(walk(each.node.children))
             return [other for other in same_window if other.node in inside]
     return [each for each in same_window if is_in_row_of(each.node, container.node)]
@@ -345,7 +372,7 @@ def is_in_row_of(node: Node, label: Node) -> bool:
 
 def _among_words(trees: list[WindowTree], query: Query, container: Found | None) -> list[Found]:
     """Return the runs of words that match within the longer phrases that OCR found."""
-    if query.role not in (None, "text"):
+    if query.role not in (None, "text") or not query.target:
         return []
     found = [Found(node, tree) for tree in trees for node in treeless.words_named(tree, query.target)]
     return list(filter(query.condition, _inside(container, found)))
