@@ -5,11 +5,14 @@ from omabox.errors import BoxDied, NoSuchBox, OmaboxError, PersonHasControl, Ref
 TYPE_CHECKING = False  # Importing typing would slow every process of a box.
 if TYPE_CHECKING:
     from omabox.api.box import Box
+    from omabox.api.expectations import expect
+    from omabox.api.locators import Locator
 
 __version__ = "0.1.0"
 __all__ = [
     "Box",
     "BoxDied",
+    "Locator",
     "NoSuchBox",
     "OmaboxError",
     "PersonHasControl",
@@ -17,12 +20,15 @@ __all__ = [
     "Stopped",
     "TimedOut",
     "UsageError",
+    "expect",
 ]
+# Each is imported from its module on first use.
+_LAZY = {"Box": "omabox.api.box", "Locator": "omabox.api.locators", "expect": "omabox.api.expectations"}
 
 
-def __getattr__(name: str) -> "type[Box]":
-    if name != "Box":
+def __getattr__(name: str) -> object:
+    if name not in _LAZY:
         raise AttributeError(f"module 'omabox' has no attribute {name!r}")
-    from omabox.api.box import Box
+    import importlib
 
-    return Box
+    return getattr(importlib.import_module(_LAZY[name]), name)

@@ -13,6 +13,4 @@ def test_no_module_imports_itself_through_others():
 
     graph = grimp.build_graph("omabox", exclude_type_checking_imports=True, cache_dir=None)
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
-    # This one happens on the first use of `omabox.Box`.
-    imports["omabox"].remove("omabox.api.box")
     assert len(list(graphlib.TopologicalSorter(imports).static_order())) > 300

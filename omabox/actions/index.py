@@ -2,6 +2,7 @@
 
 # The module of each action.
 MODULES = {
+    "expect_that": "assertions",
     "browser_open": "browser",
     "browser_back": "browser",
     "browser_forward": "browser",
@@ -133,6 +134,7 @@ MODULES = {
 }
 # The action of each command that is not handwritten.
 COMMANDS = {
+    "expect": "expect_that",
     "browser open": "browser_open",
     "browser back": "browser_back",
     "browser forward": "browser_forward",

@@ -211,6 +211,8 @@ class Setting(Struct):
     windows: list[str]
     # By ref or window address: a name that would find the same thing in another box.
     stand_ins: dict[str, str]
+    # By ref: a target that a test would use for it.
+    names: dict[str, str] = {}
 
 
 class DescribeSetting(Action[Setting]):

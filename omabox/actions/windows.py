@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Meta, field
 
 from omabox.actions.base import Action, Done, Effect, Handwritten, Names
-from omabox.actions.fields import Argument
+from omabox.actions.fields import Argument, Option
 from omabox.actions.meanings import (
     DEFAULT_TIMEOUT,
     PASSED_ON,
@@ -20,6 +20,7 @@ from omabox.actions.meanings import (
 )
 from omabox.actions.reports import Listed, Report, TextResult
 from omabox.actions.values import Region
+from omabox.errors import UsageError
 from omabox.text.escaping import one_line
 
 Length = Annotated[int, Meta(ge=1, le=16384)]
@@ -171,6 +172,11 @@ class WaitWindow(Action[list[Window | Layer]]):
     window: WindowArgument
     gone: Gone = False
     timeout: TimeoutOption = DEFAULT_TIMEOUT
+    count: Annotated[int, Meta(ge=1), Option("Wait until at least this many match.")] = 1
+
+    def check(self) -> None:
+        if self.gone and self.count > 1:
+            raise UsageError("--gone waits until there is none", hint="drop --count")
 
     def report(self, result: list[Window | Layer]) -> Report:
         return Report(result, "\n".join(map(str, result)))

@@ -8,6 +8,7 @@ from omabox.actions.browser_tools import STATE_TIMEOUT, MovedState
 from omabox.actions.elements import TARGET_TIMEOUT
 from omabox.api import browser_state, transfers
 from omabox.api.core import ignore_progress
+from omabox.api.locators import Locator, Scope
 from omabox.api.methods.browser import BrowserMethods
 from omabox.api.methods.browser_tools import BrowserToolsMethods
 from omabox.api.methods.widgets import WidgetsMethods
@@ -17,6 +18,20 @@ UPLOADS = ".cache/omabox-uploads"
 
 class Browser(BrowserMethods, BrowserToolsMethods):
     """The box's Chromium. A target is a ref such as `@e12`, or an accessible name."""
+
+    def get(
+        self,
+        name: str = "",
+        *,
+        role: str | None = None,
+        text: str | None = None,
+        id: str | None = None,
+        within: Locator | str | None = None,
+        nth: int | None = None,
+        tab: int | None = None,
+    ) -> Locator:
+        """Describe an element of the page, to act on or for `expect`. `text` is a part of what it shows."""
+        return Scope(self._box, page=True, tab=tab).get(name, role, text, id, within, nth)
 
     def upload(
         self,
@@ -51,3 +66,17 @@ class Browser(BrowserMethods, BrowserToolsMethods):
 
 class Widgets(WidgetsMethods):
     """The widgets of the box's GTK and Qt apps. A target is a ref such as `@e12`, or an accessible name."""
+
+    def get(
+        self,
+        name: str = "",
+        *,
+        role: str | None = None,
+        text: str | None = None,
+        id: str | None = None,
+        within: Locator | str | None = None,
+        nth: int | None = None,
+        window: str | None = None,
+    ) -> Locator:
+        """Describe a widget, to act on or for `expect`. `text` is a part of what it shows."""
+        return Scope(self._box, window=window).get(name, role, text, id, within, nth)

@@ -266,6 +266,16 @@ class Client(DeclaredMethods, OutputMethods):
 
         return store.find(self._record.id).steps()
 
+    def trace_as_pytest(self) -> str:
+        """Return a test file that repeats what has been done to the box."""
+        from omabox.api.export.pytest_file import export
+        from omabox.trace import store
+
+        exported = export(store.find(self._record.id))
+        for note in exported.notes:
+            self.notify(note)
+        return exported.text
+
     def fork(
         self, *, up_to: int | None = None, name: str | None = None, secrets: Mapping[str, str] | None = None
     ) -> Self:

@@ -115,6 +115,10 @@ class Part:
     def __init__(self, box: BoxCore) -> None:
         self._box = box
 
+    @property
+    def box(self) -> BoxCore:
+        return self._box
+
     def call(self, action: Action[R]) -> R:
         """Carry out any declared action."""
         return self._box.call(action)

@@ -50,6 +50,14 @@ class ForkStopped(OmaboxError):
 
 def plan(trace: Trace, up_to: int | None) -> Iterator[Step]:
     """Yield the steps to do again. One that cannot be repeated says why in `unrepeatable`, and is the last."""
+    for step in steps_with_effect(trace, up_to):
+        yield step
+        if step.unrepeatable:
+            return
+
+
+def steps_with_effect(trace: Trace, up_to: int | None = None) -> Iterator[Step]:
+    """Yield the steps that changed the box or waited for it, with `unrepeatable` set where that holds."""
     steps = trace.steps()
     last = steps[-1].seq if steps else 0
     if up_to is not None and up_to > last:
@@ -67,7 +75,7 @@ def plan(trace: Trace, up_to: int | None) -> Iterator[Step]:
         elif not kind:
             step.unrepeatable = step.unrepeatable or "this omabox does not know it"
         elif not step.unrepeatable:
-            action = _action_of(trace, step)
+            action = action_of(trace, step)
             # A wait that gave up had no effect.
             gave_up = step.error and not action.is_input() and kind not in (Run, StartJob)
             if gave_up or not action.is_replayed():
@@ -75,8 +83,6 @@ def plan(trace: Trace, up_to: int | None) -> Iterator[Step]:
             if _cut_off(step) and not (kind is Run and _outlasts(step, last)):
                 step.unrepeatable = "it was cut off"
         yield step
-        if step.unrepeatable:
-            return
 
 
 def _may_change_the_box(kind: type[Action[Any]]) -> bool:
@@ -93,7 +99,7 @@ def _outlasts(step: Step, last: int) -> bool:
     return not step.input and (step.outlasted is not None or (step.ms is None and step.seq < last))
 
 
-def _action_of(trace: Trace, step: Step) -> Action[Any]:
+def action_of(trace: Trace, step: Step) -> Action[Any]:
     encoded = trace.file(step.all_fields) if step.all_fields else msgspec.json.encode(step.fields)
     try:
         action: Action[Any] = msgspec.json.decode(encoded or b"", type=action_named(step.kind))
@@ -170,7 +176,7 @@ class Replay:
         if step.unrepeatable:
             self._settle()
             raise OmaboxError(step.unrepeatable, hint="go on from there yourself")
-        action = self._in_this_box(revealed(_action_of(self.trace, step), self.secrets), step)
+        action = self._in_this_box(revealed(action_of(self.trace, step), self.secrets), step)
         is_blind = action.effect is Effect.BLIND_INPUT
         if is_blind:
             self._await_windows(step.windows)

@@ -2,6 +2,7 @@
 
 # The module of `commands` that has each command. It is empty for one that follows from an action.
 PATHS = {
+    "expect": "",
     "browser open": "",
     "browser back": "",
     "browser forward": "",
@@ -191,6 +192,7 @@ ROUTINE = {
     "click",
     "clipboard types",
     "drag",
+    "expect",
     "fake",
     "fake set",
     "file ls",

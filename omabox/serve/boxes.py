@@ -9,6 +9,7 @@ from omabox.actions.base import Done, Role
 from omabox.actions.fields import Described
 from omabox.api import forks
 from omabox.api.client import Client
+from omabox.api.export.pytest_file import PytestFile, export
 from omabox.box import names, registry, saves
 from omabox.box.names import Name
 from omabox.box.registry import BoxInfo, Record
@@ -76,6 +77,11 @@ def _any_box(caller: RestCaller) -> Client:
 def trace(caller: RestCaller) -> list[Step]:
     """List what was done to a box, even one that is down."""
     return store.find(caller.name).steps()
+
+
+def trace_as_pytest(caller: RestCaller) -> PytestFile:
+    """Write what was done to a box as a test file."""
+    return export(store.find(caller.name))
 
 
 def fork(caller: RestCaller, request: ForkRequest) -> BoxInfo:

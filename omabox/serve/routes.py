@@ -76,6 +76,7 @@ def routes() -> list[Route]:
         _of_function("GET", box, boxes.describe),
         _of_function("DELETE", box, boxes.down),
         _of_function("GET", f"{box}/trace", boxes.trace),
+        _of_function("GET", f"{box}/trace/pytest", boxes.trace_as_pytest),
         _of_function("POST", f"{box}/fork", boxes.fork, boxes.ForkRequest),
         _of_function("GET", "/saves", boxes.list_saves),
         _of_function("DELETE", "/saves/{name}", boxes.remove_save),

@@ -14,6 +14,7 @@ from omabox.actions.base import Action, Effect
 from omabox.actions.fields import Described, fields_of
 from omabox.actions.meanings import DURATION, REGION, SECRET_NAME
 from omabox.actions.people import Handover
+from omabox.api.client import Client
 from omabox.box.registry import BoxInfo
 from omabox.errors import UsageError
 from omabox.serve import schemas
@@ -67,6 +68,8 @@ class StatusRequest(Request):
 
 class TraceRequest(Request):
     """List what was done to it."""
+
+    pytest: Annotated[bool, Described("Write it as a test file.")] = False
 
 
 class ForkRequest(Request):
@@ -183,6 +186,10 @@ def _accept_looser_forms(request: type[Struct], given: dict[str, Any]) -> None:
             given[each.name] = msgspec.to_builtins(each.accept(value))
 
 
+def _trace(box: Client, request: TraceRequest) -> object:
+    return {"text": box.trace_as_pytest()} if request.pytest else box.trace()
+
+
 @cache
 def tools() -> dict[str, Tool]:
     found = {name: Tool(name) for name in ABOUT}
@@ -191,7 +198,7 @@ def tools() -> dict[str, Tool]:
     found["box"].requests.update(restart=RestartRequest, fork=ForkRequest)
     places = {
         "box status": Operation("status", StatusRequest, BoxInfo, lambda box, _: box.info, ()),
-        "box trace": Operation("trace", TraceRequest, list, lambda box, _: box.trace(), ()),
+        "box trace": Operation("trace", TraceRequest, list, _trace, ()),
     }
     places |= {each.covers[0].names.mcp: each for each in operations().values() if each.covers[0].names.mcp}
     for place, operation in places.items():

@@ -59,6 +59,8 @@ class Step(Struct, omit_defaults=True):
     windows: list[str] = []
     stand_ins: dict[str, str] = {}
     unrepeatable: str | None = None
+    # For a test: by ref, a target that describes the same element.
+    names: dict[str, str] = {}
     # For a command: its pid, and the `seq` of the last step that began while it ran.
     pid: int | None = None
     outlasted: int | None = None

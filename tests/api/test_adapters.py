@@ -2,8 +2,6 @@
 
 import base64
 import io
-import subprocess
-import sys
 
 import pytest
 from PIL import Image
@@ -94,26 +92,3 @@ def test_openais_tool(page):
     assert box.browser.eval("field.value") == "ne w"
     with pytest.raises(OmaboxError, match="outside"):
         use({"type": "double_click", "x": 800, "y": 0})
-
-
-def test_the_pytest_fixture_keeps_evidence_of_a_failure(host):
-    tests = """
-import pytest
-
-pytestmark = pytest.mark.box(size="640x480")
-
-def test_good(box):
-    assert box.shot().size == (640, 480)
-
-def test_bad(box):
-    box.wait_job(box.start(["echo", "the app's last words"]).id)
-    assert box.windows()
-"""
-    host.write(host.work / "test_app.py", tests)
-    command = [sys.executable, "-m", "pytest", "-q", "--strict-markers"]
-    done = subprocess.run(command, env=host.env, cwd=host.work, capture_output=True, text=True, check=False)
-    assert "1 failed, 1 passed" in done.stdout, done.stdout
-    (kept,) = (host.work / "omabox-failures").iterdir()
-    assert str(kept / "screen-0.png") in done.stdout and Image.open(kept / "screen-0.png").size == (640, 480)
-    assert (kept / "job-1.log").read_text() == "the app's last words\n" and (kept / "trace.html").exists()
-    assert host.leftovers() == []

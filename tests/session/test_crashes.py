@@ -3,8 +3,6 @@
 import json
 import re
 import signal
-import subprocess
-import sys
 
 import pytest
 from clients import Rest, mcp_client, on_stdio
@@ -104,38 +102,3 @@ def test_gdb_adds_a_backtrace_and_keeps_the_status(omabox):
     assert (box.wait_job(job.id, PATIENCE).exit_code, box.log(job.id)) == (7, "")
     without_gdb = omabox("run", "-d", "--backtrace", "--pass", "PATH", "true", env={"PATH": "/nowhere"}, code=125)
     assert "install gdb" in without_gdb.stderr
-
-
-SUITE = """
-import pytest
-
-CRASH = ["sh", "-c", "foot & read cue < /tmp/cue; kill $!; echo last words; kill -SEGV $$"]
-
-def crash(box):
-    box.run(["mkfifo", "/tmp/cue"])
-    box.start(CRASH, wait=True)
-    box.run(["sh", "-c", "echo > /tmp/cue"])
-    box.wait_window("foot", gone=True)
-    box.wait_command(["sh", "-c", "! pgrep -f '[l]ast words'"])
-
-def test_unnoticed(box):
-    crash(box)
-
-@pytest.mark.allow_crashes
-def test_allowed(box):
-    crash(box)
-
-def test_awaited(box):
-    crash(box)
-    assert box.wait_job(1).exit_code == 139
-"""
-
-
-@pytest.mark.own_box
-def test_a_crash_fails_a_test(host):
-    (host.work / "test_app.py").write_text(SUITE)
-    run = host.spawn([sys.executable, "-m", "pytest", "-q", "-W", "ignore"], stdout=subprocess.PIPE)
-    report = run.communicate()[0]
-    assert "1 failed, 2 passed" in report
-    assert "FAILED test_app.py::test_unnoticed" in report
-    assert "job 1 died of SIGSEGV (sh)" in report

@@ -1,5 +1,6 @@
 """All of a box's generated methods. `python -m tools.generate` writes this file from the declarations."""
 
+from omabox.api.methods.assertions import AssertionsMethods
 from omabox.api.methods.commands import CommandsMethods
 from omabox.api.methods.desktop import DesktopMethods
 from omabox.api.methods.hardware import HardwareMethods
@@ -17,6 +18,7 @@ from omabox.api.methods.windows import WindowsMethods
 
 
 class DeclaredMethods(
+    AssertionsMethods,
     CommandsMethods,
     DesktopMethods,
     HardwareMethods,

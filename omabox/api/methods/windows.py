@@ -63,13 +63,16 @@ class WindowsMethods(BoxCore):
         """
         return self._perform(ResizeWindow, locals())
 
-    def wait_window(self, window: str, gone: bool = False, timeout: float | str = 10.0) -> list[Window | Layer]:
+    def wait_window(
+        self, window: str, gone: bool = False, timeout: float | str = 10.0, count: int = 1
+    ) -> list[Window | Layer]:
         """Wait until a window matches.
 
         window: The window: active, 0xADDRESS, pid:N, class:REGEX, title:REGEX, layer:NAME, or a class or part of a
             title.
         gone: Wait until there is none.
         timeout: Give up after this long.
+        count: Wait until at least this many match.
         """
         return self._perform(WaitWindow, locals())
 

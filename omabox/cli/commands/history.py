@@ -16,7 +16,7 @@ from omabox.box import guard_limits, lifecycle, names, registry
 from omabox.cli.handwritten import command
 from omabox.cli.invocation import Invocation
 from omabox.cli.variables import handed_on
-from omabox.errors import OmaboxError
+from omabox.errors import OmaboxError, UsageError
 from omabox.grammar.reach import WITHIN_A_BOX
 from omabox.host import git_root
 from omabox.host.caller import agent_session
@@ -65,10 +65,11 @@ def _row(step: Step) -> dict[str, object]:
 @command("trace", WITHIN_A_BOX)
 def trace(
     call: Invocation,
-    file: Annotated[HostPathToWrite | None, Argument("For --html. Default: NAME-trace.html.")] = None,
+    file: Annotated[HostPathToWrite | None, Argument("The file. Default for --html: NAME-trace.html.")] = None,
     html: Annotated[bool, Option("Write one page with the frames, and print its path.")] = False,
     output: Output = None,
     listing: Annotated[bool, Option("List the traces. -b takes a name or an id.", "--list")] = False,
+    as_test: Annotated[bool, Option("Print it as a test file. Exit with 1 if that has gaps.", "--pytest")] = False,
 ) -> Report:
     """Print what was done to a box, even one that is down."""
     if listing:
@@ -76,6 +77,10 @@ def trace(
         rows = ({"ID": t.id, "NAME": t.name, "CREATED": t.created, "REPO": t.worktree or ""} for t in kept)
         return Report(kept, table(rows))
     found = _chosen_trace(call.box_name)
+    if as_test:
+        if html:
+            raise UsageError("--html and --pytest write different files", hint="give one of them")
+        return _as_test(found, output or file)
     if not (html or file or output):
         steps = found.steps()
         return Report(steps, table(map(_row, steps)))
@@ -85,6 +90,18 @@ def trace(
     path = guard_limits.writable(Path(os.path.abspath(output or file or f"{found.about.name}-trace.html")))
     folders.write_private(path, page)
     return Report({"path": str(path)}, str(path))
+
+
+def _as_test(found: Trace, file: str | None) -> Report:
+    from omabox.api.export.pytest_file import export
+
+    exported = export(found)
+    status = 0 if exported.complete else 1
+    if not file:
+        return Report(exported, exported.text.rstrip("\n"), status, notes=exported.notes)
+    path = guard_limits.writable(Path(os.path.abspath(file)))
+    folders.replace_file(path, exported.text.encode(), 0o666)
+    return Report({"path": str(path)}, str(path), status, notes=exported.notes)
 
 
 @command("fork", WITHIN_A_BOX)

@@ -41,12 +41,15 @@ async def read_shaders(session: Session, action: ReadShaders) -> ShaderCache:
 @handler
 async def describe_setting(session: Session, action: DescribeSetting) -> Setting:
     refs, redactor = session.by_name.refs, session.by_name.redactor
-    portable_refs = {}
+    portable_refs, names = {}, {}
     for ref in action.refs:
         if node := refs.node(ref):
+            from omabox.session.handlers.naming_refs import description_of
+
             portable_refs[ref] = redactor.masked(str(PortableRef.of(ref, node)))
+            names[ref] = redactor.masked(await description_of(session, ref, node))
     if not (action.with_windows or action.selector):
-        return Setting([], portable_refs)
+        return Setting([], portable_refs, names)
     scene = await session.compositor.scene()
     classes = sorted(window.app_class for window in scene.windows)
     if action.selector and (matches := scene.matches(action.selector)):
@@ -58,4 +61,4 @@ async def describe_setting(session: Session, action: DescribeSetting) -> Setting
         else:
             name = f"title:^{re.escape(redactor.masked(found.title))}$"
         portable_refs[action.selector] = name
-    return Setting(classes, portable_refs)
+    return Setting(classes, portable_refs, names)

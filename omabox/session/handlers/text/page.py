@@ -7,6 +7,7 @@ from omabox.actions.windows import Window
 from omabox.compositor.scene import Scene
 from omabox.elements.browser import reading
 from omabox.elements.browser.browser import Browser
+from omabox.elements.browser.page import Page
 from omabox.elements.browser.shown_text import shown_text
 from omabox.elements.targets import FIELDS
 from omabox.elements.tree import walk
@@ -26,10 +27,12 @@ async def page_text(browser: Browser, scene: Scene, window: Window) -> str:
 
 
 async def current_tab_text(session: Session) -> WindowText | None:
-    """Return what the current tab shows, with the values of its fields, or else its dialog's message."""
-    if not (browser := session.by_name.running_browser):
-        return None
-    page = browser.page(None)
+    browser = session.by_name.running_browser
+    return await tab_text(browser.page(None)) if browser else None
+
+
+async def tab_text(page: Page) -> WindowText:
+    """Return what a tab shows, with the values of its fields, or else its dialog's message."""
     tab = WindowText(f"tab {page.number}", "browser", "", Source.PAGE, page.dialog.message if page.dialog else "")
     try:
         async with asyncio.timeout(ANSWER_TIMEOUT):

@@ -144,7 +144,7 @@ async def wait_window(session: Session, action: WaitWindow) -> list[Window | Lay
             # Keep waiting: the title on which the pattern is slow may still change.
             too_slow = error
             return None
-        return found if bool(found) != action.gone else None
+        return found if (len(found) >= action.count) != action.gone else None
 
     if (found := settled()) is not None:
         return found
@@ -155,6 +155,8 @@ async def wait_window(session: Session, action: WaitWindow) -> list[Window | Lay
         if too_slow:
             raise too_slow from None
         problem = "is still there" if action.gone else "did not appear"
+        if action.count > 1:
+            problem += f" {action.count} times"
         raise TimedOut(
             f"{action.window!r} {problem} in {action.timeout:g}s",
             hint=f"see `omabox shot` and `omabox jobs`. {scene.describe(action.window)}",

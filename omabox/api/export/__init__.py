@@ -1,0 +1,1 @@
+"""Writing a trace as a pytest file."""

@@ -1,0 +1,3 @@
+"""Assertions."""
+
+HANDLER_MODULES = ("expecting",)
