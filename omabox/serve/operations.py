@@ -155,7 +155,7 @@ def handover(box: Client, request: people.Handover) -> people.Status:
 
 
 class WatchRequest(Request):
-    """Get a link to a live page of the box, for the user."""
+    """Get the user a link to a live page."""
 
     screen: ScreenOption = 0
     control: Annotated[bool, Described("Let the page take over. That is for a person.")] = False

@@ -73,7 +73,7 @@ class TraceRequest(Request):
 
 
 class ForkRequest(Request):
-    """Go on in a copy, made by doing the trace's steps again."""
+    """Go on in a copy that replays the trace."""
 
     up_to: Annotated[Annotated[int, Meta(ge=0)] | None, Described("The last step to do. Default: all.")] = None
 

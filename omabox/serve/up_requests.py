@@ -28,9 +28,7 @@ def _request(name: str, summary: str, fields: list[tuple[str, Any, Any]]) -> typ
     return msgspec.defstruct(name, fields, bases=(Request,), kw_only=True, namespace={"__doc__": summary})
 
 
-RestartRequest = _request(
-    "RestartRequest", "Replace your box by a new one.", _fields(lambda option: option.is_portable)
-)
+RestartRequest = _request("RestartRequest", "Replace your box.", _fields(lambda option: option.is_portable))
 UpRequest = _request(
     "UpRequest",
     "Start a box, or join the one of that name. With no name, it takes a free one.",
