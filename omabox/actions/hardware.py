@@ -18,6 +18,8 @@ from omabox.text.escaping import one_line
 
 # Sound travels as 16-bit little-endian stereo samples.
 SAMPLE_RATE, CHANNELS, BYTES_PER_FRAME = 48000, 2, 4
+# This is -60 dB. The dither that some players add to silence is far below it.
+AUDIBLE = 33
 # It precedes each piece of sound that Listen sends: the seconds from the call's start to the piece's.
 SOUND_HEADER = struct.Struct("<d")
 

@@ -89,6 +89,7 @@ MODULES = {
     "set_plugin": "plugins",
     "start_recording": "recording",
     "stop_recording": "recording",
+    "describe_scenery": "recording",
     "shot": "screen",
     "wait_still": "screen",
     "wait_change": "screen",

@@ -1,9 +1,13 @@
 """A video of a screen. The keeper answers these."""
 
+from typing import Annotated
+
 from msgspec import Struct
 
 from omabox.actions.base import Action, Done, Effect, Handwritten, Names
+from omabox.actions.fields import Option
 from omabox.actions.meanings import ScreenOption
+from omabox.actions.values import Region
 
 
 class Video(Struct):
@@ -20,6 +24,8 @@ class StartRecording(Action[Done]):
     effect = Effect.CONTROL
 
     screen: ScreenOption = 0
+    captions: Annotated[bool, Option("Caption each step.")] = False
+    cut_idle: Annotated[bool, Option("Cut idle time to 1s.")] = False
 
 
 class StopRecording(Action[Video]):
@@ -30,3 +36,17 @@ class StopRecording(Action[Video]):
 
     def deadline(self) -> float:
         return 120
+
+
+class Scenery(Struct):
+    scale: float
+    # In pixels of the screen.
+    bars: list[Region]
+
+
+class DescribeScenery(Action[Scenery]):
+    """Describe what a recording needs to know to tell a caret or a bar's clock from a real change."""
+
+    effect = Effect.INTERNAL
+
+    screen: int

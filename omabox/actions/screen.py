@@ -27,6 +27,8 @@ Format = Annotated[ImageFormat, IMAGE_FORMAT, Described("The image's format.")]
 
 # A screen has settled when it has not changed for this long.
 QUIET = 0.3
+# In logical pixels: an upright bar, or an underscore.
+CARET_SIZES = ((4, 64), (24, 4))
 # In an image file, this comes before its View as JSON.
 VIEW_KEY = b"omabox-view\0"
 
@@ -148,3 +150,7 @@ class WaitChange(Action[Change]):
 
     def report(self, result: Change) -> Report:
         return Report(result, str(result))
+
+
+def is_caret_sized(change: Region, scale: float) -> bool:
+    return any(change.width <= width * scale and change.height <= height * scale for width, height in CARET_SIZES)

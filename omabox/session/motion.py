@@ -10,7 +10,7 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from omabox.actions.input import InputResult
-from omabox.actions.screen import QUIET
+from omabox.actions.screen import QUIET, is_caret_sized
 from omabox.actions.values import Change, Region
 from omabox.actions.windows import Layer, Window
 from omabox.compositor.compositor import Compositor
@@ -18,8 +18,6 @@ from omabox.compositor.frame import Frame, difference
 from omabox.compositor.scene import Scene
 from omabox.errors import TimedOut
 
-# In logical pixels: an upright bar, or an underscore.
-CARET_SIZES = ((4, 64), (24, 4))
 # How long input gets to have any effect before the screen counts as settled.
 REACTION_TIMEOUT = 2.0
 # What moves for this long with no pause is taken for a spinner or a video, where one is allowed for.
@@ -109,7 +107,7 @@ class Watch:
         if before.data == after.data:
             return None
         region = await asyncio.to_thread(lambda: difference(before.image, after.image, self.region))
-        if region and any(region.width <= w * scale and region.height <= h * scale for w, h in CARET_SIZES):
+        if region and is_caret_sized(region, scale):
             return None
         return region
 

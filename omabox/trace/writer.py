@@ -5,6 +5,7 @@ import fcntl
 import os
 import time
 from collections import deque
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -26,6 +27,8 @@ class Writer:
         self._segment = self._written = self._frame_bytes = self._input_bytes = 0
         self._frames: deque[tuple[str, int]] = deque()
         self._last_write_failed = False
+        # Each is given every line: the beginning of a step, or its end.
+        self.listeners: list[Callable[[dict[str, Any]], None]] = []
 
     def _append(self, name: str, data: bytes) -> bool:
         try:
@@ -42,6 +45,8 @@ class Writer:
             (self.folder / name).unlink()
 
     def line(self, part: dict[str, Any]) -> None:
+        for listener in self.listeners:
+            listener(part)
         line = msgspec.json.encode(part) + b"\n"
         if self._last_write_failed:
             # End the partial line that the failed write may have left.

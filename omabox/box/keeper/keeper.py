@@ -209,7 +209,7 @@ class Keeper:
 
     async def _carry_out(self, action: Action[Any], caller: Caller, client: Channel, tap: Tap) -> object:
         if isinstance(action, StartRecording):
-            return await self._recorder.start(self._boot.link, action.screen)
+            return await self._recorder.start(self._boot.link, action, self._tracer.writer)
         if isinstance(action, StopRecording):
             return await self._recorder.stop()
         # It is known by its name, so that a box that never uses it does not load its declaration.

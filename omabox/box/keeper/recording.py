@@ -5,11 +5,12 @@ import contextlib
 from typing import TYPE_CHECKING
 
 from omabox.actions.base import Done
-from omabox.actions.recording import Video
+from omabox.actions.recording import StartRecording, Video
 from omabox.box.keeper.control import ControlLock
 from omabox.box.registry import BoxInfo
 from omabox.errors import OmaboxError
 from omabox.link.channels import Link
+from omabox.trace.writer import Writer
 
 if TYPE_CHECKING:
     from omabox.box.keeper.video import Recording
@@ -28,7 +29,7 @@ class Recorder:
         if self._recording:
             self._recording.follow_control()
 
-    async def start(self, link: Link, screen: int) -> Done:
+    async def start(self, link: Link, action: StartRecording, trace: Writer) -> Done:
         from omabox.box.keeper.video import Recording
 
         async with self._lock:
@@ -39,7 +40,7 @@ class Recorder:
                     "nothing is recorded while a person has the box", hint="wait with `omabox wait control`"
                 )
             recording = Recording(self._info.name, lambda: self._info.control == "person", self._control.with_agent)
-            await recording.start(link, screen, with_sound=self._with_sound)
+            await recording.start(link, action, trace, with_sound=self._with_sound)
             self._recording = recording
         return Done()
 

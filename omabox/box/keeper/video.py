@@ -2,40 +2,32 @@
 
 import asyncio
 import contextlib
-import io
 import shutil
-import struct
-import subprocess
 import time
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING
-
-from PIL import Image, ImageDraw
+from typing import TYPE_CHECKING, Any
 
 from omabox.actions.base import Failure, decode
 from omabox.actions.people import Update, Watch
-from omabox.actions.recording import Video
-from omabox.box.live_picture import Picture
+from omabox.actions.recording import DescribeScenery, Scenery, StartRecording, Video
+from omabox.box.keeper.video_editor import TOO_LONG, Editor, Frame
+from omabox.box.keeper.video_encoder import Encoder
+from omabox.box.keeper.video_timeline import LONGEST_VIDEO
 from omabox.errors import OmaboxError, explained
-from omabox.link.calls import begin
+from omabox.link.calls import begin, call
 from omabox.link.channels import Channel, ChannelClosed, Link
 from omabox.link.framing import Kind
 from omabox.system import folders
+from omabox.trace.writer import Writer
 
 if TYPE_CHECKING:
+    from omabox.box.keeper.caption_strip import CaptionStrip
     from omabox.box.keeper.soundtrack import Soundtrack
 
 SHORTEST_FRAME = 1 / 15
-LONGEST_VIDEO = 3600
 VIDEOS_KEPT = 20
-# IVF is the simplest container that gives each frame a time, here in milliseconds.
-IVF_HEADER, IVF_FRAME = struct.Struct("<4sHH4sHHIIII"), struct.Struct("<IQ")
-FFMPEG_OPTIONS = [
-    *("-loglevel", "error", "-probesize", "32", "-f", "ivf", "-i", "-", "-fps_mode", "vfr", "-enc_time_base", "1:1000"),
-    *("-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_range=tv,format=yuv420p"),
-    *("-c:v", "libx264", "-preset", "veryfast", "-bf", "0", "-movflags", "+faststart"),
-]
-ARROW = [(0, 0), (0, 17), (4, 13), (7, 20), (10, 19), (7, 12), (12, 12)]
+# While frames come, the box is asked this often where its bars are.
+SCENERY_INTERVAL = 2.0
 
 
 class Recording:
@@ -48,44 +40,59 @@ class Recording:
             old.unlink(missing_ok=True)
         started = time.strftime("%Y%m%d-%H%M%S", time.gmtime())
         self._path = folder / f"{started}-{time.time_ns() % 1000:03}-{box_name}.mp4"
-        self._command = [ffmpeg, *FFMPEG_OPTIONS, str(self._path)]
+        self._ffmpeg, self._encoder = ffmpeg, Encoder(ffmpeg, self._path)
         self._is_paused, self._wait_until_resumed = paused, with_agent
-        self._picture, self._frames, self._timestamp_ms = Picture(), 0, -1
         self._elapsed = 0.0
         self._running_since: float | None = None
-        self._jpeg = b""
         self._soundtrack: Soundtrack | None = None
-        # When and why the frames stopped coming, if they did.
-        self._interruption: tuple[float, str] | None = None
+        self._scenery: Scenery | None = None
+        self._scenery_due = 0.0
+        # It stops the frames, the sound and the steps.
+        self._sources = contextlib.ExitStack()
+        # When the recording ended, and why if that was not by `stop`.
+        self._end: float | None = None
+        self._interruption: str | None = None
 
-    async def start(self, link: Link, screen: int, *, with_sound: bool) -> None:
-        watch = Watch(screen)
-        channel = await begin(link, watch)
-        with contextlib.ExitStack() as on_failure:
-            on_failure.enter_context(channel)
-            await self._next_picture(channel)
+    async def start(self, link: Link, options: StartRecording, trace: Writer, *, with_sound: bool) -> None:
+        self._link, self._options = link, options
+        strip = await _caption_strip() if options.captions else None
+        self._editor = Editor(self._encoder, strip, cuts_idle=options.cut_idle)
+        with contextlib.ExitStack() as sources:
+            channel = sources.enter_context(await begin(link, Watch(options.screen)))
+            first_frame = await self._next_frame(channel)
             if with_sound:
                 from omabox.box.keeper import soundtrack
 
-                self._soundtrack = soundtrack.Soundtrack(self._path, self._time_at)
+                self._soundtrack = soundtrack.Soundtrack(self._path, self._time_at, self._editor.note_activity)
                 await self._soundtrack.start(link)
-                on_failure.callback(self._soundtrack.stop)
-            # If the keeper dies, ffmpeg sees the end of its input and finishes the file.
-            self._encoder = await asyncio.create_subprocess_exec(
-                *self._command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
-            )
-            assert self._encoder.stdin
-            self._pipe = self._encoder.stdin
-            self._pipe.write(
-                IVF_HEADER.pack(b"DKIF", 0, 32, b"MJPG", self._picture.width, self._picture.height, 1000, 1, 0, 0)
-            )
+                sources.callback(self._soundtrack.stop)
+            await self._encoder.start()
             self.follow_control()
-            await self._add_frame()
-            self._following = asyncio.ensure_future(self._follow(link, watch, channel))
-            on_failure.pop_all()
+            self._editor.add_frame(first_frame)
+            self._editing = asyncio.ensure_future(self._edit())
+            sources.callback(asyncio.ensure_future(self._follow(channel)).cancel)
+            if options.captions or options.cut_idle:
+                listener = self._step_listener()
+                trace.listeners.append(listener)
+                sources.callback(trace.listeners.remove, listener)
+            self._sources = sources.pop_all()
+
+    def _step_listener(self) -> Callable[[dict[str, Any]], None]:
+        from omabox.box.keeper.video_steps import StepFollower
+
+        follower = StepFollower(self._editor, self._now, self._is_paused, with_captions=self._options.captions)
+
+        def on_line(line: dict[str, Any]) -> None:
+            # A fault here must fail the video, and not the step.
+            try:
+                follower.on_line(line)
+            except Exception as error:
+                self._end_now(explained(error).problem)
+
+        return on_line
 
     def follow_control(self) -> None:
-        """Pause the video's clock while a person has the box, and run it otherwise."""
+        """Pause the recording's clock while a person has the box, and run it otherwise."""
         self._elapsed = self._now()
         self._running_since = None if self._is_paused() else time.monotonic()
 
@@ -94,78 +101,80 @@ class Recording:
         return min(self._elapsed + running_for, LONGEST_VIDEO)
 
     def _time_at(self, moment: float) -> float | None:
-        """Return the video's time at a recent moment, or None if the clock has not been running since then."""
+        """Return the recording's time at a recent moment, or None if the clock has not been running since then."""
         if self._running_since is None or moment < self._running_since:
             return None
         seconds = self._elapsed + moment - self._running_since
         return seconds if seconds < LONGEST_VIDEO else None
 
-    async def _next_picture(self, channel: Channel) -> None:
+    async def _next_frame(self, channel: Channel) -> Frame:
+        if self._options.cut_idle and time.monotonic() >= self._scenery_due:
+            self._scenery = await call(self._link, DescribeScenery(self._options.screen))
+            self._scenery_due = time.monotonic() + SCENERY_INTERVAL
         await channel.send(Kind.DATA)
         kind, payload = await channel.receive()
         if kind != Kind.DATA:
             raise decode(payload, Failure).error()
-        await asyncio.to_thread(self._picture.apply, decode(payload, Update))
+        return Frame(self._now(), decode(payload, Update), self._scenery)
 
-    async def _follow(self, link: Link, watch: Watch, channel: Channel) -> None:
+    async def _follow(self, channel: Channel) -> None:
         try:
-            await self._add_frames(link, watch, channel)
-            cause = f"a video is at most {LONGEST_VIDEO // 60} minutes long"
+            await self._add_frames(channel)
+            self._end_now(TOO_LONG)
         except ChannelClosed:
-            cause = "the box stopped sending frames"
+            self._end_now("the box stopped sending frames")
         except Exception as error:
-            cause = explained(error).problem
-        self._interruption = self._now(), cause
+            self._end_now(explained(error).problem)
 
-    async def _add_frames(self, link: Link, watch: Watch, channel: Channel) -> None:
-        with channel, contextlib.ExitStack() as stack:
+    async def _add_frames(self, channel: Channel) -> None:
+        last_moment = 0.0
+        with contextlib.ExitStack() as stack:
             while self._now() < LONGEST_VIDEO:
-                await asyncio.sleep(SHORTEST_FRAME - (self._now() - self._timestamp_ms / 1000))
-                await self._next_picture(channel)
-                if self._is_paused():
+                await self._editor.wait_for_room()
+                await asyncio.sleep(SHORTEST_FRAME - (self._now() - last_moment))
+                frame = await self._next_frame(channel)
+                while self._is_paused():
                     await self._wait_until_resumed()
                     # This picture shows what the person did, so drop it and start a new stream.
                     channel.close()
-                    channel = stack.enter_context(await begin(link, watch))
-                    await self._next_picture(channel)
-                await self._add_frame()
+                    channel = stack.enter_context(await begin(self._link, Watch(self._options.screen)))
+                    frame = await self._next_frame(channel)
+                self._editor.add_frame(frame)
+                last_moment = frame.moment
 
-    async def _add_frame(self) -> None:
-        now = self._now()
-        self._jpeg = await asyncio.to_thread(_as_jpeg, self._picture)
-        self._write(now)
-        await self._pipe.drain()
+    async def _edit(self) -> None:
+        """Edit until the recording has ended, and then finish the file."""
+        try:
+            seconds = await self._editor.run()
+        except Exception as error:
+            self._interruption = explained(error).problem
+            self._end_now()
+            seconds = self._encoder.seconds
+        await self._encoder.finish(seconds)
 
-    def _write(self, now: float) -> None:
-        if self._jpeg:
-            self._timestamp_ms = max(round(now * 1000), self._timestamp_ms + 1) if self._frames else 0
-            self._frames += 1
-            self._pipe.write(IVF_FRAME.pack(len(self._jpeg), self._timestamp_ms) + self._jpeg)
+    def _end_now(self, cause: str | None = None) -> None:
+        if self._end is None:
+            self._end = self._now()
+            self._interruption = self._interruption or cause
+            self._sources.close()
+            self._editor.end_at(self._end)
 
     async def stop(self) -> Video:
-        self._following.cancel()
+        self._end_now()
+        # The file is finished even if the caller gives up.
+        await asyncio.shield(self._editing)
+        seconds = self._encoder.seconds
         if self._soundtrack:
-            self._soundtrack.stop()
-        # Repeat the last frame, so that it is shown until the end.
-        self._write(self._interruption[0] if self._interruption else self._now())
-        self._pipe.close()
-        if await self._encoder.wait():
-            raise OmaboxError("ffmpeg could not make the video", hint="see `omabox log box`")
-        if self._soundtrack:
-            await self._soundtrack.add_to_video(self._command[0], self._timestamp_ms / 1000)
+            await self._soundtrack.add_to_video(self._ffmpeg, seconds, self._editor.timeline.clips(self._now()))
         if self._interruption:
-            seconds, cause = self._interruption
             raise OmaboxError(
-                f"the recording broke off after {seconds:.1f}s, and all that came later is lost: {cause}",
+                f"the recording broke off after {seconds:.1f}s, and all that came later is lost: {self._interruption}",
                 hint=f"the first part is in {self._path}",
             )
-        return Video(str(self._path), self._timestamp_ms / 1000, self._frames)
+        return Video(str(self._path), seconds, self._encoder.frames)
 
 
-def _as_jpeg(picture: Picture) -> bytes:
-    image = Image.frombytes("RGB", (picture.width, picture.height), picture.pixels, "raw", "BGRX", picture.stride)
-    if pointer := picture.pointer:
-        ImageDraw.Draw(image).polygon([(pointer[0] + x, pointer[1] + y) for x, y in ARROW], "black", "white")
-    file = io.BytesIO()
-    image.save(file, "JPEG", quality=95)
-    return file.getvalue()
+async def _caption_strip() -> "CaptionStrip":
+    from omabox.box.keeper.caption_strip import CaptionStrip
+
+    return await asyncio.to_thread(CaptionStrip)

@@ -9,12 +9,10 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from omabox.actions.hardware import BYTES_PER_FRAME, SAMPLE_RATE
+from omabox.actions.hardware import AUDIBLE, BYTES_PER_FRAME, SAMPLE_RATE
 from omabox.link.pipes import read_waiting
 
 FULL_SCALE = 32768
-# This is -60 dB. The dither that some players add to silence is far below it.
-AUDIBLE = 33
 # A sound ends with a silence of this many seconds. It is also more than the speakers lag behind an app.
 GAP = 0.25
 # After an action, a silence this short is enough, so that two clicks in a row make two sounds.
