@@ -30,7 +30,8 @@ class Seen(TextResult):
 class ExpectThat(Action[Seen]):
     """Wait until a target is as expected, or else fail with what was last seen."""
 
-    names = Names(cli="expect", python="expect_that", mcp="wait that")
+    # MCP's list of tools has no room for it. Its waits become the same assertions in an exported test.
+    names = Names(cli="wait until", python="expect_that")
     effect = Effect.CHANGE
 
     condition: Annotated[Condition, Argument("What to look at. Only contains and tree need no target.")]

@@ -135,7 +135,7 @@ MODULES = {
 }
 # The action of each command that is not handwritten.
 COMMANDS = {
-    "expect": "expect_that",
+    "wait until": "expect_that",
     "browser open": "browser_open",
     "browser back": "browser_back",
     "browser forward": "browser_forward",

@@ -2,7 +2,7 @@
 
 # The module of `commands` that has each command. It is empty for one that follows from an action.
 PATHS = {
-    "expect": "",
+    "wait until": "",
     "browser open": "",
     "browser back": "",
     "browser forward": "",
@@ -192,7 +192,6 @@ ROUTINE = {
     "click",
     "clipboard types",
     "drag",
-    "expect",
     "fake",
     "fake set",
     "file ls",
@@ -243,6 +242,7 @@ ROUTINE = {
     "wait still",
     "wait text",
     "wait tray",
+    "wait until",
     "wait window",
     "widget check",
     "widget click",

@@ -49,7 +49,7 @@ def _given(action: Action[Any], meaning: Meaning) -> list[Any]:
 
 
 def _could_cause_something(action: Action[Any]) -> bool:
-    is_a_wait = any({"wait", "expect"} & set(command.split()) for command in action.names.paths)
+    is_a_wait = any("wait" in command.split() for command in action.names.paths)
     return action.is_replayed() and not is_a_wait
 
 

@@ -1,5 +1,6 @@
 """A step as one plain line for a video, such as `Click "Save"`. It follows from the action's declaration."""
 
+import contextlib
 import re
 import shlex
 from typing import Any, Literal, NamedTuple, get_origin
@@ -9,8 +10,10 @@ import msgspec
 from omabox.actions import meanings
 from omabox.actions.base import Action, Effect
 from omabox.actions.catalog import action_named
+from omabox.actions.descriptions import Description
 from omabox.actions.fields import Field, fields_of
 from omabox.actions.input import KEY_STEPS
+from omabox.errors import UsageError
 from omabox.text.escaping import one_line
 from omabox.trace.format import Step
 
@@ -180,6 +183,10 @@ def _plain(value: object) -> str:
 def _name_of(target: str) -> str:
     if ref := NAMED_REF.fullmatch(target):
         return _plain(ref["name"]) if ref["name"] else f"the {ref['role']}"
+    with contextlib.suppress(UsageError):
+        if described := Description.parse(target):
+            words = described.name or described.text or described.id
+            return _plain(words) if words else f"the {described.role}"
     if window := EXACT_WINDOW.fullmatch(target):
         return _plain(re.sub(r"\\(\W)", r"\1", window["name"]))
     return _plain(target)

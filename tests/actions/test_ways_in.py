@@ -115,7 +115,7 @@ def test_rest_and_mcp_offer_every_action():
     # `up` is that one.
     assert {action.action_name for action in public_actions() - in_rest} == {"await_ready"}
     missing = {action.action_name for action in public_actions() - in_mcp}
-    assert missing == {"await_ready", "takeover", "release", "keys_to_box"}
+    assert missing == {"await_ready", "takeover", "release", "keys_to_box", "expect_that"}
 
 
 # `up`, the window and the live page make these calls, in processes of their own.

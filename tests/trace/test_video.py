@@ -154,6 +154,7 @@ def test_what_counts_as_a_change(changes, is_real):
 @pytest.mark.parametrize(
     ("kind", "fields", "more", "text"),
     [
+        ("widget_click", {"target": "@name=Save role=button"}, {}, 'Click "Save"'),
         ("click", {"x": 3, "y": 4, "button": "right", "timeout": 5.0}, {}, "Click at 3,4 (right)"),
         ("hold_button", {"down": False}, {}, "Pointer up"),
         ("wait_text", {"text": "Done", "gone": True}, {}, 'Wait for text "Done" (gone)'),

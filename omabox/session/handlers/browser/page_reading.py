@@ -161,9 +161,8 @@ async def _draws(page: Page, wanted: str) -> bool:
 
 
 async def _has_element_named(page: Page, name: str) -> bool:
-    return any(
-        node.role != "page" and not node.unseen for node in targets.matches(await reading.read(page), name, None)
-    )
+    found = targets.matches(await reading.read(page), name, None)
+    return any(node.role != "page" and not node.unseen for node in found)
 
 
 @redacting_handler
