@@ -1,14 +1,17 @@
 """`trace --pytest`: a session becomes a test that passes in new boxes, and fails once the app is broken."""
 
 import ast
+import random
 import re
 import shutil
+from types import SimpleNamespace
 
 import pytest
 from harness import APPS, PATIENCE, ROOT, WAIT, scaled
 from suites import run_pytest
 
 from omabox import Box
+from omabox.api.export.source import Source
 
 PASSWORD = {"SHOP_PASSWORD": "correct horse"}
 PAGE = """<!doctype html><title>Notes</title><style>.trash { width: 2em; height: 2em }</style>
@@ -134,3 +137,14 @@ def test_files_jobs_and_odd_text_are_repeated_and_a_gap_fails_loudly(session):
     assert odd in [node.value for node in ast.walk(ast.parse(test)) if isinstance(node, ast.Constant)]
     assert "assert box.wait_job(job_1.id).exit_code == 2" in test
     assert "Failed: Fill in this line: step" in run_pytest(session)
+
+
+@pytest.mark.no_box
+def test_any_text_stays_a_literal():
+    chance = random.Random(2)
+    pieces = ['"', "'", "\\", "\n", "\0", "\x7f", "u0041", "é", "\u202e", "😀", "{", " ", "/repo", "‹secret:KEY›"]
+    names = {"REPO": "/repo", "os": SimpleNamespace(environ={"KEY": "‹secret:KEY›"})}
+    for _ in range(2000):
+        text = "".join(chance.choices(pieces, k=chance.randrange(7)))
+        for value in (text, text.encode(), [{text: text}]):
+            assert eval(Source("/repo").literal(value), names) == value

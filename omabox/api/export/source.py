@@ -18,6 +18,12 @@ class Code(str):
     """Source that is written as it stands, and not as a string."""
 
 
+def _string(text: str) -> str:
+    """Return a literal. One with backslashes, as in a pattern, is raw if it can be."""
+    can_be_raw = text.isprintable() and '"' not in text and not text.endswith("\\")
+    return f'r"{text}"' if can_be_raw and "\\" in text else quoted(text)
+
+
 @dataclass
 class Source:
     """Writes literals, and keeps track of what they need at the top of the file."""
@@ -47,12 +53,14 @@ class Source:
 
     def _bytes(self, value: bytes) -> str:
         try:
-            text = self._text(value.decode())
+            text = value.decode()
         except UnicodeDecodeError:
             return repr(value)
-        if text.isascii() and text == quoted(value.decode()) and "\\u" not in text:
-            return f"b{text}"
-        return f"({text}).encode()" if text != quoted(value.decode()) else f"{text}.encode()"
+        source = self._text(text)
+        if source != _string(text):
+            return f"({source}).encode()"
+        # A literal of bytes has no escapes for characters.
+        return f"b{source}" if source.isascii() and "\\u" not in source else f"{source}.encode()"
 
     def _text(self, text: str) -> str:
         parts = []
@@ -68,11 +76,11 @@ class Source:
 
     def _with_repo(self, text: str) -> list[str]:
         pieces = re.split(rf"{re.escape(self.worktree)}(?![\w.-])", text) if self.worktree else [text]
-        parts = [quoted(pieces[0])] if pieces[0] else []
+        parts = [_string(pieces[0])] if pieces[0] else []
         for piece in pieces[1:]:
             self.imports.add("os")
             self.uses_repo = True
-            parts += ["REPO", quoted(piece)] if piece else ["REPO"]
+            parts += ["REPO", _string(piece)] if piece else ["REPO"]
         return parts
 
     def pattern(self, regex: str) -> Code:
