@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from enum import Enum, auto
 from functools import cache
-from typing import Any, ClassVar, Generic, Literal, TypeVar, get_args
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar, get_args
 
 import msgspec
 from msgspec import Struct
@@ -128,6 +128,14 @@ class Action(Struct, Generic[R], forbid_unknown_fields=True, omit_defaults=True)
         """Return the seconds after which the action is stuck, or None if it may take any time."""
         timeouts = [getattr(self, name) for name in names_with(type(self), TIMEOUT)]
         return None if None in timeouts else PROMPT_DEADLINE + float(sum(timeouts))
+
+    def as_traced(self) -> Self:
+        """Return what the trace may keep of the action. One that a fork replays must be kept whole."""
+        return self
+
+    def failure_in(self, result: R) -> str | None:
+        """Return why the trace should show the step as failed, if its result says that it did."""
+        return None
 
     def for_trace(self, result: R) -> object:
         """Return what the trace may keep of the result."""

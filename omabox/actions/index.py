@@ -2,6 +2,7 @@
 
 # The module of each action.
 MODULES = {
+    "compare_shot": "baselines",
     "browser_open": "browser",
     "browser_back": "browser",
     "browser_forward": "browser",

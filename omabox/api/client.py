@@ -3,10 +3,11 @@
 import contextlib
 import os
 import socket
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Self, Unpack
 
+from omabox.actions.elements import TARGET_TIMEOUT, Locating
 from omabox.actions.input import Combo, InputResult, Keys, Text
 from omabox.actions.meanings import DEFAULT_TIMEOUT, SECRET_NAME
 from omabox.actions.people import Handover, Status
@@ -26,6 +27,7 @@ from omabox.box.registry import BoxInfo, Record
 
 # Each of these costs a program nothing until it calls the method that needs it.
 if TYPE_CHECKING:
+    from omabox.api.baselines import Comparison, Mask
     from omabox.api.by_name import Browser, Widgets
     from omabox.api.computer import Computer
     from omabox.box.saves import SaveInfo
@@ -165,6 +167,30 @@ class Client(DeclaredMethods, OutputMethods):
         """Take a screenshot of only what changed since the last one. Return None if nothing did."""
         picture = self._perform(Shot, locals() | {"changed": True})
         return Screenshot.of(picture) if picture.view else None
+
+    def compare_shot(
+        self,
+        baseline: AnyPath,
+        *,
+        update: bool = False,
+        mask: "Mask | Iterable[Mask]" = (),
+        screen: int = 0,
+        window: str | None = None,
+        region: AnyRegion | None = None,
+        element: Locating | str | None = None,
+        timeout: float | str = TARGET_TIMEOUT,
+        evidence: AnyPath | None = None,
+    ) -> "Comparison":
+        """Try until a screenshot matches a PNG file. A difference is not raised, but leaves pictures in `evidence`.
+
+        A missing baseline is written unless the variable CI is set. With `update`, so is one that differs.
+        """
+        from omabox.actions.baselines import CompareShot
+        from omabox.api.baselines import compare, masks_of
+
+        action = self._action(CompareShot, locals() | {"mask": masks_of(mask)})
+        assert isinstance(action, CompareShot)
+        return compare(self, action, Path(baseline), None if evidence is None else Path(evidence))
 
     def keys(
         self,

@@ -75,7 +75,7 @@ PATHS = {
     "plugin set": "",
     "record start": "",
     "record stop": "recording",
-    "shot": "",
+    "shot": "shot",
     "wait still": "",
     "wait change": "",
     "secret set": "keyring",

@@ -109,9 +109,11 @@ class Watch:
         if before.data == after.data:
             return None
         region = await asyncio.to_thread(lambda: difference(before.image, after.image, self.region))
-        if region and any(region.width <= w * scale and region.height <= h * scale for w, h in CARET_SIZES):
-            return None
-        return region
+        return None if region and is_caret_sized(region, scale) else region
+
+
+def is_caret_sized(region: Region, scale: float) -> bool:
+    return any(region.width <= width * scale and region.height <= height * scale for width, height in CARET_SIZES)
 
 
 def _by_address(scene: Scene) -> dict[str, Window | Layer]:

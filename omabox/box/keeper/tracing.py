@@ -101,7 +101,7 @@ class TracedCall(Tap):
 
     def _fields(self, action: Action[Any], name: str) -> dict[str, Any]:
         """Return the action's part of a line. If that is large, the whole goes in a file of this name."""
-        concealed = self._secrets.concealed(action)
+        concealed = self._secrets.concealed(action.as_traced())
         # A default is left out however it came to be there.
         defaults = zip(reversed(action.__struct_fields__), reversed(action.__struct_defaults__), strict=False)
         for field, default in defaults:
@@ -197,6 +197,8 @@ class TracedCall(Tap):
             self._secrets.learn("CLIPBOARD", result.data)
         elif (picture := picture_in(result)) and picture.image:
             self._end["frame"] = self._writer.frame(f"frame-{self._seq}.{picture.format}", picture.image)
+        if failure := self._action.failure_in(result):
+            self._end["error"] = Problem(OmaboxError.__name__, self._secrets.brief(failure))
         self._end["result"] = self._within_bounds(self._action.for_trace(result), "…")
 
     def _finish(self) -> None:

@@ -81,6 +81,11 @@ class Browser:
             self.pages.sort(key=lambda other: other is page)
             await self.cdp.call("", "Target.activateTarget", targetId=page.target)
 
+    async def page_titled(self, window_title: str) -> Page:
+        """Return the page that the window with this title shows. Of several that fit, it is the last one used."""
+        titles = {tab.id: tab.title for tab in await self.tabs()}
+        return max(reversed(self.pages), key=lambda page: window_title.startswith(titles.get(page.number) or "\0"))
+
     async def new_page(self) -> Page:
         target = (await self.cdp.call("", "Target.createTarget", url="about:blank"))["targetId"]
         await self.until(lambda: self._page_of(target), None)

@@ -34,6 +34,14 @@ async def find(page: Page, refs: Refs, query: Query) -> Handle:
     return await handle_of(page, await _Search(page, refs, roots, layout).one(query))
 
 
+async def find_all(page: Page, refs: Refs, query: Query) -> list[Node]:
+    """Return every best match. Raise Missing if there is none."""
+    if REF.fullmatch(query.target):
+        return [place_of(refs, query.target)[0]]
+    roots, layout = await reading.read_with_layout(page)
+    return await _Search(page, refs, roots, layout).all(query)
+
+
 async def handle_of(page: Page, node: Node, ref: str | None = None) -> Handle:
     place, what = node.key, targets.describe(node)
     if not isinstance(place, Place):
@@ -61,7 +69,7 @@ class _Search:
         self._page, self._refs, self._roots = page, refs, roots
         self._documents = {each.frame.id: each for each in layout.all_documents()}
 
-    async def one(self, query: Query) -> Node:
+    async def all(self, query: Query) -> list[Node]:
         container = await self._container(query.within) if query.within else None
         plain_query = replace(query, target=naming.without_glyphs(query.target) or query.target)
         found = self._best(self._with_id(query.id) if query.id else list(walk(self._roots)), plain_query, container)
@@ -72,7 +80,11 @@ class _Search:
         if query.nth is not None:
             if query.nth >= len(found):
                 raise targets.too_few(query, found, self._refs)
-            return found[query.nth]
+            return [found[query.nth]]
+        return found
+
+    async def one(self, query: Query) -> Node:
+        found = await self.all(query)
         if len(found) > 1:
             raise targets.ambiguous(query, found, self._refs)
         targets.inherit(self._refs, query.target, found[0])

@@ -85,14 +85,21 @@ class AtSpi:
 
     async def call(self, name: str, path: str, interface: str, member: str, signature: str = "", *body: object) -> Any:
         """Return the first value of the reply, or None if the object is gone or lacks that method."""
+        values = await self.call_for_all(name, path, interface, member, signature, *body)
+        if not values:
+            return None
+        return values[0].value if isinstance(values[0], dbus_fast.Variant) else values[0]
+
+    async def call_for_all(
+        self, name: str, path: str, interface: str, member: str, signature: str = "", *body: object
+    ) -> list[Any]:
+        """Return every value of the reply. There are none if the object is gone or lacks that method."""
         async with self._slots[name]:
             reply = await self._connection.call(
                 dbus_fast.Message(name, path, interface, member, signature=signature, body=list(body))
             )
         self.answers[name] += 1
-        if not reply or reply.message_type is dbus_fast.MessageType.ERROR or not reply.body:
-            return None
-        return reply.body[0].value if isinstance(reply.body[0], dbus_fast.Variant) else reply.body[0]
+        return reply.body if reply and reply.message_type is not dbus_fast.MessageType.ERROR else []
 
     async def watch(self, name: str) -> None:
         """Count an app's events. Any that it sent before a reply have been counted when that reply arrives."""
@@ -182,6 +189,14 @@ class Accessible:
         if not found or found[0] <= NO_POSITION or found[2] < 0 or found[3] < 0:
             return None
         return Region(*found)
+
+    async def line_height(self) -> int | None:
+        """Return the height of its first character's line. An empty field has none, nor has one of an older GTK 4."""
+        if not await self.has("Text") or not await self.get("Text.CharacterCount"):
+            return None
+        question = f"{ATSPI}.Text", "GetCharacterExtents", "iu", 0, IN_THE_WINDOW
+        extents = await self.bus.call_for_all(self.app, self.path, *question)
+        return extents[3] if extents and extents[3] > 0 else None
 
     async def at_point(self, x: int, y: int, relative_to: int) -> "Accessible | None":
         """Return the child, or the deeper descendant, that the toolkit finds at a point."""

@@ -86,8 +86,7 @@ async def _in_window(session: Session, window: Window) -> list[tuple[Node, Regio
 async def _of_page(browser: Browser, window: Window) -> list[tuple[Node, Region]]:
     if browser.viewport:
         raise OmaboxError("its page has a viewport of its own", hint="")
-    titles = {tab.id: tab.title for tab in await browser.tabs()}
-    page = max(reversed(browser.pages), key=lambda page: window.title.startswith(titles.get(page.number) or "\0"))
+    page = await browser.page_titled(window.title)
     world = await handles.world_of(page, page.frames[page.target])
     reply = await page.call(
         "Runtime.evaluate", expression="[innerHeight, devicePixelRatio]", contextId=world, returnByValue=True

@@ -47,6 +47,14 @@ async def _capture(compositor: Compositor, action: Shot) -> tuple[Frame | Image.
     return image, screen.index, surface.address, f"{surface}, which is {image.width}x{image.height}"
 
 
+async def capture_region(compositor: Compositor, action: Shot) -> tuple[Image.Image, View]:
+    """Capture the action's screen, window or region at its full size. It does not count as the last shot."""
+    picture, screen, address, what = await _capture(compositor, action)
+    region = _checked_region(action.region, Region(0, 0, *picture.size), what)
+    image = await asyncio.to_thread(lambda: _pixels(picture).crop(region.corners))
+    return image, View(screen, address, region, *image.size)
+
+
 @handler
 async def shot(session: Session, action: Shot) -> Picture:
     if action.widget:

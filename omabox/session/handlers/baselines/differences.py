@@ -1,0 +1,56 @@
+"""Finding, describing and drawing the pixels in which two pictures differ. There is no tolerance."""
+
+from collections.abc import Iterable
+
+from PIL import Image, ImageChops, ImageDraw
+
+from omabox.actions.values import Region
+
+CHANGED = 255
+CHANGE_COLOUR, FRAME_COLOUR, MASK_COLOUR = (255, 0, 0), (255, 140, 0), (190, 215, 255)
+# The frame around the changes keeps this far from them. It shows where a single pixel is.
+FRAME_MARGIN = 8
+
+
+def changed_pixels(expected: Image.Image, actual: Image.Image, masked: Iterable[Region]) -> Image.Image:
+    """Return a picture that is white where the two differ. It is large enough for both."""
+    size = max(expected.width, actual.width), max(expected.height, actual.height)
+    changed = Image.new("L", size, CHANGED)
+    red, green, blue = ImageChops.difference(expected, actual).split()
+    largest = ImageChops.lighter(ImageChops.lighter(red, green), blue)
+    changed.paste(largest.point(lambda amount: CHANGED if amount else 0))
+    whole = Region(0, 0, *size)
+    for region in filter(None, map(whole.overlap, masked)):
+        changed.paste(0, region.corners)
+    return changed
+
+
+def bounds(changed: Image.Image) -> Region | None:
+    corners = changed.getbbox()
+    return Region.between(*corners) if corners else None
+
+
+def count(changed: Image.Image) -> int:
+    return changed.histogram()[CHANGED]
+
+
+def describe(expected: Image.Image, actual: Image.Image, changed: Image.Image) -> str:
+    if expected.size != actual.size:
+        return f"its size is {actual.width}x{actual.height}, and the baseline's is {expected.width}x{expected.height}"
+    pixels = count(changed)
+    return f"{pixels} {'pixel' if pixels == 1 else 'pixels'} within {bounds(changed)}"
+
+
+def draw(actual: Image.Image, changed: Image.Image, masked: Iterable[Region]) -> Image.Image:
+    """Return the picture in pale grey, with its masks in blue and the changes in red."""
+    drawn = Image.new("RGB", changed.size, "white")
+    drawn.paste(actual.convert("L").point(lambda shade: 175 + shade * 80 // 255))
+    whole = Region(0, 0, *drawn.size)
+    for region in filter(None, map(whole.overlap, masked)):
+        drawn.paste(MASK_COLOUR, region.corners)
+    if changes := bounds(changed):
+        left, top, right, bottom = changes.corners
+        frame = left - FRAME_MARGIN, top - FRAME_MARGIN, right + FRAME_MARGIN, bottom + FRAME_MARGIN
+        ImageDraw.Draw(drawn).rectangle(frame, outline=FRAME_COLOUR, width=2)
+    drawn.paste(CHANGE_COLOUR, mask=changed)
+    return drawn
