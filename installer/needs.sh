@@ -10,7 +10,7 @@ DEBIAN_PACKAGES=(
 )
 ARCH_PACKAGES=(
   bubblewrap hyprland xorg-xwayland mesa dbus gnome-keyring foot libnotify dconf gsettings-desktop-schemas
-  adwaita-icon-theme fontconfig ttf-jetbrains-mono-nerd noto-fonts-emoji noto-fonts-cjk libxkbcommon gcc
+  adwaita-icon-theme fontconfig ttf-jetbrains-mono-nerd noto-fonts-emoji noto-fonts-cjk ttf-dejavu libxkbcommon gcc
   at-spi2-core ffmpeg tesseract tesseract-data-eng
 )
 # Omarchy 4's shell takes their place, and an installed mako could start on its desktop.

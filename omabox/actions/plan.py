@@ -115,6 +115,8 @@ class Desktop(Struct):
     # Shell scripts that lead the PATH, by name.
     shims: dict[str, str] = {}
     shell: OmarchyShell | None = None
+    # Whether apps get a few named fonts in place of the system's.
+    has_fixed_fonts: bool = False
 
 
 class ScreenPlan(Struct):

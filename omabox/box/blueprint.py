@@ -18,6 +18,7 @@ from omabox.errors import OmaboxError
 from omabox.host.worktree import outside_git_folders
 
 SYSTEM_PATH = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin")
+FIXED_LOCALE = {"LANG": "C.UTF-8", "TZ": "UTC"}
 
 
 @dataclass
@@ -35,12 +36,16 @@ def build_blueprint(request: KeeperRequest, policy: MountPolicy, hyprland_versio
     spec = request.spec
     notes: list[str] = []
     design = choose_design(request, policy, hyprland_version, notes.append)
+    has_image = spec.runtime != runtimes.DEFAULT
+    if spec.fixed_look:
+        from omabox.desktops.fixed_look import fix_look
+
+        fix_look(design, imaged=has_image)
     notes += design.notes
     blueprint = Blueprint(design.desktop, [ScreenPlan(parse_mode(spec.size), spec.scale)] * spec.screens, notes=notes)
     if request.worktree:
         _add_repo(blueprint, Path(request.worktree), policy, writable=request.throwaway)
     installs = toolchains.mise_installs()
-    has_image = spec.runtime != runtimes.DEFAULT
     if not has_image and installs.is_dir() and not policy.objection(installs):
         blueprint.mounts.append(Bind(str(installs), str(installs)))
     asked: list[Bind | Overlay] = [
@@ -65,11 +70,12 @@ def build_blueprint(request: KeeperRequest, policy: MountPolicy, hyprland_versio
         from omabox.box.mounts.hardware import hardware_mounts
 
         blueprint.mounts += hardware_mounts(spec.fake, design.desktop)
-    blueprint.env = {"PATH": path} | _locale() | spec.env
+    blueprint.env = {"PATH": path} | (FIXED_LOCALE if spec.fixed_look else _locale()) | spec.env
     if has_image:
         blueprint.mounts = list(_mounts_for_image(blueprint, can_mount=runtimes.OFFERS[spec.runtime].mounts))
         zone = {"TZ": os.environ["TZ"]} if "TZ" in os.environ else {}
-        blueprint.env = {"PATH": ":".join(SYSTEM_PATH), "LANG": "C.UTF-8"} | zone | spec.env
+        place = FIXED_LOCALE if spec.fixed_look else {"LANG": "C.UTF-8"} | zone
+        blueprint.env = {"PATH": ":".join(SYSTEM_PATH)} | place | spec.env
     blueprint.desktop.files[".gitconfig"] = _git_identity()
     return blueprint
 

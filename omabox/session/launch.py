@@ -41,6 +41,10 @@ async def launch(plan: Start, processes: Processes, channel: Channel) -> Launche
         require_packages(plan, env["PATH"])
     FRAMES.mkdir(parents=True)
     os.mkfifo(FRAMES / ".ticks")
+    if plan.desktop.has_fixed_fonts:
+        from omabox.session.fixed_fonts import install_fonts
+
+        env = install_fonts(has_image=plan.has_image) | env
     write_initial_files(plan, env)
     notes = []
     if plan.from_save:

@@ -34,6 +34,8 @@ class Options(TypedDict, total=False):
     plugin: Iterable[str | os.PathLike[str]] | None
     # Omarchy's own bar layout in place of yours.
     stock_bar: bool | None
+    # The same fonts, themes, locale and time zone on any host, for baselines.
+    fixed_look: bool | None
     # Start no bar, background or notifications.
     no_shell: bool | None
     # Run an X server for X11 apps.

@@ -21,7 +21,8 @@ def choose_design(
     for folder in spec.plugin:
         policy.check(Path(folder))
     options = PortableOptions(
-        request.name,
+        # The bar shows it, and each throwaway box has another.
+        "box" if spec.fixed_look else request.name,
         spec.theme,
         spec.plugin,
         spec.stock_bar,

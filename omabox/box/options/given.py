@@ -12,6 +12,8 @@ from omabox.net import allow_list
 
 # A scale that is given to two decimals is this close to the exact one.
 SCALE_TOLERANCE = 0.004
+# With a fixed look, these take the place of the user's settings. An option that is given still counts.
+FIXED_LOOK = {"size": "1920x1080", "scale": 1.0, "layout": None, "desktop": "plain", "render": "cpu"}
 
 
 def parse_options(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -42,6 +44,8 @@ def _with_host_size(chosen: dict[str, Any]) -> dict[str, Any]:
 
 
 def make_spec(settings: Mapping[str, Any], given: Mapping[str, Any]) -> Spec:
+    if given.get("fixed_look") or settings.get("fixed_look"):
+        settings, given = {**settings, **FIXED_LOOK}, _for_a_fixed_look(given)
     spec = Spec(**_with_host_size({**settings, **given}))
     if spec.allow:
         if given.get("net") == "host":
@@ -49,6 +53,17 @@ def make_spec(settings: Mapping[str, Any], given: Mapping[str, Any]) -> Spec:
         spec.net = "isolated"
     allow_list.check_no_loop(spec.allow, spec.publish)
     return msgspec.structs.replace(spec, scale=exact_scale(parse_mode(spec.size), spec.scale))
+
+
+def _for_a_fixed_look(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the options without any `auto`, which would leave the choice to the host."""
+    asked = [flag_of(name) for name in ("theme", "plugin", "stock_bar") if given.get(name)]
+    if given.get("desktop") == "omarchy":
+        asked.append("--desktop omarchy")
+    if asked:
+        hint = "leave one out; for the setting, use `omabox config fixed_look false`"
+        raise UsageError(f"--fixed-look has the plain desktop, and {asked[0]} is for Omarchy's", hint=hint)
+    return {name: value for name, value in given.items() if not (name in FIXED_LOOK and value == "auto")}
 
 
 def disagreements(given: Mapping[str, Any], running: Mapping[str, Any]) -> list[str]:

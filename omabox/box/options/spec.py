@@ -125,6 +125,11 @@ class Spec(Struct, kw_only=True):
     stock_bar: Annotated[
         bool, Option("Omarchy's own bar layout in place of yours."), _switch(needs_bubblewrap=True)
     ] = False
+    fixed_look: Annotated[
+        bool,
+        Option("The same fonts, themes, locale and time zone on any host, for baselines."),
+        _switch(is_setting=True, is_portable=True),
+    ] = False
     no_shell: Annotated[bool, Option("Start no bar, background or notifications."), _switch()] = False
     xwayland: Annotated[bool, Option("Run an X server for X11 apps."), _switch(is_setting=True, is_portable=True)] = (
         False
