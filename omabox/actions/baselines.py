@@ -25,6 +25,10 @@ class Compared(HasPicture):
     # A PNG file that shows where the two differ.
     diff: bytes = b""
 
+    @property
+    def failed(self) -> bool:
+        return self.outcome in ("differs", "missing")
+
 
 class CompareShot(Action[Compared]):
     """Wait until a screen, a window, a region or an element looks like a baseline. A caret does not count."""
@@ -32,7 +36,9 @@ class CompareShot(Action[Compared]):
     names = Names(cli=Handwritten("shot --compare"), python=Handwritten("compare_shot"), mcp="wait picture")
     effect = Effect.READ
 
-    baseline: Annotated[bytes | None, Described("The PNG file to compare with, if there is one.")] = None
+    baseline: Annotated[bytes | None, Described("The PNG file to compare with, if any. In MCP, also set base64.")] = (
+        None
+    )
     name: Annotated[Label, Described("What messages and the trace call the baseline.")] = "the baseline"
     update: Annotated[bool, Described("Unless it matches, return a new baseline once the picture is still.")] = False
     mask: Annotated[
@@ -61,4 +67,4 @@ class CompareShot(Action[Compared]):
         return msgspec.structs.replace(self, baseline=None)
 
     def failure_in(self, result: Compared) -> str | None:
-        return result.summary if result.outcome in ("differs", "missing") else None
+        return result.summary if result.failed else None

@@ -5,6 +5,7 @@ from typing import Any
 
 from mcp import types
 
+from omabox.actions.baselines import Compared
 from omabox.actions.commands import Job, StopJob
 from omabox.actions.look import Look, Observation
 from omabox.actions.screen import Picture
@@ -130,6 +131,8 @@ def run(box: Client, steps: list[Step], notes: list[str]) -> types.CallToolResul
 
 def _failure_in(step: Step, result: object) -> str | None:
     """Return why a step that raised no error has failed all the same, or None."""
+    if isinstance(result, Compared) and result.failed:
+        return result.summary
     if isinstance(result, Observation) and result.failed:
         return "it found a new error"
     if isinstance(result, Finished | Job) and result.exit_code and not isinstance(step.request, StopJob):

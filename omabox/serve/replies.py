@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from mcp import types
 
+from omabox.actions.baselines import Compared
 from omabox.actions.browser_results import Evaluated, Outcome
 from omabox.actions.elements import Element, Snapshot
 from omabox.actions.input import InputResult
@@ -78,6 +79,8 @@ def as_text(result: Any) -> str:
             return _respell_matches(ADVICE, str(result))
         case Observation():
             return verdict(_respell_matches(ADVICE, result.text), list(map(_respell_problem, result.problems)))
+        case Compared():
+            return result.summary
         case InputResult():
             return _of_input(result)
         case FoundText():
@@ -124,6 +127,9 @@ def _caption(picture: Picture) -> str:
 def content_of(result: object) -> list[Any]:
     if isinstance(result, Observation):
         return [_image_content(result.shot), text_content(f"{as_text(result)}\npicture {_caption(result.shot)}")]
+    if isinstance(result, Compared) and result.shot.view:
+        diffs = [Picture(None, "png", result.diff)] if result.diff else []
+        return [*map(_image_content, [result.shot, *diffs]), text_content(as_text(result))]
     if not isinstance(result, Picture):
         return [text_content(as_text(result))]
     images = [_image_content(result)] if result.view else []
@@ -133,4 +139,4 @@ def content_of(result: object) -> list[Any]:
 def reply_with(result: object, notes: list[str]) -> types.CallToolResult:
     # It has no structured content: with that, some agents drop the picture.
     content = [*content_of(result), *(text_content(respell_note(note)) for note in notes)]
-    return types.CallToolResult(content=content, is_error=isinstance(result, Observation) and result.failed)
+    return types.CallToolResult(content=content, is_error=isinstance(result, Observation | Compared) and result.failed)

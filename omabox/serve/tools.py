@@ -29,18 +29,18 @@ ABOUT = {
     "look": "Get the windows' text with refs, new crashes and errors, and a picture. `argv` or `url` first (re)starts "
     "that. `expect` waits for a text; `find` keeps only what holds one.",
     BATCH: 'Do calls such as {"tool":"browser","do":"click","target":"Save"} in order until one fails, then look.',
-    "screenshot": "Only a picture. `fit` caps its longer side, `changed` crops to what changed, `marks` draws refs.",
+    "screenshot": "Only a picture. `fit` caps its longer side, `changed` crops to changes, `marks` draws refs.",
     "input": "Pointer and keyboard, in pixels of the full screenshot or of `window`. After an input, `expect` waits "
     "for a text and `wait` for a still screen. A combo is like ctrl+l or Return.",
     "run": "Commands in the box, which sees the repo read-only.",
     "browser": "Chromium. A target is a ref such as @e12, or an accessible name. Actions wait for it. `secret` names a "
     "text to keep out of reports.",
     "widget": "Native apps, with targets as in browser.",
-    "wait": "Never sleep. A `pattern` is a regex.",
+    "wait": "Never sleep. A `pattern` is a regex. For do=picture, see do=help.",
     "desktop": "`window` is active, 0xADDRESS, class:REGEX, title:REGEX, layer:NAME or a word.",
     "files": "Paths start at the box's HOME. `data` is text unless `base64` is set.",
     "services": "Keyring, notifications and tray.",
-    "hand_over": "Ask a person to do a login, CAPTCHA or payment, and wait. After a time-out, use wait do=control.",
+    "hand_over": "Ask a person for a login, CAPTCHA or payment, and wait. After a time-out, use wait do=control.",
     "box": "Your box starts on first use.",
 }
 # Left out of a signature when more than this share of a tool's operations take them.
@@ -50,9 +50,11 @@ COMMON_SHARE = 0.4
 SUMMARISED = {
     "browser": {"fill", "cdp"},
     "widget": {"menu"},
-    "wait": {"control", "command"},
+    "wait": {"control"},
     "box": {"restart", "fork", "halt", "watch", "allow"},
 }
+# These carry a whole picture, which only a program can send. Only `do=help` gives their fields.
+UNLISTED = {"wait": {"picture"}}
 
 
 class BatchRequest(Request):
@@ -70,7 +72,7 @@ class TraceRequest(Request):
 
 
 class ForkRequest(Request):
-    """Go on in a copy, made by doing the trace's steps again."""
+    """Go on in a copy, made by replaying the trace."""
 
     up_to: Annotated[Annotated[int, Meta(ge=0)] | None, Described("The last step to do. Default: all.")] = None
 
@@ -95,6 +97,11 @@ class Tool:
         return len(self.requests) > 1
 
     @property
+    def listed(self) -> dict[str, type[Struct]]:
+        """Return the requests whose fields are in the list of tools."""
+        return {verb: request for verb, request in self.requests.items() if verb not in UNLISTED.get(self.name, ())}
+
+    @property
     def annotations(self) -> dict[str, bool]:
         effects = {action.effect for operation in self.operations.values() for action in operation.covers}
         if effects == {Effect.READ}:
@@ -107,10 +114,10 @@ class Tool:
         if not self.has_verbs:
             (request,) = self.requests.values()
             return about or _help_of(request)
-        every = [name for request in self.requests.values() for name in request.__struct_fields__]
-        common = [name for name in COMMON if every.count(name) > COMMON_SHARE * len(self.requests)]
+        every = [name for request in self.listed.values() for name in request.__struct_fields__]
+        common = [name for name in COMMON if every.count(name) > COMMON_SHARE * len(self.listed)]
         lines = [f"{about} do:"]
-        for verb, request in self.requests.items():
+        for verb, request in self.listed.items():
             shown = [each for each in fields_of(request) if each.required or each.name not in common]
             signature = ",".join(each.name if each.required else f"{each.name}?" for each in shown)
             summary = _first_sentence(request) if verb in SUMMARISED.get(self.name, ()) else ""
@@ -138,10 +145,10 @@ class Tool:
             required = [each.name for each in fields_of(request) if each.required]
             return schema | {"required": required} if required else schema
         properties: dict[str, Any] = {"do": {"type": "string", "enum": [*self.requests, HELP]}}
-        for request in self.requests.values():
+        for request in self.listed.values():
             for name, schema in schemas.properties_of(request).items():
                 properties[name] = schemas.merged(properties.get(name), schema)
-        if any(each.plain_type is bytes for request in self.requests.values() for each in fields_of(request)):
+        if any(each.plain_type is bytes for request in self.listed.values() for each in fields_of(request)):
             properties["base64"] = {"type": "boolean"}
         return {"type": "object", "properties": properties, "required": ["do"]}
 

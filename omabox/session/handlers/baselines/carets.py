@@ -77,7 +77,7 @@ def _bar_at(
     """Return the caret of `picture` that has this top left corner, if there is one and it is a bar."""
     left, top = corner
     colour = _colour_at(picture, left, top)
-    if colour == _colour_at(picture, left - 1, top):
+    if colour in (_colour_at(picture, left - 1, top), _colour_at(picture, left, top - 1)):
         # This is the background, so any caret here is the other picture's.
         return None
 
@@ -89,6 +89,9 @@ def _bar_at(
     bottom, right = top, left
     while is_on_the_bar(left, bottom):
         bottom += 1
+    # Only what has changed counts towards its height, or the background behind a new letter would pass for a bar.
+    while bottom > top and not changed.getpixel((left, bottom - 1)):
+        bottom -= 1
     while right < changed.width and changed.getpixel((right, top)) and is_on_the_bar(right, top):
         right += 1
     bar = Region.between(left, top, right, bottom)
