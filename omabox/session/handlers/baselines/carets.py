@@ -48,9 +48,14 @@ def erased(changed: Image.Image, expected: Image.Image, actual: Image.Image, fie
     candidates = [(expected, actual), (actual, expected)]
     while corner := _first_change(rest):
         for number, (picture, other) in enumerate(candidates):
-            caret = _block_at(corner, picture, other, field) or _bar_at(corner, picture, other, rest, field)
+            block = _block_at(corner, picture, other, field)
+            caret = block or _bar_at(corner, picture, other, rest, field)
             if caret and caret.overlap(field.region) == caret:
                 rest.paste(0, caret.corners)
+                if block:
+                    # It also recolours what a wide letter puts beside its cell. The next block's corner must stay.
+                    left, top, right, bottom = block.corners
+                    rest.paste(0, (left - 1, top + 1, right + 1, bottom))
                 del candidates[number]
                 break
         else:
@@ -76,8 +81,10 @@ def _bar_at(
 ) -> Region | None:
     """Return the caret of `picture` that has this top left corner, if there is one and it is a bar."""
     left, top = corner
-    colour = _colour_at(picture, left, top)
-    if colour in (_colour_at(picture, left - 1, top), _colour_at(picture, left, top - 1)):
+    # Its first and last rows are paler if its ends fall between pixels.
+    second_row = top + 1
+    colour = _colour_at(picture, left, second_row)
+    if colour in (_colour_at(picture, left - 1, second_row), _colour_at(picture, left, top - 1)):
         # This is the background, so any caret here is the other picture's.
         return None
 
@@ -86,19 +93,20 @@ def _bar_at(
         # Qt inverts what is behind its caret.
         return own is not None and behind is not None and own in (colour, tuple(255 - part for part in behind))
 
-    bottom, right = top, left
-    while is_on_the_bar(left, bottom):
-        bottom += 1
-    # Only what has changed counts towards its height, or the background behind a new letter would pass for a bar.
-    while bottom > top and not changed.getpixel((left, bottom - 1)):
-        bottom -= 1
-    while right < changed.width and changed.getpixel((right, top)) and is_on_the_bar(right, top):
+    def has_changed(x: int, y: int) -> bool:
+        return x < changed.width and y < changed.height and bool(changed.getpixel((x, y)))
+
+    right, last_row = left, second_row
+    while has_changed(right, second_row) and is_on_the_bar(right, second_row):
         right += 1
-    bar = Region.between(left, top, right, bottom)
-    is_thin = bar.width <= WIDEST_BAR * field.scale and bar.width * LEAST_SLENDERNESS <= bar.height
-    if bar.height < field.least_height or not is_thin:
-        return None
-    return bar if all(is_on_the_bar(x, y) for x in range(left, right) for y in range(top, bottom)) else None
+    while all(is_on_the_bar(x, last_row) for x in range(left, right)) and last_row < picture.height:
+        last_row += 1
+    # Only what has changed counts towards its height, or the background behind a new letter would pass for a bar.
+    while last_row > top and not has_changed(left, last_row):
+        last_row -= 1
+    bar = Region.between(left, top, right, last_row + 1)
+    is_thin = 0 < bar.width <= min(WIDEST_BAR * field.scale, bar.height / LEAST_SLENDERNESS)
+    return bar if is_thin and bar.height >= field.least_height else None
 
 
 def _block_at(corner: tuple[int, int], picture: Image.Image, other: Image.Image, field: Field) -> Region | None:
@@ -112,13 +120,19 @@ def _block_at(corner: tuple[int, int], picture: Image.Image, other: Image.Image,
     if _colour_at(picture, *corner) == _colour_at(picture, cell.x, cell.y - 1) != _colour_at(other, *corner):
         # This is the background, so any block here is the other picture's.
         return None
-    unlikeness = ImageChops.difference(_ink(picture.crop(cell.corners)), _ink(other.crop(cell.corners)))
+    # A wide letter reaches a pixel into the next cell, so the columns at each edge prove nothing.
+    left, top, right, bottom = cell.corners
+    inside = left + 1, top, right - 1, bottom
+    unlikeness = ImageChops.difference(_ink(picture.crop(inside)), _ink(other.crop(inside)))
     return cell if max(unlikeness.tobytes()) <= INK_TOLERANCE else None
 
 
 def _ink(cell: Image.Image) -> Image.Image:
     """Return a cell's letter in white on black, whatever its colours are."""
-    background = Image.new("RGB", cell.size, _colour_at(cell, 0, 0))
+    colours = cell.getcolors(cell.width * cell.height)
+    assert colours
+    _, commonest = max(colours)
+    background = Image.new("RGB", cell.size, cast(Colour, commonest))
     ink = ImageChops.difference(cell, background).convert("L")
     strongest = max(ink.tobytes()) or 1
     return ink.point(lambda strength: min(strength * 255 // strongest, 255))
