@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from omabox.actions.base import PROMPT_DEADLINE, Action, Effect, Handwritten, Names
 from omabox.actions.elements import TARGET_TIMEOUT, Label, Locating, check_target
-from omabox.actions.fields import Described
+from omabox.actions.fields import Described, Option
 from omabox.actions.meanings import RegionOption, ScreenOption, Timeout, WindowOption
 from omabox.actions.screen import HasPicture
 from omabox.errors import UsageError
@@ -40,11 +40,11 @@ class CompareShot(Action[Compared]):
         None
     )
     name: Annotated[Label, Described("What messages and the trace call the baseline.")] = "the baseline"
-    update: Annotated[bool, Described("Unless it matches, return a new baseline once the picture is still.")] = False
+    update: Annotated[bool, Option("Unless it matches, return a new baseline once the picture is still.")] = False
     mask: Annotated[
         list[Label | Locating],
         Meta(max_length=MOST_MASKS),
-        Described("What to ignore: 'X,Y WxH' of the picture, or every match of a ref, a name or an id."),
+        Option("What to ignore: 'X,Y WxH' of the picture, or every match of a ref, a name or an id."),
     ] = []
     element: Annotated[Label | Locating | None, Described("Only this widget, or this element of a page.")] = None
     screen: ScreenOption = 0

@@ -121,5 +121,5 @@ class _Evidence:
             shot_files.save(str(path), content)
         except OSError as error:
             problem = f"the comparison failed, and its pictures cannot be written to {path.parent}: {error.strerror}"
-            raise OmaboxError(problem, hint="give --evidence a folder that you can write to") from None
+            raise OmaboxError(problem, hint="choose a folder for the evidence that you can write to") from None
         return path

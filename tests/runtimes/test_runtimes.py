@@ -12,6 +12,7 @@ from cdp_clients import check_real_clients
 from harness import WAIT, colours, eventually
 from runtime_fixtures import REAL, STAND_INS, docker_env, image_folder, kubernetes_env, podman_env, runtime  # noqa: F401
 from servers import free_port
+from steady_picture import OPTIONS, check_that_it_holds_until_a_letter_changes, show
 
 from omabox.runtimes import OFFERS
 
@@ -194,6 +195,17 @@ def test_a_killed_keeper_or_a_lost_link_leaves_nothing_running(host, runtime, vi
     eventually(lambda: host.json("ls")[0]["state"], "dead")
     assert "died" in host("shot", code=1).stderr
     eventually(host.running, [])
+
+
+@pytest.mark.parametrize("runtime", ["docker"], indirect=True)
+def test_a_baseline_holds_in_a_containers_second_start(host, runtime):
+    baseline = host.work / "screen.png"
+    with host.acting():
+        with host.up("first", runtime=runtime, fixed_look=True, **OPTIONS) as box:
+            assert show(box).compare_shot(baseline).outcome == "written"
+        host.env["TZ"] = "Asia/Tokyo"
+        with host.up("second", runtime=runtime, fixed_look=True, **OPTIONS) as box:
+            check_that_it_holds_until_a_letter_changes(show(box), baseline)
 
 
 @pytest.mark.parametrize("runtime", ["docker"], indirect=True)

@@ -83,15 +83,15 @@ def _bar_at(
     left, top = corner
     # Its first and last rows are paler if its ends fall between pixels.
     second_row = top + 1
-    colour = _colour_at(picture, left, second_row)
-    if colour in (_colour_at(picture, left - 1, second_row), _colour_at(picture, left, top - 1)):
+    own_colours = {_colour_at(picture, left, top), _colour_at(picture, left, second_row)}
+    if own_colours & {_colour_at(picture, left - 1, top), _colour_at(picture, left, top - 1)}:
         # This is the background, so any caret here is the other picture's.
         return None
 
     def is_on_the_bar(x: int, y: int) -> bool:
         own, behind = _colour_at(picture, x, y), _colour_at(other, x, y)
         # Qt inverts what is behind its caret.
-        return own is not None and behind is not None and own in (colour, tuple(255 - part for part in behind))
+        return behind is not None and (own in own_colours or own == tuple(255 - part for part in behind))
 
     def has_changed(x: int, y: int) -> bool:
         return x < changed.width and y < changed.height and bool(changed.getpixel((x, y)))

@@ -105,14 +105,14 @@ async def _come_to_rest(subject: Subject) -> tuple[Sighting, Region | None]:
         nonlocal still, since, motion
         is_long_enough = time.monotonic() - since >= QUIET
         seen = await retry(subject.sight, timeout)
-        # A target is measured a moment after its picture is taken, so its earlier and later places are masked too.
-        masks = {name: list(dict.fromkeys([*still.masks[name], *now])) for name, now in seen.masks.items()}
-        masked = [region for regions in masks.values() for region in regions]
-        changed = await asyncio.to_thread(differences.changed_pixels, still.image, seen.image, masked)
-        region = differences.bounds(changed)
+        mismatch = await _compare(subject, Baseline(still.image, still.masks), seen)
+        region = differences.bounds(mismatch.changed) if mismatch else None
+        # An app that says nothing of its fields may have a caret too.
         if region and not is_caret_sized(region, seen.scale):
             still, since, motion = seen, time.monotonic(), region
             return False
+        # A target is measured just after its picture is taken, and may have changed in between.
+        masks = {name: list(dict.fromkeys([*still.masks[name], *now])) for name, now in seen.masks.items()}
         still = replace(seen if is_long_enough else still, masks=masks)
         return is_long_enough
 
