@@ -3,6 +3,7 @@
 # The module of each action.
 MODULES = {
     "expect_that": "assertions",
+    "compare_shot": "baselines",
     "browser_open": "browser",
     "browser_back": "browser",
     "browser_forward": "browser",

@@ -34,6 +34,13 @@ async def find(page: Page, refs: Refs, query: Query) -> Handle:
     return await handle_of(page, await search.one(query))
 
 
+async def find_all(page: Page, refs: Refs, query: Query) -> list[Node]:
+    """Return every best match. Raise Missing if there is none."""
+    if REF.fullmatch(query.target):
+        return [place_of(refs, query.target)[0]]
+    return await (await PageSearch.of(page, refs)).all(query)
+
+
 async def handle_of(page: Page, node: Node, ref: str | None = None) -> Handle:
     place, what = node.key, targets.describe(node)
     if not isinstance(place, Place):
