@@ -3,10 +3,10 @@
 from typing import Annotated, Literal, Self
 
 import msgspec
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from omabox.actions.base import PROMPT_DEADLINE, Action, Effect, Handwritten, Names
-from omabox.actions.elements import TARGET_TIMEOUT, Label, Locating, check_target
+from omabox.actions.elements import TARGET_TIMEOUT, Label
 from omabox.actions.fields import Described, Option
 from omabox.actions.meanings import RegionOption, ScreenOption, Timeout, WindowOption
 from omabox.actions.screen import HasPicture
@@ -15,6 +15,15 @@ from omabox.errors import UsageError
 Verdict = Literal["matched", "differs", "missing", "taken"]
 
 MOST_MASKS = 100
+
+
+class Locating(Struct, frozen=True, omit_defaults=True):
+    """A target, and where to look for it."""
+
+    source: Literal["widget", "page"]
+    target: Label
+    window: str | None = None
+    tab: int | None = None
 
 
 class Compared(HasPicture):
@@ -55,9 +64,6 @@ class CompareShot(Action[Compared]):
     def check(self) -> None:
         if self.element and self.region:
             raise UsageError("a widget and a region each say what to show", hint="give only one")
-        for each in (self.element, *self.mask):
-            if isinstance(each, Locating):
-                check_target(each.target, each.role, each.id)
 
     def deadline(self) -> float:
         # An update waits for a match and then for a still picture, and each last try may wait for its targets.

@@ -89,16 +89,3 @@ class Snapshot(TextResult):
 
     def __str__(self) -> str:
         return self.text
-
-
-class Locating(Struct, frozen=True, omit_defaults=True):
-    """A target and all that narrows it, as one value."""
-
-    source: Literal["widget", "page"]
-    target: str = ""
-    role: str | None = None
-    within: str | None = None
-    nth: int | None = None
-    id: str | None = None
-    window: str | None = None
-    tab: int | None = None

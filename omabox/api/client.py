@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Self, Unpack
 
-from omabox.actions.elements import TARGET_TIMEOUT, Locating
+from omabox.actions.elements import TARGET_TIMEOUT
 from omabox.actions.input import Combo, InputResult, Keys, Text
 from omabox.actions.meanings import DEFAULT_TIMEOUT, SECRET_NAME
 from omabox.actions.people import Handover, Status
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from omabox.api.baselines import Comparison, Mask
     from omabox.api.by_name import Browser, Widgets
     from omabox.api.computer import Computer
+    from omabox.api.locators import Locator
     from omabox.box.saves import SaveInfo
     from omabox.trace.format import Step
 
@@ -177,7 +178,7 @@ class Client(DeclaredMethods, OutputMethods):
         screen: int = 0,
         window: str | None = None,
         region: AnyRegion | None = None,
-        element: Locating | str | None = None,
+        element: "Locator | str | None" = None,
         timeout: float | str = TARGET_TIMEOUT,
         evidence: AnyPath | None = None,
     ) -> "Comparison":
@@ -186,9 +187,10 @@ class Client(DeclaredMethods, OutputMethods):
         A missing baseline is written unless the variable CI is set. With `update`, so is one that differs.
         """
         from omabox.actions.baselines import CompareShot
-        from omabox.api.baselines import compare, masks_of
+        from omabox.api.baselines import compare, masks_of, target_of
 
-        action = self._action(CompareShot, locals() | {"mask": masks_of(mask)})
+        targets = {"mask": masks_of(mask), "element": None if element is None else target_of(element)}
+        action = self._action(CompareShot, locals() | targets)
         assert isinstance(action, CompareShot)
         return compare(self, action, Path(baseline), None if evidence is None else Path(evidence))
 

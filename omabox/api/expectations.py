@@ -6,11 +6,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any, overload
 
 from omabox.actions.assertions import Condition
+from omabox.actions.baselines import Locating
 from omabox.actions.browser import BrowserWait
 from omabox.actions.elements import TARGET_TIMEOUT
 from omabox.actions.services import WaitNotification
 from omabox.actions.values import Region
 from omabox.actions.windows import WaitWindow
+from omabox.api import named_baselines
+from omabox.api.baselines import Mask
 from omabox.api.by_name import Browser, Widgets
 from omabox.api.core import BoxCore
 from omabox.api.locators import Locator, Scope
@@ -18,7 +21,6 @@ from omabox.errors import TimedOut, UsageError
 
 Text = str | re.Pattern[str]
 Timeout = float | str | None
-PictureMask = Locator | Region | str | tuple[int, int, int, int]
 
 INLINE_FLAGS = {re.IGNORECASE: "i", re.MULTILINE: "m", re.DOTALL: "s", re.VERBOSE: "x", re.ASCII: "a"}
 
@@ -62,12 +64,16 @@ class Assertions:
             )
 
     def _match_tree(self, name: str, mask: Sequence[Locator | str], timeout: Timeout, window: str | None) -> None:
-        from omabox.api import named_baselines
-
         scope = self._scope.of_window(window)
         with self._failing_at_the_timeout():
             if problem := named_baselines.check_tree(scope, self._target, name, mask, self._timeout(timeout)):
                 raise self._failure(problem)
+
+    def _match_screenshot(self, name: str, mask: Sequence[Mask], timeout: Timeout, **subject: Any) -> None:
+        with self._failing_at_the_timeout():
+            problem = named_baselines.check_picture(self._scope, name, mask, timeout=self._timeout(timeout), **subject)
+        if problem:
+            raise self._failure(problem)
 
 
 class LocatorAssertions(Assertions):
@@ -149,6 +155,12 @@ class LocatorAssertions(Assertions):
         """It and all that is in it have the roles, names, values and states of the baseline."""
         self._match_tree(name, mask, timeout, None)
 
+    def to_match_screenshot(self, name: str, *, mask: Sequence[Mask] = (), timeout: Timeout = None) -> None:
+        """It looks like the baseline, apart from a caret and the masks."""
+        scope = self._scope
+        element = Locating("page" if scope.page else "widget", self._target or "", scope.window, scope.tab)
+        self._match_screenshot(name, mask, timeout, element=element)
+
 
 class BoxAssertions(Assertions):
     """With no `window`, each is about all that is on show, apart from the bar."""
@@ -180,6 +192,19 @@ class BoxAssertions(Assertions):
         """The widgets on show have the roles, names, values and states of the baseline."""
         self._match_tree(name, mask, timeout, window)
 
+    def to_match_screenshot(
+        self,
+        name: str,
+        *,
+        window: str | None = None,
+        screen: int = 0,
+        region: Region | str | tuple[int, int, int, int] | None = None,
+        mask: Sequence[Mask] = (),
+        timeout: Timeout = None,
+    ) -> None:
+        """The screen, its bar included, or a window or a region looks like the baseline."""
+        self._match_screenshot(name, mask, timeout, window=window, screen=screen, region=region)
+
 
 class PageAssertions(Assertions):
     """Each is about the current tab."""
@@ -207,6 +232,10 @@ class PageAssertions(Assertions):
     def to_match_tree(self, name: str, *, mask: Sequence[Locator | str] = (), timeout: Timeout = None) -> None:
         """The page's elements have the roles, names, values and states of the baseline."""
         self._match_tree(name, mask, timeout, None)
+
+    def to_match_screenshot(self, name: str, *, mask: Sequence[Mask] = (), timeout: Timeout = None) -> None:
+        """What is in view of the page looks like the baseline. The browser's own bars are left out."""
+        self._match_screenshot(name, mask, timeout, element=Locating("page", "@role=page nth=0"))
 
 
 class Expect:

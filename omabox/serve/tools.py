@@ -124,7 +124,9 @@ class Tool:
             shown = [each for each in fields_of(request) if each.required or each.name not in common]
             signature = ",".join(each.name if each.required else f"{each.name}?" for each in shown)
             summary = _first_sentence(request) if verb in SUMMARISED.get(self.name, ()) else ""
-            lines.append(f"{verb}({signature}) {summary}".rstrip())
+            # The schema names every verb, which is all that there is to say of some.
+            if signature or summary:
+                lines.append(f"{verb}({signature}) {summary}".rstrip())
         if common:
             lines.append(f"Many also take {', '.join(common)}.")
         return "\n".join(lines)

@@ -3,6 +3,7 @@
 import random
 import re
 import signal
+from pathlib import Path
 
 import pytest
 from harness import PATIENCE
@@ -137,7 +138,7 @@ def test_a_tree_baseline(visit, baselines, monkeypatch):
         expect(browser).to_match_tree("cart", **options)
     assert not file.exists()
     monkeypatch.delenv("CI")
-    with pytest.warns(UserWarning, match="compared nothing"):
+    with pytest.warns(UserWarning, match="nothing was compared"):
         expect(browser).to_match_tree("cart", **options)
     written = file.read_text()
     assert "  text [masked]\n" in written
@@ -155,6 +156,29 @@ def test_a_tree_baseline(visit, baselines, monkeypatch):
     assert file.read_text() == written.replace("Jam", "Ham")
     with pytest.raises(UsageError, match="not a name"):
         expect(browser).to_match_tree("../cart")
+
+
+@pytest.mark.xdist_group("pages")
+@pytest.mark.filterwarnings("ignore:omabox. wrote")
+def test_baselines_of_a_page_and_of_an_element(visit, baselines, page_host):
+    browser = visit(CART)
+    clock, cart = browser.get(id="clock"), browser.get(id="cart")
+    expect(browser).to_match_screenshot("page", mask=[clock])
+    expect(cart).to_match_screenshot("cart")
+    tree = ("shot", "--compare", baselines / "page.txt", "--mask", "clock")
+    page_host(*tree)
+
+    visit(CART)
+    expect(browser).to_match_screenshot("page", mask=[clock])
+    assert page_host(*tree).stdout == ""
+    assert "the picture differs from page.png" in failure(expect(browser).to_match_screenshot, "page")
+
+    visit(CART.replace("Jam", "Jan"))
+    browser.box.wait_still()
+    problem = failure(expect(cart).to_match_screenshot, "cart")
+    for kind in ("expected", "actual", "diff"):
+        assert f"{kind}: {baselines.parent}/evidence/cart-{kind}.png" in problem
+    assert '+  text "Jan"' in Path(page_host(*tree, "--timeout", 0, code=1).stdout.strip()).read_text()
 
 
 @pytest.mark.shares_box

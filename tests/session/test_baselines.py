@@ -10,7 +10,6 @@ from harness import OMABOX, PATIENCE, WAIT, colours, eventually
 from PIL import Image
 
 from omabox import Box, OmaboxError, TimedOut, UsageError
-from omabox.actions.elements import Locating
 
 pytestmark = pytest.mark.shares_box
 
@@ -165,12 +164,12 @@ def test_masks_cover_every_match_of_a_page_as_it_was_and_as_it_is(visit, page_ho
         <p><span id=clock>10:00:00 in the morning</span><p id=word>mail
         <p><button aria-label=Avatar>A</button><p><button aria-label=Avatar>B</button>
         <p><iframe src={frame}></iframe>""")
-    card = Locating("page", "Card")
+    card = browser.get("Card")
 
     def compare(*mask, timeout=0):
         return page_host.box.compare_shot(tmp_path / "card.png", element=card, mask=mask, timeout=timeout)
 
-    masks = "clock", Locating("page", "Avatar", role="button")
+    masks = "clock", browser.get("Avatar", role="button")
     assert compare(*masks, timeout=PATIENCE).outcome == "written"
     assert Image.open(tmp_path / "card.png").width == 500
     browser.eval("element => element.textContent = 'in a frame, and longer'", id="clock", nth=1)
@@ -195,8 +194,8 @@ def test_a_widget_is_pictured_or_masked(omabox):
     save = box.widget.read("Save").rect
     assert Image.open("save.png").size == (save.width, save.height)
     box.type("m", wait=True)
-    assert box.compare_shot("form.png", mask=Locating("widget", role="textbox")).passed
-    assert box.compare_shot("save.png", element=Locating("widget", "Save", window="Qt form")).passed
+    assert box.compare_shot("form.png", mask=box.widget.get(role="textbox")).passed
+    assert box.compare_shot("save.png", element=box.widget.get("Save", window="Qt form")).passed
     unmasked = box.compare_shot("form.png", mask="Save", timeout=0)
     assert box.widget.read("Name").rect.holds(*red_part(unmasked.diff)[:2])
     assert len(colours(Image.open(unmasked.diff).crop(save.corners))) == 1
@@ -220,7 +219,7 @@ def test_bad_input_is_named_and_changes_no_file(omabox):
     Path("folder.png").mkdir()
     for options, kind, problem in [
         ({"baseline": "a.jpg"}, UsageError, r"end its name in \.png"),
-        ({"baseline": "folder.png"}, OmaboxError, "is not a PNG picture"),
+        ({"baseline": "folder.png"}, OmaboxError, "is not a file"),
         ({"baseline": "/proc/a.png"}, OmaboxError, "cannot write the baseline /proc/a.png"),
         ({"evidence": "/proc/here"}, OmaboxError, "cannot be written to /proc/here"),
         ({"mask": "5000,0 9x9"}, OmaboxError, "is outside the picture"),

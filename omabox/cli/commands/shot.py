@@ -1,6 +1,7 @@
 """shot, where it may compare with a baseline. The keeper carries out any other shot, as a routine command."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
@@ -10,6 +11,9 @@ from omabox.actions.fields import Option
 from omabox.actions.meanings import Duration, HostPathToWrite
 from omabox.actions.reports import Report
 from omabox.actions.screen import Shot
+from omabox.api import tree_baselines
+from omabox.api.baselines import Comparison
+from omabox.api.locators import Scope
 from omabox.cli.handwritten import command
 from omabox.cli.invocation import Invocation
 from omabox.errors import UsageError
@@ -23,7 +27,10 @@ TIMEOUT_HELP = f"Give up after this long. With --compare, try for this long; {TA
 class BaselineOptions(msgspec.Struct):
     compare: Annotated[
         HostPathToWrite | None,
-        Option("Exit with 1, and print a diff's path, unless it comes to match this PNG file.", metavar="FILE"),
+        Option(
+            "Exit with 1, and print a diff's path, unless it comes to match this .png or .txt file.",
+            metavar="FILE",
+        ),
     ] = None
     update: Annotated[bool, Option("Write that file if it differs or is missing.")] = False
     mask: Annotated[
@@ -55,6 +62,8 @@ def shot(
 
 
 def _compare(call: Invocation, asked: Shot, baseline: BaselineOptions, timeout: float) -> Report:
+    if Path(baseline.compare or "").suffix.lower() == tree_baselines.SUFFIX:
+        return _report(_compare_tree(call, asked, baseline, timeout))
     result = call.box.compare_shot(
         baseline.compare or "",
         update=baseline.update,
@@ -66,11 +75,29 @@ def _compare(call: Invocation, asked: Shot, baseline: BaselineOptions, timeout: 
         timeout=timeout,
         evidence=baseline.evidence,
     )
+    return _report(result)
+
+
+def _compare_tree(call: Invocation, asked: Shot, baseline: BaselineOptions, timeout: float) -> Comparison:
+    if asked.region or asked.screen:
+        raise UsageError("a tree has no region or screen", hint="choose its part with --window or --widget")
+    is_of_page = not (asked.window or asked.widget) and bool(call.box.browser.tabs())
+    return tree_baselines.compare_tree(
+        Scope(call.box, is_of_page, asked.window),
+        asked.widget,
+        Path(baseline.compare or ""),
+        masks=baseline.mask,
+        update=baseline.update,
+        timeout=timeout,
+        evidence=Path(baseline.evidence) if baseline.evidence else None,
+    )
+
+
+def _report(result: Comparison) -> Report:
     pictures = {"expected": result.expected, "actual": result.actual, "diff": result.diff}
     paths = {kind: str(path) if path else None for kind, path in pictures.items()}
     report = Report({"outcome": result.outcome, "passed": result.passed, "summary": result.summary, **paths})
     if not result.passed:
-        left = [f"  {kind}: {path}" for kind, path in paths.items() if path]
         report.text, report.exit_code = paths["diff"] or "", 1
-        report.text_notes = ["\n".join([f"{result.summary}; if the picture is right, add --update", *left])]
+        report.text_notes = ["\n".join([result.summary, *result.paths(), "if the change is meant, add --update"])]
     return report

@@ -1,15 +1,17 @@
 """Looking once at whether an assertion holds."""
 
+import contextlib
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 
 from omabox.actions.assertions import ExpectThat
+from omabox.actions.descriptions import Description
 from omabox.actions.elements import quoted
 from omabox.actions.text import WindowText
 from omabox.compositor.patterns import searcher
 from omabox.elements import targets
 from omabox.elements.targets import CHECKABLES, FIELDS, Missing, NotYet, Query, StaleRef
-from omabox.elements.tree import LANDMARKS, Node, walk
+from omabox.elements.tree import LANDMARKS, REF, Node, walk
 from omabox.errors import UsageError
 from omabox.session.handlers.assertions import trees
 from omabox.session.handlers.assertions.sources import Source
@@ -150,7 +152,12 @@ class Check:
         return [self.session.by_name.redactor.masked(line) for line in trees.lines_of(roots, masked)]
 
     async def _masked_by(self, mask: str, roots: list[Node]) -> set[Hashable]:
-        keys = {node.key for node in walk(await self.source.matches(mask, every=True))} - {None}
+        """Return the keys of what a mask covers. As in a picture, a plain word is an id or else a name."""
+        found = []
+        if not (Description.parse(mask) or REF.fullmatch(mask)):
+            with contextlib.suppress(Missing):
+                found = await self.source.matches(str(Description(id=mask)), every=True)
+        keys = {node.key for node in walk(found or await self.source.matches(mask, every=True))} - {None}
         if not any(node.key in keys for node in walk(roots)):
             raise NotYet(f"the mask {Query(mask)} has no line of its own in the tree, so mask what holds it", hint="")
         return keys

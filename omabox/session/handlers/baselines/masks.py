@@ -1,8 +1,10 @@
 """Finding the regions of the screen that a mask's target covers."""
 
 from dataclasses import dataclass
+from typing import Literal
 
-from omabox.actions.elements import Locating
+from omabox.actions.baselines import Locating
+from omabox.actions.descriptions import Description
 from omabox.actions.values import Region
 from omabox.actions.widgets import WidgetSnapshot
 from omabox.actions.windows import Window
@@ -17,19 +19,15 @@ from omabox.session.session import Session
 
 
 def query_for(session: Session, wanted: Locating) -> Query:
-    target = targets.as_known(session.by_name.refs, wanted.target)
-    return Query(target, wanted.role, wanted.within, wanted.nth, wanted.id)
+    return Query(targets.as_known(session.by_name.refs, wanted.target))
+
+
+def target_of(mask: str | Locating) -> str:
+    return mask if isinstance(mask, str) else mask.target
 
 
 def describe(mask: str | Locating) -> str:
-    """Return the words for a mask, by which a baseline also remembers where it was."""
-    if isinstance(mask, str):
-        return str(Query(mask))
-    query = Query(mask.target, mask.role, mask.within, mask.nth, mask.id)
-    words = [mask.role or "", str(query) if mask.target or mask.id or mask.within else ""]
-    if mask.nth is not None:
-        words.append(f"number {mask.nth}")
-    return " ".join(filter(None, words))
+    return str(Query(target_of(mask)))
 
 
 @dataclass(frozen=True)
@@ -53,7 +51,7 @@ class MaskFinder:
             except Missing as error:
                 problem = error
             # A search by name ends in OCR, which is slow and may find the same word in some text.
-            if regions and wanted.id:
+            if regions and Query(wanted.target).id:
                 return regions
         if not regions:
             raise Missing(f"the mask {describe(mask)} matches nothing", hint=problem.hint, detail=problem.detail)
@@ -70,10 +68,11 @@ class MaskFinder:
         if REF.fullmatch(mask):
             is_on_a_page = isinstance(targets.known(self.session.by_name.refs, mask).key, Place)
             return [Locating("page" if is_on_a_page else "widget", mask)]
-        sources = [Locating("page")] if self._browser_windows else []
+        sources: list[Literal["page", "widget"]] = ["page"] if self._browser_windows else []
         if not self.windows or self.windows != self._browser_windows:
-            sources.append(Locating("widget"))
-        return [Locating(each.source, id=mask) for each in sources] + [Locating(each.source, mask) for each in sources]
+            sources.append("widget")
+        readings = [mask] if Description.parse(mask) else [str(Description(id=mask)), mask]
+        return [Locating(source, target) for target in readings for source in sources]
 
     async def _on_pages(self, wanted: Locating) -> list[Region]:
         regions: list[Region | None] = []

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from omabox.actions.elements import Locating
+from omabox.actions.baselines import Locating
 from omabox.actions.values import Region
 from omabox.actions.widgets import WidgetSnapshot
 from omabox.elements import targets
@@ -36,6 +36,8 @@ async def _on_a_page(session: Session, wanted: Locating) -> tuple[int, Region]:
     shown, what = await ShownPage.showing(session, page), targets.describe(node)
     if not shown.window.visible:
         raise NotYet(f"the window of {what} is not on show", hint="use `omabox window focus SEL` first")
+    if node.role == "page":
+        return shown.window.screen, shown.viewport
     whole = await shown.whole_region_of(node)
     if whole and whole.overlap(shown.viewport) != whole:
         try:

@@ -9,7 +9,7 @@ from PIL import Image, PngImagePlugin
 from omabox.actions.values import LARGEST_SIDE, Region
 from omabox.errors import OmaboxError
 
-# The regions of the picture that each mask covers, by the mask's description.
+# The regions of the picture that each mask covers, by the mask's target or region.
 Masks = dict[str, list[Region]]
 
 MASKS_KEY = "omabox-masks"

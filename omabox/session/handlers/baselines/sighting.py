@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 import msgspec
 from PIL.Image import Image
 
-from omabox.actions.baselines import CompareShot
-from omabox.actions.elements import Locating
+from omabox.actions.baselines import CompareShot, Locating
 from omabox.actions.screen import Shot, View
 from omabox.actions.values import Region, parse_region
 from omabox.actions.windows import Window
@@ -87,13 +86,13 @@ class Subject:
                     hint="count its pixels from the picture's corner",
                 )
             return {str(region): [region]}
-        from omabox.session.handlers.baselines.masks import MaskFinder, describe
+        from omabox.session.handlers.baselines.masks import MaskFinder, describe, target_of
 
         finder = MaskFinder(self.session, seen.view.screen, seen.windows, seen.view.window)
         regions = list(filter(None, map(seen.in_picture, await finder.regions_of(mask))))
         if not regions:
             raise Missing(f"the mask {describe(mask)} matches nothing in the picture", hint="leave it out")
-        return {describe(mask): regions}
+        return {target_of(mask): regions}
 
 
 def _as_region(mask: str | Locating) -> Region | None:
