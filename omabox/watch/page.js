@@ -1,5 +1,5 @@
 const part = id => document.getElementById(id)
-const canvas = part("screen"), keys = part("keys"), pen = canvas.getContext("2d", { alpha: false })
+const canvas = part("screen"), keys = part("keys")
 const socket = new WebSocket(location.origin.replace("http", "ws") + location.pathname)
 const send = (...message) => socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(message))
 const chosenScreen = () => Number(location.hash.slice(1)) || 0
@@ -45,26 +45,11 @@ function showStatus(news) {
   if (driving) keys.focus()
 }
 
-// A line of JSON, then each band's rows of BGRX pixels, deflated.
 async function draw(message) {
-  const bytes = new Uint8Array(message)
-  let at = bytes.indexOf(10) + 1
-  const { width, height, stride, bands, pointer } = JSON.parse(new TextDecoder().decode(bytes.subarray(0, at)))
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height })
+  const { width, height, pointer } = await drawFrame(canvas, message)
   part("stage").style.setProperty("--shape", width / height)
   part("stage").style.setProperty("--widest", `${width * 1.5}px`)
   part("size").textContent = `${width} × ${height}`
-  const pictures = []
-  for (const [top, length] of bands) {
-    const inflated = new Blob([bytes.subarray(at, (at += length))]).stream().pipeThrough(new DecompressionStream("deflate"))
-    const pixels = new Uint32Array(await new Response(inflated).arrayBuffer())
-    for (let index = 0; index < pixels.length; index++) {
-      const pixel = pixels[index]
-      pixels[index] = 0xff000000 | (pixel << 16) | (pixel & 0xff00) | ((pixel >> 16) & 0xff)
-    }
-    pictures.push([new ImageData(new Uint8ClampedArray(pixels.buffer), stride / 4), 0, top])
-  }
-  for (const picture of pictures) pen.putImageData(...picture)
   part("pointer").classList.toggle("placed", Boolean(pointer))
   if (pointer) Object.assign(part("pointer").style, { left: `${(100 * pointer[0]) / width}%`, top: `${(100 * pointer[1]) / height}%` })
   // A hidden tab gets no animation frames, and so costs the box nothing.

@@ -1,13 +1,10 @@
 """The server process behind one link from `omabox watch`. The link's token is the path of every request."""
 
 import asyncio
-import base64
 import fcntl
-import hashlib
 import os
 import secrets
 from http import HTTPStatus
-from pathlib import Path
 
 from websockets.asyncio.server import ServerConnection, serve
 from websockets.datastructures import Headers
@@ -20,9 +17,9 @@ from omabox.box import registry
 from omabox.errors import explained
 from omabox.host.detach import Outcome, Starter
 from omabox.net import http_listener
+from omabox.watch.assets import page_and_policy
 from omabox.watch.viewer import Viewer
 
-HERE = Path(__file__).parent
 MAX_VIEWERS = 32
 LARGEST_MESSAGE = 128 * 1024
 
@@ -37,13 +34,6 @@ def _response(status: HTTPStatus, body: str, kind: str = "text/plain", policy: s
         "Connection": "close",
     }
     return Response(status.value, status.phrase, Headers(headers), body.encode())
-
-
-def _page() -> Response:
-    html, style, script = ((HERE / f"page.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js"))
-    hashes = [base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for text in (style, script)]
-    policy = "style-src 'sha256-{}'; script-src 'sha256-{}'; connect-src 'self'; img-src data:".format(*hashes)
-    return _response(HTTPStatus.OK, f"{html}<style>{style}</style><script>{script}</script>", "text/html", policy)
 
 
 async def _serve(starter: Starter[LinkRequest]) -> None:
@@ -61,7 +51,8 @@ async def _serve(starter: Starter[LinkRequest]) -> None:
         if not secrets.compare_digest(given_token.encode(errors="replace"), token.encode()):
             return _response(HTTPStatus.NOT_FOUND, "omabox: no such link; ask for one with `omabox watch`\n")
         if not request.headers.get_all("Upgrade"):
-            return _page()
+            html, policy = page_and_policy()
+            return _response(HTTPStatus.OK, html, "text/html", policy)
         full = len(viewers) >= MAX_VIEWERS
         return _response(HTTPStatus.TOO_MANY_REQUESTS, "omabox: too many are watching\n") if full else None
 

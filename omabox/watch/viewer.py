@@ -1,4 +1,4 @@
-"""One open page. Frames pass through as the box compressed them, and the page unpacks them."""
+"""One open page."""
 
 import asyncio
 import contextlib
@@ -11,7 +11,7 @@ from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
 
 from omabox.actions.base import Failure, decode, encode
-from omabox.actions.people import Attend, Drive, PageKeyEvent, PointerEvent, Release, Status, Takeover, Update, Watch
+from omabox.actions.people import Attend, Drive, PageKeyEvent, PointerEvent, Release, Status, Takeover
 from omabox.api.links import LinkRequest
 from omabox.api.streams import as_person, connect, data_of
 from omabox.box import registry
@@ -20,6 +20,7 @@ from omabox.errors import OmaboxError, Refused
 from omabox.link.calls import outcome
 from omabox.link.channels import Channel, ChannelClosed
 from omabox.link.framing import Kind
+from omabox.watch.frames import FrameSender
 
 
 class PageMessage(Struct, tag=True, array_like=True):
@@ -50,7 +51,7 @@ class Viewer:
         self._page, self._record, self._request = page, record, request
         self._link = connect(record)
         self._screen, self._hidden = 0, True
-        self._drawn = asyncio.Event()
+        self._frames = FrameSender(page, self._link)
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._input_channel: Channel | None = None
         self._person_drives = False
@@ -91,7 +92,7 @@ class Viewer:
 
     async def _handle(self, message: Any) -> None:
         if isinstance(message, Drawn):
-            self._drawn.set()
+            self._frames.note_drawn()
         elif isinstance(message, Show):
             self._screen = message.screen
             if self._input_channel:
@@ -134,15 +135,5 @@ class Viewer:
                     self._start("frames", self._send_frames())
 
     async def _send_frames(self) -> None:
-        if self._hidden:
-            return
-        with await as_person(self._link, Watch(self._screen)) as channel:
-            await channel.send(Kind.DATA)
-            async for payload in data_of(channel):
-                update = decode(payload, Update)
-                bands = [(band.top, len(band.pixels)) for band in update.bands]
-                head = msgspec.json.encode(msgspec.structs.asdict(update) | {"bands": bands})
-                self._drawn.clear()
-                await self._page.send(b"".join([head, b"\n", *(band.pixels for band in update.bands)]))
-                await self._drawn.wait()
-                await channel.send(Kind.DATA)
+        if not self._hidden:
+            await self._frames.send(self._screen)
