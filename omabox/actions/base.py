@@ -124,6 +124,11 @@ class Action(Struct, Generic[R], forbid_unknown_fields=True, omit_defaults=True)
     def is_replayed(self) -> bool:
         return self.effect is Effect.CHANGE or self.is_input()
 
+    def may_cause_something(self) -> bool:
+        """Return whether it acts on the box, and does not only look or wait."""
+        is_a_wait = any("wait" in command.split() for command in self.names.paths)
+        return self.is_replayed() and not is_a_wait
+
     def deadline(self) -> float | None:
         """Return the seconds after which the action is stuck, or None if it may take any time."""
         timeouts = [getattr(self, name) for name in names_with(type(self), TIMEOUT)]

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,7 +18,7 @@ from omabox.actions.fields import names_with
 from omabox.actions.look import Look
 from omabox.actions.meanings import JOB, TARGET, TIMEOUT, WINDOW
 from omabox.actions.people import Drive, Takeover
-from omabox.actions.screen import WaitChange, WaitStill
+from omabox.actions.screen import QUIET, WaitChange, WaitStill
 from omabox.actions.windows import Windows
 from omabox.api.core import BoxCore, Notify
 from omabox.box import guard_limits, lifecycle, registry, saves
@@ -93,6 +94,15 @@ def _outlasts(step: Step, last: int) -> bool:
     return not step.input and (step.outlasted is not None or (step.ms is None and step.seq < last))
 
 
+def _pause_between(earlier: Step, later: Step) -> float:
+    """Return the seconds from the end of one step to the start of another, or infinity if a time is damaged."""
+    try:
+        between_starts = datetime.fromisoformat(later.time) - datetime.fromisoformat(earlier.time)
+    except (ValueError, TypeError):
+        return float("inf")
+    return between_starts.total_seconds() - (earlier.ms or 0) / 1000
+
+
 def _action_of(trace: Trace, step: Step) -> Action[Any]:
     encoded = trace.file(step.all_fields) if step.all_fields else msgspec.json.encode(step.fields)
     try:
@@ -164,6 +174,9 @@ class Replay:
     # Commands that ran alongside later steps, by their jobs here.
     alongside: dict[int, Step] = field(default_factory=dict)
     screen_may_move: bool = False
+    # Since the screen was last still: whether there was input or a new job, and which commands ran.
+    apps_may_react: bool = False
+    commands: list[Step] = field(default_factory=list)
 
     def do(self, step: Step) -> None:
         self._end_commands_before(step.seq)
@@ -174,19 +187,35 @@ class Replay:
         is_blind = action.effect is Effect.BLIND_INPUT
         if is_blind:
             self._await_windows(step.windows)
-        if is_blind or isinstance(action, Run):
+        if is_blind or (isinstance(action, Run) and self._needs_a_still_screen(step)):
             self._settle()
         if isinstance(action, Run) and (step.outlasted or step.ms is None) and not step.input:
             job = self.box.call(StartJob(action.argv, action.env, action.cwd))
             self.alongside[job.id], self.pids[step.pid or 0] = step, job.pid
+            self.apps_may_react = True
         else:
             self._repeat(action, step)
-        self.screen_may_move |= action.is_input() or isinstance(action, StartJob | Run)
+        self.apps_may_react |= action.is_input() or isinstance(action, StartJob)
+        self.screen_may_move |= self.apps_may_react or isinstance(action, Run)
+        if isinstance(action, Run):
+            self.commands.append(step)
 
     def finish(self, up_to: int | None) -> None:
         with contextlib.suppress(TimedOut):
             self._end_commands_before(float("inf") if up_to is None else up_to + 1)
         self._settle()
+
+    def _needs_a_still_screen(self, command: Step) -> bool:
+        """Return whether a command may depend on what the apps are still doing.
+
+        Most commands show nothing. One is waited for only if it was followed by a pause the first time, and the
+        pictures do not show that the screen stayed as it was.
+        """
+        if self.apps_may_react:
+            return True
+        if not self.commands or _pause_between(self.commands[-1], command) < QUIET:
+            return False
+        return command.before is None or command.before != self.commands[0].before
 
     def _in_this_box(self, action: Any, step: Step) -> Any:
         kind: Any = type(action)
@@ -243,7 +272,8 @@ class Replay:
 
     def _settle(self) -> None:
         if self.screen_may_move:
-            self.screen_may_move = False
+            self.screen_may_move = self.apps_may_react = False
+            self.commands.clear()
             for screen in range(self.box.info.screens):
                 with contextlib.suppress(TimedOut):
                     self.box.call(WaitStill(screen=screen, timeout=SETTLING))

@@ -38,16 +38,21 @@ class Capture:
         self._screencopy: Remote = wayland.bind(ScreencopyManager)
         self._toplevels: Remote = wayland.bind(ToplevelManager)
 
-    async def screen(self, screen: Screen, *, await_due: bool = True) -> Frame:
-        """Capture a screen. Without `await_due`, take the newest finished frame even if another is scheduled."""
+    async def screen(self, screen: Screen, *, await_due: bool = True, in_background: bool = False) -> Frame:
+        """Capture a screen. Without `await_due`, take the newest finished frame even if another is scheduled.
+
+        With `in_background`, other actions go on while the pixels are copied, and an unseen change is left to them.
+        """
         if not screen.powered:
             raise OmaboxError(
                 f"screen {screen.index} is powered off",
                 hint="turn it on with Hyprland's dpms dispatcher, through `omabox hyprctl dispatch DISPATCHER`",
             )
-        if screen.name not in self._outdated and (frame := await self._published.current(screen, await_due)):
+        is_current = in_background or screen.name not in self._outdated
+        if is_current and (frame := await self._published.current(screen, await_due, in_background)):
             return frame
-        self._outdated.discard(screen.name)
+        if not in_background:
+            self._outdated.discard(screen.name)
         output = await self._wayland.output(screen.name)
         is_upright = not screen.transform or self._version >= FIRST_TO_COPY_UPRIGHT
         return await self._copy(

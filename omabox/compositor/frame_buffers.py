@@ -34,7 +34,7 @@ class PublishedFrames:
         while self.serial(screen) == serial:
             await self._tick()
 
-    async def current(self, screen: Screen, await_due: bool) -> Frame | None:
+    async def current(self, screen: Screen, await_due: bool, in_thread: bool = False) -> Frame | None:
         """Return an untorn frame, after the scheduled one if `await_due`, or None if there is no usable one."""
         serial = self.serial(screen)
         if serial is None:
@@ -48,7 +48,8 @@ class PublishedFrames:
             return None
         for _ in range(COPY_ATTEMPTS):
             with contextlib.suppress(OSError):
-                if frame := self._copy(screen):
+                frame = await asyncio.to_thread(self._copy, screen) if in_thread else self._copy(screen)
+                if frame:
                     usable = frame.size == (screen.width, screen.height)
                     return frame if usable and fourcc(frame.pixel_format) in RAW_MODES else None
         return None

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from omabox.actions.input import Direction, PointerButton
 from omabox.compositor.protocols import Remote, VirtualPointerManager
@@ -37,7 +37,10 @@ class Pointer:
         self._wayland, self._version = wayland, version
         self._device: Remote = wayland.bind(VirtualPointerManager).send("create_virtual_pointer", wayland.seat)
         self._point: Point | None = None
+        self._screens: list[Screen] = []
         self._down: set[int] = set()
+        # It is called with the screens, the pointer's place, and whether a button went down or up there.
+        self.on_button: Callable[[list[Screen], Point, bool], None] | None = None
         # Set, and replaced, at each move.
         self.moved = asyncio.Event()
 
@@ -101,6 +104,8 @@ class Pointer:
             self._down ^= {code}
             self._device.send("button", timestamp(), code, down)
             self._device.send("frame")
+            if self.on_button and self._point:
+                self.on_button(self._screens, self._point, down)
 
     def release_buttons(self) -> None:
         for code in list(self._down):
@@ -120,7 +125,7 @@ class Pointer:
         return screen.pixels(*self._point, 0, 0).corners[:2]
 
     def warp(self, screens: list[Screen], point: Point) -> None:
-        self._point = point
+        self._screens, self._point = screens, point
         self.moved.set()
         self.moved = asyncio.Event()
         # An absolute position is a fraction of the box around all screens.

@@ -40,6 +40,7 @@ class Kind:
     SECRET = 13  # The call's text went into a password field.
     COMMAND = 14  # A command line for the keeper to carry out, in place of a CALL.
     ACCEPTED = 15  # The keeper can carry the line out. It does so once its caller has said the same.
+    BUTTON = 16  # Where the call pressed or released a pointer button, for the trace.
 
 
 Message = tuple[int, bytes]
@@ -87,7 +88,7 @@ class Parser:
             self.greeted = True
         while len(buffer) >= HEADER.size:
             channel, kind, length = HEADER.unpack_from(buffer)
-            if length > MAX_PAYLOAD or not Kind.OPEN <= kind <= Kind.ACCEPTED:
+            if length > MAX_PAYLOAD or not Kind.OPEN <= kind <= Kind.BUTTON:
                 raise BrokenLink("the link carried a malformed frame")
             if kind == Kind.CREDIT and length != CREDIT.size:
                 raise BrokenLink("the link carried a malformed credit")

@@ -1,6 +1,7 @@
 """Answers the keeper's calls."""
 
 import asyncio
+import contextlib
 import time
 from typing import TYPE_CHECKING, Any
 
@@ -48,9 +49,14 @@ def _given(action: Action[Any], meaning: Meaning) -> list[Any]:
     return [getattr(action, name) for name in names_with(type(action), meaning) if getattr(action, name)]
 
 
-def _could_cause_something(action: Action[Any]) -> bool:
-    is_a_wait = any("wait" in command.split() for command in action.names.paths)
-    return action.is_replayed() and not is_a_wait
+def _reporting_buttons(
+    session: "Session", action: Action[Any], channel: Channel
+) -> contextlib.AbstractAsyncContextManager[None]:
+    if not (session.camera and action.is_input()):
+        return contextlib.nullcontext()
+    from omabox.session import button_events
+
+    return button_events.reported(session.compositor.pointer, channel)
 
 
 def _warm_up() -> None:
@@ -91,10 +97,11 @@ class Server:
 
             handle = followed_by_text(handle, expected)
         await _tell_notices(self._session, channel, with_crashes=not action.reports_crashes)
-        if self._session.hardware and _could_cause_something(action):
+        if self._session.hardware and action.may_cause_something():
             self._session.acted_at = time.monotonic()
         try:
-            result = await handle(self._session, action, channel)
+            async with _reporting_buttons(self._session, action, channel):
+                result = await handle(self._session, action, channel)
         except OmaboxError:
             # A notice may well be the reason.
             await _tell_what_followed(self._session, action, channel)

@@ -25,6 +25,7 @@ from omabox.session.processes import Daemon, Processes
 from omabox.text.escaping import one_line
 
 if TYPE_CHECKING:
+    from omabox.session.camera import Camera
     from omabox.session.hardware.devices import Device
     from omabox.session.shell.watched import WatchedPlugins
 
@@ -61,6 +62,8 @@ class Session:
     shot_slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(4))
     # The previous screenshot of each screen or window.
     last_shots: dict[int | str, Frame | Image] = field(default_factory=dict)
+    # It is set once the keeper has asked for a picture for the trace.
+    camera: "Camera | None" = None
 
     def __post_init__(self) -> None:
         self.processes.on_orphan_killed = self._note_orphan_killed

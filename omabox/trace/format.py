@@ -1,6 +1,7 @@
 """A trace is a folder: `trace.json`, lines of JSON in `steps-N.jsonl`, and the frames and inputs that those name.
 
-A step is written when it begins and again when it ends, and its lines are merged by `seq`.
+A step is written when it begins, when it ends and as its evidence arrives, and its lines are merged by `seq`.
+`pictures.py` describes the files of pictures. A reader ignores the fields and files that it does not know.
 """
 
 from pathlib import Path
@@ -8,15 +9,23 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from omabox.actions.evidence import ButtonEvent, LogEnd, Tree
 from omabox.system import folders
 
 FORMAT = 1
 HEADER = "trace.json"
+# The keeper holds a lock on this file while a step's pictures, logs or tree are on their way.
+PENDING = "pending"
+EVIDENCE_TIMEOUT = 3.0
 MEGABYTE = 1024 * 1024
 # Steps are written in files of this size, of which the first and the last two are kept.
 LARGEST_SEGMENT = 8 * MEGABYTE
 MOST_FRAME_BYTES = MOST_INPUT_BYTES = 64 * MEGABYTE
+LARGEST_PICTURE_FILE, MOST_PICTURES_IN_FILE = 4 * MEGABYTE, 100
 KEPT_DAYS, KEPT_TRACES, KEPT_BYTES = 14, 100, 1024 * MEGABYTE
+
+# The kind of error of a step whose caller left, or whose box ended.
+CUT_OFF = "CutOff"
 
 Actor = Literal["agent", "person", "system"]
 
@@ -34,9 +43,12 @@ class Header(Struct):
     save_mark: str | None = None
 
 
-class Problem(Struct):
+class Problem(Struct, omit_defaults=True):
     kind: str
     text: str
+    hint: str = ""
+    # Such as near matches, a program's last lines or the list of windows.
+    detail: str = ""
 
 
 class Step(Struct, omit_defaults=True):
@@ -49,7 +61,7 @@ class Step(Struct, omit_defaults=True):
     ms: float | None = None
     result: Any = None
     error: Problem | None = None
-    # The start of what a command printed.
+    # The start and the end of what a command printed.
     output: str = ""
     # Files in the trace's folder: a picture, what streamed in, and fields too long for a line.
     frame: str | None = None
@@ -62,6 +74,16 @@ class Step(Struct, omit_defaults=True):
     # For a command: its pid, and the `seq` of the last step that began while it ran.
     pid: int | None = None
     outlasted: int | None = None
+    # What the caller was told besides, such as that a job had crashed.
+    notes: list[str] = []
+    # The numbers of the pictures before and after it, and whether one was left out since it might show a secret.
+    before: int | None = None
+    after: int | None = None
+    pictures_withheld: bool = False
+    buttons: list[ButtonEvent] = []
+    # At a failure: the ends of the apps' logs, and the page's or the widgets' tree.
+    logs: list[LogEnd] = []
+    tree: Tree | None = None
 
 
 def traces_folder() -> Path:

@@ -1,56 +1,78 @@
-"""A trace as one page, which holds its frames and runs no script."""
+"""A trace as one page, which holds its pictures and needs no network.
+
+All text is escaped here. The page's one script only chooses a step and draws its pictures.
+"""
 
 import base64
+import hashlib
 from html import escape
 from pathlib import Path
 
 import msgspec
 
-from omabox.trace import summaries
+from omabox.text.escaping import as_one_line
+from omabox.trace import pictures, summaries
 from omabox.trace.format import Step
+from omabox.trace.page_step import StepDetails, state_of
 from omabox.trace.store import Trace
 
-POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
+LONGEST_SUMMARY = 120
+KEYS = "<kbd>↑</kbd><kbd>↓</kbd> step <kbd>n</kbd><kbd>p</kbd> failure <kbd>←</kbd><kbd>→</kbd> before, after"
 
 
-def render(trace: Trace) -> str:
+def render(trace: Trace, first_seq: int = 0) -> str:
+    """Return the page. It opens at the first failure, for which steps before `first_seq` do not count."""
+    trace.await_evidence()
     steps, about = trace.steps(), trace.about
-    failures = sum(bool(summaries.ending(step)) for step in steps)
+    files = list(pictures.read(trace))
+    details = StepDetails(trace, {picture.number for file in files for picture in file})
+    chosen = _opening_step([step for step in steps if step.seq >= first_seq] or steps[-1:])
+    script = _asset("page.js")
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="{POLICY}">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}; script-src 'sha256-{digest}'">
 <title>{escape(about.name)} · omabox trace</title>
-<style>{Path(__file__).with_name("page.css").read_text(encoding="utf-8")}</style>
+<style>{_asset("page.css")}</style>
 <header><h1><b>▣ omabox</b> {escape(about.name)}</h1>
-<p>{escape(about.created)} · {len(steps)} steps · {failures} failed or unfinished</p></header>
-<ol>{"".join(_item(trace, step) for step in steps)}</ol></html>
+<p>{escape(about.created)} · {_count(len(steps), "step")}</p>{_failures(steps)}<p class="keys">{KEYS}</p></header>
+<nav aria-label="Steps"><ol>{"".join(_row(step, is_chosen=step is chosen) for step in steps)}</ol></nav>
+<main>{"".join(details.section(step, is_chosen=step is chosen) for step in steps)}</main>
+<script type="application/json" id="pictures">{msgspec.json.encode(files).decode()}</script>
+<script>{script}</script></html>
 """
 
 
-def _item(trace: Trace, step: Step) -> str:
-    ending = summaries.ending(step)
-    parts = [f'<p class="fault">{escape(ending)}</p>'] if ending else []
-    if step.output:
-        parts.append(f"<pre>{escape(step.output)}</pre>")
-    if step.frame and (picture := trace.file(step.frame)):
-        kind = "png" if step.frame.endswith("png") else "jpeg"
-        source = f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
-        parts.append(f'<img src="{source}" alt="The screen at step {step.seq}">')
-    elif result := _result(step):
-        parts.append(f"<details><summary>result</summary><pre>{escape(result)}</pre></details>")
+def _asset(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def _opening_step(steps: list[Step]) -> Step | None:
+    """Return the first failure, or else the last step that was not omabox's own."""
+    failures = filter(summaries.has_failed, steps)
+    done = [step for step in steps if step.actor != "system"] or steps
+    return next(failures, done[-1] if done else None)
+
+
+def _failures(steps: list[Step]) -> str:
+    count = sum(map(summaries.has_failed, steps))
+    if not count:
+        return '<p class="verdict">no failures</p>'
+    return f'<button class="verdict failed" id="next-failure">{_count(count, "failure")}</button>'
+
+
+def _row(step: Step, *, is_chosen: bool) -> str:
+    asked = as_one_line(summaries.asked(step)[:LONGEST_SUMMARY])
+    ending = as_one_line(summaries.ending(step)[:LONGEST_SUMMARY])
+    ending_line = f"<em>{escape(ending)}</em>" if ending else ""
+    current = ' aria-current="step"' if is_chosen else ' tabindex="-1"'
     return (
-        f'<li class="{step.actor}"><span class="seq">{step.seq}</span><div><p><b>{escape(step.kind)}</b> '
-        f"<code>{escape(summaries.asked(step))}</code></p>{''.join(parts)}</div>"
-        f"<small><i>{step.actor}</i> {escape(step.time[11:19])}<br>{summaries.duration(step)}</small></li>"
+        f'<li><a href="#{step.seq}" class="{step.actor} {state_of(step)}"{current}><span class="seq">{step.seq}</span> '
+        f"<span><b>{escape(step.kind)}</b> <code>{escape(asked)}</code></span> "
+        f"<small>{summaries.duration(step)}</small> {ending_line}</a></li>"
     )
-
-
-def _result(step: Step) -> str:
-    result = step.result
-    if isinstance(result, dict) and "text" in result:
-        result = result["text"]
-    elif isinstance(result, dict):
-        result = {key: value for key, value in result.items() if value and key != "exit_code"}
-    if isinstance(result, str):
-        return result
-    return msgspec.json.format(msgspec.json.encode(result)).decode() if result else ""

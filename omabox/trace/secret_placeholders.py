@@ -117,12 +117,13 @@ class Secrets:
     def as_bytes(self) -> Iterator[bytes]:
         return (text.encode(errors="replace") for text in self._names | self._watched)
 
+    def masked(self, text: str) -> str:
+        return str(self._redactor.masked(self._learn_from(text)))
+
     def brief(self, value: Any) -> Any:
         """Return a value for people to read: plain data, cut short, with no secret and no bytes."""
         if isinstance(value, str):
-            searched = value[: LONGEST_TEXT + LONGEST_SEARCHED]
-            self._learn_from(searched)
-            masked = self._redactor.masked(searched)
+            masked = self.masked(value[: LONGEST_TEXT + LONGEST_SEARCHED])
             return masked if len(masked) <= LONGEST_TEXT else f"{masked[:LONGEST_TEXT]}…"
         if isinstance(value, bytes):
             return f"{len(value)} bytes"

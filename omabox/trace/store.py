@@ -15,6 +15,9 @@ from omabox.system import folders
 from omabox.trace import format
 from omabox.trace.format import Header, Step
 
+# A wait for a file's lock cannot have a deadline, so it is polled.
+PENDING_POLL_INTERVAL = 0.01
+
 
 class Version(msgspec.Struct):
     """The part of a trace's header that can be read whatever its format."""
@@ -54,6 +57,19 @@ class Trace:
             with contextlib.suppress(msgspec.ValidationError):
                 steps.append(msgspec.convert(parts, Step))
         return sorted(steps, key=lambda step: step.seq)
+
+    def await_evidence(self) -> None:
+        """Wait, for a few seconds at most, until the keeper has added the last steps' pictures, logs and tree."""
+        end = time.monotonic() + format.EVIDENCE_TIMEOUT + 1
+        with contextlib.suppress(OSError), open(self.folder / format.PENDING, "rb") as pending:
+            while time.monotonic() < end:
+                try:
+                    # This only tests the lock. Taking it could keep the keeper from doing so.
+                    os.lockf(pending.fileno(), os.F_TEST, 0)
+                except (BlockingIOError, PermissionError):
+                    time.sleep(PENDING_POLL_INTERVAL)
+                else:
+                    return
 
     def file(self, name: str) -> bytes | None:
         try:

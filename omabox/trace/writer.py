@@ -4,7 +4,6 @@ import contextlib
 import fcntl
 import os
 import time
-from collections import deque
 from typing import Any
 
 import msgspec
@@ -24,7 +23,10 @@ class Writer:
         fcntl.flock(self._descriptor, fcntl.LOCK_EX)
         folders.replace_file(self.folder / format.HEADER, msgspec.json.encode(header))
         self._segment = self._written = self._frame_bytes = self._input_bytes = 0
-        self._frames: deque[tuple[str, int]] = deque()
+        # The size of each file of frames, the oldest first.
+        self._frames: dict[str, int] = {}
+        self._pending_file: int | None = None
+        self._pending: set[object] = set()
         self._last_write_failed = False
 
     def _append(self, name: str, data: bytes) -> bool:
@@ -54,14 +56,31 @@ class Writer:
         self._last_write_failed = not self._append(f"steps-{self._segment}.jsonl", line)
 
     def frame(self, name: str, picture: bytes) -> str | None:
-        """Store a frame, removing the oldest ones to make room. Return its name, or None if it was not stored."""
-        self._frames.append((name, len(picture)))
+        """Add a frame to a file, removing the oldest files to make room. Return its name, or None if that failed."""
+        self._frames[name] = self._frames.pop(name, 0) + len(picture)
         self._frame_bytes += len(picture)
         while self._frame_bytes > format.MOST_FRAME_BYTES:
-            oldest, size = self._frames.popleft()
-            self._frame_bytes -= size
+            oldest = next(iter(self._frames))
+            self._frame_bytes -= self._frames.pop(oldest)
             self.discard(oldest)
         return name if self._frames and self._append(name, picture) else None
+
+    def has_frame(self, name: str) -> bool:
+        return name in self._frames
+
+    def expect_more(self, source: object) -> None:
+        """Have readers wait for evidence that is on its way from this source, until `expect_no_more`."""
+        if not self._pending:
+            with contextlib.suppress(OSError):
+                self._pending_file = os.open(format.PENDING, os.O_WRONLY | os.O_CREAT, 0o600, dir_fd=self._descriptor)
+                fcntl.lockf(self._pending_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        self._pending.add(source)
+
+    def expect_no_more(self, source: object) -> None:
+        self._pending.discard(source)
+        if not self._pending and self._pending_file is not None:
+            os.close(self._pending_file)
+            self._pending_file = None
 
     def input(self, name: str, piece: bytes) -> bool:
         """Append to an input's file, and return whether that worked. At the limit the earliest stay, for forks."""

@@ -60,3 +60,5 @@ class Options(TypedDict, total=False):
     memory: int | str | None
     # Fake hardware: battery, bluetooth, wifi, audio, media, or all.
     fake: Iterable[str] | str | None
+    # Keep no pictures of the steps in the trace.
+    no_trace_pictures: bool | None

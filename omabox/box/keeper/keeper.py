@@ -35,6 +35,7 @@ from omabox.trace import store
 
 if TYPE_CHECKING:
     from omabox.box.keeper.cdp_endpoint import CdpEndpoint
+    from omabox.box.keeper.trace_evidence import Evidence
 
 # The server gives up on a stuck action first, and can say more about it.
 GRACE = 5.0
@@ -59,6 +60,7 @@ class Keeper:
         self._control = ControlLock(record, self._idle, lambda: call(boot.link, AwaitNoInput()), self._end)
         self._recorder = Recorder(record.info, self._control, with_sound="audio" in request.spec.fake)
         self._tracer = Tracer(request, record)
+        self._evidence: Evidence | None = None
 
     @classmethod
     def run(
@@ -87,7 +89,10 @@ class Keeper:
         self._loop.add_reader(starter, self._starter_left, starter)
         session = asyncio.ensure_future(self._run_session(starter, on_ready))
         await first_of(session, self._ending)
+        is_alive = not session.done()
         session.cancel()
+        if self._evidence:
+            await self._evidence.finish(is_alive=is_alive)
         self._boot.stop()
         cause = None if self._ending.done() else self._boot.cause(session.exception())
         self._tracer.system("died" if cause else "down", reason=cause.problem if cause else self._ending.result())
@@ -177,6 +182,14 @@ class Keeper:
 
         return CdpEndpoint(self._boot.link, self._control, self._idle, self._tracer)
 
+    def _loaded_evidence(self) -> "Evidence":
+        if not self._evidence:
+            from omabox.box.keeper.trace_evidence import Evidence
+
+            tracer, pictures = self._tracer, not self._request.spec.no_trace_pictures
+            self._evidence = Evidence(self._boot.link, self._control, tracer.writer, tracer.secrets, pictures=pictures)
+        return self._evidence
+
     def _note_screens(self, screens: list[ScreenInfo]) -> None:
         info = self._record.info
         info.size, info.scale, info.screens = "{}x{}".format(*screens[0].size), screens[0].scale, len(screens)
@@ -196,7 +209,7 @@ class Keeper:
                     return Done()
                 if only_watches and not isinstance(action, Halt):
                     return await self._if_allowed(action, caller, client, Tap())
-                traced = TracedCall(self._tracer, action, self._control.actor(action, caller))
+                traced = TracedCall(self._tracer, action, self._control.actor(action, caller), self._loaded_evidence)
                 return await traced.around(self._if_allowed(action, caller, client, traced))
             except (ChannelClosed, BoxDied):
                 if not client.closed.done() and await first_of(self._farewell, timeout=GRACE):
@@ -244,7 +257,7 @@ class Keeper:
 
         async def pass_output(kind: int, payload: bytes) -> None:
             tap.outward(kind, payload)
-            if kind != Kind.SECRET:
+            if kind not in (Kind.SECRET, Kind.BUTTON):
                 await client.send(kind, payload)
 
         await tap.describe(lambda question: call(self._boot.link, question))

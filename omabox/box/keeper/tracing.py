@@ -6,12 +6,12 @@ import re
 import time
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from omabox.actions.base import Action, Effect, R, decode
-from omabox.actions.commands import Run
+from omabox.actions.commands import Exit, Job, Run, WaitJob
 from omabox.actions.fields import Meaning, names_with
 from omabox.actions.input import Keys, PasswordSpan, Text
 from omabox.actions.meanings import SECRET, SECRET_NAME, TARGET, WINDOW, secret_name
@@ -22,16 +22,21 @@ from omabox.actions.transfers import Clipping
 from omabox.box import saves
 from omabox.box.keeper_request import KeeperRequest
 from omabox.box.registry import Record
-from omabox.errors import OmaboxError
+from omabox.errors import BoxDied, OmaboxError, PersonHasControl, Stopped
 from omabox.link.channels import ChannelClosed
 from omabox.link.framing import Kind
 from omabox.text.secret_names import is_secret_name
 from omabox.trace import format
+from omabox.trace.excerpts import Excerpt
 from omabox.trace.format import Actor, Header, Problem
-from omabox.trace.secret_placeholders import LONGEST_SEARCHED, LONGEST_TEXT, Secrets, placeholder
+from omabox.trace.secret_placeholders import LONGEST_SEARCHED, Secrets, placeholder
 from omabox.trace.writer import Writer
 
+if TYPE_CHECKING:
+    from omabox.box.keeper.trace_evidence import Evidence
+
 PASSWORD = "PASSWORD"
+MOST_NOTES = 10
 LONGEST_PART = 16 * 1024
 ONLY_IN_THIS_BOX = re.compile(r"@e\d+|0x[0-9a-fA-F]+|pid:\d+")
 
@@ -84,13 +89,15 @@ class Tap:
 
 
 class TracedCall(Tap):
-    def __init__(self, tracer: Tracer, action: Action[Any], actor: Actor) -> None:
+    def __init__(self, tracer: Tracer, action: Action[Any], actor: Actor, evidence: Callable[[], "Evidence"]) -> None:
         self._tracer, self._action, self._began = tracer, action, time.monotonic()
         self._secrets, self._writer = tracer.secrets, tracer.writer
         # Of a person, only that they did something is kept.
         self._private = actor == "person"
         self._replays = action.is_replayed() and not self._private
-        self._output, self._tail = bytearray(), b""
+        self._evidence, self._has_reached_the_box = evidence, False
+        self._output, self._tail = Excerpt(), b""
+        self._notes: list[str] = []
         self._end: dict[str, Any] = {}
         # Its text is held back until the server has said whether it went into a password field.
         shown = _without_text(action)
@@ -130,8 +137,12 @@ class TracedCall(Tap):
             values = (getattr(self._action, name) for name in names_with(type(self._action), meaning))
             return [value for value in values if value and ONLY_IN_THIS_BOX.fullmatch(value)]
 
+        self._has_reached_the_box = not self._private
+        if self._private and self._action.may_cause_something():
+            self._evidence().stop()
         if not self._replays:
             return
+        await self._evidence().begin(self._seq, self._action)
         selector = next(iter(only_valid_here(WINDOW)), None)
         question = DescribeSetting(only_valid_here(TARGET), selector, self._action.effect is Effect.BLIND_INPUT)
         if question.refs or question.selector or question.with_windows:
@@ -152,11 +163,15 @@ class TracedCall(Tap):
     def outward(self, kind: int, payload: bytes) -> None:
         if kind == Kind.SECRET and self._undecided:
             self._action, self._undecided = self._with_passwords_named(payload), False
+        elif kind == Kind.BUTTON and self._replays:
+            self._evidence().note_button(self._seq, self._action, payload)
+        elif kind == Kind.NOTE and not self._private and len(self._notes) < MOST_NOTES:
+            self._notes.append(Excerpt(payload).text(self._secrets))
         elif isinstance(self._action, Run) and not self._private:
             if kind == Kind.STARTED and payload[:9].isdigit():
                 self._end["pid"] = int(payload[:9])
             elif kind in (Kind.DATA, Kind.STDERR):
-                self._output += payload[: LONGEST_TEXT + LONGEST_SEARCHED - len(self._output)]
+                self._output.add(payload)
 
     def _with_passwords_named(self, payload: bytes) -> Action[Any]:
         if not isinstance(self._action, Keys):
@@ -172,12 +187,22 @@ class TracedCall(Tap):
 
     async def around(self, work: Awaitable[R]) -> R:
         try:
+            result = await self._recording(work)
+        except OmaboxError as error:
+            if self._has_reached_the_box and not isinstance(error, BoxDied | PersonHasControl | Stopped):
+                await self._evidence().explain_error(self._seq, self._action)
+            raise
+        awaits_an_exit = self._replays and isinstance(self._action, Run | WaitJob)
+        if awaits_an_exit and isinstance(result, Exit | Job) and result.exit_code:
+            self._evidence().explain_exit(self._seq, self._action)
+        return result
+
+    async def _recording(self, work: Awaitable[R]) -> R:
+        try:
             result = await work
         except (OmaboxError, ChannelClosed, asyncio.CancelledError) as error:
             self._secrets.watch_for(self._action.secrets_in(None))
-            told = isinstance(error, OmaboxError)
-            text = self._secrets.brief(error.problem) if isinstance(error, OmaboxError) else "it was cut off"
-            self._end["error"] = Problem(type(error).__name__ if told else "CutOff", "" if self._private else text)
+            self._end["error"] = self._problem_of(error)
             if self._undecided:
                 self._end["unrepeatable"] = "its text was not kept"
             raise
@@ -189,6 +214,15 @@ class TracedCall(Tap):
             return result
         finally:
             self._finish()
+
+    def _problem_of(self, error: BaseException) -> Problem:
+        if not isinstance(error, OmaboxError):
+            return Problem(format.CUT_OFF, "" if self._private else "it was cut off")
+        if self._private:
+            return Problem(type(error).__name__, "")
+        parts = (error.problem, error.hint, error.detail)
+        texts = (Excerpt(part.encode(errors="replace")).text(self._secrets) for part in parts)
+        return Problem(type(error).__name__, *texts)
 
     def _note_result(self, result: object) -> None:
         if isinstance(self._action, GetSecret) and isinstance(result, bytes):
@@ -202,8 +236,12 @@ class TracedCall(Tap):
     def _finish(self) -> None:
         if self._holds_text_back and not self._undecided and not self._private:
             self._end |= self._fields(self._action, f"fields-{self._seq}-with-text.json")
-        if self._output:
-            self._end["output"] = self._secrets.brief(self._output.decode(errors="replace"))
+        if output := self._output.text(self._secrets):
+            self._end["output"] = output
+        if self._notes:
+            self._end["notes"] = self._notes
+        if self._replays and self._has_reached_the_box:
+            self._evidence().end(self._seq, self._action)
         if isinstance(self._action, Run) and self._tracer.last_seq > self._seq:
             self._end["outlasted"] = self._tracer.last_seq
         self._writer.line({"seq": self._seq, "ms": round((time.monotonic() - self._began) * 1000, 1), **self._end})

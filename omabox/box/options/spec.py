@@ -181,6 +181,9 @@ class Spec(Struct, kw_only=True):
         Option(f"Fake hardware: {', '.join(FAKE_DEVICES)}, or all.", metavar="DEVICE,..."),
         UpOption(accept=parsers.fake_devices, python_type="Iterable[str] | str", json_type=list[str], is_portable=True),
     ] = []
+    no_trace_pictures: Annotated[
+        bool, Option("Keep no pictures of the steps in the trace."), _switch(is_setting=True)
+    ] = False
     # These two are no options. They come from the command sandbox's rules, if the box was started there.
     deny: list[str] = []
     hidden: list[str] = []

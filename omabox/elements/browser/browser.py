@@ -47,6 +47,8 @@ class Browser:
         self.printing: tuple[str, Page] | None = None
         # The width and height at which pages are laid out, and whether as on a phone.
         self.viewport: tuple[int, int, bool] | None = None
+        # The height of Chromium's own bars, as it was before there was a viewport.
+        self.bars_height = 0.0
         self._by_session: dict[str, Page] = {}
         self._changed = asyncio.Event()
 

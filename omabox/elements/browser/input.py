@@ -25,6 +25,8 @@ class ClickLost(OmaboxError):
 
 
 def mouse(page: Page, kind: str, spot: Params, **more: object) -> asyncio.Future[Raw]:
+    if page.on_button and kind in ("Pressed", "Released"):
+        page.on_button(spot, kind == "Pressed")
     return page.send("Input.dispatchMouseEvent", type=f"mouse{kind}", x=spot["x"], y=spot["y"], **more)  # type: ignore[arg-type]
 
 

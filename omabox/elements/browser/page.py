@@ -127,6 +127,8 @@ class Page:
         self.console: deque[ConsoleMessage] = deque(maxlen=MAX_KEPT)
         self.requests: dict[str, Request] = {}
         self.last_tree: list[Node] | None = None
+        # It is called with a spot, and whether a mouse button goes down or up there.
+        self.on_button: Callable[[Params, bool], None] | None = None
         self._dialog_opened: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     def check_responsive(self) -> None:

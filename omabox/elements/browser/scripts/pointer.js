@@ -7,6 +7,8 @@ const EMBEDDED = "iframe, frame, embed, object"
 const PRESSES = ["pointerdown", "mousedown"]
 const RELEASES = ["pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"]
 
+// This tells where on the screen a point of the page is.
+const view = () => [innerWidth, innerHeight, devicePixelRatio]
 const elementAt = (near, x, y) => rootOf(near).elementFromPoint?.(x, y) ?? document.documentElement
 
 // Returns whether a click on `hit` is one on the target.
@@ -71,7 +73,7 @@ function findPoint(target, part) {
       const top = elementAt(target.own, x, y)
       const hit = isDragged(top) ? target.own : top,
         inner = innerControl(target, hit)
-      const spot = { x, y, left: box.left, top: box.top, width: box.width, height: box.height }
+      const spot = { x, y, left: box.left, top: box.top, width: box.width, height: box.height, view: view() }
       const role = attribute(target.own, "role")
       if (!standsFor(target, hit) || (inner && role && attribute(inner, "role") === role)) cover ??= hit
       else if (inner) secondBest ??= spot
@@ -183,6 +185,7 @@ verbs.outward = (target, spot) => {
     top: top + spot.top * scale,
     width: spot.width * scale,
     height: spot.height * scale,
+    view: view(),
   }
 }
 

@@ -20,6 +20,7 @@ from omabox.elements.targets import NotYet, Query, comes_true, retry, stale
 from omabox.elements.tree import REF, Node
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.handlers.browser.prompts import Prompts
+from omabox.session.handlers.browser.screen_places import PageButtons
 from omabox.session.motion import REACTION_TIMEOUT, Watch
 from omabox.session.session import Session
 
@@ -136,6 +137,7 @@ async def acting_on_page(session: Session, action: OnTab[Any]) -> AsyncIterator[
         try:
             if action.is_input():
                 await browser.show(page)
+                page.on_button = PageButtons(session, browser).note
                 following.begin(page)
             # A click that a prompt takes is noticed afterwards, which is quicker.
             if isinstance(action, OnTarget) and not isinstance(action, BrowserClick):

@@ -34,6 +34,7 @@ from omabox.elements.targets import CHECKABLES, CHOOSERS, FIELDS, Query
 from omabox.session.handlers.browser.page_action import act, acting_on_page
 from omabox.session.handlers.registry import redacting_handler, treat_as_password
 from omabox.session.session import Session
+from omabox.session.shown_secrets import withhold_pictures
 
 SCREENFUL = 0.8
 
@@ -67,6 +68,8 @@ async def fill(session: Session, action: BrowserFill) -> Outcome:
 async def _redact_if_password(session: Session, action: BrowserFill | BrowserType, handle: Handle) -> None:
     if (await handle.run("value") or {}).get("password"):
         treat_as_password(session, action)
+    elif action.secret:
+        await withhold_pictures(session)
 
 
 @redacting_handler

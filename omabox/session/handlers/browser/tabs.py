@@ -28,6 +28,7 @@ from omabox.errors import OmaboxError, TimedOut, UsageError
 from omabox.session.handlers.browser.dialogs import log_in
 from omabox.session.handlers.browser.page_action import PageAction, acting_on_page
 from omabox.session.handlers.browser.prompts import LoginAsked
+from omabox.session.handlers.browser.screen_places import measure_bars
 from omabox.session.handlers.registry import redacting_handler, treat_as_password
 from omabox.session.session import Session
 
@@ -133,6 +134,7 @@ async def viewport(session: Session, action: BrowserViewport) -> Outcome:
     async with acting_on_page(session, action) as page_action:
         browser, page, sides = page_action.browser, page_action.page, action.sides()
         page.check_responsive()
+        await page_action.within_time(measure_bars(browser, page))
         browser.viewport = (*sides, action.mobile) if sides else None
         replies = {each: browser.apply_viewport(each) for each in browser.pages}
         await page_action.retry(lambda: page.await_reply(replies[page]))

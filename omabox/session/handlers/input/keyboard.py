@@ -20,6 +20,7 @@ from omabox.session.handlers.registry import handler
 from omabox.session.handlers.windows.windows import bring_forward
 from omabox.session.motion import observed
 from omabox.session.session import Session
+from omabox.session.shown_secrets import typing_a_secret
 from omabox.system.hyprland_replies import ACTIVE_WINDOW
 
 # For a longer text, only the field in which it starts is checked for being a password field.
@@ -45,14 +46,17 @@ async def keys(session: Session, action: Keys, channel: Channel) -> InputResult:
         screen, window = await _focus(compositor, action)
         async with observed(compositor, action, screen) as result:
             passwords: list[PasswordSpan] = []
+            is_in_password = partial(password_has_focus, session)
             for index, step in enumerate(action.steps):
                 if isinstance(step, Combo):
                     stroke = layout.combo(step.combo)
                     await compositor.keyboard.send_keys(layout, [stroke], as_text=False, hold=action.hold)
                     # A combination may move the focus on purpose.
                     window = ""
+                elif step.text and step.secret:
+                    async with typing_a_secret(session, step.text, is_in_password):
+                        window, _ = await type_text(compositor, layout, step.text, index, window)
                 elif step.text:
-                    is_in_password = None if step.secret else partial(password_has_focus, session)
                     window, spans = await type_text(compositor, layout, step.text, index, window, is_in_password)
                     for start, end in spans:
                         passwords.append(PasswordSpan(index, start, end))

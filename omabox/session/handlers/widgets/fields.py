@@ -18,6 +18,7 @@ from omabox.session.handlers.widgets.input import act, confirm
 from omabox.session.handlers.widgets.labels import control_of
 from omabox.session.handlers.widgets.search import Found, Search
 from omabox.session.session import Session
+from omabox.session.shown_secrets import withhold_pictures
 
 TAKE_TEXT = ("textbox", "slider", "spinbutton")
 MAX_STEPS = 1000
@@ -45,6 +46,8 @@ async def fill(session: Session, action: WidgetFill) -> InputResult:
             )
         if "password" in found.node.states:
             treat_as_password(session, action)
+        elif action.secret:
+            await withhold_pictures(session)
         if is_sheet_cell:
             await _fill_cell(search, found, action)
         elif found.node.role == "textbox":

@@ -24,6 +24,7 @@ from omabox.session.handlers.input.keyboard import type_text
 from omabox.session.handlers.registry import treat_as_password
 from omabox.session.handlers.widgets.search import Found, Search
 from omabox.session.handlers.widgets.shell_trees import read_shell
+from omabox.session.shown_secrets import withhold_pictures
 
 POINTER_TIMEOUT = 0.3
 EFFECT_TIMEOUT = 2.0
@@ -127,6 +128,8 @@ async def fill(search: Search, found: Found, action: WidgetFill) -> None:
     is_password = "password" in found.node.states
     if is_password:
         treat_as_password(search.session, action)
+    elif action.secret:
+        await withhold_pictures(search.session)
     await click(search, found)
     await _wait_for_focus(search, found)
     compositor = search.session.compositor
