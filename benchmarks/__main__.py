@@ -6,7 +6,20 @@ import sys
 from pathlib import Path
 
 import omabox
-from benchmarks import by_name, commands, core, footprint, keys, ocr, peek, runtimes, transfers, verdicts, widgets
+from benchmarks import (
+    by_name,
+    commands,
+    core,
+    footprint,
+    keys,
+    ocr,
+    peek,
+    runtimes,
+    traces,
+    transfers,
+    verdicts,
+    widgets,
+)
 
 BENCHMARKS = {
     "start": core.start,
@@ -26,6 +39,8 @@ BENCHMARKS = {
     "ocr": ocr.ocr,
     "jobs": verdicts.jobs,
     "look": verdicts.look,
+    "trace-pictures": traces.pictures,
+    "fork": traces.fork,
 }
 
 

@@ -30,8 +30,8 @@ class Changes(Struct):
     is_withheld: bool = False
 
 
-class ButtonEvent(Struct):
-    """A pointer button that went down or up, in pixels of a screen. The server sends it on the action's channel."""
+class ButtonPlace(Struct):
+    """Where a pointer button went down or up, in pixels of a screen. The server sends it on the action's channel."""
 
     screen: int
     x: int

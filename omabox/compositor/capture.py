@@ -32,27 +32,22 @@ FIRST_TO_COPY_UPRIGHT = (0, 57)
 class Capture:
     def __init__(self, wayland: Wayland, frames_folder: Path, version: tuple[int, ...]) -> None:
         self._wayland, self._version = wayland, version
-        self._published = PublishedFrames(frames_folder)
+        self.published = PublishedFrames(frames_folder)
         self._outdated: set[str] = set()
         self._shm = wayland.bind(WlShm, 1)
         self._screencopy: Remote = wayland.bind(ScreencopyManager)
         self._toplevels: Remote = wayland.bind(ToplevelManager)
 
-    async def screen(self, screen: Screen, *, await_due: bool = True, in_background: bool = False) -> Frame:
-        """Capture a screen. Without `await_due`, take the newest finished frame even if another is scheduled.
-
-        With `in_background`, other actions go on while the pixels are copied, and an unseen change is left to them.
-        """
+    async def screen(self, screen: Screen, *, await_due: bool = True) -> Frame:
+        """Capture a screen. Without `await_due`, take the newest finished frame even if another is scheduled."""
         if not screen.powered:
             raise OmaboxError(
                 f"screen {screen.index} is powered off",
                 hint="turn it on with Hyprland's dpms dispatcher, through `omabox hyprctl dispatch DISPATCHER`",
             )
-        is_current = in_background or screen.name not in self._outdated
-        if is_current and (frame := await self._published.current(screen, await_due, in_background)):
+        if screen.name not in self._outdated and (frame := await self.published.current(screen, await_due)):
             return frame
-        if not in_background:
-            self._outdated.discard(screen.name)
+        self._outdated.discard(screen.name)
         output = await self._wayland.output(screen.name)
         is_upright = not screen.transform or self._version >= FIRST_TO_COPY_UPRIGHT
         return await self._copy(
@@ -79,14 +74,14 @@ class Capture:
         self._outdated = {screen.name for screen in screens}
 
     def serial(self, screen: Screen) -> int | None:
-        return self._published.serial(screen)
+        return self.published.serial(screen)
 
     async def redrawn(self, screen: Screen, serial: int | None, timeout: float | None) -> None:
         """Return when the screen may have changed since `serial` was read, or after `timeout`."""
         with contextlib.suppress(TimeoutError):
             if serial is not None:
                 async with asyncio.timeout(timeout):
-                    await self._published.newer_than(screen, serial)
+                    await self.published.newer_than(screen, serial)
                 return
             output = await self._wayland.output(screen.name)
             request = self._screencopy.send("capture_output", 0, output)

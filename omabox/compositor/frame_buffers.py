@@ -4,10 +4,14 @@ import asyncio
 import contextlib
 import os
 import struct
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from omabox.compositor.frame import RAW_MODES, Frame, fourcc
 from omabox.compositor.screens import Screen
+
+T = TypeVar("T")
 
 TRAILER = struct.Struct("=QIIII")  # serial, width, height, stride, format
 # Hyprland may start to redraw a buffer while it is being copied.
@@ -34,22 +38,43 @@ class PublishedFrames:
         while self.serial(screen) == serial:
             await self._tick()
 
-    async def current(self, screen: Screen, await_due: bool, in_thread: bool = False) -> Frame | None:
-        """Return an untorn frame, after the scheduled one if `await_due`, or None if there is no usable one."""
-        serial = self.serial(screen)
-        if serial is None:
-            return None
-        due = self._folder / f"{screen.name}.due"
+    async def await_due(self, screen: Screen) -> bool:
+        """Wait for the scheduled frame, if there is one. Return False if it does not come."""
+        serial, due = self.serial(screen), self._folder / f"{screen.name}.due"
         try:
             async with asyncio.timeout(DUE_DEADLINE):
-                while await_due and due.exists() and self.serial(screen) == serial:
+                while due.exists() and self.serial(screen) == serial:
                     await self._tick()
         except TimeoutError:
+            return False
+        return True
+
+    def scan(self, screen: Screen, rows: int, visit: Callable[[int, Frame], T]) -> list[T] | None:
+        """Return what `visit` makes of each band of rows and its index, or None if there is no usable, untorn frame.
+
+        A band stays in the CPU's cache, so this takes less time than a copy of the whole. It may run in a thread.
+        """
+        with contextlib.suppress(OSError), open(self._folder / screen.name, "rb", buffering=0) as buffer:
+            serial, width, height, stride, pixel_format = trailer = self._trailer(buffer.fileno())
+            is_as_shown = (width, height) == (screen.width, screen.height) and not screen.transform
+            if not (serial and is_as_shown and fourcc(pixel_format) in RAW_MODES):
+                return None
+            found = []
+            for index, top in enumerate(range(0, height, rows)):
+                count = min(rows, height - top)
+                data = os.pread(buffer.fileno(), count * stride, top * stride)
+                found.append(visit(index, Frame(data, width, count, stride, pixel_format)))
+            if self._trailer(buffer.fileno()) == trailer:
+                return found
+        return None
+
+    async def current(self, screen: Screen, await_due: bool) -> Frame | None:
+        """Return an untorn frame, after the scheduled one if `await_due`, or None if there is no usable one."""
+        if self.serial(screen) is None or (await_due and not await self.await_due(screen)):
             return None
         for _ in range(COPY_ATTEMPTS):
             with contextlib.suppress(OSError):
-                frame = await asyncio.to_thread(self._copy, screen) if in_thread else self._copy(screen)
-                if frame:
+                if frame := self._copy(screen):
                     usable = frame.size == (screen.width, screen.height)
                     return frame if usable and fourcc(frame.pixel_format) in RAW_MODES else None
         return None

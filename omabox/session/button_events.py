@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from omabox.actions.base import encode
-from omabox.actions.evidence import ButtonEvent
+from omabox.actions.evidence import ButtonPlace
 from omabox.compositor.pointer import Point, Pointer
 from omabox.compositor.screens import Screen
 from omabox.errors import OmaboxError
 from omabox.link.channels import Channel, ChannelClosed
 from omabox.link.framing import Kind
 
-Locating = Callable[[], Coroutine[Any, Any, ButtonEvent | None]]
+Locating = Callable[[], Coroutine[Any, Any, ButtonPlace | None]]
 
 
 @dataclass
@@ -56,10 +56,10 @@ def note(locate: Locating) -> None:
 
 
 def _note_on_screen(screens: list[Screen], point: Point, down: bool) -> None:
-    async def locate() -> ButtonEvent | None:
+    async def locate() -> ButtonPlace | None:
         for screen in screens:
             if screen.logical_region.holds(*point):
-                return ButtonEvent(screen.index, *screen.pixels(*point, 0, 0).corners[:2], down)
+                return ButtonPlace(screen.index, *screen.pixels(*point, 0, 0).corners[:2], down)
         return None
 
     note(locate)

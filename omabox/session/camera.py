@@ -2,7 +2,9 @@
 
 import asyncio
 import itertools
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from isal import isal_zlib
 
@@ -10,9 +12,19 @@ from omabox.actions.evidence import Changes, Patch, ScreenChanges
 from omabox.compositor.compositor import Compositor
 from omabox.compositor.frame import Frame
 from omabox.compositor.screens import Screen, list_screens
-from omabox.session.encoding import encode_png
+from omabox.errors import OmaboxError
+from omabox.session.encoding import STRIP_ROWS, encode_png
 
-BAND_ROWS = 24
+# A band is then one of the encoder's strips.
+BAND_ROWS = STRIP_ROWS
+# wl_shm's number for that pixel format.
+XRGB = 1
+
+
+class Band(NamedTuple):
+    checksum: int
+    # Its pixels, if they differ from the previous picture's.
+    changed: Frame | None
 
 
 @dataclass(frozen=True)
@@ -65,34 +77,54 @@ class Camera:
         return self._screens
 
     async def _look_at(self, screen: Screen, earlier: Seen | None, await_due: bool) -> tuple[Seen, list[Patch]]:
-        capture = self._compositor.capture
-        serial = capture.serial(screen)
-        if earlier and serial and serial == earlier.serial and not await_due:
+        capture, size = self._compositor.capture, (screen.width, screen.height)
+        if await_due and capture.serial(screen):
+            await capture.published.await_due(screen)
+        serial = capture.serial(screen) if screen.powered else None
+        if earlier and serial and serial == earlier.serial:
             return earlier, []
-        if not screen.powered:
-            frame = Frame(bytes(screen.width * screen.height * 4), screen.width, screen.height, screen.width * 4, 1)
-        else:
-            frame = await capture.screen(screen, await_due=await_due, in_background=True)
-        return await asyncio.to_thread(_compare, frame, serial, earlier)
+
+        def compare(index: int, rows: Frame) -> Band:
+            checksum = isal_zlib.crc32(rows.data)
+            return Band(checksum, None if earlier and earlier.checksums[index] == checksum else rows)
+
+        def in_place() -> tuple[Seen, list[Patch]] | None:
+            bands = capture.published.scan(screen, BAND_ROWS, compare)
+            return _encoded(size, serial, bands) if bands else None
+
+        if serial and (taken := await asyncio.to_thread(in_place)):
+            return taken
+        frame = await capture.screen(screen, await_due=False) if screen.powered else _black(*size)
+        if frame.size != size:
+            self._screens_outdated = None
+            raise OmaboxError(f"screen {screen.index} is being resized", hint="")
+        bands = itertools.starmap(compare, enumerate(_bands_of(frame)))
+        return await asyncio.to_thread(lambda: _encoded(size, serial, list(bands)))
 
 
-def _compare(frame: Frame, serial: int | None, earlier: Seen | None) -> tuple[Seen, list[Patch]]:
+def _black(width: int, height: int) -> Frame:
+    return Frame(bytes(width * height * 4), width, height, width * 4, XRGB)
+
+
+def _bands_of(frame: Frame) -> Iterator[Frame]:
     if frame.transform:
-        frame = Frame(frame.image.tobytes("raw", "BGRX"), *frame.size, frame.size[0] * 4, 1)
-    data, band_length = memoryview(frame.data), BAND_ROWS * frame.stride
-    checksums = [isal_zlib.crc32(data[start : start + band_length]) for start in range(0, len(data), band_length)]
-    changed = [True] * len(checksums)
-    if earlier and earlier.size == frame.size:
-        changed = [old != new for old, new in zip(earlier.checksums, checksums, strict=True)]
-    patches, top = [], 0
-    for is_changed, bands in itertools.groupby(changed):
-        bottom = min(top + BAND_ROWS * len(list(bands)), frame.height)
+        frame = Frame(frame.image.tobytes("raw", "BGRX"), *frame.size, frame.size[0] * 4, XRGB)
+    for top in range(0, frame.height, BAND_ROWS):
+        bottom = min(top + BAND_ROWS, frame.height)
+        yield replace(frame, data=frame.data[top * frame.stride : bottom * frame.stride], height=bottom - top)
+
+
+def _encoded(size: tuple[int, int], serial: int | None, bands: list[Band]) -> tuple[Seen, list[Patch]]:
+    """Return what to remember of a screen, and one patch for each run of changed bands."""
+    patches, index = [], 0
+    for is_changed, group in itertools.groupby(bands, key=lambda band: band.changed is not None):
+        run = list(group)
         if is_changed:
-            patches.append(_patch(frame, top, bottom))
-        top = bottom
-    return Seen(frame.size, serial, checksums), patches
+            patches.append(Patch(index * BAND_ROWS, _as_png([band.changed for band in run if band.changed])))
+        index += len(run)
+    return Seen(size, serial, [band.checksum for band in bands]), patches
 
 
-def _patch(frame: Frame, top: int, bottom: int) -> Patch:
-    png = encode_png((frame.width, bottom - top), lambda start, end: frame.rows(top + start, top + end), b"")
-    return Patch(top, png)
+def _as_png(bands: list[Frame]) -> bytes:
+    size = bands[0].width, sum(band.height for band in bands)
+    return encode_png(size, lambda top, bottom: bands[top // BAND_ROWS].rows(0, bottom - top), b"")

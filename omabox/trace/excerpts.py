@@ -8,6 +8,7 @@ LONGEST_END = 4000
 # A terminal's sequences: for colour and the cursor, for titles and links, and the short ones.
 ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
 CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+PARTIAL_FIRST_LINE, PARTIAL_LAST_LINE = re.compile(r"\A.{0,200}\n"), re.compile(r"\n.{0,200}\Z")
 
 
 def plain_text(output: str) -> str:
@@ -41,9 +42,9 @@ class Excerpt:
             if len(start) <= LONGEST_TEXT + LONGEST_END:
                 return start
         else:
-            # The lines at the two cuts are dropped, since part of a secret would not be recognised.
-            start = readable(self._start.rpartition(b"\n")[0] or self._start)
-            end = readable(self._end.partition(b"\n")[2] or self._end)
-        start, end = start[:LONGEST_TEXT], end[-LONGEST_END:]
-        start, end = start.rpartition("\n")[0] or start, end.partition("\n")[2] or end
+            # Part of a secret would not be recognised, so as much as one could take is dropped at each cut.
+            margin = max(map(len, secrets.as_bytes()), default=0)
+            start, end = readable(self._start)[: -margin - 1], readable(self._end)[margin + 1 :]
+        start = PARTIAL_LAST_LINE.sub("", start[:LONGEST_TEXT])
+        end = PARTIAL_FIRST_LINE.sub("", end[-LONGEST_END:])
         return f"{start}\n… (the middle of {self._length:,} bytes is left out) …\n{end}"

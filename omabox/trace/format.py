@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from omabox.actions.evidence import ButtonEvent, LogEnd, Tree
+from omabox.actions.evidence import ButtonPlace, LogEnd, Tree
 from omabox.system import folders
 
 FORMAT = 1
@@ -80,7 +80,7 @@ class Step(Struct, omit_defaults=True):
     before: int | None = None
     after: int | None = None
     pictures_withheld: bool = False
-    buttons: list[ButtonEvent] = []
+    buttons: list[ButtonPlace] = []
     # At a failure: the ends of the apps' logs, and the page's or the widgets' tree.
     logs: list[LogEnd] = []
     tree: Tree | None = None

@@ -53,10 +53,11 @@ def _count(number: int, noun: str) -> str:
 
 
 def _opening_step(steps: list[Step]) -> Step | None:
-    """Return the first failure, or else the last step that was not omabox's own."""
-    failures = filter(summaries.has_failed, steps)
-    done = [step for step in steps if step.actor != "system"] or steps
-    return next(failures, done[-1] if done else None)
+    """Return the first failure, or else the last step that has a picture, or else the last that a caller made."""
+    failures = [step for step in steps if summaries.has_failed(step)]
+    pictured = [step for step in steps if step.after is not None]
+    called = [step for step in steps if step.actor != "system"]
+    return next(iter(failures[:1] + pictured[-1:] + called[-1:] + steps), None)
 
 
 def _failures(steps: list[Step]) -> str:

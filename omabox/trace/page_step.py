@@ -1,6 +1,7 @@
 """The part of the trace's page that shows one step."""
 
 import base64
+import textwrap
 from html import escape
 
 import msgspec
@@ -64,11 +65,11 @@ class StepDetails:
             return _remark(PRIVATE)
         numbers = {"Before": step.before, "After": step.after}
         if step.before is not None and step.before == step.after:
-            numbers = {"Before and after: the screen did not change": step.before}
+            numbers = {"Before and after, which are the same": step.before}
         taken = {caption: number for caption, number in numbers.items() if number is not None}
         if taken or step.pictures_withheld:
             self._latest = step.after
-        elif self._latest is not None and _only_looks(step):
+        elif self._latest is not None and (_only_looks(step) or summaries.has_failed(step)):
             taken = {"The screen, as last pictured": self._latest}
         buttons = escape(msgspec.json.encode(step.buttons).decode())
         figures = [
@@ -133,10 +134,22 @@ def _block(title: str, text: str, style: str = "") -> str:
 
 def _result(step: Step) -> str:
     result = step.result
-    if isinstance(result, dict) and "text" in result:
-        result = result["text"]
-    elif isinstance(result, dict):
-        result = {key: value for key, value in result.items() if value and key != "exit_code"}
-    if isinstance(result, str):
-        return plain_text(result)
-    return msgspec.json.format(msgspec.json.encode(result)).decode() if result else ""
+    if not isinstance(result, dict):
+        return _as_text(result)
+    if "text" in result:
+        return _as_text(result["text"])
+    lines = []
+    for key, value in result.items():
+        if value and key != "exit_code":
+            text = _as_text(value)
+            lines.append(f"{key}:\n{textwrap.indent(text, '  ')}" if "\n" in text else f"{key}: {text}")
+    return "\n".join(lines)
+
+
+def _as_text(value: object) -> str:
+    """Return a text as it is, a list with one item on each line, and anything else as JSON."""
+    if isinstance(value, str):
+        return plain_text(value)
+    if isinstance(value, list):
+        return "\n".join(map(_as_text, value))
+    return "" if value is None else msgspec.json.format(msgspec.json.encode(value), indent=0).decode()

@@ -1,7 +1,8 @@
 import pytest
-from harness import PATIENCE, WAIT, scaled
+from harness import PATIENCE, WAIT, eventually, scaled
 
 from omabox import Box
+from omabox.errors import TimedOut
 
 FORM = """<label>Name <input id=who></label><input type=password aria-label=Key id=key>
 <select aria-label=Size id=size><option>Small<option>Large</select><label><input type=checkbox id=gift>Gift</label>
@@ -95,3 +96,26 @@ def test_widgets_are_found_afresh_and_an_app_that_was_left_running_runs(omabox):
     widget.fill(widget.read("Notes").ref, "by its ref")
     with box.fork() as fork:
         assert fork.widget.read("Notes", timeout=PATIENCE).value == "by its ref"
+
+
+def test_commands_wait_for_a_still_screen_only_after_something_has_moved_it(host):
+    def pause():
+        with pytest.raises(TimedOut):
+            box.wait_change(timeout="400ms")
+
+    box = host.up(size="640x480")
+    box.wait_still()
+    for number in range(100):
+        box.run(["echo", str(number)])
+    pause()
+    empty = box.shot().data
+    box.run(["notify-send", "Built"])
+    eventually(lambda: box.shot().data != empty)
+    pause()
+    box.run(["echo", "after a command that drew"])
+    box.keys("shift")
+    box.run(["echo", "after input"])
+    with box.fork() as fork:
+        kinds = [step.kind for step in fork.trace() if step.kind in ("run", "keys", "wait_still")]
+    assert kinds[1:102] == ["run"] * 101
+    assert kinds[102:] == ["wait_still", "run", "wait_still", "keys", "wait_still", "run", "wait_still"]

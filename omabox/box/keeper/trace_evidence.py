@@ -6,7 +6,7 @@ from collections.abc import Coroutine
 from typing import Any
 
 from omabox.actions.base import Action, Effect, decode
-from omabox.actions.evidence import ButtonEvent, LogEnd, ReadLogEnds, ReadTree, Tree
+from omabox.actions.evidence import ButtonPlace, LogEnd, ReadLogEnds, ReadTree, Tree
 from omabox.box.keeper.control import ControlLock
 from omabox.box.keeper.trace_pictures import SETTLE_DELAY, TracePictures
 from omabox.errors import OmaboxError
@@ -33,7 +33,7 @@ class Evidence:
         # The tasks that gather the evidence of failures, and among them the one that reads the latest tree.
         self._gathering: set[asyncio.Task[None]] = set()
         self._reading_tree: asyncio.Task[None] | None = None
-        self._button_events: dict[int, list[ButtonEvent]] = {}
+        self._button_events: dict[int, list[ButtonPlace]] = {}
         self._is_ending = asyncio.Event()
         control.listeners.append(self._follow_control)
 
@@ -79,7 +79,7 @@ class Evidence:
         if self._pictures and not events and action.effect is not Effect.BLIND_INPUT and not self._is_suspended:
             self._pictures.retake(seq)
         if len(events) < MOST_BUTTON_EVENTS:
-            events.append(decode(payload, ButtonEvent))
+            events.append(decode(payload, ButtonPlace))
 
     def end(self, seq: int, action: Action[Any]) -> None:
         if events := self._button_events.pop(seq, None):

@@ -10,8 +10,9 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from omabox.actions.base import Action
+from omabox.actions.base import Action, Effect
 from omabox.actions.evidence import TakeTracePicture
+from omabox.actions.input import Keys
 from omabox.errors import OmaboxError
 from omabox.link.calls import call
 from omabox.link.channels import ChannelClosed, Link
@@ -20,8 +21,8 @@ from omabox.trace.writer import Writer
 
 # Seconds from the end of a step to the next picture, and from that to one more, for an app that is slow to react.
 SETTLE_DELAY, LATE_DELAY = 0.3, 1.7
-# Steps that send no input, such as commands, may come by the hundred. They share a picture for this long, or for this
-# many times as long as the last one took.
+# The steps of a burst share a picture for this long. Those that send no input, such as commands, may come by the
+# hundred, and share it for at least this many times as long as it took.
 SHORTEST_GAP, GAP_FACTOR = 0.1, 10
 
 
@@ -43,25 +44,38 @@ class TracePictures:
         self._next: Request | None = None
         self._taking: asyncio.Task[None] | None = None
         self._later: asyncio.Task[None] | None = None
-        self._shared_until = 0.0
+        self._taken_at = self._took = 0.0
         # The steps that have ended since the last picture.
         self._ended: list[int] = []
         # The last step that acted. The screen after it is the last that is seen before the next one acts.
         self._last_to_act: int | None = None
-        self._last_was_input = False
+        # That step again, if the next one began before the screen had time to settle.
+        self._unsettled: list[int] = []
+        # Its kind, if it sent input.
+        self._last_input: type[Action[Any]] | None = None
         # What a step's line says of the newest picture.
         self._newest: int | None = None
         self._is_withheld = False
 
     def begin(self, seq: int, action: Action[Any]) -> None:
         """Take the picture before a step, or let it share a recent one."""
-        is_shared = not (action.is_input() or self._last_was_input) and time.monotonic() < self._shared_until
-        if is_shared:
+        self._unsettled = [each for each in self._ended if each == self._last_to_act]
+        if self._may_share(action):
             self.note_newest(seq)
         else:
-            self.retake(seq)
+            self._ask().before.append(seq)
         if action.may_cause_something():
-            self._last_to_act, self._last_was_input = None, action.is_input()
+            self._last_to_act = None
+            self._last_input = type(action) if action.is_input() else None
+
+    def _may_share(self, action: Action[Any]) -> bool:
+        """Return whether a step continues a burst of its like, which is faster than the screen can follow."""
+        age = time.monotonic() - self._taken_at
+        if not (action.is_input() or self._last_input):
+            return age < max(SHORTEST_GAP, GAP_FACTOR * self._took)
+        # The pointer rests before it acts, which leaves time for a picture.
+        is_by_pixel = action.effect is Effect.BLIND_INPUT and not isinstance(action, Keys)
+        return type(action) is self._last_input and not is_by_pixel and age < SHORTEST_GAP
 
     def note_newest(self, seq: int) -> None:
         """Make the newest picture the one before a step."""
@@ -71,8 +85,10 @@ class TracePictures:
             self._write(seq, "before")
 
     def retake(self, seq: int) -> None:
-        """Take a new picture as the one before a step."""
-        self._ask().before.append(seq)
+        """Take the picture before a step again, as its input begins. The step before may have drawn more by now."""
+        request = self._ask()
+        request.before.append(seq)
+        request.after += [each for each in self._unsettled if each not in request.after]
 
     def end(self, seq: int, action: Action[Any]) -> None:
         self._ended.append(seq)
@@ -106,7 +122,7 @@ class TracePictures:
         for request in filter(None, (self._current, self._next)):
             request.done.set()
         self._taking = self._later = self._current = self._next = self._last_to_act = self._newest = None
-        self._ended, self._shared_until, self._is_withheld = [], 0, False
+        self._ended, self._unsettled, self._taken_at, self._is_withheld = [], [], 0, False
         self._pictures.start_afresh()
         self._writer.expect_no_more(self)
 
@@ -130,10 +146,9 @@ class TracePictures:
     async def _take_all(self) -> None:
         while request := self._next:
             self._current, self._next = request, None
-            began = time.monotonic()
-            self._shared_until = began + SHORTEST_GAP
+            self._taken_at = time.monotonic()
             await self._take(request)
-            self._shared_until = began + max(SHORTEST_GAP, GAP_FACTOR * (time.monotonic() - began))
+            self._took = time.monotonic() - self._taken_at
             for seq in request.before:
                 self._write(seq, "before")
             for seq in request.after:

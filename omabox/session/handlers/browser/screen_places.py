@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 
-from omabox.actions.evidence import ButtonEvent
+from omabox.actions.evidence import ButtonPlace
 from omabox.actions.windows import Window
 from omabox.compositor.scene import Scene
 from omabox.elements.browser import handles
@@ -29,7 +29,7 @@ class PageButtons:
         if self._view:
             button_events.note(lambda: self._locate(spot, down))
 
-    async def _locate(self, spot: Params, down: bool) -> ButtonEvent | None:
+    async def _locate(self, spot: Params, down: bool) -> ButtonPlace | None:
         # The windows are read at the first press, since the click may close or move them.
         self._scene = self._scene or asyncio.ensure_future(self._session.compositor.scene())
         scene = await self._scene
@@ -51,7 +51,7 @@ class PageButtons:
             # The page fills the window below the browser's bars.
             top = window.size[1] - height * ratio
         x, y = window.at[0] + spot["x"] * ratio, window.at[1] + top + spot["y"] * ratio
-        return ButtonEvent(screen.index, round(x), round(y), down) if window.region.holds(x, y) else None
+        return ButtonPlace(screen.index, round(x), round(y), down) if window.region.holds(x, y) else None
 
 
 async def measure_bars(browser: Browser, page: Page) -> None:
