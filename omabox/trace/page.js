@@ -17,11 +17,16 @@ function loaded(patch) {
 }
 
 // Draws one screen from its patches in `pictures`, of which the last is the one to show.
-async function paint(canvas, pictures, index) {
+// The result goes in an image, since a browser shrinks a canvas so roughly that thin lines vanish.
+async function paint(image, pictures, index) {
   const patches = pictures.flatMap(picture => picture.screens[index]?.patches ?? [])
-  const images = await Promise.all(patches.map(loaded))
-  const context = canvas.getContext("2d")
-  images.forEach((image, place) => image && context.drawImage(image, 0, patches[place].top))
+  const parts = await Promise.all(patches.map(loaded))
+  if (!image.isConnected) return
+  const { width, height } = pictures.at(-1).screens[index]
+  const canvas = Object.assign(document.createElement("canvas"), { width, height })
+  const context = canvas.getContext("2d", { alpha: false })
+  parts.forEach((part, place) => part && context.drawImage(part, 0, patches[place].top))
+  image.src = canvas.toDataURL()
 }
 
 function svg(name, attributes) {
@@ -50,23 +55,20 @@ function marks(events, index, { width, height }) {
   return layer
 }
 
-async function draw(figure) {
+function draw(figure) {
   const number = Number(figure.dataset.picture)
   const file = files.find(pictures => pictures[0].number <= number && number <= pictures.at(-1).number)
   const pictures = file.filter(picture => picture.number <= number)
   const events = JSON.parse(figure.dataset.buttons)
-  const painting = pictures.at(-1).screens.map((screen, index) => {
-    const canvas = Object.assign(document.createElement("canvas"), { width: screen.width, height: screen.height })
-    canvas.setAttribute("role", "img")
-    canvas.setAttribute("aria-label", `${figure.firstChild.textContent}, screen ${index}`)
+  pictures.at(-1).screens.forEach((screen, index) => {
+    const image = new Image(screen.width, screen.height)
+    image.style.aspectRatio = `${screen.width} / ${screen.height}`
+    image.alt = `${figure.firstChild.textContent}, screen ${index}`
     const frame = Object.assign(document.createElement("div"), { className: "screen" })
-    frame.append(canvas, marks(events, index, screen))
+    frame.append(image, marks(events, index, screen))
     figure.append(frame)
-    return paint(canvas, pictures, index)
+    paint(image, pictures, index)
   })
-  figure.setAttribute("aria-busy", true)
-  await Promise.all(painting)
-  figure.setAttribute("aria-busy", false)
 }
 
 function choose(index) {
@@ -74,7 +76,7 @@ function choose(index) {
   rows[chosen].removeAttribute("aria-current")
   rows[chosen].tabIndex = -1
   sections[chosen].hidden = true
-  // A canvas takes megabytes, so only the chosen step has any.
+  // A picture takes megabytes, so only the chosen step has any.
   for (const screen of sections[chosen].querySelectorAll(".screen")) screen.remove()
 
   chosen = index

@@ -115,7 +115,7 @@ def _error(step: Step) -> str:
     if step.error and step.error.hint:
         parts.append(f"<p>{escape(step.error.hint)}</p>")
     if step.error and step.error.detail:
-        parts.append(f"<pre>{escape(step.error.detail)}</pre>")
+        parts.append(f'<pre tabindex="0">{escape(step.error.detail)}</pre>')
     return f'<div class="error">{"".join(parts)}</div>'
 
 

@@ -103,7 +103,7 @@ def test_it_survives_a_crash_and_its_page_shows_text_as_text(omabox):
     page = Path(omabox("trace", "--html").stdout.strip())
     with Box.up("reader", size="1000x900") as reader:
         reader.browser.open(reader.put(page, "page.html").path)
-        assert reader.browser.eval("[...document.images].map(image => image.naturalWidth)") == [1280]
+        assert reader.browser.eval("[...document.querySelectorAll('figure > img')].map(i => i.naturalWidth)") == [1280]
         assert "<img src=x> <script>alert(1)</script>" in reader.browser.text()
         if PICTURES:
             reader.browser.shot(full=True).save(f"{PICTURES}/trace.png")

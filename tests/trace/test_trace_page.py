@@ -16,13 +16,16 @@ from omabox.trace.writer import Writer
 MARKUP = "</pre></script><img src=x onerror=hacked=1><script>hacked=1</script>"
 CHOSEN = "document.querySelector('[aria-current] .seq').innerText"
 # The colour in the middle of each picture on show.
-COLOURS = """[...document.querySelectorAll('[aria-busy=false] canvas')].filter(each => each.offsetWidth)
-  .map(each => [...each.getContext('2d').getImageData(320, 240, 1, 1).data].slice(0, 3))"""
+COLOURS = """[...document.images].filter(image => image.naturalWidth && image.offsetWidth).map(image => {
+  const context = new OffscreenCanvas(640, 480).getContext('2d')
+  context.drawImage(image, 0, 0)
+  return [...context.getImageData(320, 240, 1, 1).data].slice(0, 3)
+})"""
 # Where the first ring is, in pixels of its picture.
 RING = """(() => {
-  const [ring, canvas] = ['.ring', 'canvas'].map(name => document.querySelector(name).getBoundingClientRect())
-  const scale = 640 / canvas.width
-  return [ring.x + ring.width / 2 - canvas.x, ring.y + ring.height / 2 - canvas.y].map(side => Math.round(side * scale))
+  const [ring, image] = ['.ring', 'img'].map(name => document.querySelector(name).getBoundingClientRect())
+  const scale = 640 / image.width
+  return [ring.x + ring.width / 2 - image.x, ring.y + ring.height / 2 - image.y].map(side => Math.round(side * scale))
 })()"""
 RED, BLUE = [255, 0, 0], [0, 0, 255]
 
@@ -74,7 +77,7 @@ def test_it_opens_at_the_failure_and_works_by_keyboard_with_no_network(page_host
         eventually(lambda: browser.eval(COLOURS)[-1:], [BLUE])
         for part in (".error", ".tree", ".evidence .ends"):
             assert MARKUP[:30] in browser.eval(f"document.querySelector('section:not([hidden]) {part}').innerText")
-        assert browser.eval("[typeof hacked, document.images.length]") == ["undefined", 0]
+        assert browser.eval("[typeof hacked, document.querySelectorAll('img[onerror]').length]") == ["undefined", 0]
         assert not [message for message in browser.console() if "/later" in message.source]
         assert browser.eval(f"fetch('{site.page('')}').then(() => 'fetched', () => 'refused')") == "refused"
         browser.eval("document.body.append(Object.assign(document.createElement('script'), {text: 'hacked=1'}))")
