@@ -46,7 +46,7 @@ class BoxInUse:
         logs: dict[str, str] = {}
         # The test may have failed because the box died.
         with contextlib.suppress(OmaboxError):
-            logs["trace.html"] = page.render(store.find(box.record.id))
+            logs["trace.html"] = page.render(store.find(box.record.id), first_seq=self.first_seq)
         with contextlib.suppress(OmaboxError):
             for screen in range(box.info.screens):
                 kept.append(box.shot(screen=screen).save(folder / f"screen-{screen}.png"))
