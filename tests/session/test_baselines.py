@@ -224,6 +224,7 @@ def test_bad_input_is_named_and_changes_no_file(omabox):
         ({"baseline": "/proc/a.png"}, OmaboxError, "cannot write the baseline /proc/a.png"),
         ({"evidence": "/proc/here"}, OmaboxError, "cannot be written to /proc/here"),
         ({"mask": "5000,0 9x9"}, OmaboxError, "is outside the picture"),
+        ({"mask": ["0,0 640x800", "640,0 640x800"]}, OmaboxError, "cover the whole picture"),
         ({"mask": (1, 2, 0, 4)}, UsageError, "is not a mask"),
         ({"window": "absent"}, OmaboxError, "no window matches"),
     ]:

@@ -10,7 +10,7 @@ from omabox.actions.baselines import Compared, CompareShot, Verdict
 from omabox.actions.screen import QUIET, Picture
 from omabox.actions.values import Region
 from omabox.elements.targets import comes_true, retry
-from omabox.errors import TimedOut
+from omabox.errors import OmaboxError, TimedOut
 from omabox.session.handlers.baselines import carets, differences, png_files
 from omabox.session.handlers.baselines.png_files import Baseline
 from omabox.session.handlers.baselines.sighting import Sighting, Subject
@@ -66,6 +66,8 @@ async def _last_mismatch(subject: Subject, baseline: Baseline) -> Mismatch | Non
 async def _compare(subject: Subject, baseline: Baseline, seen: Sighting) -> Mismatch | None:
     # A masked target may have had another size when the baseline was taken, so its place then is ignored too.
     masked = [region for name, now in seen.masks.items() for region in (*now, *baseline.masks.get(name, ()))]
+    if masked and differences.hides_everything(masked, seen.image.size):
+        raise OmaboxError("the masks cover the whole picture, so nothing would be compared", hint="mask less of it")
     changed = await asyncio.to_thread(differences.changed_pixels, baseline.image, seen.image, masked)
     if baseline.image.size != seen.image.size:
         return Mismatch(seen, masked, changed)

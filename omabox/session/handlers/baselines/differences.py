@@ -19,10 +19,19 @@ def changed_pixels(expected: Image.Image, actual: Image.Image, masked: Iterable[
     red, green, blue = ImageChops.difference(expected, actual).split()
     largest = ImageChops.lighter(ImageChops.lighter(red, green), blue)
     changed.paste(largest.point(lambda amount: CHANGED if amount else 0))
-    whole = Region(0, 0, *size)
-    for region in filter(None, map(whole.overlap, masked)):
-        changed.paste(0, region.corners)
+    _cover(changed, masked, 0)
     return changed
+
+
+def _cover(picture: Image.Image, regions: Iterable[Region], colour: int | tuple[int, int, int]) -> None:
+    for region in filter(None, map(Region(0, 0, *picture.size).overlap, regions)):
+        picture.paste(colour, region.corners)
+
+
+def hides_everything(masked: Iterable[Region], size: tuple[int, int]) -> bool:
+    uncovered = Image.new("1", size, 1)
+    _cover(uncovered, masked, 0)
+    return not uncovered.getbbox()
 
 
 def bounds(changed: Image.Image) -> Region | None:
@@ -45,9 +54,7 @@ def draw(actual: Image.Image, changed: Image.Image, masked: Iterable[Region]) ->
     """Return the picture in pale grey, with its masks in blue and the changes in red."""
     drawn = Image.new("RGB", changed.size, "white")
     drawn.paste(actual.convert("L").point(lambda shade: 175 + shade * 80 // 255))
-    whole = Region(0, 0, *drawn.size)
-    for region in filter(None, map(whole.overlap, masked)):
-        drawn.paste(MASK_COLOUR, region.corners)
+    _cover(drawn, masked, MASK_COLOUR)
     if changes := bounds(changed):
         left, top, right, bottom = changes.corners
         frame = left - FRAME_MARGIN, top - FRAME_MARGIN, right + FRAME_MARGIN, bottom + FRAME_MARGIN

@@ -44,7 +44,7 @@ class ShownPage:
         for window in (await session.compositor.scene()).windows:
             if window.pid == session.by_name.browser_pid and (shown := await cls.of(session, window)).page is page:
                 return shown
-        raise NotYet(f"tab {page.number} is not on show", hint="choose it with `omabox browser tab N`")
+        raise NotYet(f"tab {page.number} is not on show", hint="choose it with `omabox browser switch TAB`")
 
     async def whole_region_of(self, node: Node) -> Region | None:
         """Return the element's region of the screen, even where that is out of view. It is None if it is not drawn."""
