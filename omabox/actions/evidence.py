@@ -47,6 +47,8 @@ class TakeTracePicture(Action[Changes]):
     whole: bool = False
     # Wait for a frame that is scheduled. Without it, the picture is of the last one that was finished.
     await_due: bool = False
+    # Wait for the pause that the pointer makes before it acts, when nothing else needs the processor.
+    await_hover: bool = False
 
 
 class LogEnd(Struct):

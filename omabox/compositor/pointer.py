@@ -43,6 +43,8 @@ class Pointer:
         self.on_button: Callable[[list[Screen], Point, bool], None] | None = None
         # Set, and replaced, at each move.
         self.moved = asyncio.Event()
+        # The same at the start of each pause before a press.
+        self.hovering = asyncio.Event()
 
     async def move(self, screens: list[Screen], point: Point) -> None:
         # Hyprland tells apps nothing if the pointer stays in its logical pixel, even when a new window
@@ -55,6 +57,8 @@ class Pointer:
 
     async def hover(self, screens: list[Screen], point: Point) -> None:
         await self.move(screens, point)
+        self.hovering.set()
+        self.hovering = asyncio.Event()
         await asyncio.sleep(HOVER_PAUSE)
 
     async def click(self, button: PointerButton, count: int, hold: float = 0) -> None:

@@ -10,9 +10,9 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from omabox.actions.base import Action, Effect
+from omabox.actions.base import Action
 from omabox.actions.evidence import TakeTracePicture
-from omabox.actions.input import Keys
+from omabox.actions.input import Click, Drag, Scroll
 from omabox.errors import OmaboxError
 from omabox.link.calls import call
 from omabox.link.channels import ChannelClosed, Link
@@ -24,6 +24,8 @@ SETTLE_DELAY, LATE_DELAY = 0.3, 1.7
 # The steps of a burst share a picture for this long. Those that send no input, such as commands, may come by the
 # hundred, and share it for at least this many times as long as it took.
 SHORTEST_GAP, GAP_FACTOR = 0.1, 10
+# The pointer pauses before these act, which leaves time for a picture.
+HOVERING = (Click, Drag, Scroll)
 
 
 @dataclass
@@ -33,6 +35,7 @@ class Request:
     before: list[int] = field(default_factory=list)
     after: list[int] = field(default_factory=list)
     await_due: bool = False
+    await_hover: bool = False
     done: asyncio.Event = field(default_factory=asyncio.Event)
 
 
@@ -63,7 +66,11 @@ class TracePictures:
         if self._may_share(action):
             self.note_newest(seq)
         else:
-            self._ask().before.append(seq)
+            # A request that has to wait its turn could miss the pause.
+            await_hover = isinstance(action, HOVERING) and not self._taking
+            request = self._ask()
+            request.before.append(seq)
+            request.await_hover = await_hover
         if action.may_cause_something():
             self._last_to_act = None
             self._last_input = type(action) if action.is_input() else None
@@ -73,9 +80,7 @@ class TracePictures:
         age = time.monotonic() - self._taken_at
         if not (action.is_input() or self._last_input):
             return age < max(SHORTEST_GAP, GAP_FACTOR * self._took)
-        # The pointer rests before it acts, which leaves time for a picture.
-        is_by_pixel = action.effect is Effect.BLIND_INPUT and not isinstance(action, Keys)
-        return type(action) is self._last_input and not is_by_pixel and age < SHORTEST_GAP
+        return type(action) is self._last_input and not isinstance(action, HOVERING) and age < SHORTEST_GAP
 
     def note_newest(self, seq: int) -> None:
         """Make the newest picture the one before a step."""
@@ -157,7 +162,7 @@ class TracePictures:
         self._current = self._taking = None
 
     async def _take(self, request: Request) -> None:
-        question = TakeTracePicture(self._pictures.needs_a_whole_one, request.await_due)
+        question = TakeTracePicture(self._pictures.needs_a_whole_one, request.await_due, request.await_hover)
         number, is_withheld = None, False
         # A picture that cannot be taken must not fail a step.
         with contextlib.suppress(OmaboxError, ChannelClosed):
