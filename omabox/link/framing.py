@@ -37,7 +37,7 @@ class Kind:
     RESULT = 10
     FAILURE = 11
     STARTED = 12
-    SECRET = 13  # The call's text went into a password field.
+    SECRET = 13  # Which of the call's text went into a password field.
     COMMAND = 14  # A command line for the keeper to carry out, in place of a CALL.
     ACCEPTED = 15  # The keeper can carry the line out. It does so once its caller has said the same.
     BUTTON = 16  # Where the call pressed or released a pointer button, for the trace.

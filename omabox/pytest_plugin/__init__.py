@@ -99,6 +99,8 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     _check_marks(item)
     try:
         yield
+        for in_use in _boxes_of(item):
+            in_use.let_apps_react()
     finally:
         crashes = "\n".join(crash for in_use in _boxes_of(item) for crash in in_use.new_crashes())
         item.add_report_section("call", "crashes", crashes)

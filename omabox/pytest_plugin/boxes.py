@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from omabox.api.box import Box
-from omabox.errors import OmaboxError, TimedOut
+from omabox.errors import OmaboxError
 from omabox.system import folders
 from omabox.trace import store
 
-# An app that a test's last step has made to crash gets this long to do so.
-SETTLING = 2.0
+SETTLING_TIMEOUT = 2.0
 
 
 @dataclass
@@ -25,13 +24,16 @@ class BoxInUse:
         with contextlib.suppress(OmaboxError):
             self.first_seq = self.box.trace()[-1].seq + 1
 
+    def let_apps_react(self) -> None:
+        """Give an app the time to crash from a test's last step."""
+        with contextlib.suppress(OmaboxError):
+            if any(job.state == "running" for job in self.box.jobs()):
+                self.box.wait_still(timeout=SETTLING_TIMEOUT)
+
     def new_crashes(self) -> list[str]:
         """Return how each job has crashed, unless the test has waited for it or an earlier test has heard of it."""
         # The test may have taken its box down, or handed it to a person.
         with contextlib.suppress(OmaboxError):
-            if any(job.state == "running" for job in self.box.jobs()):
-                with contextlib.suppress(TimedOut):
-                    self.box.wait_still(timeout=SETTLING)
             crashed = {job.id: job.crash for job in self.box.jobs() if job.crash and not job.awaited}
             new = [crash for job, crash in crashed.items() if job not in self.reported]
             self.reported.update(crashed)

@@ -7,11 +7,13 @@ import msgspec
 
 from omabox.actions.catalog import action_named
 from omabox.actions.commands import StopJob
+from omabox.actions.descriptions import START
 from omabox.actions.fields import Field, fields_of
 from omabox.actions.input import KEY_STEPS
-from omabox.actions.meanings import COMMAND, SECRET, SECRET_NAME, TIMEOUT, WORKING_FOLDER
+from omabox.actions.meanings import COMMAND, SECRET, SECRET_NAME, TARGET, TIMEOUT, WORKING_FOLDER
 from omabox.actions.people import Drive
 from omabox.errors import Refused
+from omabox.text.escaping import one_line
 from omabox.trace.format import CUT_OFF, Step
 
 # Such fields are the same in most steps, and no part of what was done.
@@ -29,6 +31,9 @@ def _describe(name: str, value: object, field: Field | None, *, lacks_text: bool
         return f"{name}={NOT_KEPT}"
     if field and field.plain_type is bytes and isinstance(value, str):
         return f"{name}={_content(value)}"
+    # A locator's description reads best with no quotes around it.
+    if TARGET in meanings and isinstance(value, str) and START.match(value):
+        return one_line(value.removeprefix("@") if name == "target" else f"{name}=({value})")
     return f"{name}={msgspec.json.encode(value).decode()}"
 
 

@@ -4,13 +4,14 @@ import ast
 import random
 import re
 import shutil
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 from harness import APPS, PATIENCE, ROOT, WAIT, scaled
 from suites import run_pytest
 
-from omabox import Box
+from omabox import Box, TimedOut
 from omabox.api.export.source import Source
 
 PASSWORD = {"SHOP_PASSWORD": "correct horse"}
@@ -76,7 +77,7 @@ def test_a_session_in_a_qt_app(session):
     session("widget", "click", remove[0])
     session("widget", "click", remove[2])
     session("shot")
-    session("widget", "fill", "Name", 'Zoë "Z" \\ {x}')
+    session("widget", "fill", "Name", 'Zoë "Z" \\ {x}', "--expect", "Never", "--timeout", 1, code=124)
     session("widget", "wait", "Order", *WAIT)
     # This finds the field by its value, which a locator's name would not.
     session("widget", "wait", 'Zoë "Z" \\ {x}')
@@ -148,3 +149,16 @@ def test_any_text_stays_a_literal():
         text = "".join(chance.choices(pieces, k=chance.randrange(7)))
         for value in (text, text.encode(), [{text: text}]):
             assert eval(Source("/repo").literal(value), names) == value
+
+
+def test_a_password_stays_out_of_a_test_when_the_text_after_it_never_comes(omabox):
+    omabox.form("qt")
+    box = Box.get()
+    box.widget.wait("Password", timeout=PATIENCE)
+    for type_it in (lambda **options: box.widget.fill("Password", "unmarked", **options), partial(box.type, "as well")):
+        with pytest.raises(TimedOut, match="the input was sent"):
+            type_it(expect="Never", timeout=1)
+    test = omabox("trace", "--pytest", code=None).stdout
+    assert 'box.widget.fill("Password", os.environ["PASSWORD"]' in test
+    assert "unmarked" not in test
+    assert "as well" not in test

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from omabox.actions.baselines import CompareShot
 from omabox.actions.elements import quoted
 from omabox.api import forks
 from omabox.api.export.source import INDENT, Source
@@ -38,6 +39,8 @@ def export(trace: Trace) -> PytestFile:
         problem = f"the trace of {header.name!r} has no step that a test could repeat"
         raise OmaboxError(problem, hint="start an app and drive it first; see `omabox trace`")
     notes = body.notes
+    if compared := [str(step.seq) for step in trace.steps() if step.kind == CompareShot.action_name]:
+        notes.append(f"a trace keeps no baseline, so use to_match_screenshot in place of step {', '.join(compared)}")
     if "expect" not in source.imports:
         notes.append("the session has no wait or --expect, so the test checks only that its steps can be done")
     source.imports.add("pytest")

@@ -61,7 +61,7 @@ class Body:
             self._add(_with_names(forks.action_of(self.trace, step), step), step)
             self._last_gap = None
         except Unwritable as why:
-            if step.error:
+            if step.error and step.kind == Run.action_name:
                 self.notes.append(f"step {step.seq} ({step.kind}) is left out, since it did not finish")
             elif str(why) != self._last_gap:
                 self._leave_gap(step, str(why))

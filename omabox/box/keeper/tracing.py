@@ -174,7 +174,10 @@ class TracedCall(Tap):
                 self._output.add(payload)
 
     def _with_passwords_named(self, payload: bytes) -> Action[Any]:
+        """Apply the server's verdict: a list of the spans that were passwords, or no list if all of the text was."""
         if not isinstance(self._action, Keys):
+            if payload:
+                return self._action
             names = names_with(type(self._action), SECRET_NAME)
             return msgspec.structs.replace(self._action, **dict.fromkeys(names, PASSWORD))
         steps = list(self._action.steps)

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from omabox.actions.base import Action
+from omabox.actions.base import Action, encode
 from omabox.actions.browser_results import Outcome
 from omabox.actions.elements import quoted
 from omabox.actions.fields import names_with
@@ -16,6 +16,7 @@ from omabox.compositor.scene import Scene
 from omabox.elements.targets import NotYet, retry
 from omabox.errors import TimedOut
 from omabox.link.channels import Channel
+from omabox.link.framing import Kind
 from omabox.session.handlers.registry import Handler
 from omabox.session.handlers.text import matching
 from omabox.session.handlers.text.sources import cut, on_show
@@ -125,6 +126,9 @@ def followed_by_text(handle: Handler, wanted: str) -> Handler:
         await expectation.begin()
         began = time.monotonic()
         result = await handle(session, action, channel)
+        if action.is_input():
+            # Any password has been named by now, so the trace may keep the text even if the wait fails.
+            await channel.send(Kind.SECRET, encode([]))
         if isinstance(result, Outcome) and result.navigated:
             expectation.earlier.clear()
         timeout = getattr(action, names_with(type(action), TIMEOUT)[0])
