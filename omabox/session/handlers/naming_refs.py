@@ -34,6 +34,7 @@ async def _read_again(session: Session, ref: str, known: Node) -> Node:
 
         if isinstance(known.key, Place):
             return next((node for node in walk(await reading.read(known.key.page)) if node.key == known.key), known)
-    from omabox.session.handlers.widgets.search import Query, Search
+    from omabox.session.handlers.widgets.found import Query
+    from omabox.session.handlers.widgets.search import Search
 
     return (await (await Search.of(session, WidgetRead(ref))).find(Query(ref))).node

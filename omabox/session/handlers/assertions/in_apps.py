@@ -16,7 +16,8 @@ from omabox.elements.widgets.reading import Scope
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.handlers.text.sources import on_show
 from omabox.session.handlers.text.waiting import WindowReader
-from omabox.session.handlers.widgets.search import Found, Query, Search, roots_of
+from omabox.session.handlers.widgets.found import Found, Query
+from omabox.session.handlers.widgets.search import Search, roots_of
 from omabox.session.handlers.widgets.windows import NOT_ANSWERING
 from omabox.session.session import Session
 

@@ -14,7 +14,8 @@ from omabox.elements.browser.page import Place
 from omabox.elements.targets import Missing
 from omabox.elements.tree import REF
 from omabox.session.handlers.baselines.pages import ShownPage
-from omabox.session.handlers.widgets.search import Query, Search
+from omabox.session.handlers.widgets.found import Query
+from omabox.session.handlers.widgets.search import Search
 from omabox.session.session import Session
 
 

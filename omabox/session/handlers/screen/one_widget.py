@@ -5,7 +5,8 @@ from omabox.actions.widgets import WidgetSnapshot
 from omabox.elements import targets
 from omabox.elements.shell.keys import hidden_error, is_hidden
 from omabox.elements.targets import NotYet, retry
-from omabox.session.handlers.widgets.search import Query, Search
+from omabox.session.handlers.widgets.found import Query
+from omabox.session.handlers.widgets.search import Search
 from omabox.session.session import Session
 
 # A plugin's id stands for its panel, if that is open.

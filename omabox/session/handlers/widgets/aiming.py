@@ -24,7 +24,8 @@ from omabox.elements.widgets.stage import Stage
 from omabox.elements.widgets.widget import Popup, Widget
 from omabox.link.waiting import first_of
 from omabox.session.handlers.widgets import blocking
-from omabox.session.handlers.widgets.search import Found, Search
+from omabox.session.handlers.widgets.found import Found
+from omabox.session.handlers.widgets.search import Search
 
 # In logical pixels.
 POINTER_TOLERANCE = 2.5

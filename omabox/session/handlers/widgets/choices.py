@@ -13,10 +13,11 @@ from omabox.elements.widgets.widget import Widget
 from omabox.errors import OmaboxError
 from omabox.session.handlers.registry import redacting_handler
 from omabox.session.handlers.widgets import blocking, menus, reach, shell_input
+from omabox.session.handlers.widgets.found import Found, Query
 from omabox.session.handlers.widgets.input import act, confirm
 from omabox.session.handlers.widgets.labels import control_of
 from omabox.session.handlers.widgets.reach import EFFECT_TIMEOUT
-from omabox.session.handlers.widgets.search import Found, Query, Search
+from omabox.session.handlers.widgets.search import Search
 from omabox.session.handlers.widgets.treeless import name_entries_by_ocr, text_drawn_on
 from omabox.session.session import Session
 

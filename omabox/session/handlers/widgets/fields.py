@@ -14,9 +14,10 @@ from omabox.session.handlers.input.keyboard import type_text
 from omabox.session.handlers.registry import redacting_handler, treat_as_password
 from omabox.session.handlers.widgets import reach, shell_input
 from omabox.session.handlers.widgets.aiming import caught_up
+from omabox.session.handlers.widgets.found import Found
 from omabox.session.handlers.widgets.input import act, confirm
 from omabox.session.handlers.widgets.labels import control_of
-from omabox.session.handlers.widgets.search import Found, Search
+from omabox.session.handlers.widgets.search import Search
 from omabox.session.session import Session
 from omabox.session.shown_secrets import withhold_pictures
 

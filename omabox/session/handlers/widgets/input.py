@@ -11,7 +11,8 @@ from omabox.elements.widgets.reading import Scope
 from omabox.errors import OmaboxError
 from omabox.session.handlers.registry import redacting_handler
 from omabox.session.handlers.widgets import reach
-from omabox.session.handlers.widgets.search import Found, Query, Search, roots_of
+from omabox.session.handlers.widgets.found import Found, Query
+from omabox.session.handlers.widgets.search import Search, roots_of
 from omabox.session.motion import observed
 from omabox.session.session import Session
 

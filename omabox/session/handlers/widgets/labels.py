@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from omabox.actions.values import Region
 from omabox.elements.tree import Node, walk
-from omabox.session.handlers.widgets.search import Found
+from omabox.session.handlers.widgets.found import Found
 
 
 def control_of(found: Found, roles: Collection[str]) -> Found:

@@ -9,7 +9,8 @@ from omabox.elements.widgets import roles
 from omabox.elements.widgets.atspi import State
 from omabox.elements.widgets.widget import Popup
 from omabox.session.handlers.widgets import blocking
-from omabox.session.handlers.widgets.search import Found, Search
+from omabox.session.handlers.widgets.found import Found
+from omabox.session.handlers.widgets.search import Search
 from omabox.session.handlers.widgets.windows import popups_of
 
 ENTRIES = {"menuitem", "menuitemcheckbox", "menuitemradio"}

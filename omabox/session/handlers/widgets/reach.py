@@ -16,7 +16,8 @@ from omabox.errors import OmaboxError
 from omabox.link.waiting import first_of
 from omabox.session.handlers.widgets import aiming, blocking, menus, scrolling, shell_input, treeless
 from omabox.session.handlers.widgets.aiming import Unproved, caught_up
-from omabox.session.handlers.widgets.search import Found, Search
+from omabox.session.handlers.widgets.found import Found
+from omabox.session.handlers.widgets.search import Search
 from omabox.session.handlers.windows.windows import bring_forward
 
 # How long an app gets to show the effect of input.

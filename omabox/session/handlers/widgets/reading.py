@@ -13,7 +13,8 @@ from omabox.elements.widgets.reading import MAX_SEARCHED, Scope
 from omabox.elements.widgets.widget import Widget
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.handlers.registry import redacting_handler
-from omabox.session.handlers.widgets.search import Query, Search, is_in_row_of, roots_of
+from omabox.session.handlers.widgets.found import Query, is_in_row_of
+from omabox.session.handlers.widgets.search import Search, roots_of
 from omabox.session.handlers.widgets.windows import NOT_ANSWERING
 from omabox.session.session import Session
 

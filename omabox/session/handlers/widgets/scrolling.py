@@ -11,7 +11,8 @@ from omabox.elements.tree import walk
 from omabox.elements.widgets import roles
 from omabox.elements.widgets.widget import Sight, Widget
 from omabox.session.handlers.widgets import aiming
-from omabox.session.handlers.widgets.search import Found, Search
+from omabox.session.handlers.widgets.found import Found
+from omabox.session.handlers.widgets.search import Search
 
 # A widget with fewer logical pixels than this in view is too hidden to click.
 MIN_VISIBLE = 8

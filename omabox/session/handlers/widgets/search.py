@@ -1,11 +1,11 @@
 """Finding the one widget that an action is about."""
 
 import time
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Collection
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from omabox.actions.widgets import OnWidget, OnWidgets
+from omabox.actions.widgets import OnWidgets
 from omabox.actions.windows import Layer, Window
 from omabox.compositor.scene import Scene
 from omabox.compositor.surfaces import Surfaces
@@ -13,15 +13,14 @@ from omabox.elements import targets
 from omabox.elements.shell.keys import ShellItem
 from omabox.elements.targets import Missing, NotYet
 from omabox.elements.tree import LANDMARKS, REF, Node, numbered, walk
-from omabox.elements.widgets import roles
 from omabox.elements.widgets.atspi import State, for_each
 from omabox.elements.widgets.describing import ids_of
 from omabox.elements.widgets.desktop import Desktop, Surface
 from omabox.elements.widgets.reading import Scope
-from omabox.elements.widgets.toolkits.base import Toolkit
 from omabox.elements.widgets.widget import Widget
 from omabox.errors import OmaboxError
 from omabox.session.handlers.widgets import blocking, layers, treeless
+from omabox.session.handlers.widgets.found import Found, Query, inside
 from omabox.session.handlers.widgets.windows import NOT_ANSWERING, WindowReader, WindowTree, desktop_of, popups_of
 from omabox.session.session import Session
 
@@ -29,53 +28,6 @@ T = TypeVar("T")
 
 # An app that opens popups without end must not hold up an action.
 MAX_READS = 3
-
-
-@dataclass(frozen=True)
-class Found:
-    node: Node
-    window: WindowTree
-
-    @property
-    def is_widget(self) -> bool:
-        return isinstance(self.node.key, Widget)
-
-    @property
-    def is_in_shell(self) -> bool:
-        return isinstance(self.node.key, ShellItem)
-
-    @property
-    def is_ocr(self) -> bool:
-        return not (self.is_widget or self.is_in_shell)
-
-    @property
-    def widget(self) -> Widget:
-        if not isinstance(self.node.key, Widget):
-            # An app that is still starting may yet show its widgets.
-            raise NotYet(
-                f"{self} was read by OCR, which cannot tell a widget's state or contents",
-                hint="use `omabox widget click TARGET` and `omabox keys COMBO`, and look with `omabox text`",
-            )
-        return self.node.key
-
-    @property
-    def toolkit(self) -> Toolkit:
-        return self.window.toolkit_of(self.widget)
-
-    def __str__(self) -> str:
-        return targets.describe(self.node)
-
-
-@dataclass
-class Query(targets.Query):
-    # Only nodes that pass this can match.
-    condition: Callable[[Found], bool] | None = None
-    # Those out of view count even if some are on show.
-    wants_every_match: bool = False
-
-    @classmethod
-    def of(cls, action: OnWidget[Any], target: str, preferred_roles: Collection[str] = ()) -> "Query":
-        return cls(target, action.role, action.within, action.nth, action.id, preferred_roles)
 
 
 @dataclass(frozen=True)
@@ -249,7 +201,7 @@ class Search:
 
     async def _matches(self, trees: list[WindowTree], query: Query, container: Found | None) -> list[Found]:
         candidates = [Found(node, tree) for tree in trees for node in walk(tree.roots) if node.key is not None]
-        candidates = list(filter(query.condition, _inside(container, candidates)))
+        candidates = list(filter(query.condition, inside(container, candidates)))
         by_node = {each.node: each for each in candidates}
         named = query.fitting(by_node)
         if query.id:
@@ -346,33 +298,9 @@ def selector_of(surface: Surface) -> str:
     return surface.address if isinstance(surface, Window) else f"layer:{surface.name}"
 
 
-def _inside(container: Found | None, candidates: list[Found]) -> list[Found]:
-    """Return the candidates in a container. One with nothing in it, such as a label or a cell, stands for its row."""
-    if not container:
-        return candidates
-    same_window = [each for each in candidates if each.window.surface.address == container.window.surface.address]
-    for each in same_window:
-        if each.node.key == container.node.key and (each.node.children or each.node.role in targets.CONTAINERS):
-            inside = set(walk(each.node.children))
-            return [other for other in same_window if other.node in inside]
-    return [each for each in same_window if is_in_row_of(each.node, container.node)]
-
-
-def is_in_row_of(node: Node, label: Node) -> bool:
-    own, row = node.rect, label.rect
-    if isinstance(node.key, Widget) and isinstance(label.key, Widget):
-        # A row ends where its list or its scrolled view does.
-        view = next((each for each in label.key.ancestors() if each.kind in roles.CLIPPING), None)
-        if view and view not in node.key.ancestors():
-            return False
-        # Unlike a rectangle, a region is known for a widget that is out of view.
-        own, row = node.key.region, label.key.region
-    return bool(own and row and row.y <= own.y + own.height / 2 < row.y + row.height)
-
-
 def _among_words(trees: list[WindowTree], query: Query, container: Found | None) -> list[Found]:
     """Return the runs of words that match within the longer phrases that OCR found."""
     if query.role not in (None, "text") or not query.target:
         return []
     found = [Found(node, tree) for tree in trees for node in treeless.words_named(tree, query.target)]
-    return list(filter(query.condition, _inside(container, found)))
+    return list(filter(query.condition, inside(container, found)))

@@ -22,7 +22,8 @@ from omabox.elements.tree import Node, walk
 from omabox.errors import OmaboxError, UsageError
 from omabox.session.handlers.input.keyboard import type_text
 from omabox.session.handlers.registry import treat_as_password
-from omabox.session.handlers.widgets.search import Found, Search
+from omabox.session.handlers.widgets.found import Found
+from omabox.session.handlers.widgets.search import Search
 from omabox.session.handlers.widgets.shell_trees import read_shell
 from omabox.session.shown_secrets import withhold_pictures
 
