@@ -44,14 +44,7 @@ def desktop(host):
     (root := host.root / "desktop").mkdir()
     desktop = Host(root, host.env)
     desktop.up(size="1280x800")
-    runtime = desktop.runtime_of("default")
-    for name in ("wayland-1", "hypr", "bus"):
-        (host.runtime / name).symlink_to(runtime / name)
-    host.env |= {
-        "WAYLAND_DISPLAY": "wayland-1",
-        "DBUS_SESSION_BUS_ADDRESS": f"unix:path={host.runtime}/bus",
-        "HYPRLAND_INSTANCE_SIGNATURE": os.listdir(runtime / "hypr")[0],
-    }
+    host.sit_at(desktop)
     yield desktop
     desktop.close()
 

@@ -5,11 +5,9 @@ import subprocess
 
 from omabox.actions.people import Handover, Status, Takeover
 from omabox.api.core import BoxCore
-from omabox.api.links import LinkRequest, link_for
-from omabox.errors import OmaboxError
+from omabox.errors import OmaboxError, TimedOut
 from omabox.host.caller import require_person
 from omabox.host.window import WindowRequest, checked_workspace, host_display, run_helper
-from omabox.text.escaping import as_one_line
 
 PEEK_WORKSPACE = "9"
 NOTIFY_DEADLINE = 5
@@ -43,9 +41,9 @@ def clip(box: BoxCore, *, from_box: bool = False) -> str | None:
     return run_helper("clipboard_copy", WindowRequest(box.name, host_display(), from_box=from_box)).value
 
 
-def notify_user(summary: str, body: str, *, urgent: bool = False) -> bool:
+def notify_user(summary: str, body: str) -> bool:
     """Show a notification on the user's desktop, and return whether that worked."""
-    command = ["notify-send", "--app-name=omabox", f"--urgency={'critical' if urgent else 'normal'}", "--"]
+    command = ["notify-send", "--app-name=omabox", "--"]
     # notify-send reads backslash escapes in the body, and a notification daemon reads markup.
     body = html.escape(body, quote=False).replace("\\", "\\\\")
     try:
@@ -55,21 +53,18 @@ def notify_user(summary: str, body: str, *, urgent: bool = False) -> bool:
     return True
 
 
-def _control_link(box: BoxCore) -> list[str]:
-    """Return a link with control, or none if it cannot be had. It is for the notification: no agent is told it."""
-    try:
-        return [link_for(LinkRequest(box.name, control=True, for_agent=False))]
-    except OmaboxError:
-        return []
+def handover(box: BoxCore, request: Handover, *, hears_notes: bool = True) -> Status:
+    """Ask for a person and wait. A caller that gets notes only with the result does not wait if nobody was told."""
+    from omabox.api.announcing import announce_handover
 
-
-def handover(box: BoxCore, request: Handover) -> Status:
     def asked(*_: object) -> None:
-        how = f"omabox takeover -b {box.name}"
-        body = "\n".join([as_one_line(request.reason), *_control_link(box), how])
-        if notify_user(f"An agent needs you in {box.name}", body, urgent=True):
-            box.notify("waiting for a person")
+        delivery = announce_handover(box.record)
+        ask = f"ask the user to run `omabox takeover -b {box.name}`"
+        if delivery.reached_someone:
+            box.notify(f"waiting for a person; {delivery}" if delivery.problems else "waiting for a person")
+        elif hears_notes:
+            box.notify(f"waiting for a person; {delivery}, so {ask}")
         else:
-            box.notify(f"waiting for a person; no notification could be shown, so ask the user to run `{how}`")
+            raise TimedOut(f"{delivery}, so {ask}", hint="the request stands; wait on with `omabox wait control`")
 
     return box.call(request, asked)

@@ -88,8 +88,10 @@ class Panel(App[None]):
         Binding("q", "quit", "quit"),
     ]
 
-    def __init__(self) -> None:
+    def __init__(self, held: str | None = None) -> None:
+        """With `held`, the panel lists only the command with that id, and ends once that no longer waits."""
         super().__init__()
+        self._only_held = held
         self._rows: list[BoxInfo | Guarded] = []
         self._escaped_at = -DOUBLE_PRESS_INTERVAL
         self._previewed: object = None
@@ -127,6 +129,11 @@ class Panel(App[None]):
         return self._rows[row] if 0 <= row < len(self._rows) else None
 
     def _show_overview(self, overview: feed.Overview) -> None:
+        if self._only_held:
+            overview = overview._replace(boxes=[], held=[held for held in overview.held if held.id == self._only_held])
+            if not overview.held:
+                self.exit()
+                return
         table, before = self._table, self.chosen
         self._rows, self._agents_stopped = [*overview.held, *overview.boxes], overview.agents_stopped
         notice = (f"   {feed.STOPPED}, with R", "bold red") if overview.agents_stopped else ""

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 
 from omabox.actions.values import format_duration
-from omabox.api.people import notify_user
+from omabox.api.announcing import Delivery, announce_held, delivery_from
 from omabox.errors import Denied
 from omabox.guard import guarded_commands, journal, policy
 from omabox.guard.guarded_commands import Answer, Guarded, printable
@@ -16,9 +16,29 @@ from omabox.guard.policy import Verdict
 from omabox.host.caller import agent_pid, codex_pid
 from omabox.host.confinement import SANDBOX_MARKER
 from omabox.system import box_paths, syscalls
-from omabox.text.escaping import shortened
 
-LONGEST_NOTIFIED = 200
+
+class _Announcement:
+    """Tells the person of a held command, and the agent what came of that. An answer never waits for it."""
+
+    def __init__(self, entry: Guarded, notify: Callable[[str], None], cleanup: contextlib.ExitStack) -> None:
+        self._notify = notify
+        # The announcer's connection, until it has reported.
+        self.pending: list[socket.socket] = []
+        self.trouble = ""
+        started = announce_held(entry.id)
+        if isinstance(started, Delivery):
+            self._report(started)
+        else:
+            self.pending.append(cleanup.enter_context(started))
+
+    def hear(self) -> None:
+        self._report(delivery_from(self.pending.pop()))
+
+    def _report(self, delivery: Delivery) -> None:
+        if delivery.problems:
+            self.trouble = str(delivery)
+            self._notify(self.trouble)
 
 
 def await_approval(line: str, verdict: Verdict, timeout: float, notify: Callable[[str], None]) -> None:
@@ -31,21 +51,14 @@ def await_approval(line: str, verdict: Verdict, timeout: float, notify: Callable
         callers = _watch_callers(cleanup)
         with guarded_commands.registered(entry) as listener:
             notify(f"waiting for approval, since {reason}; a person can run `omabox approve {entry.id}`")
-            _notify_person(entry)
-            answer = _wait(listener, callers, timeout, cleanup)
+            announcement = _Announcement(entry, notify, cleanup)
+            answer = _wait(listener, callers, announcement, timeout, cleanup)
         journal.record("approved" if answer.verdict == "approve" else "denied", line, answer.reason)
     if answer.verdict != "approve":
         raise Denied(
             f"denied: {answer.reason or 'the user said no'} (it was held since {reason})",
             hint="do not look for another way to run it; ask the user",
         )
-
-
-def _notify_person(entry: Guarded) -> None:
-    # Do not invite someone to approve a command of which they have seen only a part.
-    is_cut = len(entry.command) > LONGEST_NOTIFIED
-    how = "Read all of it with `omabox approvals`" if is_cut else f"omabox approve {entry.id}"
-    notify_user("A command waits for approval", f"{shortened(entry.command, LONGEST_NOTIFIED)}\n{how}")
 
 
 def _watch_callers(cleanup: contextlib.ExitStack) -> list[int]:
@@ -59,11 +72,24 @@ def _watch_callers(cleanup: contextlib.ExitStack) -> list[int]:
     return pidfds
 
 
-def _wait(listener: socket.socket, callers: list[int], timeout: float, cleanup: contextlib.ExitStack) -> Answer:
+def _wait(
+    listener: socket.socket,
+    callers: list[int],
+    announcement: _Announcement,
+    timeout: float,
+    cleanup: contextlib.ExitStack,
+) -> Answer:
     deadline = time.monotonic() + timeout
-    while ready := select.select([listener.fileno(), *callers], [], [], max(deadline - time.monotonic(), 0))[0]:
-        if ready != [listener.fileno()]:
+    while True:
+        watched: list[socket.socket | int] = [listener, *callers, *announcement.pending]
+        ready = select.select(watched, [], [], max(deadline - time.monotonic(), 0))[0]
+        if not ready:
+            # An agent whose hook held the command has seen no note.
+            trouble = f", and {announcement.trouble}" if announcement.trouble else ""
+            return Answer("deny", f"nobody answered in {format_duration(timeout)}{trouble}")
+        if any(caller in ready for caller in callers):
             return Answer("deny", "its caller ended")
-        if answer := guarded_commands.take_answer(listener, cleanup):
+        if listener not in ready:
+            announcement.hear()
+        elif answer := guarded_commands.take_answer(listener, cleanup):
             return Answer("deny", "`omabox stop` was used") if answer.verdict == "stop" else answer
-    return Answer("deny", f"nobody answered in {format_duration(timeout)}")

@@ -22,6 +22,14 @@ def real_values(names: Sequence[str]) -> dict[str, str]:
     return {name: value for name in names if isinstance(value := source.get(name), str)}
 
 
+def desktop_values(names: Sequence[str]) -> dict[str, str]:
+    """Return the real values, also for a process that was started without them, as an MCP server may be."""
+    if real_value("WAYLAND_DISPLAY"):
+        return real_values(names)
+    source = next((env for env in _sources() if env.get("WAYLAND_DISPLAY")), {})
+    return {name: value for name in names if (value := source.get(name))}
+
+
 def _unguarded_environment() -> Mapping[str, str | None]:
     if GUARD_MARKER not in os.environ:
         return os.environ

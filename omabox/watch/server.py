@@ -1,21 +1,25 @@
-"""The server process behind one link from `omabox watch`. The link's token is the path of every request."""
+"""The server behind one link to the live page, and the process for `omabox watch`."""
 
 import asyncio
 import fcntl
 import os
 import secrets
+import socket
 from http import HTTPStatus
 
 from websockets.asyncio.server import ServerConnection, serve
 from websockets.datastructures import Headers
+from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
 
 from omabox.actions.base import Failure
 from omabox.api.links import LinkRequest
 from omabox.api.streams import connect
 from omabox.box import registry
+from omabox.box.registry import Record
 from omabox.errors import explained
 from omabox.host.detach import Outcome, Starter
+from omabox.link.waiting import first_of
 from omabox.net import http_listener
 from omabox.watch.assets import page_and_policy
 from omabox.watch.viewer import Viewer
@@ -36,43 +40,72 @@ def _response(status: HTTPStatus, body: str, kind: str = "text/plain", policy: s
     return Response(status.value, status.phrase, Headers(headers), body.encode())
 
 
-async def _serve(starter: Starter[LinkRequest]) -> None:
-    link_request, token = starter.request, secrets.token_urlsafe(24)
-    viewers: set[ServerConnection] = set()
-    record = registry.running(link_request.box)
-    os.dup2(os.open(record.log, os.O_WRONLY | os.O_APPEND), 2)
-    keeper_link, listener = connect(record), http_listener.listen(*link_request.address)
+class LivePage:
+    """Serves the page to requests whose path is the token."""
 
-    def check_request(_: ServerConnection, request: Request) -> Response | None:
+    def __init__(self, record: Record, link_request: LinkRequest) -> None:
+        self._record, self._link_request = record, link_request
+        self.token = secrets.token_urlsafe(24)
+        self._viewers: set[ServerConnection] = set()
+        self._keeper_link = connect(record)
+
+    async def start(self, listener: socket.socket) -> None:
+        self._server = await serve(
+            self._receive,
+            sock=listener,
+            process_request=self._check_request,
+            compression=None,
+            max_size=LARGEST_MESSAGE,
+            close_timeout=1,
+            server_header=None,
+        )
+
+    async def serve_until_box_ends(self) -> None:
+        async with self._server:
+            await self._keeper_link.ended
+
+    async def close(self) -> None:
+        """End the link, and free its port. Return when the pages that are open have closed, or the box has ended."""
+        self._server.close(close_connections=False)
+        await first_of(self._server.wait_closed(), self._keeper_link.ended)
+        await asyncio.gather(*(page.close(CloseCode.GOING_AWAY) for page in self._viewers))
+
+    def _check_request(self, _: ServerConnection, request: Request) -> Response | None:
         host, origin = (",".join(request.headers.get_all(name)) for name in ("Host", "Origin"))
-        if objection := http_listener.objection(host, origin or None, [link_request.address[0], *link_request.hosts]):
+        allowed = [self._link_request.address[0], *self._link_request.hosts]
+        if objection := http_listener.objection(host, origin or None, allowed):
             return _response(HTTPStatus.FORBIDDEN, f"omabox: {objection}; see --allow-host\n")
         given_token = request.path.partition("?")[0].strip("/")
-        if not secrets.compare_digest(given_token.encode(errors="replace"), token.encode()):
+        if not secrets.compare_digest(given_token.encode(errors="replace"), self.token.encode()):
             return _response(HTTPStatus.NOT_FOUND, "omabox: no such link; ask for one with `omabox watch`\n")
         if not request.headers.get_all("Upgrade"):
             html, policy = page_and_policy()
             return _response(HTTPStatus.OK, html, "text/html", policy)
-        full = len(viewers) >= MAX_VIEWERS
+        full = len(self._viewers) >= MAX_VIEWERS
         return _response(HTTPStatus.TOO_MANY_REQUESTS, "omabox: too many are watching\n") if full else None
 
-    async def receive(page: ServerConnection) -> None:
-        viewers.add(page)
+    async def _receive(self, page: ServerConnection) -> None:
+        self._viewers.add(page)
         try:
-            await Viewer(page, record, link_request).run()
+            await Viewer(page, self._record, self._link_request).run()
         finally:
-            viewers.remove(page)
+            self._viewers.remove(page)
 
-    options = {"compression": None, "max_size": LARGEST_MESSAGE, "close_timeout": 1, "server_header": None}
-    async with serve(receive, sock=listener, process_request=check_request, **options):  # type: ignore[arg-type]
-        link = f"{http_listener.url_of(listener, link_request.hosts)}/{token}"
-        draft = link_request.file().with_suffix(f".{os.getpid()}")
-        file = os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600)
-        fcntl.flock(file, fcntl.LOCK_EX)
-        os.write(file, link.encode())
-        draft.replace(link_request.file())
-        starter.report(Outcome(link))
-        await keeper_link.ended
+
+async def _serve(starter: Starter[LinkRequest]) -> None:
+    link_request = starter.request
+    record = registry.running(link_request.box)
+    os.dup2(os.open(record.log, os.O_WRONLY | os.O_APPEND), 2)
+    page, listener = LivePage(record, link_request), http_listener.listen(*link_request.address)
+    await page.start(listener)
+    link = f"{http_listener.url_of(listener, link_request.hosts)}/{page.token}"
+    draft = link_request.file().with_suffix(f".{os.getpid()}")
+    file = os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600)
+    fcntl.flock(file, fcntl.LOCK_EX)
+    os.write(file, link.encode())
+    draft.replace(link_request.file())
+    starter.report(Outcome(link))
+    await page.serve_until_box_ends()
 
 
 def main() -> None:

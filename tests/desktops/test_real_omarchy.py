@@ -3,12 +3,13 @@
 import json
 import os
 import shutil
+import sys
 import time
 from pathlib import Path
 
 import pytest
 import small_omarchy as small
-from harness import WAIT
+from harness import PICTURES, WAIT, Host, eventually
 
 from omabox.system import folders
 
@@ -83,6 +84,75 @@ def test_omaboxs_own_widget(host, checkout):
     host("plugin", "open", "omabox")
     host("keys", "Return", "Down", "Down", "Return")
     host("wait", "cmd", *WAIT, "--", "grep", "-x", "bar --do stop", "/tmp/ran")
+
+
+@pytest.fixture
+def omarchy_desktop(host, checkout):
+    """Omarchy as the user's own desktop."""
+    (root := host.root / "desktop").mkdir()
+    desktop = Host(root, host.env)
+    up(desktop, checkout, "--net", "isolated")
+    host.sit_at(desktop)
+    yield desktop
+    desktop.close()
+
+
+@each_of(FOURS, "Omarchy 4")
+def test_a_click_on_a_toast_leads_to_the_keyboard_and_an_answer_removes_it(host, checkout, omarchy_desktop):
+    desktop, agent = omarchy_desktop, {"OMABOX_SESSION": "agent"}
+
+    def toasts():
+        saved = desktop.sh("cat ~/.local/state/omarchy/notifications/*.json", code=None)
+        return [json.loads(line)["body"] for line in saved.splitlines()]
+
+    def ask(reason):
+        return host("handover", "-b", "shop", reason, "--timeout", "0", env=agent, code=124).stderr
+
+    def answer_and_see_it_go(reason):
+        desktop("widget", "wait", reason, *WAIT)
+        host("release", "-b", "shop")
+        desktop("wait", "layer", "omarchy-notifications", "--gone", *WAIT)
+
+    host("up", "shop", "--size", "640x480")
+    ask("With no omarchy-shell on the PATH")
+    answer_and_see_it_go("With no omarchy-shell")
+
+    # The shell is in a box here, so its own command must run there.
+    user = f"HOME={desktop.home} XDG_RUNTIME_DIR={desktop.runtime}"
+    script = f'#!/bin/sh\ncd {desktop.work}; {user} exec {sys.executable} -m omabox run -- omarchy-shell "$@"\n'
+    host.env["PATH"] += f":{host.write('bin/omarchy-shell', script, 0o755).parent}"
+    host("config", "notify_command", "true")
+    ask("First")
+    ask("Pay <b>now</b> & $(sign) in")
+    eventually(toasts, ["Pay &lt;b&gt;now&lt;/b&gt; &amp; $(sign) in"])
+    assert "://" not in desktop.sh("grep -rh '' ~/.local/state/omarchy/notifications")
+    if PICTURES:
+        desktop.settle()
+        desktop("shot", "-o", f"{PICTURES}/omarchy-toast.png")
+    desktop("run", "omarchy", "restart", "shell")
+    desktop("widget", "wait", "Pay", *WAIT)
+    desktop("click", 1100, 70)
+    assert desktop.window("title:you have control")["active"]
+    assert host.json("ls")[0]["control"] == "person"
+    host("release", "-b", "shop")
+    desktop("window", "close", "active", *WAIT)
+    ask("Answered elsewhere")
+    answer_and_see_it_go("Answered elsewhere")
+    assert "Answered elsewhere" in desktop.sh("cat ~/.local/state/omarchy/notifications/history/*.json")
+
+    held = host.start("guard", "run", "touch approved", env=agent)
+    desktop("widget", "wait", "touch approved", *WAIT)
+    desktop("click", 1100, 70)
+    desktop("wait", "text", "held since", *WAIT)
+    if PICTURES:
+        desktop("shot", "-o", f"{PICTURES}/omarchy-panel.png")
+    assert held.poll() is None
+    desktop("keys", "a")
+    assert (held.wait(), (host.work / "approved").exists()) == (0, True)
+
+    host("config", "notify_command", "--unset")
+    desktop("run", "omarchy-shell", "notifications", "setDnd", "on")
+    assert "nobody could be notified (the desktop is set to Do Not Disturb" in ask("Unseen")
 
 
 @each_of(FOURS, "Omarchy 4")

@@ -242,12 +242,11 @@ def test_a_person_can_allow_just_the_first_words(host):
 @pytest.mark.no_box
 def test_a_cut_in_a_held_command_is_marked(host):
     told = host.home / "told"
-    program = host.write("bin/notify-send", f'#!/bin/sh\necho "$@" > {told}.new && mv {told}.new {told}', 0o755)
-    hold(host, f"echo {' ' * 300}; touch x", env={"PATH": f"{program.parent}:{host.env['PATH']}"})
+    host("config", "notify_command", f'echo "$OMABOX_NOTIFY_REASON" > {told}.new && mv {told}.new {told}')
+    hold(host, f"echo {' ' * 300}; touch x")
     eventually(told.exists)
     for shown in (host.json("bar")["tooltip"], told.read_text()):
         assert "… [114 more characters]" in shown
-    assert "omabox approve " not in told.read_text()
     assert "; touch x" in host("approvals").stdout
 
 

@@ -179,6 +179,17 @@ class Host:
         server = next(pid for pid, line in lines if "omabox-server" in line and "bwrap" not in line)
         return Path(f"/proc/{server}/root/run/box")
 
+    def sit_at(self, desktop):
+        """Make another user's default box this user's own display and session bus."""
+        runtime = desktop.runtime_of("default")
+        for name in ("wayland-1", "hypr", "bus"):
+            (self.runtime / name).symlink_to(runtime / name)
+        self.env |= {
+            "WAYLAND_DISPLAY": "wayland-1",
+            "DBUS_SESSION_BUS_ADDRESS": f"unix:path={self.runtime}/bus",
+            "HYPRLAND_INSTANCE_SIGNATURE": os.listdir(runtime / "hypr")[0],
+        }
+
     def held(self):
         """The one command that waits for approval, once there is one."""
         eventually(lambda: len(self.json("approvals")), 1)

@@ -25,8 +25,8 @@ def test_a_person_follows_the_link_takes_over_types_and_releases(host, desktop):
     app = host.app("gtk3")
     reason = "Please sign in to <b>the shop</b>"
     asking = host.start("handover", reason, env=AGENT)
-    link = re.search(r"http://\S+", desktop.json("wait", "notification", "sign in", *WAIT)["body"])[0]
-    assert link == host("watch", "--control").stdout.strip()
+    desktop("wait", "notification", "sign in", *WAIT)
+    link = host("watch", "--control").stdout.strip()
 
     desktop("notifications", "dismiss", 1)
     desktop("browser", "open", link)

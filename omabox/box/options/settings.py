@@ -1,16 +1,21 @@
-"""config.toml: the user's defaults for the options of `up`."""
+"""config.toml: the user's defaults for the options of `up`, and how to reach them when they are away."""
 
 import re
 from pathlib import Path
 from typing import Any
 
+from omabox.box.options import notify_settings
 from omabox.box.options.given import make_spec
+from omabox.box.options.notify_settings import NotifySettings
 from omabox.box.options.spec import Spec, options, shown
 from omabox.errors import OmaboxError, UsageError
+from omabox.host.caller import agent_session, require_person
 from omabox.system import folders
 from omabox.text.text_files import read_text_file
 
-KEYS = [name for name, option in options().items() if option.is_setting]
+UP_KEYS = [name for name, option in options().items() if option.is_setting]
+KEYS = [*UP_KEYS, *notify_settings.KEYS]
+HIDDEN = "(set, and hidden from agents)"
 
 
 def path() -> Path:
@@ -29,6 +34,14 @@ def check_key(key: str) -> None:
         raise UsageError(f"{key!r} is not a setting", hint=f"choose from {', '.join(KEYS)}")
 
 
+def _accept(key: str, value: object) -> Any:
+    return options()[key].accept(str(value)) if key in UP_KEYS else notify_settings.accept(key, value)
+
+
+def _for_up(stored: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in stored.items() if key in UP_KEYS}
+
+
 def _parse(text: str) -> dict[str, Any]:
     if not text:
         return {}
@@ -44,7 +57,7 @@ def _parse(text: str) -> dict[str, Any]:
     for key, value in stored.items():
         try:
             check_key(key)
-            settings[key] = options()[key].accept(str(value))
+            settings[key] = _accept(key, value)
         except OmaboxError as error:
             found = re.search(rf"^[ \t\[\"']*{re.escape(key)}\b", text, re.MULTILINE)
             line = text.count("\n", 0, found.start() if found else 0) + 1
@@ -53,19 +66,31 @@ def _parse(text: str) -> dict[str, Any]:
 
 
 def load() -> dict[str, Any]:
-    return _parse(_text())
+    """Return the stored defaults for `up`."""
+    return _for_up(_parse(_text()))
+
+
+def notifying() -> NotifySettings:
+    return NotifySettings(**{key: value for key, value in _parse(_text()).items() if key in notify_settings.KEYS})
 
 
 def current() -> dict[str, Any]:
     """Return every setting as a user would write it, defaults included."""
-    spec = Spec(**load())
-    return {key: shown(key, getattr(spec, key)) for key in KEYS}
+    spec, notify = Spec(**load()), notifying()
+    # The command may name a topic or a hook, from which an agent could read the links.
+    if notify.notify_command and agent_session() is not None:
+        notify.notify_command = HIDDEN
+    for_up = {key: shown(key, getattr(spec, key)) for key in UP_KEYS}
+    return for_up | {key: getattr(notify, key) for key in notify_settings.KEYS}
 
 
 def store(key: str, value: str | None) -> None:
     """Set a key, or with None remove it. Comments and layout stay."""
     import tomlkit
 
+    # These decide who gets the links that take over and approve.
+    if key in notify_settings.KEYS:
+        require_person(f"changing {key}")
     try:
         document = tomlkit.parse(_text())
     except tomlkit.exceptions.TOMLKitError as error:
@@ -74,9 +99,13 @@ def store(key: str, value: str | None) -> None:
         check_key(key)
     if value is None:
         document.pop(key, None)
+    elif key in UP_KEYS:
+        document[key] = shown(key, _accept(key, value))
     else:
-        document[key] = shown(key, options()[key].accept(value))
+        document[key] = _accept(key, value)
     text = tomlkit.dumps(document)
-    if (stored := _parse(text)).get("size") != "host":
-        make_spec(stored, {})
-    folders.replace_file(path(), text.encode(), 0o644)
+    stored = _parse(text)
+    if stored.get("size") != "host":
+        make_spec(_for_up(stored), {})
+    is_private = "notify_command" in stored
+    folders.replace_file(path(), text.encode(), 0o600 if is_private else 0o644, keeps_mode=not is_private)

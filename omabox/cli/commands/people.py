@@ -1,7 +1,6 @@
 """peek, handover, takeover, clip, bar and panel."""
 
 import os
-import shutil
 import subprocess
 from typing import Annotated
 
@@ -11,24 +10,14 @@ from omabox.actions.fields import Argument, Option
 from omabox.actions.meanings import ScreenOption, Timeout
 from omabox.actions.reports import Report
 from omabox.api import people
-from omabox.bar import buttons, feed
+from omabox.bar import buttons, feed, terminal
 from omabox.cli.handwritten import command
 from omabox.cli.invocation import Invocation
 from omabox.errors import OmaboxError, UsageError
 from omabox.grammar.reach import FOR_A_PERSON, WITHIN_A_BOX
 from omabox.host.caller import require_person
-from omabox.host.launcher import own_command
 from omabox.host.printing import write
 from omabox.host.time_limits import is_limited
-
-TERMINALS = (
-    ["xdg-terminal-exec"],
-    ["foot"],
-    ["alacritty", "-e"],
-    ["kitty"],
-    ["ghostty", "-e"],
-    ["x-terminal-emulator", "-e"],
-)
 
 
 @command("peek", WITHIN_A_BOX)
@@ -103,18 +92,20 @@ def bar(
 
 
 @command("panel", FOR_A_PERSON)
-def panel(call: Invocation) -> Report:
+def panel(
+    call: Invocation,
+    held: Annotated[str | None, Option("Show this held command, and end once it is answered.", metavar="ID")] = None,
+) -> Report:
     """List the boxes, with a preview and what you can do to each. With no terminal, it opens one."""
     require_person("panel")
+    if held is not None and all(entry.id != held for entry in feed.current().held):
+        raise OmaboxError(f"no command {held!r} is waiting", hint="see `omabox approvals`")
     if os.isatty(0) and os.isatty(1):
         from omabox.bar.panel import Panel
 
-        Panel().run()
+        Panel(held).run()
         return Report(None)
-    for terminal in TERMINALS:
-        if shutil.which(terminal[0]):
-            argv = [*terminal, *own_command(), "panel"]
-            if is_limited():
-                return Report(None, exit_code=subprocess.call(argv))
-            os.execvp(argv[0], argv)
-    raise OmaboxError("there is no terminal to open the panel in", hint="run `omabox panel` in one")
+    argv = terminal.panel_command("--held", held) if held else terminal.panel_command()
+    if not is_limited():
+        os.execvp(argv[0], argv)
+    return Report(None, exit_code=subprocess.call(argv))

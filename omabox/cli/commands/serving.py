@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Annotated
+from urllib.parse import urlsplit
 
 import typer
 from msgspec import Meta
@@ -13,8 +14,9 @@ from omabox.cli.handwritten import command
 from omabox.cli.invocation import Invocation
 from omabox.grammar.reach import WITHIN_A_BOX, Reach
 from omabox.grammar.rendering import render
+from omabox.host.printing import note
 from omabox.host.time_limits import ending_as_by_ctrl_c
-from omabox.net import http_listener
+from omabox.net import http_listener, public_url
 from omabox.serve.tokens import make_tokens
 
 PORT = 7707
@@ -31,10 +33,24 @@ def watch(
     control: Annotated[bool, Option("A separate link, which can take over.")] = False,
     listen: Listen = "",
     hosts: Hosts = (),
+    url: Annotated[str, Option("Print the link with this address, as of a proxy.", metavar="URL")] = "",
+    qr: Annotated[bool, Option("Also print the link as a QR code.")] = False,
 ) -> Report:
     """Print a link to a live page of the box. It ends with the box."""
+    if url:
+        hosts = [*hosts, public_url.host_of(url)]
     link = call.box.watch(screen=screen, control=control, listen=listen, hosts=hosts)
-    return Report({"url": link, "control": control}, link)
+    if url:
+        local = urlsplit(link)
+        link = public_url.filled_in(url, local.port or 80) + link.removeprefix(f"http://{local.netloc}")
+    if not qr:
+        return Report({"url": link, "control": control}, link)
+    from omabox.text import qr_codes
+
+    if urlsplit(link).hostname in http_listener.LOOPBACK_NAMES:
+        note("this link is on loopback, which a phone cannot reach; see --listen and --url")
+    code = qr_codes.for_terminal(link)
+    return Report({"url": link, "control": control, "qr": code}, f"{code}\n{link}")
 
 
 @command("serve", TAKES_ORDERS)

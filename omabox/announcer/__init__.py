@@ -1,0 +1,1 @@
+"""The process that tells a person of one request, on the desktop and by their own command, until it is answered."""
