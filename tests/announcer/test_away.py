@@ -75,7 +75,7 @@ def test_a_handovers_link_controls_the_box_and_ends_with_the_request(host, messa
 
 def test_the_agent_is_told_at_once_when_nobody_could_be_notified(omabox):
     rest = Rest(omabox)
-    error = json.dumps(rest("POST", "/boxes/default/handover", {"reason": "Pay"}, status=504))
+    error = json.dumps(rest("POST", "/boxes/default/handover", {"reason": "Pay"}, status=408))
     assert "nobody could be notified" in error
     assert omabox.json("ls")[0]["control"] == "requested"
 
@@ -140,8 +140,8 @@ def test_a_command_is_read_whole_and_approved_on_a_phone_sized_page(host, messag
     line = f"touch '<b>bold</b>' 2>/dev/null; echo {'a-long-word' * 25} > the-end"
     held = host.start("guard", "run", line, env=AGENT)
     host("browser", "open", messages(1)[0][2])
-    assert host.json("browser", "eval", "document.querySelector('pre').innerText")["value"] == line
-    assert host.json("browser", "eval", "document.documentElement.scrollWidth <= innerWidth")["value"] is True
+    assert host.json("browser", "eval", "document.querySelector('pre').innerText") == line
+    assert host.json("browser", "eval", "document.documentElement.scrollWidth <= innerWidth") is True
     if PICTURES:
         host("shot", "-o", f"{PICTURES}/approval-page.png")
     host("browser", "click", "Approve", "--expect", "Approved", *WAIT)
@@ -150,8 +150,8 @@ def test_a_command_is_read_whole_and_approved_on_a_phone_sized_page(host, messag
 
 @pytest.mark.no_box
 def test_a_denial_for_lack_of_an_answer_says_that_nobody_was_notified(host):
-    denial = host("guard", "run", "--timeout", "50ms", "touch x", code=1).stderr.splitlines()[-1]
-    assert "nobody answered in 50ms, and nobody could be notified" in denial
+    denial = host("guard", "run", "--timeout", "0.05s", "touch x", code=1).stderr.splitlines()[-1]
+    assert "nobody answered in 0.05s, and nobody could be notified" in denial
 
 
 @pytest.mark.no_box

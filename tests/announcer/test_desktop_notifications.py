@@ -39,7 +39,7 @@ def test_a_click_takes_over_and_every_answer_removes_the_notification(host, desk
         ask("Pay <b>now</b> & $(sign) in")
         assert on_show(desktop) == ["Pay &lt;b&gt;now&lt;/b&gt; &amp; $(sign) in"]
         click_notification(desktop, "mako")
-        assert desktop.window("title:you have control")["active"]
+        assert desktop.window("class:omabox-interactive")["active"]
         assert box.info.control == "person"
         host("release", "-b", "shop")
 

@@ -114,7 +114,7 @@ def test_a_click_on_a_toast_leads_to_the_keyboard_and_an_answer_removes_it(host,
         desktop("wait", "layer", "omarchy-notifications", "--gone", *WAIT)
 
     host("up", "shop", "--size", "640x480")
-    ask("With no omarchy-shell on the PATH")
+    ask("With no omarchy-shell")
     answer_and_see_it_go("With no omarchy-shell")
 
     # The shell is in a box here, so its own command must run there.
@@ -130,9 +130,9 @@ def test_a_click_on_a_toast_leads_to_the_keyboard_and_an_answer_removes_it(host,
         desktop.settle()
         desktop("shot", "-o", f"{PICTURES}/omarchy-toast.png")
     desktop("run", "omarchy", "restart", "shell")
-    desktop("widget", "wait", "Pay", *WAIT)
+    desktop("widget", "wait", "An agent needs you in “shop”: click to take over", *WAIT)
     desktop("click", 1100, 70)
-    assert desktop.window("title:you have control")["active"]
+    assert desktop.window("class:omabox-interactive")["active"]
     assert host.json("ls")[0]["control"] == "person"
     host("release", "-b", "shop")
     desktop("window", "close", "active", *WAIT)
