@@ -41,7 +41,7 @@ DOCUMENT = """<!doctype html>
 # The buttons come after the command, so a long one must be scrolled through to reach them.
 QUESTION = """
 <pre>{command}</pre>
-<dl><dt>Folder</dt><dd>{folder}</dd><dt>Held since</dt><dd>{reason}</dd></dl>
+<dl><dt>Folder</dt><dd>{folder}</dd><dt>Why it waits</dt><dd>{reason}</dd></dl>
 <form method="post">
 <label>If you deny it, tell the agent why <textarea name="reason" rows="2" maxlength="500"></textarea></label>
 <button name="answer" value="deny">Deny</button>

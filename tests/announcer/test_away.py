@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from clients import Rest, mcp_client, on_stdio
-from harness import PATIENCE, PICTURES, ROOT, WAIT, Exits, eventually
+from harness import PATIENCE, PICTURES, ROOT, Exits, eventually
 from PIL import Image
 from websockets.sync.client import connect
 
@@ -136,15 +136,16 @@ def test_each_held_command_has_its_own_page_which_acts_only_on_post(host, messag
 
 
 def test_a_command_is_read_whole_and_approved_on_a_phone_sized_page(host, messages):
-    host.up(size="500x800")
-    line = f"touch '<b>bold</b>' 2>/dev/null; echo {'a-long-word' * 25} > the-end"
+    browser = host.up(size="800x900").browser
+    line = f"touch '<b>bold</b>' 2>/dev/null; echo {'unbroken' * 30} > the-end"
     held = host.start("guard", "run", line, env=AGENT)
-    host("browser", "open", messages(1)[0][2])
-    assert host.json("browser", "eval", "document.querySelector('pre').innerText") == line
-    assert host.json("browser", "eval", "document.documentElement.scrollWidth <= innerWidth") is True
+    browser.open(messages(1)[0][2])
+    browser.viewport("390x700", mobile=True)
+    assert browser.eval("document.querySelector('pre').innerText") == line
+    assert browser.eval("document.documentElement.scrollWidth") == 390
     if PICTURES:
         host("shot", "-o", f"{PICTURES}/approval-page.png")
-    host("browser", "click", "Approve", "--expect", "Approved", *WAIT)
+    browser.click("Approve", expect="Approved", timeout=PATIENCE)
     assert (held.wait(), (host.work / "the-end").exists()) == (0, True)
 
 
