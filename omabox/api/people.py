@@ -5,7 +5,7 @@ import subprocess
 
 from omabox.actions.people import Handover, Status, Takeover
 from omabox.api.core import BoxCore
-from omabox.errors import OmaboxError, TimedOut
+from omabox.errors import OmaboxError
 from omabox.host.caller import require_person
 from omabox.host.window import WindowRequest, checked_workspace, host_display, run_helper
 
@@ -53,8 +53,8 @@ def notify_user(summary: str, body: str) -> bool:
     return True
 
 
-def handover(box: BoxCore, request: Handover, *, hears_notes: bool = True) -> Status:
-    """Ask for a person and wait. A caller that gets notes only with the result does not wait if nobody was told."""
+def handover(box: BoxCore, request: Handover) -> Status:
+    """Ask for a person and wait. A note says whether anyone could be told."""
     from omabox.api.announcing import announce_handover
 
     def asked(*_: object) -> None:
@@ -62,9 +62,7 @@ def handover(box: BoxCore, request: Handover, *, hears_notes: bool = True) -> St
         ask = f"ask the user to run `omabox takeover -b {box.name}`"
         if delivery.reached_someone:
             box.notify(f"waiting for a person; {delivery}" if delivery.problems else "waiting for a person")
-        elif hears_notes:
-            box.notify(f"waiting for a person; {delivery}, so {ask}")
         else:
-            raise TimedOut(f"{delivery}, so {ask}", hint="the request stands; wait on with `omabox wait control`")
+            box.notify(f"waiting for a person; {delivery}, so {ask}")
 
     return box.call(request, asked)

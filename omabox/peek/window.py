@@ -53,7 +53,9 @@ class Window:
         await self._wayland.wait(self.surface.configured)
         async for picture in streams.pictures(self._link, Watch(self._request.screen)):
             wanted = self.surface.draw(picture, with_pointer=not self._status.person_drives)
-            self.drawn.set()
+            if not self.drawn.is_set():
+                self.drawn.set()
+                self._retitle()
             await wanted.wait()
 
     async def follow_status(self) -> None:

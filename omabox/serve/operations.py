@@ -15,7 +15,6 @@ from omabox.actions.fields import Described
 from omabox.actions.meanings import ScreenOption
 from omabox.actions.plan import AwaitReady
 from omabox.api.client import Client
-from omabox.api.people import handover as ask_for_person
 from omabox.api.transfers import read
 from omabox.box.names import Name
 from omabox.box.saves import SaveInfo
@@ -152,7 +151,7 @@ def save(box: Client, request: SaveRequest) -> SaveInfo:
 
 @_adapts(people.Handover)
 def handover(box: Client, request: people.Handover) -> people.Status:
-    return ask_for_person(box, request, hears_notes=False)
+    return box.handover(request.reason, timeout=request.timeout)
 
 
 class WatchRequest(Request):

@@ -73,15 +73,16 @@ def test_a_handovers_link_controls_the_box_and_ends_with_the_request(host, messa
     assert announcers.survivors() == []
 
 
-def test_the_agent_is_told_at_once_when_nobody_could_be_notified(omabox):
+def test_the_agent_is_told_when_nobody_could_be_notified(omabox):
     rest = Rest(omabox)
-    error = json.dumps(rest("POST", "/boxes/default/handover", {"reason": "Pay"}, status=408))
-    assert "nobody could be notified" in error
+    status, reply = rest.raw("POST", "/boxes/default/handover", "--include", "-d", '{"reason": "Pay", "timeout": 0}')
+    assert status == 408
+    assert re.search(rb"(?i)omabox-notes: .*nobody could be notified", reply)
     assert omabox.json("ls")[0]["control"] == "requested"
 
     configure(omabox, notify_command='echo "printed $OMABOX_NOTIFY_LINK" | tee /dev/stderr; exit 7')
     with mcp_client(on_stdio(omabox, "-b", "default")) as call:
-        told = call("hand_over", reason="Pay", fails=True)
+        told = call("hand_over", reason="Pay", timeout=0, fails=True)
     assert "nobody could be notified" in told
     assert "notify_command exited with status 7" in told
     assert not re.search("printed|http", told + omabox("log", "box").stdout)
