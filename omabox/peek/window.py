@@ -53,10 +53,11 @@ class Window:
         await self._wayland.wait(self.surface.configured)
         async for picture in streams.pictures(self._link, Watch(self._request.screen)):
             wanted = self.surface.draw(picture, with_pointer=not self._status.person_drives)
-            if not self.drawn.is_set():
-                self.drawn.set()
-                self._retitle()
+            is_first = not self.drawn.is_set()
+            self.drawn.set()
             await wanted.wait()
+            if is_first:
+                self._retitle()
 
     async def follow_status(self) -> None:
         with await streams.as_person(self._link, Attend()) as channel:
