@@ -70,6 +70,7 @@ MODULES = {
     "look": "look",
     "allow": "network",
     "connect": "network",
+    "watch_patches": "patches",
     "handover": "people",
     "cancel_handover": "people",
     "wait_control": "people",

@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_type_hints
 
 from msgspec import Struct
 
-from omabox.actions import commands, people, transfers
+from omabox.actions import commands, patches, people, transfers
 from omabox.actions.base import Action, Effect, result_type
 from omabox.actions.catalog import every_action
 from omabox.actions.fields import Described
@@ -165,7 +165,7 @@ class WatchLink(Struct):
     url: str
 
 
-@_adapts(people.Watch, people.Attend, people.Drive)
+@_adapts(people.Watch, patches.WatchPatches, people.Attend, people.Drive)
 def watch(box: Client, request: WatchRequest) -> WatchLink:
     return WatchLink(box.watch(screen=request.screen, control=request.control))
 

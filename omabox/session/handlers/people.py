@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 
 from isal import isal_zlib
-from PIL import Image
 
 from omabox.actions.base import Done, decode, encode
 from omabox.actions.people import (
@@ -19,29 +18,17 @@ from omabox.actions.people import (
     Watch,
 )
 from omabox.compositor.compositor import Compositor
-from omabox.compositor.frame import RAW_MODES, SHM_FOURCC, Frame, fourcc
+from omabox.compositor.frame import Frame
 from omabox.compositor.person_input import PersonInput
-from omabox.errors import BoxDied, OmaboxError
+from omabox.errors import OmaboxError
 from omabox.link.channels import Channel
 from omabox.link.framing import Kind
-from omabox.link.waiting import first_of
 from omabox.session.handlers.input.keyboard import type_text
 from omabox.session.handlers.registry import handler
+from omabox.session.screen_follower import ScreenFollower
 from omabox.session.session import Session
 
 BAND_ROWS = 16
-XRGB = next(number for number, code in SHM_FOURCC.items() if code == b"XR24")
-
-
-def _to_xrgb(frame: Frame, within: tuple[int, int] | None) -> Frame:
-    """Convert the frame to upright XRGB, which most already are, and shrink it to fit `within`."""
-    if not within and not frame.transform and RAW_MODES.get(fourcc(frame.pixel_format)) == "BGRX":
-        return frame
-    image = frame.image
-    if within:
-        image = image.copy()
-        image.thumbnail(within, Image.Resampling.BOX)
-    return Frame(image.tobytes("raw", "BGRX"), *image.size, image.width * 4, XRGB)
 
 
 def changed_bands(before: Frame | None, after: Frame) -> list[Band]:
@@ -61,34 +48,19 @@ def changed_bands(before: Frame | None, after: Frame) -> list[Band]:
 
 @handler
 async def watch(session: Session, action: Watch, channel: Channel) -> Done:
-    compositor = session.compositor
+    follower = await ScreenFollower.begin(session.compositor, action.screen)
     sent: Frame | None = None
     sent_pointer = None
-    event, screen = compositor.ipc.next_event, await compositor.screen(action.screen)
     while (await channel.receive())[0] == Kind.DATA:
-        looked_twice = False
+        is_first_wait = True
         while True:
-            # Hyprland answers only between frames, so it is asked only when something has happened.
-            if event.is_set() or not screen.powered:
-                event, screen = compositor.ipc.next_event, await compositor.screen(action.screen)
-            moved, serial = compositor.pointer.moved, compositor.capture.serial(screen)
-            try:
-                frame = await compositor.capture.screen(screen, await_due=False)
-            except BoxDied:
-                raise
-            except OmaboxError:
-                # The screen is off, or is being resized.
-                await first_of(event.wait(), timeout=1)
-                continue
-            frame = await asyncio.to_thread(_to_xrgb, frame, action.within)
+            frame = await follower.newest(action.within)
             bands = await asyncio.to_thread(changed_bands, sent, frame)
-            pointer = None if action.within else compositor.pointer.place_on(screen)
+            pointer = None if action.within else follower.pointer
             if bands or pointer != sent_pointer:
                 break
-            # Screencopy can miss damage that comes just after a frame, so check once more before a long wait.
-            redrawn = compositor.capture.redrawn(screen, serial, None if looked_twice or serial else 1)
-            await first_of(moved.wait(), event.wait(), redrawn)
-            looked_twice = True
+            await follower.wait_for_change(is_first_wait=is_first_wait)
+            is_first_wait = False
         sent, sent_pointer = frame, pointer
         await channel.send(Kind.DATA, encode(Update(frame.width, frame.height, frame.stride, bands, pointer)))
     return Done()

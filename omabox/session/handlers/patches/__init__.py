@@ -1,0 +1,3 @@
+"""The handler that streams a screen to the live page."""
+
+HANDLER_MODULES = ("streaming",)
