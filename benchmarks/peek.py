@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import statistics
 import subprocess
 import time
 from collections.abc import Iterator
@@ -14,7 +15,8 @@ from benchmarks.measure import Result
 from omabox import Box
 from omabox.box import registry
 
-MOVING = 10
+PERIODS, PERIOD = 5, 5
+LEAST_SHARE = 0.95
 # The number of frames that Hyprland has drawn, from the trailer of its newest buffer.
 FRAMES_DRAWN = "tail -c 24 $XDG_RUNTIME_DIR/omabox/frames/BOX-0 | od -An -N8 -tu8"
 
@@ -51,17 +53,25 @@ def peek() -> Iterator[Result]:
         box.wait_window("foot")
 
         def counts() -> tuple[int, int]:
-            return len(re.findall(rb"\.attach\(", log.read_bytes())), frames_drawn(box)
+            # The box is asked first, since that takes a while and the log does not.
+            drawn = frames_drawn(box)
+            return len(re.findall(rb"\.attach\(", log.read_bytes())), drawn
 
-        first = counts()
-        time.sleep(MOVING)
-        shown, drawn = ((last - start) / MOVING for start, last in zip(first, counts(), strict=True))
-        figure, met = f"{shown / drawn:.2f}x the box's rate", shown >= min(30, 0.95 * drawn)
+        def rates() -> tuple[float, float]:
+            first, began = counts(), time.monotonic()
+            time.sleep(PERIOD)
+            last, seconds = counts(), time.monotonic() - began
+            return (last[0] - first[0]) / seconds, (last[1] - first[1]) / seconds
+
+        # The first period has the terminal's opening in it, and is dropped.
+        periods = [rates() for _ in range(PERIODS + 1)][1:]
+        shown, drawn = (statistics.median(side) for side in zip(*periods, strict=True))
+        ratio = statistics.median(period[0] / period[1] for period in periods)
         yield Result(
             "peek of a scrolling terminal",
             f"{shown:.1f} frames/s",
             f"the box, {drawn:.1f}",
-            figure,
-            "30, or the box's",
-            met,
+            f"{ratio:.2f}x the box's rate",
+            f"at least {LEAST_SHARE}x",
+            ratio >= LEAST_SHARE,
         )
