@@ -10,10 +10,11 @@ from omabox.compositor.screens import Screen
 from omabox.errors import BoxDied, OmaboxError
 from omabox.link.waiting import first_of
 
+Size = tuple[int, int]
 XRGB = next(number for number, code in SHM_FOURCC.items() if code == b"XR24")
 
 
-def _to_xrgb(frame: Frame, within: tuple[int, int] | None) -> Frame:
+def _to_xrgb(frame: Frame, within: Size | None) -> Frame:
     image = frame.image
     if within:
         image = image.copy()
@@ -22,26 +23,34 @@ def _to_xrgb(frame: Frame, within: tuple[int, int] | None) -> Frame:
 
 
 class ScreenFollower:
-    def __init__(self, compositor: Compositor, screen: Screen, event: asyncio.Event) -> None:
+    def __init__(self, compositor: Compositor, screen: Screen, event: asyncio.Event, within: Size | None) -> None:
         self._compositor, self._screen, self._event = compositor, screen, event
+        self._within = within
         self._moved = compositor.pointer.moved
+        self._frame: Frame | None = None
         self._serial: int | None = None
 
     @classmethod
-    async def begin(cls, compositor: Compositor, index: int) -> "ScreenFollower":
+    async def begin(cls, compositor: Compositor, index: int, within: Size | None = None) -> "ScreenFollower":
+        """Start to follow a screen, whose frames are shrunk to fit `within`."""
         event = compositor.ipc.next_event
-        return cls(compositor, await compositor.screen(index), event)
+        return cls(compositor, await compositor.screen(index), event, within)
 
     @property
     def pointer(self) -> tuple[int, int] | None:
         return self._compositor.pointer.place_on(self._screen)
 
-    async def newest(self, within: tuple[int, int] | None = None) -> Frame:
-        """Return the newest finished frame as upright XRGB, shrunk to fit `within`."""
+    async def newest(self) -> Frame:
+        """Return the newest finished frame as upright XRGB. Until another is drawn, it is the same object."""
+        is_unchanged = self._serial and self._serial == self._compositor.capture.serial(self._screen)
+        if self._frame and is_unchanged and not self._event.is_set():
+            self._moved = self._compositor.pointer.moved
+            return self._frame
         frame = await self._capture()
-        if not within and not frame.transform and RAW_MODES.get(fourcc(frame.pixel_format)) == "BGRX":
-            return frame
-        return await asyncio.to_thread(_to_xrgb, frame, within)
+        if self._within or frame.transform or RAW_MODES.get(fourcc(frame.pixel_format)) != "BGRX":
+            frame = await asyncio.to_thread(_to_xrgb, frame, self._within)
+        self._frame = frame
+        return frame
 
     async def wait_for_change(self, *, is_first_wait: bool, timeout: float | None = None) -> None:
         """Return when the screen or the pointer may have changed since `newest`, or after `timeout`."""

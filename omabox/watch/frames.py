@@ -27,7 +27,7 @@ LARGEST_PIECE = 96 * 1024
 UPDATES_IN_FLIGHT = 2
 
 
-def _messages(update: PatchUpdate) -> Iterator[bytes]:
+def messages_of(update: PatchUpdate) -> Iterator[bytes]:
     patches = [{"area": patch.area, "parts": patch.parts, "length": len(patch.image)} for patch in update.patches]
     body = b"".join([msgspec.json.encode(patches), b"\n", *(patch.image for patch in update.patches)])
     screen = {"width": update.width, "height": update.height, "pointer": update.pointer}
@@ -70,7 +70,7 @@ class FrameSender:
 
     async def _send_update(self, update: PatchUpdate) -> None:
         size, sent_at = 0, time.monotonic()
-        for message in _messages(update):
+        for message in messages_of(update):
             size += len(message)
             self._messages_sent += 1
             await self._page.send(message)

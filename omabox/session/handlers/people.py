@@ -48,14 +48,14 @@ def changed_bands(before: Frame | None, after: Frame) -> list[Band]:
 
 @handler
 async def watch(session: Session, action: Watch, channel: Channel) -> Done:
-    follower = await ScreenFollower.begin(session.compositor, action.screen)
+    follower = await ScreenFollower.begin(session.compositor, action.screen, action.within)
     sent: Frame | None = None
     sent_pointer = None
     while (await channel.receive())[0] == Kind.DATA:
         is_first_wait = True
         while True:
-            frame = await follower.newest(action.within)
-            bands = await asyncio.to_thread(changed_bands, sent, frame)
+            frame = await follower.newest()
+            bands = [] if frame is sent else await asyncio.to_thread(changed_bands, sent, frame)
             pointer = None if action.within else follower.pointer
             if bands or pointer != sent_pointer:
                 break

@@ -48,6 +48,8 @@ class Grid:
 
     def update(self, frame: Frame, now: float) -> list[Tile]:
         """Take in an upright XRGB frame, and return the tiles that it changes."""
+        if frame is self._frame:
+            return []
         before, self._frame = self._frame, frame
         if not before or (before.size, before.stride) != (frame.size, frame.stride):
             before, self._rows = None, _rows_of_tiles(frame.width, frame.height)
