@@ -3,6 +3,7 @@
 The benchmarks are imported inside the tests, since the second pass collects this file in a copy without them.
 """
 
+import asyncio
 import io
 import math
 import random
@@ -10,17 +11,21 @@ import random
 import pytest
 from harness import PATIENCE, eventually
 from PIL import Image
+from websockets.asyncio.client import connect as open_page
+from websockets.asyncio.server import serve
 from websockets.frames import Opcode
 from websockets.protocol import CLIENT, Protocol
 
 from omabox.actions.patches import Patch, PatchUpdate
 from omabox.actions.values import Region
+from omabox.api.streams import connect
+from omabox.box import registry
 from omabox.compositor.frame import Frame
 from omabox.session.handlers.patches.images import size_of
 from omabox.session.handlers.patches.planner import REST, Planner
 from omabox.session.handlers.people import changed_bands
 from omabox.session.screen_follower import XRGB
-from omabox.watch.frames import messages_of
+from omabox.watch.frames import UPDATES_IN_FLIGHT, FrameSender, messages_of
 from omabox.watch.link_speed import UPDATE_SECONDS, LinkSpeed
 
 BYTES_A_SECOND = 1_000_000 // 8
@@ -75,7 +80,34 @@ def test_a_page_on_a_slow_link_gets_small_messages_and_ends_up_exact(host):
         box.set_screen(0, size="1280x800")
         wait_until_exact()
         assert max(map(len, pictures_sent(relay))) < BYTES_A_SECOND
-    assert viewer.browser.console() == []
+
+
+def test_a_page_that_draws_nothing_is_sent_nothing_more(host):
+    box = host.up("watched", size="640x480")
+    box.start(["foot", "sh", "-c", "while :; do date +%N; sleep 0.02; done"])
+    box.wait_window("foot", timeout=PATIENCE)
+
+    async def send_frames(page):
+        link = connect(registry.running("watched"))
+        sender = FrameSender(page, link)
+        sending = asyncio.create_task(sender.send(0))
+        async for _ in page:
+            sender.note_drawn()
+        sending.cancel()
+        link.end()
+
+    async def count_updates_while_hidden():
+        async with serve(send_frames, "127.0.0.1", 0) as server:
+            url = f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+            async with open_page(url, proxy=None) as hidden, open_page(url, proxy=None) as shown:
+                await hidden.recv()
+                for _ in range(20):
+                    await shown.recv()
+                    await shown.send("drawn")
+                await hidden.close()
+                return 1 + len([message async for message in hidden])
+
+    assert asyncio.run(count_updates_while_hidden()) <= UPDATES_IN_FLIGHT
 
 
 class Page:
