@@ -119,7 +119,7 @@ def test_rest_and_mcp_offer_every_action():
 
 
 # `up`, the window and the live page make these calls, in processes of their own.
-INDIRECT = {"await_ready", "watch", "attend", "drive"}
+INDIRECT = {"await_ready", "watch", "watch_patches", "attend", "drive"}
 
 
 @pytest.mark.no_box
