@@ -172,6 +172,10 @@ class MotionEvent(Event):
     y: Annotated[float, Meta(ge=0, lt=1)]
 
 
+class TouchEvent(MotionEvent):
+    """Where a finger came down. The pointer rests there first, since no motion has led up to it."""
+
+
 class ButtonEvent(Event):
     code: Code
     down: bool
@@ -204,9 +208,23 @@ class HeldEvent(Event):
     mods: list[Literal["ctrl", "shift", "alt", "super"]]
 
 
-PointerEvent = MotionEvent | ButtonEvent | AxisEvent
-PageKeyEvent = TypedEvent | ComboEvent | HeldEvent
-InputEvent = KeymapEvent | KeyEvent | ModifiersEvent | LiftEvent | PointerEvent | PageKeyEvent
+class ClipboardKeyEvent(Event):
+    """Press the keys that copy or paste in the active window. A terminal has its own."""
+
+    verb: Literal["copy", "paste"]
+
+
+class ScreenEvent(Event):
+    """The page now shows this screen, so later input goes there."""
+
+    screen: ScreenIndex
+
+
+PointerEvent = MotionEvent | TouchEvent | ButtonEvent | AxisEvent
+PageKeyEvent = TypedEvent | ComboEvent | HeldEvent | ClipboardKeyEvent
+InputEvent = KeymapEvent | KeyEvent | ModifiersEvent | LiftEvent | ScreenEvent | PointerEvent | PageKeyEvent
+# A TypedEvent has been dealt with, or the box's clipboard has changed.
+DriveReport = Literal["typed", "copied"]
 
 
 class Drive(Action[Done]):
@@ -215,6 +233,8 @@ class Drive(Action[Done]):
     effect = Effect.PERSON
 
     screen: ScreenIndex = 0
+    # Whether to send a DriveReport back, as DATA, whenever there is one.
+    reports: bool = False
 
     def deadline(self) -> None:
         return None

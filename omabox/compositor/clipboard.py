@@ -31,6 +31,8 @@ class Clipboard:
         self._pastes: set[asyncio.Future[None]] = set()
         # Set when another app takes over what `set` offered.
         self.replaced = asyncio.Event()
+        # Set, and replaced, whenever something is copied to the clipboard.
+        self.filled = asyncio.Event()
         self._device.dispatcher["data_offer"] = self._on_offer
         self._device.dispatcher["selection"] = lambda _, offer: self._on_selection(False, offer)
         self._device.dispatcher["primary_selection"] = lambda _, offer: self._on_selection(True, offer)
@@ -46,6 +48,9 @@ class Clipboard:
             del self._types[old]
             old.destroy()
         self._offers[primary] = offer
+        if offer and not primary:
+            self.filled.set()
+            self.filled = asyncio.Event()
 
     async def types(self, *, primary: bool = False) -> list[str]:
         await self._wayland.roundtrip()

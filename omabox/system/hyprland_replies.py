@@ -80,6 +80,8 @@ class ActiveWindow(Struct):
     address: str = ""
     pid: int = 0
     xwayland: bool = False
+    app_class: str = field(name="class", default="")
+    tags: list[str] = []
 
 
 class LayerSurface(Struct):

@@ -6,7 +6,10 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 # They are joined into one script, in this order.
-SCRIPTS = ("picture.js", "page.js")
+SCRIPTS = (
+    *("picture.js", "connection.js", "view.js", "mouse.js", "touch.js"),
+    *("keyboard.js", "clipboard.js", "status.js", "page.js"),
+)
 
 
 def _read(name: str) -> str:

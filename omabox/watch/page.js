@@ -1,156 +1,179 @@
-const part = id => document.getElementById(id)
-const canvas = part("screen"), keys = part("keys")
-const socket = new WebSocket(location.origin.replace("http", "ws") + location.pathname)
-const send = (...message) => socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(message))
-const chosenScreen = () => Number(location.hash.slice(1)) || 0
+// The live page: its state, which follows from what the server has said, and the wiring between its parts.
 
-const STATES = { agent: "The agent is driving", requested: "Waiting for you", person: "A person is driving" }
-// evdev's codes, by the DOM's numbers.
-const BUTTONS = [0x110, 0x112, 0x111, 0x113, 0x114]
-const KEY_NAMES = { " ": "space", "+": "plus", ContextMenu: "Menu" }
-const NO_KEYS = ["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock", "NumLock", "Dead", "Process", "Unidentified"]
-const NOTCH = 15, PIXELS_A_NOTCH = 100, LONGEST_PASTE = 10000
-const ON_A_MAC = /Mac|iP/.test(navigator.platform)
-
-let driving = false, latest = null, drawing = Promise.resolve(), toastTimer, pendingMotion = null, wheelRest = [0, 0]
-
-function toast(text) {
-  Object.assign(part("toast"), { textContent: text[0].toUpperCase() + text.slice(1), hidden: false })
-  clearTimeout(toastTimer)
-  toastTimer = setTimeout(() => (part("toast").hidden = true), 5000)
+function screenInAddress() {
+  return /^#\d$/.test(location.hash) ? Number(location.hash.slice(1)) : 0
 }
 
-function showStatus(news) {
-  const { status, box, screens, may_drive: mayDrive, hidden } = (latest = news)
-  driving = mayDrive && (status.control === "person" || status.interactive)
-  document.title = `${status.control === "requested" ? "● " : ""}${box} · omabox`
-  document.body.dataset.state = status.control
-  document.body.classList.toggle("driving", driving)
-  part("name").textContent = box
-  part("state").textContent = driving ? "You are driving" : !mayDrive && status.control === "requested" ? "Waiting for a person" : STATES[status.control]
-  part("reason").textContent = status.reason
-  part("request").hidden = !status.reason
-  part("take").hidden = !mayDrive || status.control === "person"
-  part("release").hidden = !mayDrive || status.control === "agent"
-  part("release").classList.toggle("main", status.control === "person")
-  part("paste").hidden = !driving
-  part("hint").textContent = driving ? "Your keys, pointer and paste go to the box. The agent sees nothing until you release."
-    : mayDrive ? "Take over to stop the agent and use the box yourself." : "This link only shows the box."
-  Object.assign(part("curtain"), { textContent: "Hidden while a person has the box", hidden: !hidden })
-  part("screens").replaceChildren(...Array.from({ length: screens > 1 ? screens : 0 }, (_, index) => {
-    const tab = Object.assign(document.createElement("button"), { textContent: `Screen ${index}`, onclick: () => (location.hash = index) })
-    if (index === chosenScreen()) tab.setAttribute("aria-current", "true")
-    return tab
-  }))
-  if (driving) keys.focus()
-}
+class LivePage {
+  constructor() {
+    this.state = "connecting"
+    // The server's last status.
+    this.news = null
+    this.hasEnded = false
+    this.isReleasing = false
+    // The screen that the person chose, the one whose frames are arriving, and the one on the canvas.
+    this.chosenScreen = screenInAddress()
+    this.arrivingScreen = null
+    this.drawnScreen = null
+    this.drawing = Promise.resolve()
 
-async function draw(message) {
-  const { width, height, pointer } = await drawFrame(canvas, message)
-  part("stage").style.setProperty("--shape", width / height)
-  part("stage").style.setProperty("--widest", `${width * 1.5}px`)
-  part("size").textContent = `${width} × ${height}`
-  part("pointer").classList.toggle("placed", Boolean(pointer))
-  if (pointer) Object.assign(part("pointer").style, { left: `${(100 * pointer[0]) / width}%`, top: `${(100 * pointer[1]) / height}%` })
-  // A hidden tab gets no animation frames, and so costs the box nothing.
-  requestAnimationFrame(() => send("Drawn"))
-}
+    // All input passes through here.
+    const box = {
+      send: (...message) => this.state === "driving" && this.connection.send(...message),
+      canPoint: () => this.state === "driving" && this.hasPicture,
+    }
+    this.view = new View(part("area"), part("stage"), part("fit"))
+    this.keyboard = new Keys(part("keys"), part("word"), box, {
+      onShortcut: event => this.clipboards.onShortcut(event),
+      onLeave: () => part(part("release").disabled ? "take" : "release").focus(),
+    })
+    this.clipboards = new Clipboards(this.keyboard, box)
+    this.mouse = new Mouse(part("screen"), this.view, this.keyboard, box)
+    this.fingers = new Fingers(part("area"), part("screen"), this.view, this.keyboard, box)
+    this.connection = new Connection(location.origin.replace("http", "ws") + location.pathname, this)
+    this.wireButtons()
+    this.wireWindow()
+  }
 
-socket.binaryType = "arraybuffer"
-socket.onopen = onhashchange = () => {
-  send("Show", chosenScreen())
-  if (latest) showStatus(latest)
-}
-socket.onmessage = ({ data }) => {
-  if (typeof data !== "string") return (drawing = drawing.then(() => draw(data)).catch(error => toast(`${error}`)))
-  const news = JSON.parse(data)
-  news.note ? toast(news.note) : showStatus(news)
-}
-socket.onclose = () => {
-  driving = false
-  document.body.dataset.state = "ended"
-  document.body.classList.remove("driving")
-  part("state").textContent = "Ended"
-  part("hint").textContent = ""
-  for (const id of ["take", "release", "paste", "request"]) part(id).hidden = true
-  Object.assign(part("curtain"), { textContent: "The box is down, or out of reach", hidden: false })
-}
+  get hasPicture() {
+    return this.drawnScreen === this.chosenScreen
+  }
 
-const modifiers = event =>
-  [event.ctrlKey && "ctrl", event.altKey && "alt", event.shiftKey && "shift", event.metaKey && (ON_A_MAC ? "ctrl" : "super")].filter(Boolean)
+  wireButtons() {
+    part("take").addEventListener("click", () => this.connection.send("TakeOver"))
+    part("release").addEventListener("click", () => {
+      this.keyboard.finishWord()
+      this.isReleasing = true
+      this.onChange()
+      this.connection.send("GiveBack")
+    })
+    part("keyboard").addEventListener("click", () => this.keyboard.toggle())
+    for (const button of document.querySelectorAll("[data-key]")) {
+      button.addEventListener("click", () => this.keyboard.press(button.dataset.key))
+    }
+    part("full").hidden = !document.fullscreenEnabled
+    part("full").addEventListener("click", () => {
+      if (document.fullscreenElement) document.exitFullscreen()
+      else document.documentElement.requestFullscreen()
+    })
+  }
 
-function sendMotion(event) {
-  const box = canvas.getBoundingClientRect(), within = fraction => Math.min(Math.max(fraction, 0), 0.99999)
-  pendingMotion = null
-  send("MotionEvent", within((event.clientX - box.left) / box.width), within((event.clientY - box.top) / box.height))
-}
+  wireWindow() {
+    addEventListener("hashchange", () => this.showScreen(screenInAddress()))
+    // A press leaves the focus where it is, so that keys still go to the box and a phone's keyboard stays open.
+    addEventListener("mousedown", event => {
+      if (!event.target.closest("dialog, #request")) event.preventDefault()
+    })
+    part("area").addEventListener("contextmenu", event => this.state === "driving" && event.preventDefault())
+    // Safari lays its keyboard over the page, where others make the page shorter.
+    visualViewport.addEventListener("resize", () => {
+      document.body.style.maxHeight = `${visualViewport.height * visualViewport.scale}px`
+    })
+  }
 
-function withModifiers(event, deed) {
-  const held = modifiers(event)
-  if (held.length) send("HeldEvent", held)
-  deed()
-  if (held.length && event.type !== "pointerdown") send("HeldEvent", [])
-}
+  currentState() {
+    if (this.hasEnded) return "ended"
+    if (!this.news) return "connecting"
+    if (!this.connection.isLive) return "reconnecting"
+    if (this.isReleasing) return "releasing"
+    const { control, interactive } = this.news.status
+    if (this.news.may_drive && (control === "person" || interactive)) return "driving"
+    return control === "requested" ? "requested" : "watching"
+  }
 
-function whileDriving(target, kind, listener) {
-  target.addEventListener(kind, event => driving && listener(event), { passive: false })
-}
+  onChange() {
+    const before = this.state
+    const after = this.currentState()
+    if (before === "driving" && after !== "driving") this.liftButtons()
+    this.state = after
+    showState(after, this.news, this.hasPicture)
+    if (after === before) return
 
-whileDriving(canvas, "pointermove", event => {
-  if (!pendingMotion) requestAnimationFrame(() => pendingMotion && sendMotion(pendingMotion))
-  pendingMotion = event
-})
-for (const kind of ["pointerdown", "pointerup", "pointercancel"]) {
-  whileDriving(canvas, kind, event => {
-    event.preventDefault()
-    keys.focus()
-    if (kind === "pointerdown") canvas.setPointerCapture(event.pointerId)
-    sendMotion(event)
-    withModifiers(event, () => send("ButtonEvent", BUTTONS[event.button] ?? BUTTONS[0], kind === "pointerdown"))
-  })
-}
-for (const kind of ["contextmenu", "mousedown", "mouseup"]) whileDriving(canvas, kind, event => event.preventDefault())
-whileDriving(canvas, "wheel", event => {
-  event.preventDefault()
-  const scale = event.deltaMode ? 1 / 3 : 1 / PIXELS_A_NOTCH
-  withModifiers(event, () => [event.deltaY, event.deltaX].forEach((distance, axis) => {
-    const notches = Math.trunc((wheelRest[axis] += distance * scale))
-    wheelRest[axis] -= notches
-    if (notches) send("AxisEvent", axis, notches * NOTCH, notches)
-  }))
-})
+    this.keyboard.setEnabled(after === "driving")
+    const isTouchScreen = matchMedia("(pointer: coarse)").matches
+    if (after === "driving" && !isTouchScreen) this.keyboard.focus()
+    // A phone drops the connection while its owner fetches a password from another app.
+    if (after !== "driving" && after !== "reconnecting") this.clipboards.forget()
+    if (before === "reconnecting" && after === "driving") toast("connected again; check that your last input arrived")
+  }
 
-// Text is left to the field, so that dead keys, input methods and the browser's own paste all work.
-whileDriving(keys, "keydown", event => {
-  const isCharacter = [...event.key].length === 1, altGr = event.getModifierState("AltGraph") || (ON_A_MAC && event.altKey)
-  const isCommand = (event.ctrlKey || event.metaKey || event.altKey) && !(altGr && isCharacter)
-  const isPaste = (event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "v"
-  if (event.isComposing || NO_KEYS.includes(event.key) || isPaste || (isCharacter && !isCommand)) return
-  event.preventDefault()
-  send("ComboEvent", [...modifiers(event), KEY_NAMES[event.key] ?? (isCharacter ? event.key.toLowerCase() : event.key)].join("+"))
-})
-for (const kind of ["input", "compositionend"]) {
-  whileDriving(keys, kind, event => {
-    if (event.isComposing) return
-    type(keys.value)
-    keys.value = ""
-  })
-}
-// A phone's keyboard sends no key for this.
-whileDriving(keys, "beforeinput", event => event.inputType === "deleteContentBackward" && !event.isComposing && send("ComboEvent", "BackSpace"))
+  liftButtons() {
+    this.mouse.lift()
+    this.fingers.lift()
+  }
 
-function type(text) {
-  if (text.length > LONGEST_PASTE) toast(`a paste may have ${LONGEST_PASTE} characters`)
-  else if (text) send("TypedEvent", text.replaceAll("\r\n", "\n"))
-}
+  showScreen(index) {
+    if (index === this.chosenScreen) return
+    this.keyboard.finishWord()
+    this.liftButtons()
+    this.chosenScreen = index
+    this.connection.send("Show", index)
+    this.view.fit()
+    this.followScreens()
+    this.onChange()
+  }
 
-part("take").onclick = () => send("TakeOver")
-part("release").onclick = () => send("GiveBack")
-part("paste").onclick = async () => {
-  keys.focus()
-  try {
-    type(await navigator.clipboard.readText())
-  } catch {
-    toast("the browser keeps its clipboard from buttons; press Ctrl+V")
+  followScreens() {
+    if (!this.news) return
+    const last = this.news.screens - 1
+    if (this.chosenScreen > last) {
+      toast(`the box has no screen ${this.chosenScreen}, so this is screen ${last}`)
+      history.replaceState(null, "", `#${last}`)
+      // A word that was meant for the other screen must not land on this one.
+      this.keyboard.clear()
+      this.showScreen(last)
+    }
+    showScreens(this.news.screens, this.chosenScreen)
+  }
+
+  onOpen() {
+    this.isReleasing = false
+    this.arrivingScreen = null
+    this.drawnScreen = null
+    this.connection.send("Show", this.chosenScreen)
+  }
+
+  onNews(news) {
+    if (news.note) toast(news.note)
+    if (news.copied) this.clipboards.onCopyInBox()
+    if ("clipboard" in news) this.clipboards.onTextFromBox(news.clipboard)
+    if ("showing" in news) this.arrivingScreen = news.showing
+    if (news.status) {
+      this.news = news
+      if (news.status.control !== "person") this.isReleasing = false
+      if (news.hidden) this.drawnScreen = null
+      this.followScreens()
+    }
+    if (news.ended) {
+      this.hasEnded = true
+      this.connection.end()
+    }
+    if (news.ended || (news.status && this.connection.isLive)) this.onChange()
+  }
+
+  onFrame(message, noteDrawn) {
+    const screen = this.arrivingScreen
+    this.drawing = this.drawing
+      .then(() => this.draw(message, screen))
+      .catch(error => toast(`a frame could not be drawn: ${error}`))
+      // A hidden tab gets no animation frames, and so costs the box nothing.
+      .then(() => void requestAnimationFrame(noteDrawn))
+  }
+
+  async draw(message, screen) {
+    const { width, height, pointer } = await drawFrame(part("screen"), message)
+    this.view.setSize(width, height)
+    setText("size", `${width} × ${height}`)
+    part("pointer").classList.toggle("placed", Boolean(pointer))
+    if (pointer) {
+      part("pointer").style.left = `${(100 * pointer[0]) / width}%`
+      part("pointer").style.top = `${(100 * pointer[1]) / height}%`
+    }
+    if (screen !== this.drawnScreen) {
+      this.drawnScreen = screen
+      this.onChange()
+    }
   }
 }
+
+new LivePage()

@@ -6,7 +6,7 @@ import os
 import secrets
 from http import HTTPStatus
 
-from websockets.asyncio.server import ServerConnection, serve
+from websockets.asyncio.server import ServerConnection, broadcast, serve
 from websockets.datastructures import Headers
 from websockets.http11 import Request, Response
 
@@ -18,7 +18,7 @@ from omabox.errors import explained
 from omabox.host.detach import Outcome, Starter
 from omabox.net import http_listener
 from omabox.watch.assets import page_and_policy
-from omabox.watch.viewer import Viewer
+from omabox.watch.viewer import ENDED, Viewer
 
 MAX_VIEWERS = 32
 LARGEST_MESSAGE = 128 * 1024
@@ -73,6 +73,7 @@ async def _serve(starter: Starter[LinkRequest]) -> None:
         draft.replace(link_request.file())
         starter.report(Outcome(link))
         await keeper_link.ended
+        broadcast(viewers, ENDED)
 
 
 def main() -> None:

@@ -1,8 +1,9 @@
-"""One open page."""
+"""One connection from the live page. connection.js is its other end."""
 
 import asyncio
 import contextlib
-from collections.abc import Coroutine
+import time
+from collections.abc import AsyncIterator, Coroutine
 from typing import Any
 
 import msgspec
@@ -10,25 +11,40 @@ from msgspec import Struct
 from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
 
-from omabox.actions.base import Failure, decode, encode
-from omabox.actions.people import Attend, Drive, PageKeyEvent, PointerEvent, Release, Status, Takeover
+from omabox.actions.base import Action, R, decode
+from omabox.actions.meanings import ScreenIndex
+from omabox.actions.people import Attend, PageKeyEvent, PointerEvent, Release, Status, Takeover, TypedEvent
+from omabox.actions.transfers import TEXT, GetClipboard
 from omabox.api.links import LinkRequest
 from omabox.api.streams import as_person, connect, data_of
 from omabox.box import registry
 from omabox.box.registry import Record
-from omabox.errors import OmaboxError, Refused
+from omabox.errors import BoxDied, NoSuchBox, OmaboxError
 from omabox.link.calls import outcome
-from omabox.link.channels import Channel, ChannelClosed
-from omabox.link.framing import Kind
+from omabox.link.channels import ChannelClosed
+from omabox.watch.driver import CUT_SHORT, Driver
 from omabox.watch.frames import FrameSender
+
+# This tells a page that its box is down. On any other end of the connection, the page connects again.
+ENDED = '{"ended": true}'
+BEAT_INTERVAL = 1.0
+# A page that is silent for this long loses its connection, with any input that is stuck in it. The page waits longer
+# before it warns the person, so nothing that they typed before the warning can arrive after it.
+LONGEST_SILENCE = 4.0
+# In bytes. More would hold up the heartbeat on a slow link.
+LARGEST_COPY = 100_000
 
 
 class PageMessage(Struct, tag=True, array_like=True):
     pass
 
 
+class Beat(PageMessage):
+    """The page is still there. Its first starts the heartbeat in both directions."""
+
+
 class Show(PageMessage):
-    screen: int
+    screen: ScreenIndex
 
 
 class Drawn(PageMessage):
@@ -43,7 +59,11 @@ class GiveBack(PageMessage):
     pass
 
 
-PAGE_DECODER = msgspec.json.Decoder(Show | Drawn | TakeOver | GiveBack | PointerEvent | PageKeyEvent)
+class CopyOut(PageMessage):
+    """The person wants the text on the box's clipboard."""
+
+
+PAGE_DECODER = msgspec.json.Decoder(Beat | Show | Drawn | TakeOver | GiveBack | CopyOut | PointerEvent | PageKeyEvent)
 
 
 class Viewer:
@@ -53,24 +73,46 @@ class Viewer:
         self._screen, self._hidden = 0, True
         self._frames = FrameSender(page, self._link)
         self._tasks: dict[str, asyncio.Task[None]] = {}
-        self._input_channel: Channel | None = None
-        self._person_drives = False
+        self._driver: Driver | None = None
+        self._status: Status | None = None
 
     async def run(self) -> None:
         self._start("status", self._follow_status())
         try:
             with contextlib.suppress(ConnectionClosed, ChannelClosed):
-                async for message in self._page:
+                async for message in self._messages():
                     try:
                         await self._handle(PAGE_DECODER.decode(message))
                     except (msgspec.DecodeError, UnicodeError):
-                        await self._send_to_page(note="that was too long, or malformed")
+                        await self._tell_page(note="that was too long, or malformed")
                     except OmaboxError as error:
-                        await self._send_to_page(note=error.problem)
+                        await self._tell_page(note=error.problem)
+            # Closing politely would wait for a page that may never answer.
+            self._page.transport.abort()
+            # What arrived in time still counts, even if the person closed the tab right after a paste or Release.
+            if self._driver:
+                await self._driver.finish()
+            if releasing := self._tasks.get("release"):
+                await releasing
         finally:
             for task in self._tasks.values():
                 task.cancel()
             self._link.end()
+
+    async def _messages(self) -> AsyncIterator[str | bytes]:
+        """Yield the page's messages, until it misses its heartbeat."""
+        while True:
+            limit = LONGEST_SILENCE if "heartbeat" in self._tasks else None
+            began = time.monotonic()
+            try:
+                async with asyncio.timeout(limit):
+                    message = await self._page.recv()
+            except TimeoutError:
+                return
+            # If this process was stopped, an old message may be ready before the timeout has fired.
+            if limit and time.monotonic() - began > limit:
+                return
+            yield message
 
     def _start(self, job: str, work: Coroutine[Any, Any, None]) -> None:
         """Run `work` as the task for `job`, cancelling any earlier task for the same job."""
@@ -79,55 +121,79 @@ class Viewer:
             with contextlib.suppress(ConnectionClosed, ChannelClosed):
                 try:
                     await work
+                except (NoSuchBox, BoxDied):
+                    await self._page.send(ENDED)
                 except OmaboxError as error:
-                    await self._send_to_page(note=error.problem)
+                    await self._tell_page(note=error.problem)
 
         if earlier := self._tasks.get(job):
             earlier.cancel()
         self._tasks[job] = asyncio.create_task(reported())
         self._tasks[job].add_done_callback(lambda _: work.close())
 
-    async def _send_to_page(self, **fields: object) -> None:
-        await self._page.send(msgspec.json.encode(fields).decode())
+    async def _tell_page(self, **fields: object) -> None:
+        with contextlib.suppress(ConnectionClosed):
+            await self._page.send(msgspec.json.encode(fields).decode())
+
+    async def _call(self, action: Action[R]) -> R:
+        with await as_person(self._link, action) as channel:
+            return await outcome(channel, action)
 
     async def _handle(self, message: Any) -> None:
-        if isinstance(message, Drawn):
-            self._frames.note_drawn()
-        elif isinstance(message, Show):
-            self._screen = message.screen
-            if self._input_channel:
-                self._input_channel.close()
-            self._start("frames", self._send_frames())
-        elif not self._request.control:
-            await self._send_to_page(note="this link only shows the box")
-        elif isinstance(message, TakeOver | GiveBack):
-            action = Takeover() if isinstance(message, TakeOver) else Release()
-            with await as_person(self._link, action) as channel:
-                self._person_drives = (await outcome(channel, action)).person_drives
-        else:
-            if not self._input_channel or self._input_channel.closed.done():
-                self._input_channel = await as_person(self._link, Drive(self._screen))
-                self._start("input", self._report_input_problems(self._input_channel, had_control=self._person_drives))
-            with contextlib.suppress(ChannelClosed):
-                await self._input_channel.send(Kind.DATA, encode(message))
+        match message:
+            case Beat():
+                if "heartbeat" not in self._tasks:
+                    self._start("heartbeat", self._beat())
+            case Drawn():
+                self._frames.note_drawn()
+            case Show(screen):
+                self._screen = screen
+                self._start("frames", self._send_frames())
+                if self._driver:
+                    await self._driver.switch_to(screen)
+            case _ if not self._request.control:
+                await self._tell_page(note="this link only shows the box")
+            case TakeOver():
+                # A double click may ask twice before the page has heard the answer.
+                if not self._status or self._status.control != "person":
+                    self._status = await self._call(Takeover())
+            case GiveBack():
+                self._start("release", self._release())
+            case CopyOut():
+                self._start("copy", self._copy_out())
+            case _ if self._status and self._status.person_drives:
+                if not self._driver or self._driver.has_ended:
+                    self._driver = await Driver.start(self._link, self._screen, self._tell_page)
+                await self._driver.send(message)
+            case TypedEvent():
+                await self._tell_page(note=CUT_SHORT)
 
-    async def _report_input_problems(self, channel: Channel, *, had_control: bool) -> None:
-        while (message := await channel.receive())[0] == Kind.NOTE:
-            await self._send_to_page(note=message[1].decode(errors="replace"))
-        if message[0] == Kind.FAILURE:
-            error = decode(message[1], Failure).error()
-            # Input is refused as soon as control goes back to the agent, which the page's status shows already.
-            if not (had_control and isinstance(error, Refused)):
-                raise error
+    async def _beat(self) -> None:
+        """Tell the page that the box is within reach, for as long as that is so."""
+        while not self._tasks["status"].done():
+            await self._tell_page(beat=True)
+            await asyncio.sleep(BEAT_INTERVAL)
+
+    async def _release(self) -> None:
+        """Give the box back, once the person's last paste has been typed."""
+        if self._driver:
+            await self._driver.finish()
+        await self._call(Release())
+
+    async def _copy_out(self) -> None:
+        clipping = await self._call(GetClipboard())
+        if clipping.type != TEXT or len(clipping.data) > LARGEST_COPY:
+            await self._tell_page(note=f"the page copies only text, up to {LARGEST_COPY // 1000} kB; use `omabox clip`")
+        else:
+            await self._tell_page(clipboard=clipping.data.decode(errors="replace"))
 
     async def _follow_status(self) -> None:
         with await as_person(self._link, Attend(window=False)) as channel:
             async for payload in data_of(channel):
-                status = decode(payload, Status)
+                self._status = status = decode(payload, Status)
                 info = (registry.find(self._request.box) or self._record).info
-                self._person_drives = status.person_drives
                 hidden = self._request.for_agent and status.control == "person"
-                await self._send_to_page(
+                await self._tell_page(
                     status=status, box=info.name, screens=info.screens, may_drive=self._request.control, hidden=hidden
                 )
                 if hidden != self._hidden:
@@ -136,4 +202,5 @@ class Viewer:
 
     async def _send_frames(self) -> None:
         if not self._hidden:
+            await self._tell_page(showing=self._screen)
             await self._frames.send(self._screen)

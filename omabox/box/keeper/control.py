@@ -189,6 +189,10 @@ class ControlLock:
             listener()
         self._publish()
 
+    def note_screens(self) -> None:
+        """Save the record and send the status again, so that each live page sees that the screens have changed."""
+        self._publish()
+
     def _publish(self) -> None:
         self._info.peeking = self._windows > 0
         registry.update(self._record)

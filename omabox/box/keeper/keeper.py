@@ -194,7 +194,7 @@ class Keeper:
         info = self._record.info
         info.size, info.scale, info.screens = "{}x{}".format(*screens[0].size), screens[0].scale, len(screens)
         self._record.spec |= {"size": info.size, "scale": info.scale, "screens": info.screens}
-        registry.update(self._record)
+        self._control.note_screens()
 
     async def _perform(self, action: Action[Any], caller: Caller, client: Channel) -> object:
         if action.effect is Effect.INTERNAL:

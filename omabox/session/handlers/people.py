@@ -10,22 +10,19 @@ from omabox.actions.base import Done, decode, encode
 from omabox.actions.people import (
     AwaitNoInput,
     Band,
-    ComboEvent,
     Drive,
     InputEvent,
     PageKeyEvent,
-    TypedEvent,
     Update,
     Watch,
 )
-from omabox.compositor.compositor import Compositor
 from omabox.compositor.frame import RAW_MODES, SHM_FOURCC, Frame, fourcc
 from omabox.compositor.person_input import PersonInput
 from omabox.errors import BoxDied, OmaboxError
 from omabox.link.channels import Channel
 from omabox.link.framing import Kind
 from omabox.link.waiting import first_of
-from omabox.session.handlers.input.keyboard import type_text
+from omabox.session.handlers.input.page_keys import PageKeys
 from omabox.session.handlers.registry import handler
 from omabox.session.session import Session
 
@@ -96,34 +93,17 @@ async def watch(session: Session, action: Watch, channel: Channel) -> Done:
 
 @handler
 async def drive(session: Session, action: Drive, channel: Channel) -> Done:
-    person_input = PersonInput(session.compositor, action.screen)
-    with contextlib.ExitStack() as held:
-        try:
-            while (message := await channel.receive())[0] == Kind.DATA:
-                event = decode(message[1], InputEvent)  # type: ignore[arg-type, var-annotated]
-                if isinstance(event, PageKeyEvent):
-                    await _send_page_key(session.compositor, event, held, channel)
-                else:
-                    await person_input.forward(event)
-        finally:
-            person_input.close()
+    with (
+        contextlib.closing(PersonInput(session.compositor, action.screen)) as person_input,
+        contextlib.closing(PageKeys(session.compositor, channel, reports=action.reports)) as page_keys,
+    ):
+        while (message := await channel.receive())[0] == Kind.DATA:
+            event = decode(message[1], InputEvent)  # type: ignore[arg-type, var-annotated]
+            if isinstance(event, PageKeyEvent):
+                await page_keys.send(event, person_input.screen)
+            else:
+                await person_input.forward(event)
     return Done()
-
-
-async def _send_page_key(
-    compositor: Compositor, event: PageKeyEvent, held: contextlib.ExitStack, channel: Channel
-) -> None:
-    held.close()
-    try:
-        layout = await compositor.keyboard.layout()
-        if isinstance(event, TypedEvent):
-            await type_text(compositor, layout, event.text)
-        elif isinstance(event, ComboEvent):
-            await compositor.keyboard.send_keys(layout, [layout.combo(event.combo)], as_text=False)
-        else:
-            held.enter_context(compositor.keyboard.holding(layout, layout.modifiers(list(event.mods))))
-    except OmaboxError as error:
-        await channel.send(Kind.NOTE, error.problem.encode())
 
 
 @handler
