@@ -1,7 +1,7 @@
 // The person's clipboard and the box's. Text crosses between them only on a key or a button that asks for it.
 
 // A change of the box's clipboard counts as the result of a copy key for this long after the key.
-const LONGEST_COPY = 3000
+const LONGEST_COPY = 5000
 
 class Clipboards {
   constructor(keyboard, box) {
@@ -34,12 +34,12 @@ class Clipboards {
     })
     part("paste-send").addEventListener("click", () => {
       const text = part("paste-text").value
-      part("paste-dialog").close()
+      this.close(part("paste-dialog"))
       this.type(text)
     })
     for (const dialog of document.querySelectorAll("dialog")) {
-      dialog.querySelector(".close").addEventListener("click", () => dialog.close())
-      dialog.addEventListener("close", () => (dialog.querySelector("textarea").value = ""))
+      dialog.querySelector(".close").addEventListener("click", () => this.close(dialog))
+      dialog.addEventListener("cancel", () => this.close(dialog))
     }
   }
 
@@ -118,6 +118,16 @@ class Clipboards {
   forget() {
     this.lastCopyWasInBox = false
     this.copiedOut = null
-    for (const dialog of document.querySelectorAll("dialog")) dialog.close()
+    for (const dialog of document.querySelectorAll("dialog[open]")) this.close(dialog)
+  }
+
+  close(dialog) {
+    dialog.querySelector("textarea").value = ""
+    dialog.close()
+    // Chromium gives the focus back without the caret, and so takes no text until the field is focused anew.
+    if (this.keyboard.hasFocus) {
+      this.keyboard.field.blur()
+      this.keyboard.focus()
+    }
   }
 }

@@ -10,6 +10,16 @@ from omarchy_binds import CLIPBOARD_BINDS
 FOURS = [path for path in os.environ.get("OMABOX_TEST_OMARCHY", "").split(":") if os.path.isdir(f"{path}/shell")]
 
 
+def paste(desktop, terminal):
+    def next_line():
+        desktop("keys", "Return")
+        return terminal.expect("text")
+
+    desktop("keys", "super+v")
+    # The terminal reads the clipboard in its own time, so the first lines may be empty.
+    eventually(next_line, ["from the box"])
+
+
 def check_super_v(host, desktop):
     terminal = host.app("foot")
     host("clipboard", "set", "from the box")
@@ -17,9 +27,8 @@ def check_super_v(host, desktop):
     desktop.window("class:omabox-interactive")
     desktop("keys", "ctrl+v", "Return")
     assert terminal.expect("text") == ["\x16"]
-    desktop("keys", "super+v")
-    # The terminal reads the clipboard in its own time, so the line is ended until it has come.
-    eventually(lambda: (desktop("keys", "Return"), terminal.expect("text"))[1], ["from the box"])
+    paste(desktop, terminal)
+    return terminal
 
 
 def test_super_v_pastes_in_a_terminal(host, desktop):
@@ -38,6 +47,10 @@ def test_super_v_pastes_with_real_omarchy_on_both_sides(host):
         (host.runtime / "wayland-1").symlink_to(desktop.runtime_of("default") / "wayland-1")
         host.env |= {"WAYLAND_DISPLAY": "wayland-1"}
         host("up", *omarchy, env={"OMARCHY_PATH": FOURS[0]})
-        check_super_v(host, desktop)
+        terminal = check_super_v(host, desktop)
+        # This time the box's own bind gets the keys.
+        desktop("keys", "super+alt+Escape")
+        desktop.window("title:SUPER")
+        paste(desktop, terminal)
     finally:
         desktop.close()

@@ -39,9 +39,8 @@ def terminal_in(shop):
 def hyprland_stopped(shop):
     """Keep a paste under way for as long as a test needs."""
     processes = shop.host.processes("default").items()
-    # Its launcher's line has the same words, and comes first.
-    pid = [pid for pid, line in processes if "Hyprland" in line and "--config" in line][-1]
-    print([x for x in processes if "Hyprland" in x[1]])
+    # Its own children have the same line, and come later.
+    pid = next(pid for pid, line in processes if "Hyprland --config" in line)
     os.kill(pid, signal.SIGSTOP)
     try:
         yield
@@ -126,12 +125,15 @@ def test_a_copy_in_the_box_is_pasted_there_and_reaches_the_persons_clipboard(pag
     page.allow_clipboard("granted")
     person.type("outward")
     person.keys("ctrl+a", "ctrl+x")
-    import time; time.sleep(2); page.photograph("debug"); print(page.evaluate("[document.activeElement.outerHTML, states, part('toast').textContent]"), page.evaluate("navigator.clipboard.writeText('outward').then(()=>'ok', e=>''+e)"))
     eventually(lambda: person.get_clipboard().data, b"outward")
     assert "outward" not in str(shop.host.json("trace"))
 
 
 def test_super_v_on_omarchy_pastes_in_a_terminal(page, shop, person):
+    def next_line():
+        person.keys("Return")
+        return terminal.expect("text")
+
     shop.host("hyprctl", "-b", "person", "eval", CLIPBOARD_BINDS)
     shop.box.set_clipboard(b"from the box")
     with terminal_in(shop) as terminal:
@@ -142,8 +144,8 @@ def test_super_v_on_omarchy_pastes_in_a_terminal(page, shop, person):
         page.click(page.middle("#copy"))
         eventually(lambda: person.get_clipboard().data, b"from the box")
         person.keys("super+v")
-        # The terminal reads the clipboard in its own time, so the line is ended until it has come.
-        eventually(lambda: (person.keys("Return"), terminal.expect("text"))[1], ["from the box"])
+        # The terminal reads the clipboard in its own time, so the first lines may be empty.
+        eventually(next_line, ["from the box"])
 
 
 def test_release_waits_for_a_long_paste_and_a_release_from_elsewhere_says_that_it_cut_one_short(page, shop):
