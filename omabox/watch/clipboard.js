@@ -47,7 +47,7 @@ class Clipboards {
   onShortcut(event) {
     // Omarchy turns SUPER+C into Ctrl+C on its way to the browser, so the SUPER key itself is followed.
     if (event.key === "Meta" || event.key === "Control") this.superIsDown = event.key === "Meta"
-    const key = event.key.toLowerCase()
+    const key = shortcutLetterOf(event)
     const isShortcut = (event.ctrlKey || event.metaKey) && !event.altKey
     const isWithSuper = (event.metaKey || this.superIsDown) && !(event.metaKey && (event.ctrlKey || event.shiftKey))
 

@@ -8,7 +8,7 @@ const FIRST_RETRY = 250
 const SLOWEST_RETRY = 4000
 
 class Connection {
-  // The listener has onOpen(), onNews(object), onFrame(bytes, noteDrawn) and onChange(), which follows `isLive`.
+  // The listener has onOpen(), onNews(object), onFrame(bytes, askForNext) and onChange(), which follows `isLive`.
   constructor(address, listener) {
     this.address = address
     this.listener = listener

@@ -20,6 +20,12 @@ function modifiersOf(event) {
   return Object.keys(held).filter(name => held[name])
 }
 
+// Returns a key's character in a shortcut. On a layout such as Russian, that is the Latin letter in its place.
+function shortcutLetterOf(event) {
+  const isOtherAlphabet = /^(?!\p{Script=Latin})\p{Letter}$/u.test(event.key)
+  return (isOtherAlphabet && event.code.startsWith("Key") ? event.code.slice(3) : event.key).toLowerCase()
+}
+
 class Keys {
   // `listener` has onShortcut(event), which returns whether it has dealt with a key, and onLeave().
   constructor(field, preview, box, listener) {
@@ -72,7 +78,7 @@ class Keys {
     if (isCharacter && (hasAltGr || !isCommand)) return
 
     event.preventDefault()
-    const name = KEY_NAMES[event.key] ?? (isCharacter ? event.key.toLowerCase() : event.key)
+    const name = KEY_NAMES[event.key] ?? (isCharacter ? shortcutLetterOf(event) : event.key)
     const combo = [...modifiersOf(event), name].join("+")
     if (combo === "shift+Escape") this.listener.onLeave()
     else this.press(combo)

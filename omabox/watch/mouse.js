@@ -38,8 +38,6 @@ class Mouse {
     listen("pointerup", event => this.follow(event))
     listen("pointercancel", () => this.lift())
     listen("wheel", event => this.onWheel(event))
-    // The back and forward buttons would otherwise leave the page.
-    listen("mouseup", event => event.preventDefault())
     for (const kind of ["keydown", "keyup"]) {
       addEventListener(kind, event => this.buttons && this.holdModifiers(modifiersOf(event)))
     }

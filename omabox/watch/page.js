@@ -64,6 +64,12 @@ class LivePage {
     addEventListener("mousedown", event => {
       if (!event.target.closest("dialog, #request")) event.preventDefault()
     })
+    // The middle button would paste the person's own selection, and the back button would leave the page.
+    for (const kind of ["mouseup", "auxclick"]) {
+      addEventListener(kind, event => {
+        if (this.state === "driving" && !event.target.closest("dialog")) event.preventDefault()
+      })
+    }
     part("area").addEventListener("contextmenu", event => this.state === "driving" && event.preventDefault())
     // Safari lays its keyboard over the page, where others make the page shorter.
     visualViewport.addEventListener("resize", () => {
@@ -138,6 +144,8 @@ class LivePage {
     if (news.copied) this.clipboards.onCopyInBox()
     if ("clipboard" in news) this.clipboards.onTextFromBox(news.clipboard)
     if ("showing" in news) this.arrivingScreen = news.showing
+    // The frames have stopped, so the last of them must not pass for a live picture.
+    if (news.showing === null) this.drawing = this.drawing.then(() => this.noteDrawn(null))
     if (news.status) {
       this.news = news
       if (news.status.control !== "person") this.isReleasing = false
@@ -151,13 +159,13 @@ class LivePage {
     if (news.ended || (news.status && this.connection.isLive)) this.onChange()
   }
 
-  onFrame(message, noteDrawn) {
+  onFrame(message, askForNext) {
     const screen = this.arrivingScreen
     this.drawing = this.drawing
       .then(() => this.draw(message, screen))
       .catch(error => toast(`a frame could not be drawn: ${error}`))
       // A hidden tab gets no animation frames, and so costs the box nothing.
-      .then(() => void requestAnimationFrame(noteDrawn))
+      .then(() => void requestAnimationFrame(askForNext))
   }
 
   async draw(message, screen) {
@@ -169,10 +177,13 @@ class LivePage {
       part("pointer").style.left = `${(100 * pointer[0]) / width}%`
       part("pointer").style.top = `${(100 * pointer[1]) / height}%`
     }
-    if (screen !== this.drawnScreen) {
-      this.drawnScreen = screen
-      this.onChange()
-    }
+    this.noteDrawn(screen)
+  }
+
+  noteDrawn(screen) {
+    if (screen === this.drawnScreen) return
+    this.drawnScreen = screen
+    this.onChange()
   }
 }
 

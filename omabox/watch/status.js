@@ -37,7 +37,7 @@ function curtainText(state, news, hasPicture) {
   if (state === "connecting") return "Connecting to the box"
   if (state === "reconnecting") return "The box is out of reach. This picture is old, and nothing you type is sent."
   if (news.hidden) return "Hidden while a person has the box"
-  return hasPicture ? "" : "Loading the picture"
+  return hasPicture ? "" : "Waiting for the picture"
 }
 
 function hintText(state, news) {

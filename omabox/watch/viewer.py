@@ -196,11 +196,18 @@ class Viewer:
                 await self._tell_page(
                     status=status, box=info.name, screens=info.screens, may_drive=self._request.control, hidden=hidden
                 )
-                if hidden != self._hidden:
+                frames = self._tasks.get("frames")
+                screen_is_back = frames and frames.done() and self._screen < info.screens
+                if hidden != self._hidden or screen_is_back:
                     self._hidden = hidden
                     self._start("frames", self._send_frames())
 
     async def _send_frames(self) -> None:
-        if not self._hidden:
-            await self._tell_page(showing=self._screen)
+        if self._hidden:
+            return
+        await self._tell_page(showing=self._screen)
+        try:
             await self._frames.send(self._screen)
+        except OmaboxError:
+            await self._tell_page(showing=None)
+            raise

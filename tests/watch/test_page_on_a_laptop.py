@@ -14,6 +14,7 @@ from omabox.actions.people import Release
 pytestmark = pytest.mark.xdist_group("live-page")
 
 CTRL = 2
+BESIDE_THE_PICTURE = (5, LAPTOP[1] / 2)
 MINE = "the person's own"
 # WebDriver's names for keys.
 CONTROL, TAB, ENTER = "\ue009", "\ue004", "\ue007"
@@ -97,6 +98,10 @@ def test_a_clipboard_crosses_only_when_the_person_asks(page, shop, person):
     shop.box.set_clipboard(b"the agent's")
     page.take_over(LAPTOP)
     page.allow_clipboard("granted")
+    # A middle click beside the picture must not paste the person's selection.
+    person.set_clipboard(b"selected", primary=True)
+    page.mouse("Pressed", BESIDE_THE_PICTURE, "middle", buttons=4)
+    page.mouse("Released", BESIDE_THE_PICTURE, "middle")
     person.keys("ctrl+v", "Return")
     assert shop.expect("signed in") == [[MINE, ""]]
     assert person.get_clipboard().data.decode() == MINE
@@ -123,8 +128,10 @@ def test_a_copy_in_the_box_is_pasted_there_and_reaches_the_persons_clipboard(pag
     page.click(page.middle("#copy-dialog .close"))
 
     page.allow_clipboard("granted")
-    person.type("outward")
-    person.keys("ctrl+a", "ctrl+x")
+    page.type("outward")
+    # This is Ctrl+A on a Russian layout.
+    page.call("Input.dispatchKeyEvent", type="rawKeyDown", key="ф", code="KeyA", modifiers=CTRL)
+    person.keys("ctrl+x")
     eventually(lambda: person.get_clipboard().data, b"outward")
     assert "outward" not in str(shop.host.json("trace"))
 
@@ -181,7 +188,7 @@ def test_the_page_follows_the_screens_and_keys_go_to_the_one_on_show(page, shop,
         assert terminal.window["screen"] == 1
         page.click(page.middle("#take"))
         page.wait_state("driving")
-        page.click((5, LAPTOP[1] / 2))
+        page.click(BESIDE_THE_PICTURE)
         person.type("first\n")
         assert shop.expect("signed in") == [["first", ""]]
         page.click(page.middle("nav :last-child"))
