@@ -7,9 +7,8 @@ import secrets
 import socket
 from http import HTTPStatus
 
-from websockets.asyncio.server import ServerConnection, serve
+from websockets.asyncio.server import ServerConnection, broadcast, serve
 from websockets.datastructures import Headers
-from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
 
 from omabox.actions.base import Failure
@@ -19,10 +18,9 @@ from omabox.box import registry
 from omabox.box.registry import Record
 from omabox.errors import explained
 from omabox.host.detach import Outcome, Starter
-from omabox.link.waiting import first_of
 from omabox.net import http_listener
 from omabox.watch.assets import page_and_policy
-from omabox.watch.viewer import Viewer
+from omabox.watch.viewer import BOX_IS_DOWN, LINK_HAS_ENDED, Viewer
 
 MAX_VIEWERS = 32
 LARGEST_MESSAGE = 128 * 1024
@@ -63,12 +61,15 @@ class LivePage:
     async def serve_until_box_ends(self) -> None:
         async with self._server:
             await self._keeper_link.ended
+            broadcast(self._viewers, BOX_IS_DOWN)
 
     async def close(self) -> None:
-        """End the link, and free its port. Return when the pages that are open have closed, or the box has ended."""
-        self._server.close(close_connections=False)
-        await first_of(self._server.wait_closed(), self._keeper_link.ended)
-        await asyncio.gather(*(page.close(CloseCode.GOING_AWAY) for page in self._viewers))
+        """End a hand-over's link and its pages, and free its port."""
+        now = registry.find(self._record.info.name)
+        is_up = now and now.id == self._record.id and now.info.state == "up"
+        broadcast(self._viewers, LINK_HAS_ENDED if is_up else BOX_IS_DOWN)
+        self._server.close()
+        await self._server.wait_closed()
 
     def _check_request(self, _: ServerConnection, request: Request) -> Response | None:
         host, origin = (",".join(request.headers.get_all(name)) for name in ("Host", "Origin"))

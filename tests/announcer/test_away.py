@@ -65,11 +65,12 @@ def test_a_handovers_link_controls_the_box_and_ends_with_the_request(host, messa
         page.send(json.dumps(["TakeOver"]))
         eventually(lambda: host.json("ls")[0]["control"], "person")
         assert fetch(link)[0] == 200
-        page.send(json.dumps(["GiveBack"]))
-        eventually(lambda: fetch(link)[0], 0)
-        assert page.ping().wait(PATIENCE)
         found = subprocess.run(["pgrep", "-f", f"omabox-announcer {name}$"], capture_output=True, text=True).stdout
         announcers = Exits(map(int, found.split()))
+        page.send(json.dumps(["GiveBack"]))
+        while "this link has ended" not in str(page.recv(PATIENCE)):
+            pass
+        eventually(lambda: fetch(link)[0], 0)
     assert announcers.survivors() == []
 
 
