@@ -31,7 +31,7 @@ class ExpectThat(Action[Seen]):
     """Wait until a target is as expected, or else fail with what was last seen."""
 
     # MCP's list of tools has no room for it. Its waits become the same assertions in an exported test.
-    names = Names(cli="wait until", python="expect_that")
+    names = Names(cli="wait that", python="expect_that")
     effect = Effect.CHANGE
 
     condition: Annotated[Condition, Argument("What to look at. Only contains and tree need no target.")]

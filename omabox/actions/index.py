@@ -140,7 +140,7 @@ MODULES = {
 }
 # The action of each command that is not handwritten.
 COMMANDS = {
-    "wait until": "expect_that",
+    "wait that": "expect_that",
     "browser open": "browser_open",
     "browser back": "browser_back",
     "browser forward": "browser_forward",

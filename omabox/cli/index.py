@@ -2,7 +2,7 @@
 
 # The module of `commands` that has each command. It is empty for one that follows from an action.
 PATHS = {
-    "wait until": "",
+    "wait that": "",
     "browser open": "",
     "browser back": "",
     "browser forward": "",
@@ -241,8 +241,8 @@ ROUTINE = {
     "wait sound",
     "wait still",
     "wait text",
+    "wait that",
     "wait tray",
-    "wait until",
     "wait window",
     "widget check",
     "widget click",

@@ -83,7 +83,7 @@ def test_a_session_in_a_qt_app(session):
     session("widget", "wait", 'Zoë "Z" \\ {x}')
     session("widget", "click", "Order", "--expect", "Thank you, Zoë", *WAIT)
     session("wait", "text", "Never", "--timeout", 0, code=124)
-    session("wait", "until", "text", "3.00", "--on", "@id=total", *WAIT)
+    session("wait", "that", "text", "3.00", "--on", "@id=total", *WAIT)
     test = export_and_run(session, shop, '"Scone": Decimal("3.00")', '"Scone": Decimal("3.01")')
     assert '    box.widget.click("Remove", role="button", nth=1)\n' in test
     assert f'    expect(box).to_contain_text("Thank you, Zoë", timeout={PATIENCE})\n' in test

@@ -80,9 +80,9 @@ def test_a_modal_dialog_shows_blocks_and_is_clicked_where_it_floats(host, toolki
     host("up", "--size", "1280x800", "--scale", scale)
     app = host.form(toolkit, "3")
     host("widget", "click", "Add", *WAIT)
+    host.window("Question")
     assert re.search(r'button "OK".* (@e\d+)', host("widget", "snapshot").stdout)
     assert "Question" in host("widget", "click", "Save", "--timeout", "0", code=1).stderr
-    host.window("Question")
     host("window", "move", "Question", 500, 300)
     if toolkit == "qt":
         host("widget", "select", "Tea", "Oolong")

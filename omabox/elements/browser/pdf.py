@@ -52,7 +52,9 @@ async def text_of(page: Page, holder: Frame) -> str:
                 reply = await page.call(
                     "Runtime.evaluate", viewer.session, expression=READ, awaitPromise=True, returnByValue=True
                 )
-                answer.update({"state": "unreadable"} if "exceptionDetails" in reply else reply["result"]["value"])
+                # The script throws in a viewer that has not finished starting.
+                if "exceptionDetails" not in reply:
+                    answer.update(reply["result"]["value"])
         return answer["state"] != "loading"
 
     await targets.comes_true(has_loaded, LOAD_TIMEOUT)

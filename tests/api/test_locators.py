@@ -196,9 +196,9 @@ def test_absence_is_not_taken_on_trust(omabox):
 def test_the_command_line_has_the_same_assertions(omabox):
     omabox.form("qt")
     omabox("widget", "fill", "@role=textbox name=Name", "Ada")
-    assert omabox("wait", "until", "value", "Ada", "--on", "Name").stdout == "Ada\n"
-    assert omabox("wait", "until", "count", "--read", "--on", "@role=textbox").stdout == "3\n"
-    done = omabox("wait", "until", "state", "enabled", "--not", "--on", "Save", "--timeout", 0, code=124)
+    assert omabox("wait", "that", "value", "Ada", "--on", "Name").stdout == "Ada\n"
+    assert omabox("wait", "that", "count", "--read", "--on", "@role=textbox").stdout == "3\n"
+    done = omabox("wait", "that", "state", "enabled", "--not", "--on", "Save", "--timeout", 0, code=124)
     assert 'expected the element named "Save" not to be enabled' in done.stderr
     for words, problem in {
         ("text", "--on", "Name"): "needs what is expected",
@@ -208,7 +208,7 @@ def test_the_command_line_has_the_same_assertions(omabox):
         ("visible", "--on", "@role=button colour=red"): "is malformed",
         ("visible", "--on", "@nth=1"): "has no name, role, text or id",
     }.items():
-        assert problem in omabox("wait", "until", *words, code=2).stderr
+        assert problem in omabox("wait", "that", *words, code=2).stderr
 
 
 @pytest.mark.no_box
