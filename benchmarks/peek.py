@@ -49,7 +49,8 @@ def peek() -> Iterator[Result]:
         desktop.wait_still()
         yield share_of_a_core("peek of a still screen", pids)
 
-        box.start(["foot", "sh", "-c", SCROLLING])
+        # Without numbered lines, the loop often draws the same picture twice, and peek has nothing new to show.
+        box.start(["foot", "sh", "-c", f"({SCROLLING}) | cat -n"])
         box.wait_window("foot")
 
         def counts() -> tuple[int, int]:

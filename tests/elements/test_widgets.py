@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness import PATIENCE, WAIT
+from harness import PATIENCE, WAIT, scaled
 
 from omabox import Box, OmaboxError
 
@@ -12,14 +12,14 @@ pytestmark = pytest.mark.shares_box
 TOOLKITS = ["qt", "gtk3", "gtk4"]
 
 
-def test_the_calculator_multiplies_twenty_times_running(omabox):
+def test_the_calculator_multiplies_again_and_again(omabox):
     (box := Box.get()).start(["gnome-calculator"], env={"GSK_RENDERER": "cairo"})
     box.wait_window("calculator", timeout=PATIENCE)
     # Each click redraws the whole window, which at the size of the screen takes most of the test's time.
     box.resize_window("calculator", 420, 620)
     box.widget.wait("8", role="button", timeout=PATIENCE)
     display = next(e.ref for e in box.widget.snapshot().elements if e.role == "textbox")
-    for _ in range(20):
+    for _ in range(scaled(3, 20)):
         for name in ("Clear Display [Escape]", "1", "6", "0", "×", "8", "="):
             box.widget.click(name, role="button")
         box.widget.wait(display, "1280")

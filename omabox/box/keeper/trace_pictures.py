@@ -56,6 +56,8 @@ class TracePictures:
         self._unsettled: list[int] = []
         # Its kind, if it sent input.
         self._last_input: type[Action[Any]] | None = None
+        # The last step that shared a picture.
+        self._in_a_burst: int | None = None
         # What a step's line says of the newest picture.
         self._newest: int | None = None
         self._is_withheld = False
@@ -64,6 +66,7 @@ class TracePictures:
         """Take the picture before a step, or let it share a recent one."""
         self._unsettled = [each for each in self._ended if each == self._last_to_act]
         if self._may_share(action):
+            self._in_a_burst = seq
             self.note_newest(seq)
         else:
             # A request that has to wait its turn could miss the pause.
@@ -91,6 +94,8 @@ class TracePictures:
 
     def retake(self, seq: int) -> None:
         """Take the picture before a step again, as its input begins. The step before may have drawn more by now."""
+        if seq == self._in_a_burst and time.monotonic() - self._taken_at < SHORTEST_GAP:
+            return
         request = self._ask()
         request.before.append(seq)
         request.after += [each for each in self._unsettled if each not in request.after]
