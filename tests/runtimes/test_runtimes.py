@@ -9,10 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from cdp_clients import check_real_clients
-from harness import WAIT, colours, eventually
+from harness import PATIENCE, WAIT, colours, eventually
 from runtime_fixtures import REAL, STAND_INS, docker_env, image_folder, kubernetes_env, podman_env, runtime  # noqa: F401
 from servers import free_port
 from steady_picture import OPTIONS, check_that_it_holds_until_a_letter_changes, show
+from websockets.sync.client import connect
 
 from omabox.runtimes import OFFERS
 
@@ -93,6 +94,12 @@ def test_a_box_does_everything(host, desktop, runtime):
 
     form = host.form("gtk3", "3")
     host("widget", "fill", "Name", "Zoë", *WAIT)
+    host("wait", "that", "value", "Zoë", "--on", "Name", *WAIT)
+    assert any(step.get("before") is not None for step in host.json("trace"))
+    with connect(host("watch").stdout.strip().replace("http", "ws"), proxy=None, max_size=None) as page:
+        page.send('["Show", 0]')
+        while isinstance(frame := page.recv(PATIENCE), str):
+            assert "note" not in json.loads(frame)
     host("widget", "click", "Save")
     assert form.expect("saved")[0] == "Zoë"
     host("window", "close", "GTK form")
