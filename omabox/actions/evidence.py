@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from omabox.actions.base import Action, Effect
-
-Side = Annotated[int, Meta(ge=1, le=8192)]
+from omabox.actions.people import Side
 
 
 class Patch(Struct):

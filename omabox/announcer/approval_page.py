@@ -1,8 +1,6 @@
 """The page behind an approval's link. Chat apps fetch links for previews, so only a POST answers."""
 
 import asyncio
-import base64
-import hashlib
 import html
 import secrets
 import socket
@@ -17,13 +15,13 @@ from urllib.parse import parse_qs
 from omabox import guard
 from omabox.errors import OmaboxError
 from omabox.net import http_listener
+from omabox.text.content_policy import hash_source
 
 STYLE = Path(__file__).with_name("approval_page.css").read_text(encoding="utf-8")
-STYLE_HASH = base64.b64encode(hashlib.sha256(STYLE.encode()).digest()).decode()
 HEADERS = {
     "Content-Type": "text/html; charset=utf-8",
     "Content-Security-Policy": (
-        f"default-src 'none'; frame-ancestors 'none'; form-action 'self'; style-src 'sha256-{STYLE_HASH}'"
+        f"default-src 'none'; frame-ancestors 'none'; form-action 'self'; style-src {hash_source(STYLE)}"
     ),
     # With no-referrer, a browser would post the form with an Origin of null.
     "Referrer-Policy": "same-origin",

@@ -53,8 +53,8 @@ class HandoverRequest:
         self._record = registry.running(box)
 
     def _info(self) -> registry.BoxInfo | None:
-        now = registry.find(self._record.info.name)
-        return now.info if now and now.id == self._record.id and now.info.state == "up" else None
+        now = registry.latest(self._record)
+        return now.info if now and now.info.state == "up" else None
 
     def state(self) -> State:
         info = self._info()

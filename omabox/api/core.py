@@ -53,8 +53,8 @@ class BoxCore:
 
     @property
     def info(self) -> BoxInfo:
-        record = registry.find(self.name)
-        if not record or record.id != self._record.id:
+        record = registry.latest(self._record)
+        if not record:
             raise NoSuchBox(f"box {self.name!r} is down", hint="start another")
         return record.info
 

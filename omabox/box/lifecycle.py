@@ -170,8 +170,7 @@ def down(record: Record, *, as_agent: bool = False) -> None:
 def _end(record: Record) -> None:
     if not registry.keeper_exits(record, DOWN_DEADLINE, after_signal=signal.SIGTERM):
         registry.keeper_exits(record, DOWN_DEADLINE, after_signal=signal.SIGKILL)
-    now = registry.find(record.info.name)
-    if now and now.id == record.id:
+    if now := registry.latest(record):
         if now.info.state != "dead":
             raise OmaboxError(
                 f"the keeper of box {record.info.name!r} is out of this shell's reach",

@@ -118,6 +118,12 @@ def is_locked(descriptor: int) -> bool:
     return False
 
 
+def latest(record: Record) -> Record | None:
+    """Read a box's record again. Return None if the box is gone, even if another has taken its name."""
+    now = find(record.info.name)
+    return now if now and now.id == record.id else None
+
+
 def find(name: str) -> Record | None:
     try:
         with opened(boxes_folder() / name) as folder:

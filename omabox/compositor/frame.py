@@ -10,6 +10,7 @@ from omabox.errors import OmaboxError
 
 # RAW_MODES gives Pillow's mode for a DRM fourcc. wl_shm has its own numbers for the first two formats.
 SHM_FOURCC = {0: b"AR24", 1: b"XR24"}
+XRGB = next(number for number, code in SHM_FOURCC.items() if code == b"XR24")
 RAW_MODES = {b"AR24": "BGRX", b"XR24": "BGRX", b"AB24": "RGBX", b"XB24": "RGBX"}
 
 # The transposition that turns a buffer upright, by wl_output.transform.
@@ -57,6 +58,10 @@ class Frame:
             )
         data = memoryview(self.data)[top * self.stride : bottom * self.stride]
         return Image.frombytes("RGB", (self.width, bottom - top), data, "raw", raw_mode, self.stride)
+
+
+def xrgb_frame(image: Image.Image) -> Frame:
+    return Frame(image.tobytes("raw", "BGRX"), *image.size, image.width * 4, XRGB)
 
 
 def difference(before: Image.Image, after: Image.Image, within: Region | None = None) -> Region | None:

@@ -184,12 +184,12 @@ def without_label(in_row: list[Node], label: Node) -> list[Node]:
     return [node for node in in_row if node.key != label.key or label.children] or in_row
 
 
-def matches(roots: Iterable[Node], target: str, role: str | None, preferred_roles: Collection[str] = ()) -> list[Node]:
-    return best(named(walk(roots), target, role), target, preferred_roles)
+def matches(roots: Iterable[Node], target: str, role: str | None) -> list[Node]:
+    return best(named(walk(roots), target, role), target)
 
 
-def pick(roots: list[Node], refs: Refs, target: str, role: str | None, preferred_roles: Collection[str] = ()) -> Node:
-    found = matches(roots, target, role, preferred_roles)
+def pick(roots: list[Node], refs: Refs, target: str, role: str | None) -> Node:
+    found = matches(roots, target, role)
     if len(found) > 1:
         raise ambiguous(Query(target), found, refs, "use a ref, or narrow it with --role")
     if not found:

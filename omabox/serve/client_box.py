@@ -34,8 +34,8 @@ class ClientBox:
 
     def get(self, notify: Notify) -> Client:
         with self._lock:
-            now = self._record and registry.find(self._record.info.name)
-            if self._record and not (now and now.id == self._record.id and now.info.state != "dead"):
+            now = self._record and registry.latest(self._record)
+            if self._record and not (now and now.info.state != "dead"):
                 gone, self._record = self._record, None
                 is_replaced = now and now.id != gone.id
                 why = "the box was replaced" if is_replaced else registry.absence(gone.info.name, now).problem

@@ -15,7 +15,7 @@ from omabox.errors import OmaboxError
 from omabox.link.channels import Channel, ChannelClosed
 from omabox.link.framing import Kind
 
-Locating = Callable[[], Coroutine[Any, Any, ButtonPlace | None]]
+PlaceFinder = Callable[[], Coroutine[Any, Any, ButtonPlace | None]]
 
 
 @dataclass
@@ -23,7 +23,7 @@ class _Report:
     channel: Channel
     sending: list[asyncio.Task[None]] = field(default_factory=list)
 
-    async def send(self, locate: Locating, earlier: list[asyncio.Task[None]]) -> None:
+    async def send(self, locate: PlaceFinder, earlier: list[asyncio.Task[None]]) -> None:
         with contextlib.suppress(OmaboxError, ChannelClosed):
             event = await locate()
             await asyncio.gather(*earlier)
@@ -49,7 +49,7 @@ async def reported(pointer: Pointer, channel: Channel) -> AsyncIterator[None]:
             await report.sending[-1]
 
 
-def note(locate: Locating) -> None:
+def note(locate: PlaceFinder) -> None:
     """Report a button event. `locate` finds its place in the background, so that the input does not wait."""
     if report := _REPORT.get():
         report.sending.append(asyncio.create_task(report.send(locate, report.sending[-1:])))

@@ -10,15 +10,13 @@ from isal import isal_zlib
 
 from omabox.actions.evidence import Changes, Patch, ScreenChanges
 from omabox.compositor.compositor import Compositor
-from omabox.compositor.frame import Frame
+from omabox.compositor.frame import XRGB, Frame, xrgb_frame
 from omabox.compositor.screens import Screen, list_screens
 from omabox.errors import OmaboxError
 from omabox.session.encoding import STRIP_ROWS, encode_png
 
 # A band is then one of the encoder's strips.
 BAND_ROWS = STRIP_ROWS
-# wl_shm's number for that pixel format.
-XRGB = 1
 
 
 class Band(NamedTuple):
@@ -108,7 +106,7 @@ def _black(width: int, height: int) -> Frame:
 
 def _bands_of(frame: Frame) -> Iterator[Frame]:
     if frame.transform:
-        frame = Frame(frame.image.tobytes("raw", "BGRX"), *frame.size, frame.size[0] * 4, XRGB)
+        frame = xrgb_frame(frame.image)
     for top in range(0, frame.height, BAND_ROWS):
         bottom = min(top + BAND_ROWS, frame.height)
         yield replace(frame, data=frame.data[top * frame.stride : bottom * frame.stride], height=bottom - top)

@@ -5,13 +5,12 @@ import asyncio
 from PIL import Image
 
 from omabox.compositor.compositor import Compositor
-from omabox.compositor.frame import RAW_MODES, SHM_FOURCC, Frame, fourcc
+from omabox.compositor.frame import RAW_MODES, Frame, fourcc, xrgb_frame
 from omabox.compositor.screens import Screen
 from omabox.errors import BoxDied, OmaboxError
 from omabox.link.waiting import first_of
 
 Size = tuple[int, int]
-XRGB = next(number for number, code in SHM_FOURCC.items() if code == b"XR24")
 
 
 def _to_xrgb(frame: Frame, within: Size | None) -> Frame:
@@ -19,7 +18,7 @@ def _to_xrgb(frame: Frame, within: Size | None) -> Frame:
     if within:
         image = image.copy()
         image.thumbnail(within, Image.Resampling.BOX)
-    return Frame(image.tobytes("raw", "BGRX"), *image.size, image.width * 4, XRGB)
+    return xrgb_frame(image)
 
 
 class ScreenFollower:

@@ -3,13 +3,12 @@
 All text is escaped here. The page's one script only chooses a step and draws its pictures.
 """
 
-import base64
-import hashlib
 from html import escape
 from pathlib import Path
 
 import msgspec
 
+from omabox.text.content_policy import hash_source
 from omabox.text.escaping import as_one_line
 from omabox.trace import pictures, summaries
 from omabox.trace.format import Step
@@ -29,10 +28,9 @@ def render(trace: Trace, first_seq: int = 0) -> str:
     details = StepDetails(trace, {picture.number for file in files for picture in file})
     chosen = _opening_step([step for step in steps if step.seq >= first_seq] or steps[-1:])
     script = _asset("page.js")
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="{POLICY}; script-src 'sha256-{digest}'">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}; script-src {hash_source(script)}">
 <title>{escape(about.name)} · omabox trace</title>
 <style>{_asset("page.css")}</style>
 <header><h1><b>▣ omabox</b> {escape(about.name)}</h1>
@@ -54,10 +52,14 @@ def _count(number: int, noun: str) -> str:
 
 def _opening_step(steps: list[Step]) -> Step | None:
     """Return the first failure, or else the last step that has a picture, or else the last that a caller made."""
-    failures = [step for step in steps if summaries.has_failed(step)]
+    for step in steps:
+        if summaries.has_failed(step):
+            return step
     pictured = [step for step in steps if step.after is not None]
     called = [step for step in steps if step.actor != "system"]
-    return next(iter(failures[:1] + pictured[-1:] + called[-1:] + steps), None)
+    if candidates := pictured or called:
+        return candidates[-1]
+    return steps[0] if steps else None
 
 
 def _failures(steps: list[Step]) -> str:

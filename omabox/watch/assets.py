@@ -1,8 +1,8 @@
 """The live page as one document, with a policy that lets it run its own code and no other."""
 
-import base64
-import hashlib
 from pathlib import Path
+
+from omabox.text.content_policy import hash_source
 
 HERE = Path(__file__).parent
 # They are joined into one script, in this order.
@@ -18,6 +18,5 @@ def _read(name: str) -> str:
 
 def page_and_policy() -> tuple[str, str]:
     style, script = _read("page.css"), "\n".join(map(_read, SCRIPTS))
-    hashes = [base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for text in (style, script)]
-    policy = "style-src 'sha256-{}'; script-src 'sha256-{}'; connect-src 'self'; img-src data:".format(*hashes)
+    policy = f"style-src {hash_source(style)}; script-src {hash_source(script)}; connect-src 'self'; img-src data:"
     return f"{_read('page.html')}<style>{style}</style><script>{script}</script>", policy

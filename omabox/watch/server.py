@@ -65,8 +65,8 @@ class LivePage:
 
     async def close(self) -> None:
         """End a hand-over's link and its pages, and free its port."""
-        now = registry.find(self._record.info.name)
-        is_up = now and now.id == self._record.id and now.info.state == "up"
+        now = registry.latest(self._record)
+        is_up = now and now.info.state == "up"
         broadcast(self._viewers, LINK_HAS_ENDED if is_up else BOX_IS_DOWN)
         self._server.close()
         await self._server.wait_closed()

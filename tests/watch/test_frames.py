@@ -20,11 +20,10 @@ from omabox.actions.patches import Patch, PatchUpdate
 from omabox.actions.values import Region
 from omabox.api.streams import connect
 from omabox.box import registry
-from omabox.compositor.frame import Frame
+from omabox.compositor.frame import XRGB, Frame
 from omabox.session.handlers.patches.images import size_of
 from omabox.session.handlers.patches.planner import REST, Planner
 from omabox.session.handlers.people import changed_bands
-from omabox.session.screen_follower import XRGB
 from omabox.watch.frames import UPDATES_IN_FLIGHT, FrameSender, messages_of
 from omabox.watch.link_speed import UPDATE_SECONDS, LinkSpeed
 

@@ -43,7 +43,6 @@ def export(trace: Trace) -> PytestFile:
         notes.append(f"a trace keeps no baseline, so use to_match_screenshot in place of step {', '.join(compared)}")
     if "expect" not in source.imports:
         notes.append("the session has no wait or --expect, so the test checks only that its steps can be done")
-    source.imports.add("pytest")
     mark = source.call("@pytest.mark.box", **_options(header))
     if source.secrets:
         notes.append(f"the test needs these in its environment: {', '.join(sorted(source.secrets))}")

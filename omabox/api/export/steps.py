@@ -68,7 +68,6 @@ class Body:
 
     def _leave_gap(self, step: Step, why: str) -> None:
         problem = f"step {step.seq} of the trace could not be written, since {why}"
-        self.source.imports.add("pytest")
         self._lines.append(self.source.call("pytest.fail", f"Fill in this line: {problem}."))
         self.notes.append(f"{problem}; the test fails there until you fill it in")
         self.has_gaps, self._last_gap = True, why
@@ -121,8 +120,8 @@ class Body:
             if getattr(action, name) == self.source.worktree:
                 setattr(action, name, None)
         if isinstance(action, StartJob):
-            action.replace &= action.argv in self._commands
-            action.wait &= not step.error
+            action.replace = action.replace and action.argv in self._commands
+            action.wait = action.wait and not step.error
         for name in names_with(kind, TIMEOUT):
             if step.error or (getattr(action, name) or 0) < (defaults_of(action)[name] or 0):
                 setattr(action, name, defaults_of(action)[name])

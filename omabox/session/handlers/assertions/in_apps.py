@@ -14,6 +14,7 @@ from omabox.elements.tree import Node
 from omabox.elements.widgets.describing import EMBEDDED
 from omabox.elements.widgets.reading import Scope
 from omabox.errors import OmaboxError, TimedOut
+from omabox.session.handlers.assertions.sources import value_of
 from omabox.session.handlers.text.sources import on_show
 from omabox.session.handlers.text.waiting import WindowReader
 from omabox.session.handlers.widgets.found import Found, Query
@@ -69,7 +70,7 @@ class InApps:
         return node.name
 
     async def value(self, node: Node) -> str | None:
-        return node.value or "" if node.role in targets.FIELDS else node.value
+        return value_of(node)
 
     def states(self, node: Node) -> Collection[str]:
         if self._found[node].is_ocr:

@@ -12,6 +12,7 @@ from omabox.elements.browser.shown_text import content_of
 from omabox.elements.targets import Missing, Query
 from omabox.elements.tree import Node
 from omabox.errors import TimedOut
+from omabox.session.handlers.assertions.sources import value_of
 from omabox.session.handlers.browser.page_action import PageAction
 from omabox.session.handlers.text.page import tab_text
 
@@ -46,7 +47,7 @@ class InPage:
             content = await content_of(await handle_of(self._page, node))
             if content.is_field:
                 return content.text
-        return node.value or "" if node.role in targets.FIELDS else node.value
+        return value_of(node)
 
     def states(self, node: Node) -> Collection[str]:
         return [*node.states, "checked"] if "pressed" in node.states else node.states

@@ -4,9 +4,17 @@ from collections.abc import Awaitable, Callable, Collection
 from typing import Protocol, TypeVar
 
 from omabox.actions.text import WindowText
+from omabox.elements.targets import FIELDS
 from omabox.elements.tree import Node
 
 T = TypeVar("T")
+
+
+def value_of(node: Node) -> str | None:
+    """Return a node's value. A tree gives none for an empty field, whose value is the empty text."""
+    if node.role in FIELDS:
+        return node.value or ""
+    return node.value
 
 
 class Source(Protocol):
