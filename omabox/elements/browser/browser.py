@@ -169,12 +169,11 @@ class Browser:
         self.cdp.send(session, "Runtime.runIfWaitingForDebugger")
 
     def _listen(self, page: Page, session: str) -> None:
-        def learn(reply: asyncio.Future[Raw]) -> None:
-            with contextlib.suppress(OmaboxError):
-                page.learn_frames(session, msgspec.json.decode(reply.result())["frameTree"])
+        def learn(result: Raw) -> None:
+            page.learn_frames(session, msgspec.json.decode(result)["frameTree"])
 
         page.send("Page.enable", session, enableFileChooserOpenedEvent=True)
-        page.send("Page.getFrameTree", session).add_done_callback(learn)
+        self.cdp.ask_among_events(session, "Page.getFrameTree", learn)
         page.send("Network.enable", session, maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=0)
         for domain in ("Runtime", "Log"):
             page.send(f"{domain}.enable", session)

@@ -67,6 +67,18 @@ class Connection:
         self.write(msgspec.json.encode(message))
         return reply
 
+    def ask_among_events(self, session: str, method: str, on_result: Callable[[Raw], None]) -> None:
+        """Send a command, and handle its result before any later event. A future's callback may run after some."""
+        number = self.next_number()
+
+        def on_reply(data: bytes) -> None:
+            reply = msgspec.json.decode(_as_unicode(data), type=Message)
+            if not reply.error:
+                on_result(reply.result)
+
+        self.reply_routes[number] = on_reply
+        self.write(msgspec.json.encode({"id": number, "method": method, "sessionId": session}))
+
     def next_number(self) -> int:
         return next(self._numbers)
 
