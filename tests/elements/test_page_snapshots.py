@@ -27,6 +27,11 @@ def test_what_cannot_be_seen_is_left_out(visit):
     assert 'button "Edit"' in lines(browser)
 
 
+def test_a_containers_label_does_not_hide_what_it_happens_to_spell(visit):
+    browser = visit("<section aria-label='Room 12'><p>Room 12<p>2</section>")
+    assert lines(browser) == ['region "Room 12"', 'text "2"']
+
+
 def test_values_are_as_they_are_displayed(visit):
     browser = visit("""<input type=number aria-label=Price value=1.50><input type=number aria-label=Big value=123456789>
         <div role=slider aria-label=Day aria-valuenow=2 aria-valuetext=Tuesday tabindex=0>o</div>

@@ -31,6 +31,10 @@ WRAPPERS = {
     *("superscript", "insertion", "term", "definition", "sectionheader", "sectionfooter", "caption"),
 }
 NAMED_BY_CONTENT = {"listitem", "cell", "gridcell", "status", "alert", "blockquote", "tooltip", "deletion"}
+LABELLED_CONTAINERS = {
+    *("region", "group", "radiogroup", "form", "search", "navigation", "main", "banner", "complementary"),
+    *("contentinfo", "article", "figure", "dialog", "alertdialog", "list", "table", "tabpanel", "toolbar"),
+}
 FLAGS = {"focused", "disabled", "expanded", "selected", "required", "readonly", "modal", "checked", "pressed"}
 KEPT_IF_EMPTY = {"page", "cell", "canvas", "iframe", "video", "progressbar"}
 WITH_VALUE = FIELDS | {"button", "progressbar", "meter", "separator"}
@@ -303,7 +307,10 @@ def _only_repeats(child: Node, node: Node) -> bool:
         return False
     if child.hint:
         return node.role in SINGLE_CONTROLS or (node.interactive and not node.name and not child.interactive)
-    return child.name in node.name and (node.interactive or not child.interactive)
+    # A label that the author gave to a container may hold a child's words by chance, as "Room 12" holds "2".
+    is_named_by_content = node.interactive or node.role not in LABELLED_CONTAINERS
+    is_in_name = child.name in node.name if is_named_by_content else child.name in ("", node.name)
+    return is_in_name and (node.interactive or not child.interactive)
 
 
 def _states(properties: dict[str, Any]) -> tuple[str, ...]:

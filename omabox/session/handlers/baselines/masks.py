@@ -28,7 +28,9 @@ def target_of(mask: str | Locating) -> str:
 
 
 def describe(mask: str | Locating) -> str:
-    return str(Query(target_of(mask)))
+    """Return the words for a mask, to follow "the mask"."""
+    words = str(Query(target_of(mask)))
+    return f"with {words}" if words.startswith("the ") else words
 
 
 @dataclass(frozen=True)
