@@ -20,7 +20,7 @@ from omabox.text.escaping import one_line
 SAMPLE_RATE, CHANNELS, BYTES_PER_FRAME = 48000, 2, 4
 # This is -60 dB. The dither that some players add to silence is far below it.
 AUDIBLE = 33
-# It precedes each piece of sound that Listen sends: the seconds from the call's start to the piece's.
+# It precedes each piece of sound that StreamSound sends: the seconds from the call's start to the piece's.
 SOUND_HEADER = struct.Struct("<d")
 
 MOST_NAMES, LONGEST_NAME = 50, 32
@@ -200,7 +200,7 @@ class WaitSound(Action[Sound]):
     timeout: TimeoutOption = DEFAULT_TIMEOUT
 
 
-class Listen(Action[Done]):
+class StreamSound(Action[Done]):
     """Stream what the speakers play. An empty DATA message marks the start; each later one has a SOUND_HEADER."""
 
     effect = Effect.INTERNAL

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from omabox.actions.base import Failure, decode
-from omabox.actions.hardware import AUDIBLE, BYTES_PER_FRAME, CHANNELS, SAMPLE_RATE, SOUND_HEADER, Listen
+from omabox.actions.hardware import AUDIBLE, BYTES_PER_FRAME, CHANNELS, SAMPLE_RATE, SOUND_HEADER, StreamSound
 from omabox.box.keeper.video_timeline import Clip
 from omabox.errors import OmaboxError, explained
 from omabox.link.calls import begin
@@ -39,7 +39,7 @@ class Soundtrack:
         self._failure: str | None = None
 
     async def start(self, link: Link) -> None:
-        channel = await begin(link, Listen())
+        channel = await begin(link, StreamSound())
         with contextlib.ExitStack() as on_failure:
             on_failure.enter_context(channel)
             kind, payload = await channel.receive()

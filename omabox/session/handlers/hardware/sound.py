@@ -5,7 +5,7 @@ import contextlib
 import time
 
 from omabox.actions.base import Done
-from omabox.actions.hardware import SOUND_HEADER, Listen, Sound, WaitSound
+from omabox.actions.hardware import SOUND_HEADER, StreamSound, Sound, WaitSound
 from omabox.errors import TimedOut
 from omabox.link.channels import Channel
 from omabox.link.framing import Kind
@@ -84,7 +84,7 @@ async def _wait_for_silence(session: Session, timeout: float) -> None:
 
 
 @handler
-async def listen(session: Session, action: Listen, channel: Channel) -> Done:
+async def stream_sound(session: Session, action: StreamSound, channel: Channel) -> Done:
     hearing, started = _running_audio(session).hearing, time.monotonic()
     pieces: asyncio.Queue[bytes] = asyncio.Queue(MOST_PIECES_WAITING)
 
