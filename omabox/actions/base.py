@@ -109,6 +109,8 @@ class Action(Struct, Generic[R], forbid_unknown_fields=True, omit_defaults=True)
             return
         if not hasattr(cls, "effect"):
             raise TypeError(f"the action {cls.__name__} does not declare its effect")
+        if other := catalog.LOADED.get(cls.action_name):
+            raise TypeError(f"{other.__module__} already has an action named {cls.__name__}")
         catalog.LOADED[cls.action_name] = cls
 
     @classmethod
@@ -128,6 +130,10 @@ class Action(Struct, Generic[R], forbid_unknown_fields=True, omit_defaults=True)
         """Return whether it acts on the box, and does not only look or wait."""
         is_a_wait = any("wait" in command.split() for command in self.names.paths)
         return self.is_replayed() and not is_a_wait
+
+    def needs_full_frame_rate(self) -> bool:
+        """Return whether the box must not rest meanwhile. Some of the keeper's own calls last as long as the box."""
+        return self.effect is not Effect.INTERNAL or self.is_input()
 
     def deadline(self) -> float | None:
         """Return the seconds after which the action is stuck, or None if it may take any time."""

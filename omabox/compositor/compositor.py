@@ -13,6 +13,7 @@ from omabox.compositor.input_method import InputMethod
 from omabox.compositor.ipc import Ipc
 from omabox.compositor.keyboard import Keyboard
 from omabox.compositor.pointer import Pointer
+from omabox.compositor.resting import Resting
 from omabox.compositor.scene import Scene, read_scene
 from omabox.compositor.screens import Screen, list_screens, pick_screen
 from omabox.compositor.wayland import Wayland
@@ -28,6 +29,7 @@ class Compositor:
     wayland: Wayland
     ipc: Ipc
     capture: Capture
+    resting: Resting
     keyboard: Keyboard
     pointer: Pointer
     input_method: InputMethod
@@ -47,7 +49,7 @@ class Compositor:
         ipc = Ipc(next(instances.glob("*/.socket.sock")).parent)
         await ipc.listen()
         version = (await ipc.query(VERSION)).numbers
-        capture = Capture(wayland, frames, version)
+        capture = Capture(frames, version)
         wayland.on_output_change = ipc.wake
         return cls(
             config,
@@ -55,6 +57,7 @@ class Compositor:
             wayland,
             ipc,
             capture,
+            Resting(frames, capture.published),
             Keyboard(wayland, ipc),
             Pointer(wayland, version),
             InputMethod(wayland),

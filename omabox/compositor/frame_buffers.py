@@ -18,6 +18,8 @@ TRAILER = struct.Struct("=QIIII")  # serial, width, height, stride, format
 COPY_ATTEMPTS = 5
 # Stop waiting for a scheduled frame after this long.
 DUE_DEADLINE = 1.5
+# An app that has something new to show begins a frame within this long of the previous one.
+REDRAW_TIMEOUT = 0.5
 
 
 class PublishedFrames:
@@ -25,25 +27,51 @@ class PublishedFrames:
         self._folder = folder
         self._ticks = os.open(folder / ".ticks", os.O_RDWR | os.O_NONBLOCK)
         self._waiters: set[asyncio.Event] = set()
+        self._catching_up: list[asyncio.Future[None]] = []
 
     def serial(self, screen: Screen) -> int | None:
         """Return a number that changes with each frame of the screen, or None if it publishes no frames."""
+        return self._serial(screen.name)
+
+    async def newer_than(self, screen: Screen, serial: int | None) -> None:
+        await self._newer_than(screen.name, serial)
+
+    async def await_due(self, screen: Screen) -> bool:
+        """Wait for the scheduled frame, if there is one. Return False if it does not come."""
+        return await self._await_due(screen.name)
+
+    def begin_catching_up(self) -> None:
+        """Note which screens were in motion as a rest ended, for `caught_up`."""
+        self._catching_up = [asyncio.ensure_future(self._catch_up(due.stem)) for due in self._folder.glob("*.due")]
+
+    async def caught_up(self) -> None:
+        """Wait until the screens show what apps would have drawn by now, had the box not rested."""
+        if pending := [task for task in self._catching_up if not task.done()]:
+            await asyncio.wait(pending)
+
+    async def _catch_up(self, output: str) -> None:
+        # The held frame shows an app as it was when the frame was scheduled. Only then does the app draw again.
+        await self._await_due(output)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(REDRAW_TIMEOUT):
+                await self._newer_than(output, self._serial(output))
+
+    def _serial(self, output: str) -> int | None:
         try:
-            with open(self._folder / screen.name, "rb", buffering=0) as buffer:
+            with open(self._folder / output, "rb", buffering=0) as buffer:
                 return int(self._trailer(buffer.fileno())[0])
         except OSError:
             return None
 
-    async def newer_than(self, screen: Screen, serial: int | None) -> None:
-        while self.serial(screen) == serial:
+    async def _newer_than(self, output: str, serial: int | None) -> None:
+        while self._serial(output) == serial:
             await self._tick()
 
-    async def await_due(self, screen: Screen) -> bool:
-        """Wait for the scheduled frame, if there is one. Return False if it does not come."""
-        serial, due = self.serial(screen), self._folder / f"{screen.name}.due"
+    async def _await_due(self, output: str) -> bool:
+        serial, due = self._serial(output), self._folder / f"{output}.due"
         try:
             async with asyncio.timeout(DUE_DEADLINE):
-                while due.exists() and self.serial(screen) == serial:
+                while due.exists() and self._serial(output) == serial:
                     await self._tick()
         except TimeoutError:
             return False

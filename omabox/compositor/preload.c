@@ -20,6 +20,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "resting.h"
+
 #define NO_NODE "/dev/null"
 
 /* Replaces a virtual method and returns the original, or NULL. Overriding its symbol would not do:
@@ -159,7 +161,8 @@ static int ticks = -1;
 static unsigned bound_framebuffer;
 static void *(*real_create_image)(void *, void *, unsigned, void *, const int32_t *);
 static bool (*real_commit)(void *);
-static void (*real_schedule_frame)(void *, int);
+static bool (*real_destroy)(void *);
+static scheduler *real_schedule_frame;
 
 static bool set_serial(struct bo *bo, uint64_t serial) {
     bo->trailer.serial = serial;
@@ -223,13 +226,23 @@ static bool commit(void *output) {
     being_drawn = NULL;
     if (path_for(due, output, ".due")) unlink(due);
     (void)!write(ticks, "", 1);
+    note_frame_drawn();
     return real_commit(output);
 }
 
 static void schedule_frame(void *output, int reason) {
     char due[PATH_MAX];
     if (path_for(due, output, ".due")) mknod(due, S_IFREG | 0600, 0);
-    real_schedule_frame(output, reason);
+    /* A held frame could outlive its output, if the end of that went unnoticed. */
+    if (real_destroy) schedule_at_pace(real_schedule_frame, output, reason);
+    else real_schedule_frame(output, reason);
+}
+
+static bool destroy(void *output) {
+    /* Hyprland may schedule one more frame as it hears of this. */
+    bool is_destroyed = real_destroy(output);
+    forget_held_frame(output);
+    return is_destroyed;
 }
 
 __attribute__((constructor)) static void publish_frames(void) {
@@ -243,6 +256,7 @@ __attribute__((constructor)) static void publish_frames(void) {
         vtable, "_ZN10Aquamarine15CHeadlessOutput13scheduleFrameENS_7IOutput19scheduleFrameReasonE", schedule_frame);
     /* Without the first patch a published frame could be stale. With no symlink, the server uses screencopy. */
     if (real_schedule_frame) real_commit = patch_vtable(vtable, "_ZN10Aquamarine15CHeadlessOutput6commitEv", commit);
+    real_destroy = patch_vtable(vtable, "_ZN10Aquamarine15CHeadlessOutput7destroyEv", destroy);
 }
 
 /* EGL: whatever platform is asked for, open the surfaceless one. */

@@ -97,14 +97,29 @@ class Wayland:
             self.lost.remove_done_callback(wake)
         self.flush()
 
+    def give_up(self) -> None:
+        """Treat the connection as lost, which ends every wait on it."""
+        if not self.lost.done():
+            self._loop.remove_reader(self._fd)
+            self.lost.set_result(None)
+
+    def close(self) -> None:
+        """Free the connection and its objects. Closing it again does nothing."""
+        if self._display.destroyed:
+            return
+        self.give_up()
+        # `disconnect` would send each object's own destroy request, which not every one has.
+        for child in list(self._display._children):
+            child._destroy()  # type: ignore[union-attr]
+        self._display.disconnect()
+
     def _read(self) -> None:
         try:
             self._display.read()
             self._display.dispatch(block=False)
             self._display.flush()
         except RuntimeError:
-            self._loop.remove_reader(self._fd)
-            self.lost.set_result(None)
+            self.give_up()
 
     def _add_global(self, registry: Any, number: int, interface: str, version: int) -> None:
         self._globals[interface] = number

@@ -18,8 +18,13 @@ from omabox.runtimes.renderers import Rung
 from omabox.system import box_paths, folders
 
 OLDEST, NEWEST_TESTED = (0, 55), (0, 57)
-HEADLESS_SOURCE = Path(omabox.__file__).parent / "compositor/preload.c"
-SURFACES_SOURCE = HEADLESS_SOURCE.with_name("surfaces.c")
+LIBRARY_FOLDER = Path(omabox.__file__).parent / "compositor"
+# Nested in labwc, Hyprland has a parent compositor and does not run headless.
+LIBRARY_SOURCES = {
+    "cpu": ["preload.c", "resting.c", "surfaces.c"],
+    "gpu": ["preload.c", "surfaces.c"],
+    "labwc": ["surfaces.c"],
+}
 LIBRARY_IN_BOX = f"{box_paths.TOOLS}/preload.so"
 PRIVATE_IN_BOX = f"{box_paths.TOOLS}/hyprland"
 MESA_VENDOR = "/usr/share/glvnd/egl_vendor.d/50_mesa.json"
@@ -133,12 +138,11 @@ def find_hyprland() -> Installation:
 
 
 def library_source() -> bytes:
-    return HEADLESS_SOURCE.read_bytes() + SURFACES_SOURCE.read_bytes()
+    return b"".join((LIBRARY_FOLDER / name).read_bytes() for name in LIBRARY_SOURCES["cpu"])
 
 
 def build_library(renderer: str = "cpu") -> Path:
-    # Nested in labwc, Hyprland has a parent compositor and does not run headless.
-    sources = [SURFACES_SOURCE] if renderer == "labwc" else [HEADLESS_SOURCE, SURFACES_SOURCE]
+    sources = [LIBRARY_FOLDER / name for name in LIBRARY_SOURCES[renderer]]
     library = folders.cache() / f"preload-{renderer}-{zlib.crc32(library_source()):08x}.so"
     if library.exists():
         return library

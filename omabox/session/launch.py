@@ -41,6 +41,7 @@ async def launch(plan: Start, processes: Processes, channel: Channel) -> Launche
         require_packages(plan, env["PATH"])
     FRAMES.mkdir(parents=True)
     os.mkfifo(FRAMES / ".ticks")
+    os.mkfifo(FRAMES / ".pace")
     if plan.desktop.has_fixed_fonts:
         from omabox.session.fixed_fonts import install_fonts
 

@@ -59,6 +59,33 @@ def _reporting_buttons(
     return button_events.reported(session.compositor.pointer, channel)
 
 
+async def _carry_out(session: "Session", action: Action[Any], channel: Channel) -> object:
+    from omabox.session.handlers import handler_for
+
+    handle = handler_for(type(action))
+    if action.effect in (Effect.INTERNAL, Effect.WATCH):
+        return await handle(session, action, channel)
+    for expected in _given(action, EXPECTED_TEXT):
+        from omabox.session.handlers.text.expecting import followed_by_text
+
+        handle = followed_by_text(handle, expected)
+    await _tell_notices(session, channel, with_crashes=not action.reports_crashes)
+    if session.hardware and action.may_cause_something():
+        session.acted_at = time.monotonic()
+    try:
+        async with _reporting_buttons(session, action, channel):
+            result = await handle(session, action, channel)
+    except OmaboxError:
+        # A notice may well be the reason.
+        await _tell_what_followed(session, action, channel)
+        raise
+    finally:
+        if action.is_input():
+            session.by_name.refs.read_since_input.clear()
+    await _tell_what_followed(session, action, channel)
+    return result
+
+
 def _warm_up() -> None:
     """Most callers begin with a screenshot, and take longer than this to ask."""
     from omabox.actions.screen import Shot
@@ -87,30 +114,10 @@ class Server:
             return Done()
         if not self._session:
             raise BrokenLink("the box has not started")
-        from omabox.session.handlers import handler_for
-
-        handle = handler_for(type(action))
-        if action.effect in (Effect.INTERNAL, Effect.WATCH):
-            return await handle(self._session, action, channel)
-        for expected in _given(action, EXPECTED_TEXT):
-            from omabox.session.handlers.text.expecting import followed_by_text
-
-            handle = followed_by_text(handle, expected)
-        await _tell_notices(self._session, channel, with_crashes=not action.reports_crashes)
-        if self._session.hardware and action.may_cause_something():
-            self._session.acted_at = time.monotonic()
-        try:
-            async with _reporting_buttons(self._session, action, channel):
-                result = await handle(self._session, action, channel)
-        except OmaboxError:
-            # A notice may well be the reason.
-            await _tell_what_followed(self._session, action, channel)
-            raise
-        finally:
-            if action.is_input():
-                self._session.by_name.refs.read_since_input.clear()
-        await _tell_what_followed(self._session, action, channel)
-        return result
+        if not action.needs_full_frame_rate():
+            return await _carry_out(self._session, action, channel)
+        with self._session.compositor.resting.interrupted():
+            return await _carry_out(self._session, action, channel)
 
     async def _start(self, plan: Start, channel: Channel) -> list[str]:
         processes = Processes()
@@ -122,6 +129,7 @@ class Server:
         # A wait on a dead bus would never end.
         bus = launched.vital.get("dbus") or launched.vital["systemd"]
         self._session = await bus.reach(bringing_up, "the box was up")
+        self._session.compositor.resting.rest_when_due()
         notes, self._session.notices = self._session.notices, []
         asyncio.get_running_loop().call_later(WARMING, _warm_up)
         return notes

@@ -164,6 +164,7 @@ down
 windows -b absent
 no-such-command
 """
+AFTER_THE_BOX = SESSION.partition("\ndown\n")[2].splitlines()
 # The keys below these depend on the step or on the secret, and are no part of the command's format.
 OPAQUE_KEYS = {"fields", "result", "attributes"}
 WRONG_USAGE = 2
@@ -278,6 +279,15 @@ def _with_json(words):
     return [*words[:end], "--json", *words[end:]]
 
 
+def _is_alive(run):
+    return [box["state"] for box in json.loads(run("ls", "--json").stdout)] == ["up"]
+
+
+def _death_report(run, line, finished):
+    logs = [run("log", name).stdout[-2000:] for name in ("box", "hyprland")]
+    return "\n".join([f"the box had ended by `omabox {line}`: {finished.stderr}", *logs])
+
+
 def results(host):
     """Return the exit code and the JSON keys of each line of SESSION."""
     run, surface = command_line(host), {}
@@ -291,6 +301,7 @@ def results(host):
         for entry in SESSION.strip().splitlines():
             line, _, traced = entry.partition(" # ")
             finished = run(*_with_json(shlex.split(line.format(**values))))
+            assert finished.status == 0 or _is_alive(run) or line in AFTER_THE_BOX, _death_report(run, line, finished)
             facts = [f"exit code = {finished.status}", *facts_of_output(finished.stdout)]
             if traced:
                 step = json.loads(run("trace", "--json").stdout)[-1]

@@ -1,11 +1,15 @@
+import asyncio
 import io
+import socket
 
 import pytest
-from harness import WAIT
+from harness import PATIENCE, WAIT
 from PIL import Image, ImageChops
 
 from omabox import Box
+from omabox.compositor.copier import Copier
 from omabox.runtimes.hyprland import find_hyprland
+from omabox.system import box_paths
 
 pytestmark = pytest.mark.shares_box
 
@@ -175,6 +179,35 @@ def test_screencopy_serves_where_no_frame_is_published(omabox):
     assert same(omabox.shot(), published)
     assert "foot" in omabox("keys", "super+Return", "--wait", *WAIT).stdout
     assert same(omabox.shot(), grim(omabox))
+
+
+@pytest.mark.core
+@pytest.mark.own_box
+def test_a_copy_of_what_has_just_gone_fails_and_the_next_one_works(omabox, monkeypatch):
+    omabox("screen", "add", "--size", "320x240")
+    monkeypatch.setattr(box_paths, "RUNTIME_DIR", str(omabox.runtime_of("default")))
+
+    async def copy():
+        copier = Copier()
+        assert (await copier.screen("BOX-1", PATIENCE)).size == (320, 240)
+        # This blocks the event loop, so the copier does not hear of it.
+        omabox("screen", "rm", 1)
+        assert await copier.screen("BOX-1", PATIENCE) is None
+        assert await copier.window("0x1234", PATIENCE) is None
+        assert (await copier.screen("BOX-0", PATIENCE)).size == (1280, 800)
+        copier._connection.wayland.close()
+
+    asyncio.run(copy())
+
+
+@pytest.mark.core
+def test_an_animation_slows_down_unwatched_and_its_next_shot_is_not_stale(host):
+    box = host.up(size="320x240", render="cpu")
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(PATIENCE)
+        box.start(["/usr/bin/python3", host.put("animation.py"), str(listener.getsockname()[1])])
+        listener.accept()[0].close()
+    assert box.shot().image().getpixel((160, 120)) == BLUE
 
 
 def test_the_very_first_frames_have_no_cursor(host):
