@@ -16,6 +16,15 @@ from harness import OMABOX, PATIENCE, ROOT, WAIT, succeed
 
 # The trap goes on the script's first line, so that the script's line numbers are the page's.
 STRICT = """set -euo pipefail; trap 'echo "line $LINENO exited with $?: $BASH_COMMAND" >&2' ERR"""
+# A busy machine needs longer than the default timeouts. An example's own --timeout comes later, and so wins.
+# `run -d` refuses a timeout unless it waits.
+PATIENT_OMABOX = f"""#!/bin/sh
+case " $* " in
+  *" --wait "* | *" --expect "*) ;;
+  *" -d "* | *" --detach "*) exec {shlex.join(OMABOX)} "$@" ;;
+esac
+exec {shlex.join([*OMABOX, *WAIT])} "$@"
+"""
 # A command of a console block, with any continuation lines, and then what it prints.
 TRANSCRIPT = re.compile(r"^\$ (?P<command>(?:.*\\\n)*.*)\n(?P<output>(?:(?!\$ ).*\n)*)", re.MULTILINE)
 
@@ -80,9 +89,11 @@ def set_up_as_a_reader(host):
     """Give the user a repo with the examples in it, the `omabox` command, and the tests' packages from npm."""
     succeed("git", "init", "-q", host.work, env=host.env)
     shutil.copytree(ROOT / "examples", host.work / "examples")
+    # Apps such as Chromium would otherwise call their makers.
+    settings = host.home / ".config/omabox/config.toml"
+    settings.write_text(settings.read_text() + 'net = "isolated"\n')
     programs = host.root / "bin"
-    # A busy machine needs longer than the default timeouts. An example's own --timeout comes later, and so wins.
-    host.write(programs / "omabox", f'#!/bin/sh\nexec {shlex.join([*OMABOX, *WAIT])} "$@"\n', mode=0o755)
+    host.write(programs / "omabox", PATIENT_OMABOX, mode=0o755)
     host.write(programs / "sudo", "#!/bin/sh\necho 'an example that runs may not use sudo' >&2; exit 1\n", mode=0o755)
     host.env["PATH"] = f"{programs}:{host.env['PATH']}"
     if playwright := shutil.which("playwright-core"):

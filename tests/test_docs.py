@@ -70,6 +70,8 @@ def word_of(node):
 def omabox_lines(script):
     """Yield the arguments of each call of omabox in a shell script, even within a pipeline or a substitution."""
     parser = tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
+    # tree-sitter loses a bare dash before a here-document.
+    script = script.replace(" - <<", " '-' <<")
     for node in descendants(parser.parse(script.encode()).root_node):
         if node.type == "command" and node.child_by_field_name("name").text == b"omabox":
             yield [word_of(argument) for argument in node.children_by_field_name("argument")]
