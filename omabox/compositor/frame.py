@@ -47,6 +47,13 @@ class Frame:
         image = self.rows(0, self.height)
         return image.transpose(UPRIGHT[self.transform]) if self.transform else image
 
+    def crop(self, region: Region) -> Image.Image:
+        """Return a region of the upright picture. If it can, it converts only that region's rows."""
+        left, top, right, bottom = region.corners
+        if self.transform or not 0 <= top <= bottom <= self.height:
+            return self.image.crop(region.corners)
+        return self.rows(top, bottom).crop((left, 0, right, region.height))
+
     def rows(self, top: int, bottom: int) -> Image.Image:
         """Return rows of the buffer as an image, without applying the transform."""
         code = fourcc(self.pixel_format)

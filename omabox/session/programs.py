@@ -97,7 +97,7 @@ async def _wait_for_layer(compositor: Compositor, name: str, pid: int | None = N
         serial = compositor.capture.serial(screen)
         frame = await compositor.capture.screen(screen)
         visible = layer.region.overlap(screen.region) or screen.region
-        if frame.image.crop(visible.corners).getcolors(maxcolors=4) is None:
+        if frame.crop(visible).getcolors(maxcolors=4) is None:
             return
         await compositor.capture.redrawn(screen, serial, PROGRAM_DEADLINE)
 

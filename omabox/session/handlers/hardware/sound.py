@@ -5,7 +5,7 @@ import contextlib
 import time
 
 from omabox.actions.base import Done
-from omabox.actions.hardware import SOUND_HEADER, StreamSound, Sound, WaitSound
+from omabox.actions.hardware import SOUND_HEADER, Sound, StreamSound, WaitSound
 from omabox.errors import TimedOut
 from omabox.link.channels import Channel
 from omabox.link.framing import Kind

@@ -43,7 +43,7 @@ async def _capture(compositor: Compositor, action: Shot) -> tuple[Frame | Image.
         image = (await compositor.capture.window(surface)).image
     else:
         # Cutting it from the screen keeps its open menus in the picture.
-        image = (await compositor.capture.screen(screen)).image.crop(surface.region.corners)
+        image = (await compositor.capture.screen(screen)).crop(surface.region)
     return image, screen.index, surface.address, f"{surface}, which is {image.width}x{image.height}"
 
 
@@ -51,7 +51,7 @@ async def capture_region(compositor: Compositor, action: Shot) -> tuple[Image.Im
     """Capture the action's screen, window or region at its full size. It does not count as the last shot."""
     picture, screen, address, what = await _capture(compositor, action)
     region = _checked_region(action.region, Region(0, 0, *picture.size), what)
-    image = await asyncio.to_thread(lambda: _pixels(picture).crop(region.corners))
+    image = await asyncio.to_thread(_cropped, picture, region)
     return image, View(screen, address, region, *image.size)
 
 
@@ -103,6 +103,10 @@ def _pixels(picture: Frame | Image.Image) -> Image.Image:
     return picture.image if isinstance(picture, Frame) else picture
 
 
+def _cropped(picture: Frame | Image.Image, region: Region) -> Image.Image:
+    return picture.crop(region) if isinstance(picture, Frame) else picture.crop(region.corners)
+
+
 def _render(
     picture: Frame | Image.Image,
     view: View,
@@ -112,9 +116,8 @@ def _render(
     as_it_is = (view.width, view.height) == picture.size and action.format == "png" and not action.marks
     if as_it_is and isinstance(picture, Frame) and not picture.transform:
         return encode_png(picture.size, picture.rows, msgspec.json.encode(view))
-    image = _pixels(picture)
-    if (view.region.width, view.region.height) != image.size:
-        image = image.crop(view.region.corners)
+    is_whole = (view.region.width, view.region.height) == picture.size
+    image = _pixels(picture) if is_whole else _cropped(picture, view.region)
     if (view.width, view.height) != image.size:
         image = image.resize((view.width, view.height), Image.Resampling.HAMMING)
     return encode_image(finish(image), action.format, msgspec.json.encode(view))
