@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from omabox.api.expectations import expect
     from omabox.api.locators import Locator
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Box",
     "BoxDied",
