@@ -36,12 +36,14 @@ while (($#)); do
   shift
 done
 
-# Boxes started by an omabox that made no snapshot of its code read the installed package, which pip would delete.
-# They have it mounted, and a mount follows a rename.
+# Boxes started by omabox 0.1 read the installed package, which pip would delete. Their keepers are made to load what
+# they need first. Their servers have it mounted, and a mount follows a rename.
 keep_old_code_for_running_boxes() {
   local package kept
   for package in "$data"/venv/lib/python3*/site-packages/omabox; do
     [[ -d $package && ! -e $package/box/keeper/code_snapshot.py ]] || continue
+    "$data/venv/bin/python" -I "$here/installer/prepare_old_boxes.py" ||
+      echo "Boxes that are running now may refuse some commands until you start them again."
     kept=$(retire "$package" "$data")
     cp -a "$kept" "$package"
   done
@@ -95,6 +97,7 @@ BATCH
 # An earlier installation may be set to a runtime that needs none.
 runtime=$("$data/venv/bin/omabox" config runtime 2>/dev/null) || runtime=bubblewrap
 [[ $runtime != bubblewrap ]] || require_namespaces
+earlier=$("$data/venv/bin/omabox" --version 2>/dev/null) || earlier=
 step "1/4 omabox, in $data/venv"
 install_packages "python3 python3-venv ca-certificates" python
 install_omabox
@@ -118,5 +121,8 @@ if ! shot=$(try_a_box); then
   fail "omabox is installed, but a box did not work; fix what is marked above, and run this again"
 fi
 command -v omabox >/dev/null || echo "Put omabox on your PATH with: export PATH=\"$bin:\$PATH\""
+if [[ $earlier && $earlier != "$("$data/venv/bin/omabox" --version)" ]]; then
+  echo "This replaced $earlier. Restart \`omabox serve\`, and agents that use omabox's MCP server: they still run that."
+fi
 echo "omabox works. Its first screenshot:"
 echo "$shot"

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from omabox.api.core import BoxCore
-from omabox.box import registry
+from omabox.box import other_versions, registry
 from omabox.errors import OmaboxError, person_only
 from omabox.host import detach
 from omabox.host.caller import agent_session
@@ -47,6 +47,8 @@ def watch(box: BoxCore, screen: int, control: bool, listen: str, hosts: list[str
     address = http_listener.parse_listen(listen)
     if for_agent and (control or hosts or address[0] not in http_listener.LOOPBACK_NAMES):
         raise person_only("a link with control" if control else "sharing a link beyond this machine")
+    if box.record.version == registry.FIRST_RELEASE:
+        raise other_versions.lacks(box.record, "what the live page now needs")
     screens = box.info.screens
     if not 0 <= screen < screens:
         raise OmaboxError(f"there is no screen {screen}", hint=f"the box has {screens}, counted from 0")

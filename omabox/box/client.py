@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from typing import cast
 
 from omabox.actions.base import Action, Caller, Effect, Failure, R, Role, decode, encode_call, result_type
-from omabox.box import agent_hold, guard_limits, registry
+from omabox.box import agent_hold, guard_limits, other_versions, registry
 from omabox.box.registry import Record
 from omabox.errors import OmaboxError, TimedOut
 from omabox.host.caller import agent_pid, agent_session
@@ -48,7 +48,8 @@ def call(
     if action.effect is not Effect.WATCH:
         guard_limits.check_fence(guard_limits.inherited(), record.spec, action)
     caller = Caller(agent_pid() if record.is_owned_by(session) else None, role if session is None else "agent")
-    if not record.checks_hold and agent_hold.applies_to(action, caller):
+    # The first release's keeper knows nothing of `stop --hold`, so its callers check that.
+    if record.version == registry.FIRST_RELEASE and agent_hold.applies_to(action, caller):
         agent_hold.check()
     request = encode_call(action, caller)
     connection = _connection(record, spare or [])
@@ -65,7 +66,7 @@ def call(
                     spare.append(connection)
                 return cast(R, decode(payload, result_type(type(action))))
             if kind == Kind.FAILURE:
-                raise decode(payload, Failure).error()
+                raise other_versions.explain(record, decode(payload, Failure).error())
             if listener:
                 listener(kind, payload)
     raise keeper_gone(record)

@@ -28,6 +28,8 @@ from omabox.link import blocking
 from omabox.system import folders, syscalls
 
 RECORD = "box.json"
+# Its records name no version.
+FIRST_RELEASE = "0.1.0"
 CREDENTIALS = struct.Struct("iII")  # pid, uid, gid
 
 
@@ -70,8 +72,8 @@ class Record(Struct, kw_only=True):
     # On disk: its HOME and its log.
     folder: str
     spec: dict[str, Any]
-    # The keeper of an earlier release knows nothing of `stop --hold`, so its callers check that.
-    checks_hold: bool = False
+    # Of the omabox that started it, whose code it goes on running.
+    version: str = FIRST_RELEASE
 
     @property
     def log(self) -> Path:

@@ -279,7 +279,7 @@ def test_a_stop_holds_for_a_keeper_of_an_earlier_release(omabox):
     path = omabox.runtime / "omabox/boxes/default/box.json"
     omabox("stop", "--hold")
     record = json.loads(path.read_text())
-    del record["checks_hold"]
+    del record["version"]
     path.write_text(json.dumps(record))
     os.kill(record["info"]["pid"], signal.SIGSTOP)
     try:

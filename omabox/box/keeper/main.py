@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+import omabox
 from omabox import runtimes
 from omabox.actions.base import Failure
 from omabox.actions.values import utc_text
@@ -106,5 +107,5 @@ def _record(request: KeeperRequest, blueprint: Blueprint, identity: str) -> Reco
         throwaway=request.throwaway,
         folder=str(folders.state() / "boxes" / f"{request.name}-{identity}"),
         spec=msgspec.to_builtins(request.spec) | {"desktop": info.desktop.rstrip("34")},
-        checks_hold=True,
+        version=omabox.__version__,
     )
