@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,6 +15,16 @@ from omabox.text import jsonc
 
 MODULE, PLUGIN = "custom/omabox", "omabox"
 STYLE_BLOCK = re.compile(r"\r?\n?/\* omabox \*/.*?/\* end of omabox \*/\r?\n", re.DOTALL)
+# Version 0.1 had no class `stopped`. Only this selector is replaced, since the user may have changed the colours.
+OLD_SELECTOR, SELECTOR = "\n#custom-omabox.requested {", "\n#custom-omabox.requested, #custom-omabox.stopped {"
+
+
+def _holds(path: Path, is_there: Callable[[str], bool]) -> bool:
+    """Return whether a config has our entry. A malformed one is reported only when it is to be edited."""
+    try:
+        return is_there(path.read_bytes().decode(errors="surrogateescape"))
+    except (FileNotFoundError, jsonc.Malformed, RecursionError):
+        return False
 
 
 def _edit(path: Path, change: Callable[[str], str], start: str = "") -> bool:
@@ -46,13 +55,27 @@ class WaybarModule:
         root = jsonc.parse(text)
         return root.children[0] if root.kind == "[" and root.children else root
 
+    def _has_module(self, text: str) -> bool:
+        return self._first_bar(text).get(MODULE) is not None
+
+    def is_added(self) -> bool:
+        return _holds(self.config, self._has_module)
+
+    def update(self) -> list[Path]:
+        """Bring our part of the style up to date, and return the changed files."""
+
+        def change(text: str) -> str:
+            return STYLE_BLOCK.sub(lambda block: block[0].replace(OLD_SELECTOR, SELECTOR), text)
+
+        return [self._style] if _edit(self._style, change) else []
+
     def add(self) -> bool:
         definition = json.loads((folders.shipped("share") / "waybar/module.json").read_text())[MODULE]
         for key in ("exec", "on-click"):
             definition[key] = definition[key].replace("omabox", shlex.join(own_command()), 1)
 
         def change(text: str) -> str:
-            if self._first_bar(text).get(MODULE):
+            if self._has_module(text):
                 return text
             text = jsonc.insert_within(text, self._first_bar, ["modules-right"], f'"{MODULE}"')
             return jsonc.insert_first(text, self._first_bar(text), f'"{MODULE}": {json.dumps(definition)}')
@@ -90,19 +113,34 @@ class ShellPlugin:
 
         return jsonc.remove_all(text, is_our_entry) if PLUGIN in text else text
 
+    def _has_our_entry(self, text: str) -> bool:
+        return self._without_our_entry(text) != text
+
+    def is_added(self) -> bool:
+        return _holds(self.config, self._has_our_entry)
+
+    def update(self) -> list[Path]:
+        """Write those of the plugin's files that differ from this version's, and return them."""
+        changed = []
+        for source in (folders.shipped("share") / "omarchy").iterdir():
+            copy, content = self._folder / source.name, source.read_bytes()
+            if not copy.exists() or copy.read_bytes() != content:
+                folders.replace_file(copy, content, 0o644)
+                changed.append(copy)
+        return changed
+
     def add(self) -> bool:
         entry = json.dumps({"id": PLUGIN, "command": shlex.join(own_command())})
 
         def change(text: str) -> str:
-            present = self._without_our_entry(text) != text
-            return text if present else jsonc.insert_within(text, jsonc.parse, ["bar", "layout", "right"], entry)
+            if self._has_our_entry(text):
+                return text
+            return jsonc.insert_within(text, jsonc.parse, ["bar", "layout", "right"], entry)
 
         # The user's file wholly replaces Omarchy's, so a new one starts as a copy of that.
         stock = (self._root / "config/omarchy/shell.json").read_text() if self._root else ""
         changed = _edit(self.config, change, stock)
-        shutil.copytree(
-            folders.shipped("share") / "omarchy", self._folder, dirs_exist_ok=True, copy_function=shutil.copyfile
-        )
+        self.update()
         return changed
 
     def remove(self) -> bool:

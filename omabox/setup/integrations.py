@@ -7,7 +7,7 @@ from omabox import skill
 from omabox.box import lifecycle, registry
 from omabox.errors import OmaboxError
 from omabox.guard import agents
-from omabox.guard.agents import codex, servers
+from omabox.guard.agents import claude, codex, servers
 from omabox.host import launcher
 from omabox.host.caller import require_person
 from omabox.host.printing import note
@@ -23,18 +23,29 @@ def _lines(what: str, paths: list[Path]) -> Changes:
     return {path: f"{what}: {path}" for path in paths}
 
 
+def _update_guards() -> Changes:
+    try:
+        return _lines("Updated the guards", claude.update_hook())
+    except OmaboxError as error:
+        note(f"could not check Claude Code's guards: {error.problem}")
+        return {}
+
+
 def add(accepts: Callable[[str], bool], box_commands: Callable[[], list[str]]) -> Changes:
-    """Add the skill and completion, and whatever else the user accepts."""
-    changes: Changes = {}
+    """Add the skill and completion, and whatever else the user accepts. Update what they have accepted before."""
+    changes = _update_guards()
     installed = servers.installed()
-    if "codex" in installed and (codex.has_rules() or accepts(CODEX_OFFER)) and codex.add_rules(box_commands()):
-        changes |= _lines("Added the rules for Codex", [codex.rules_path()])
-    if installed and accepts(f"register omabox's MCP server with {' and '.join(installed)}"):
+    has_rules = "codex" in installed and codex.has_rules()
+    if "codex" in installed and (has_rules or accepts(CODEX_OFFER)) and codex.add_rules(box_commands()):
+        changes |= _lines(f"{'Updated' if has_rules else 'Added'} the rules for Codex", [codex.rules_path()])
+    if not servers.is_registered() and accepts(f"register omabox's MCP server with {' and '.join(installed)}"):
         changes |= _lines("Added the MCP server", servers.register(wanted=True))
     changes |= _lines("Added the skill", skill.install(note))
     widget = bar_widgets.widget_for_this_desktop()
     if not widget:
         note("found neither Omarchy 4 nor a Waybar config, so there is no bar to add the widget to")
+    elif widget.is_added():
+        changes |= {path: f"Updated the widget: {path}; {widget.afterwards}" for path in widget.update()}
     elif accepts(f"add the omabox widget to {widget.name}, in {widget.config}") and widget.add():
         changes[widget.config] = f"Added the widget: {widget.config}; {widget.afterwards}"
     return changes | _lines("Added completion", installation.set_completions(wanted=True))

@@ -7,10 +7,15 @@ import subprocess
 import time
 from pathlib import Path
 
+import msgspec
 import pytest
-from harness import MACHINE, PYTHON, WAIT, copy_of_source, succeed
+import small_omarchy as small
+from harness import MACHINE, PYTHON, ROOT, WAIT, copy_of_source, succeed
 
+from omabox.actions.base import Caller, Envelope, decode_call, encode
+from omabox.box import other_versions, registry
 from omabox.box.keeper import code_snapshot
+from omabox.errors import UsageError, explained
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -96,6 +101,66 @@ def test_an_old_snapshot_of_the_code_is_removed_only_once_no_box_holds_it(host):
 def hook_of(settings):
     [entry] = json.loads(settings.read_text())["hooks"]["PreToolUse"]
     return entry["hooks"][0]["command"]
+
+
+def reword_hook_as_the_first_release(settings):
+    judge, _, _ = hook_of(settings).partition(" || ")
+    old_line = f"{judge} || {{ test $? = 2 || echo 'omabox: denied, since its hook failed' >&2; exit 2; }}"
+    settings.write_text(settings.read_text().replace(json.dumps(hook_of(settings)), json.dumps(old_line)))
+    assert hook_of(settings) == old_line
+
+
+@pytest.mark.no_box
+def test_setup_updates_what_was_accepted_but_not_the_hook_that_codex_trusts(host):
+    host.write(".codex/config.toml", "")
+    host.write(".config/waybar/config", "{}")
+    style = host.write(".config/waybar/style.css", "")
+    host("setup", "--yes")
+    host("guard", "on", "--approval")
+    claude, codex = host.home / ".claude/settings.json", host.home / ".codex/hooks.json"
+    new_hook, new_style = hook_of(claude), style.read_text().replace("#f7768e", "red")
+    style.write_text(new_style.replace(", #custom-omabox.stopped", ""))
+    reword_hook_as_the_first_release(claude)
+    reword_hook_as_the_first_release(codex)
+    trusted = codex.read_text()
+
+    updated = host("setup", "--json")
+    assert json.loads(updated.stdout)["changed"] == [str(claude), str(style)]
+    assert "--yes" not in updated.stderr
+    assert (hook_of(claude), style.read_text()) == (new_hook, new_style)
+    host("guard", "on")
+    assert codex.read_text() == trusted
+    # The hook of another installation must change, and then the user is told.
+    codex.write_text(trusted.replace("KILL 570 ", "KILL 570 /elsewhere"))
+    assert "/hooks" in host("guard", "on").stderr
+
+
+@pytest.mark.no_box
+def test_setup_updates_the_plugin_in_omarchys_bar(host):
+    small.four(host)
+    host.write(".config/omarchy/shell.json", json.dumps({"bar": {"layout": {"left": [{"id": "omabox"}]}}}))
+    widget = host.write(".config/omarchy/plugins/omabox/Widget.qml", "// Of an earlier version.")
+    assert f"Updated the widget: {widget}" in host("setup").stdout
+    assert widget.read_text() == (ROOT / "share/omarchy/Widget.qml").read_text()
+
+
+def test_a_box_of_an_earlier_version_refuses_what_it_lacks_and_says_how_to_keep_its_files(host):
+    host.up(size="320x200", no_shell=True)
+    path = host.runtime / "omabox/boxes/default/box.json"
+    path.write_text(json.dumps({key: value for key, value in json.loads(path.read_text()).items() if key != "version"}))
+    record = registry.running("default")
+    assert "omabox save SAVE -b default" in host("watch", code=1).stderr
+
+    def refusal(action, fields):
+        with pytest.raises(UsageError) as refused:
+            decode_call(encode(Envelope(action, msgspec.Raw(encode(fields)), Caller())))
+        return str(other_versions.explain(record, refused.value))
+
+    assert "started by omabox 0.1.0, which lacks the action 'newer'; to start it again" in refusal("newer", {})
+    assert "lacks the option 'newer' of 'shot'" in refusal("shot", {"newer": 1})
+    assert "0.1.0" not in refusal("shot", {"screen": "first"})
+    assert "omabox save" in other_versions.explain(record, explained(ImportError("replaced"))).hint
+    assert f"{record.folder}/home" in other_versions.explain(record, explained(ModuleNotFoundError("deleted"))).hint
 
 
 def test_after_an_upgrade_of_python_it_says_how_to_repair_it_and_locks_nobody_out(host, environment):

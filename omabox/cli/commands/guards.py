@@ -14,6 +14,7 @@ from omabox.cli.invocation import Invocation
 from omabox.errors import PersonHasControl
 from omabox.grammar.reach import ONLY_REPORTS, Reach
 from omabox.guard import agents, journal, lines
+from omabox.guard.agents import codex
 from omabox.guard.running import Mode
 from omabox.host.caller import require_person
 from omabox.host.printing import note
@@ -53,7 +54,7 @@ def status(call: Invocation) -> Report:
 def turn_on(call: Invocation, agent: Agent = None, approval: Approval = False, sandbox: Sandbox = False) -> Report:
     """Take your display from the agent's shells. Guards that are on stay on."""
     changed = agents.turn_on(agent, approval=approval, sandbox=sandbox)
-    if approval and agent != "claude":
+    if (approval and agent != "claude") or codex.hooks_path() in changed:
         note("Codex skips the hook until you trust it there, with /hooks")
     if sandbox and agent is None:
         note("Codex keeps its own sandbox")

@@ -79,19 +79,27 @@ def _strip(text: str, original: str) -> str:
 
 def guards() -> Guards:
     variables = _variables_in(edits.read(_config()) or "")
-    return Guards(GUARD_MARKER in variables, "--approval" in hooks.options_in(_hooks()))
+    return Guards(GUARD_MARKER in variables, "--approval" in hooks.options_in(hooks_path()))
 
 
-def _hooks() -> Path:
+def hooks_path() -> Path:
     return folder() / "hooks.json"
 
 
-def changes(wanted: Guards) -> list[Change]:
+def _hook_changes(*, approval: bool) -> list[Change]:
+    if not approval:
+        return [hooks.change(hooks_path(), {})]
+    # Codex skips a hook that has changed until the user trusts it again, so one that works is left as it is.
+    if hooks.line_in_use(hooks_path(), ["--approval"]):
+        return []
     # Codex runs a command whose hook answers "ask", without asking.
-    hook = hooks.before_commands("Bash", ["--approval"], _hooks(), can_ask=False)
-    entries = {"PreToolUse": hook} if wanted.approval else {}
+    line = hooks.judging_line(["--approval"], hooks_path(), can_ask=False)
+    return [hooks.change(hooks_path(), {"PreToolUse": hooks.before_commands("Bash", line)})]
+
+
+def changes(wanted: Guards) -> list[Change]:
     add = (lambda text: _with_variables(text, display_variables.variables())) if wanted.display else None
-    return [hooks.change(_hooks(), entries), edits.plan(_config(), _strip, add)]
+    return [*_hook_changes(approval=wanted.approval), edits.plan(_config(), _strip, add)]
 
 
 def rules_path() -> Path:

@@ -23,13 +23,28 @@ def at_session_start() -> dict[str, Any]:
     return {"hooks": [{"type": "command", "command": line}]}
 
 
-def before_commands(matcher: str, options: list[str], settings: Path, *, can_ask: bool) -> dict[str, Any]:
-    """Return the hook that judges each command. An agent takes any status but 2 for consent, so every failure gives 2.
+def _judge(options: list[str]) -> str:
+    words = " ".join(["command", *options])
+    return f"timeout --foreground -s KILL {KILL_AFTER} {shlex.join(own_command())}{MARK}{words}"
+
+
+def line_in_use(settings: Path, options: list[str]) -> str | None:
+    """Return the line by which these settings already have this omabox judge commands, whichever version wrote it."""
+    text = edits.read(settings) or ""
+    for *_, hook in _our_hooks(settings, text):
+        command = hook.get("command")
+        line: str = json.loads(command.kind) if command else ""
+        if line.startswith(f"{_judge(options)} || {{ ") and line.endswith("exit 2; }"):
+            return line
+    return None
+
+
+def judging_line(options: list[str], settings: Path, *, can_ask: bool) -> str:
+    """Return the line that judges each command. An agent takes any status but 2 for consent, so every failure gives 2.
 
     With `can_ask`, the agent can put the question to the user itself, and does so while omabox cannot start.
     """
     omabox = shlex.join(own_command())
-    judge = f"timeout --foreground -s KILL {KILL_AFTER} {omabox}{MARK}{' '.join(['command', *options])}"
     repair = f"To repair omabox, {repair_step()}."
     on_failure = ["test $? != 2 || exit 2"]
     if can_ask:
@@ -40,7 +55,10 @@ def before_commands(matcher: str, options: list[str], settings: Path, *, can_ask
     way_out = f"To do without it, the user can run `omabox guard off`, or remove its hook from {settings}."
     denial = shlex.quote(f"omabox: denied, since its hook failed. {repair} {way_out}")
     on_failure += [f"printf '%s\\n' {denial} >&2", "exit 2"]
-    line = f"{judge} || {{ {'; '.join(on_failure)}; }}"
+    return f"{_judge(options)} || {{ {'; '.join(on_failure)}; }}"
+
+
+def before_commands(matcher: str, line: str) -> dict[str, Any]:
     return {"matcher": matcher, "hooks": [{"type": "command", "command": line, "timeout": HOOK_TIMEOUT}]}
 
 

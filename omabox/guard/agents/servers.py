@@ -76,8 +76,8 @@ def installed() -> list[str]:
     return [name for name, (path, _) in _files().items() if path.exists() or shutil.which(name)]
 
 
-def register(*, wanted: bool) -> list[Path]:
-    """Add or remove the server in each installed agent, and return the changed files. All are checked first."""
+def _edited_files(*, wanted: bool) -> dict[Path, str]:
+    """Return the new text of each file that must change."""
     changes = {}
     for agent in installed():
         path, edit = _files()[agent]
@@ -87,6 +87,20 @@ def register(*, wanted: bool) -> list[Path]:
                 changes[path] = after
         except (ValueError, TypeError, AttributeError) as error:
             raise OmaboxError(f"{path} cannot be edited: {error}", hint=edits.FIX_FILE_HINT) from None
+    return changes
+
+
+def is_registered() -> bool:
+    """Return whether each installed agent has the server already. One whose file cannot be read does not."""
+    try:
+        return not _edited_files(wanted=True)
+    except OmaboxError:
+        return False
+
+
+def register(*, wanted: bool) -> list[Path]:
+    """Add or remove the server in each installed agent, and return the changed files. All are checked first."""
+    changes = _edited_files(wanted=wanted)
     for path, text in changes.items():
         if text or path.is_symlink():
             folders.replace_file(path, text.encode())
