@@ -15,6 +15,7 @@ from omabox.actions.fields import names_with
 from omabox.actions.meanings import TIMEOUT
 from omabox.actions.reports import Report, text_of
 from omabox.errors import OmaboxError, UsageError
+from omabox.system.deadlines import stretched
 
 R = TypeVar("R")
 T = TypeVar("T")
@@ -23,7 +24,7 @@ Control = Literal["agent", "requested", "person"]
 Role = Literal["agent", "unmarked", "person"]
 
 # An action that waits for nothing is stuck if it takes this long.
-PROMPT_DEADLINE = 30.0
+PROMPT_DEADLINE = stretched(30.0)
 
 
 class Effect(Enum):

@@ -50,8 +50,11 @@ from omabox.actions.meanings import (
 from omabox.actions.reports import Report
 from omabox.actions.screen import Format, Picture
 from omabox.errors import UsageError
+from omabox.system.deadlines import stretched
 
 LOAD_TIMEOUT = 30.0
+# For a page that loads as the effect of an action, whose own timeout is for something else.
+LOAD_DEADLINE = stretched(LOAD_TIMEOUT)
 MIN_VIEWPORT, MAX_VIEWPORT = 100, 8192
 
 OptionalTarget = Annotated[str, Meta(max_length=2000), TARGET] | None
@@ -72,7 +75,7 @@ class OnTab(Action[R], Generic[R], kw_only=True):
 
     def deadline(self) -> float:
         # The browser may have to start, and a page to load afterwards.
-        return PROMPT_DEADLINE + 2 * LOAD_TIMEOUT + self.timeout
+        return PROMPT_DEADLINE + 2 * LOAD_DEADLINE + self.timeout
 
 
 class OnElement(OnTab[R], Generic[R], kw_only=True):

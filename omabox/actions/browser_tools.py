@@ -11,11 +11,12 @@ from omabox.actions.meanings import SECRET, SecretName, TimeoutOption
 from omabox.actions.network import Port
 from omabox.actions.reports import TextResult
 from omabox.errors import UsageError
+from omabox.system.deadlines import stretched
 
 # Chromium closes its pipe, and so exits, if it is sent a message of 100 MiB.
 LARGEST_CDP_MESSAGE = 64 * 1024 * 1024
 # The browser may have to start first.
-BROWSER_DEADLINE = PROMPT_DEADLINE + 60.0
+BROWSER_DEADLINE = PROMPT_DEADLINE + stretched(60.0)
 STATE_TIMEOUT = 60.0
 STATE_SECRET = "BROWSER_STATE"
 

@@ -6,8 +6,9 @@ from msgspec import Meta, Struct
 
 from omabox.actions.base import Action, Done, Effect
 from omabox.actions.values import Mode, Region
+from omabox.system.deadlines import stretched
 
-START_DEADLINE = 180.0
+START_DEADLINE = stretched(180.0)
 
 Renderer = Literal["gpu", "labwc", "cpu"]
 

@@ -8,6 +8,7 @@ from omabox.actions.base import Action, Done, Effect, Handwritten, Names
 from omabox.actions.fields import Option
 from omabox.actions.meanings import ScreenOption
 from omabox.actions.values import Region
+from omabox.system.deadlines import stretched
 
 
 class Video(Struct):
@@ -35,7 +36,7 @@ class StopRecording(Action[Video]):
     effect = Effect.CONTROL
 
     def deadline(self) -> float:
-        return 120
+        return stretched(120.0)
 
 
 class Scenery(Struct):

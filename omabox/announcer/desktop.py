@@ -17,6 +17,7 @@ from dbus_fast.errors import DBusFastError
 from omabox.announcer.subjects import Wording
 from omabox.api.announcing import NO_DESKTOP
 from omabox.errors import OmaboxError
+from omabox.system.deadlines import stretched
 
 BUS = "org.freedesktop.DBus"
 NAME = "org.freedesktop.Notifications"
@@ -25,7 +26,7 @@ PATH = "/org/freedesktop/Notifications"
 CLICKS = "org.omabox.Notification"
 LOW, CRITICAL = 0, 2
 UNTIL_CLOSED = 0
-DEADLINE = 10.0
+DEADLINE = stretched(10.0)
 BUS_FAILURES = (OSError, EOFError, DBusFastError)
 
 

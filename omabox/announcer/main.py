@@ -25,6 +25,7 @@ from omabox.errors import OmaboxError, explained
 from omabox.guard.display import real_environment
 from omabox.host.caller import GUARD_MARKER, PID_VARIABLES, SESSION_VARIABLES
 from omabox.host.detach import Starter
+from omabox.system.deadlines import stretched
 
 # The person has answered already, so the agent has nothing to be warned of.
 ALREADY_ANSWERED = Delivery(True)
@@ -124,7 +125,7 @@ class Announcer:
     async def _accept_repeats(self, listener: socket.socket) -> None:
         while True:
             caller, _ = await asyncio.get_running_loop().sock_accept(listener)
-            caller.settimeout(5)
+            caller.settimeout(stretched(5.0))
             with caller, contextlib.suppress(OSError, msgspec.DecodeError):
                 with caller.makefile("rb") as reader:
                     announcement = msgspec.json.decode(reader.readline(), type=Announcement)

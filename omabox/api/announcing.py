@@ -19,11 +19,12 @@ from omabox.errors import OmaboxError, explained
 from omabox.host import detach
 from omabox.host.display import desktop_values
 from omabox.system import folders
+from omabox.system.deadlines import stretched
 
 # In a box's folder. Its announcer listens here for a repeated request, and callers take turns by the lock.
 SOCKET, LOCK = "announcer", "announcer.lock"
 DESKTOP_VARIABLES = ("WAYLAND_DISPLAY", "DISPLAY", "HYPRLAND_INSTANCE_SIGNATURE")
-DEADLINE = notify_settings.LONGEST_TIMEOUT + 30.0
+DEADLINE = notify_settings.LONGEST_TIMEOUT + stretched(30.0)
 NO_DESKTOP = "no desktop notification could be shown"
 NO_COMMAND = "notify_command is not set"
 

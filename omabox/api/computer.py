@@ -15,13 +15,14 @@ from omabox.actions.values import Region
 from omabox.api.core import BoxCore
 from omabox.api.shots import Screenshot
 from omabox.errors import OmaboxError, TimedOut, UsageError
+from omabox.system.deadlines import stretched
 
 PIXELS_A_NOTCH = 100
 LONGEST_WAIT = 300
 MOST_REPEATS = 1000
 OPENAI_WAIT = 1.0
 # For the screen to come to rest before the model sees it.
-SETTLING = 2.0
+SETTLING = stretched(2.0)
 CLICKS = {"left_click", "right_click", "middle_click", "double_click", "triple_click"}
 
 

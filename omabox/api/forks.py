@@ -28,15 +28,17 @@ from omabox.errors import OmaboxError, TimedOut, UsageError
 from omabox.host import default_names
 from omabox.host.caller import agent_pid
 from omabox.link.framing import MAX_PAYLOAD
+from omabox.system.deadlines import naming_the_factor, stretched
 from omabox.trace import summaries
 from omabox.trace.format import Header, Step
 from omabox.trace.secret_placeholders import revealed
 from omabox.trace.store import Trace
 
 # A fork leaves out the agent's pauses, so what was there at once may take this long.
-REPLAY_TIMEOUT = 30.0
+USUAL_REPLAY_TIMEOUT = 30.0
+REPLAY_TIMEOUT = stretched(USUAL_REPLAY_TIMEOUT)
 # A screen that moves for longer is taken to move always.
-SETTLING = 5.0
+SETTLING = stretched(5.0)
 
 AnyBox = TypeVar("AnyBox", bound=BoxCore)
 
@@ -271,7 +273,9 @@ class Replay:
             if not missing:
                 return
             if time.monotonic() > end:
-                raise OmaboxError(f"no window of {', '.join(missing)} has opened", hint="look with `omabox shot`")
+                raise OmaboxError(
+                    f"no window of {', '.join(missing)} has opened", hint=naming_the_factor("look with `omabox shot`")
+                )
             self.screen_may_move = True
             with contextlib.suppress(TimedOut):
                 self.box.call(WaitChange(timeout=1))

@@ -12,8 +12,9 @@ from omabox.errors import OmaboxError, person_only
 from omabox.host import detach
 from omabox.host.caller import agent_session
 from omabox.net import http_listener
+from omabox.system.deadlines import stretched
 
-DEADLINE = 30.0
+DEADLINE = stretched(30.0)
 
 
 class LinkRequest(msgspec.Struct):

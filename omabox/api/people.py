@@ -8,9 +8,10 @@ from omabox.api.core import BoxCore
 from omabox.errors import OmaboxError
 from omabox.host.caller import require_person
 from omabox.host.window import WindowRequest, checked_workspace, host_display, run_helper
+from omabox.system.deadlines import stretched
 
 PEEK_WORKSPACE = "9"
-NOTIFY_DEADLINE = 5
+NOTIFY_DEADLINE = stretched(5)
 
 
 def open_window(box: BoxCore, request: WindowRequest) -> None:

@@ -16,6 +16,7 @@ from omabox.box.mounts.mount_policy import MountPolicy, check_destination
 from omabox.box.options.desktop_choice import choose_design
 from omabox.errors import OmaboxError
 from omabox.host.worktree import outside_git_folders
+from omabox.system.deadlines import stretched
 
 SYSTEM_PATH = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin")
 FIXED_LOCALE = {"LANG": "C.UTF-8", "TZ": "UTC"}
@@ -156,7 +157,7 @@ def _git_identity() -> bytes:
     """Return a .gitconfig with only the user's name and email. The rest may hold tokens and credential helpers."""
     command = ["git", "config", "--global", "--includes", "--null", "--get-regexp", r"^user\.(name|email)$"]
     try:
-        listing = subprocess.run(command, capture_output=True, timeout=10, check=False).stdout
+        listing = subprocess.run(command, capture_output=True, timeout=stretched(10.0), check=False).stdout
     except (OSError, subprocess.TimeoutExpired):
         listing = b""
     lines = [b"[user]"]

@@ -13,11 +13,12 @@ from omabox.host.caller import agent_pid, agent_session
 from omabox.host.confinement import unreachable
 from omabox.link.blocking import BlockingChannel, Connection
 from omabox.link.framing import Kind, Message
+from omabox.system.deadlines import FACTOR, naming_the_factor, stretched
 
 # The server and then the keeper give up on a stuck action first, and can say more about it.
-GRACE = 10.0
+GRACE = stretched(10.0)
 # A killed keeper's sockets close a moment before its lock does.
-DYING = 2.0
+DYING = stretched(2.0)
 
 # Is given each message that comes before the result.
 Listener = Callable[[int, bytes], None]
@@ -28,10 +29,10 @@ Feed = int | Iterator[bytes] | None
 CANCEL: ContextVar[int | None] = ContextVar("cancel", default=None)
 
 
-def time_limit(action: Action[R]) -> float | None:
-    """Return how long a caller waits for the keeper's answer."""
+def time_limit(action: Action[R], box_factor: float = FACTOR) -> float | None:
+    """Return how long a caller waits for the keeper's answer, even from a box whose deadlines are longer than ours."""
     deadline = action.deadline()
-    return None if deadline is None else deadline + GRACE
+    return None if deadline is None else (deadline + GRACE) * max(box_factor / FACTOR, 1)
 
 
 def call(
@@ -55,7 +56,7 @@ def call(
     with contextlib.ExitStack() as unless_spared:
         unless_spared.callback(connection.socket.close)
         channel = BlockingChannel(connection, CANCEL.get())
-        channel.feed, channel.time_limit = feed, time_limit(action)
+        channel.feed, channel.time_limit = feed, time_limit(action, record.deadline_factor)
         channel.send(Kind.CALL, request)
         for kind, payload in _messages(record, channel):
             if kind == Kind.RESULT:
@@ -97,7 +98,10 @@ def _messages(record: Record, channel: BlockingChannel) -> Iterator[Message]:
 
 def keeper_stuck(record: Record) -> TimedOut:
     name, pid = record.info.name, record.info.pid
-    return TimedOut(f"the keeper of box {name!r}, process {pid}, does not answer", hint=f"use `omabox down {name}`")
+    return TimedOut(
+        f"the keeper of box {name!r}, process {pid}, does not answer",
+        hint=naming_the_factor(f"use `omabox down {name}`"),
+    )
 
 
 def keeper_gone(record: Record) -> OmaboxError:

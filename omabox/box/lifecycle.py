@@ -22,11 +22,12 @@ from omabox.errors import BoxDied, NoSuchBox, OmaboxError, PersonHasControl
 from omabox.host import default_names, detach, spawning
 from omabox.host.caller import agent_pid, agent_session
 from omabox.host.worktree import current_folder, find_worktree
+from omabox.system.deadlines import check_variable, stretched
 
 Notify = Callable[[str], None]
 
 # Removing a large HOME takes a while.
-DOWN_DEADLINE = 45.0
+DOWN_DEADLINE = stretched(45.0)
 
 
 def up(
@@ -96,6 +97,7 @@ def _joins(record: Record, given: Mapping[str, Any]) -> bool:
 
 
 def _spec(given: Mapping[str, Any], *, out: bool) -> Spec:
+    check_variable()
     spec = make_spec(settings.load(), given)
     limits = guard_limits.current()
     if fence := limits.fence:
@@ -139,7 +141,7 @@ def _start_keeper(request: KeeperRequest, notify: Notify) -> tuple[Record | None
 
 def _keeper_was_killed(name: str) -> NoReturn:
     if record := registry.find(name):
-        registry.keeper_exits(record, 1)
+        registry.keeper_exits(record, stretched(1.0))
         record = registry.find(name)
         if record and record.info.state == "dead":
             registry.remove(record)

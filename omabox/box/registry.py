@@ -72,6 +72,8 @@ class Record(Struct, kw_only=True):
     spec: dict[str, Any]
     # The keeper of an earlier release knows nothing of `stop --hold`, so its callers check that.
     checks_hold: bool = False
+    # The setting as it was when the box started.
+    deadline_factor: float = 1
 
     @property
     def log(self) -> Path:

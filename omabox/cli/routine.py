@@ -17,9 +17,10 @@ from omabox.host.printing import Output, note, write
 from omabox.link import blocking
 from omabox.link.framing import Kind
 from omabox.system import base_folders
+from omabox.system.deadlines import stretched
 
 # Typer takes over from a keeper that is this slow to answer, and can say more about it.
-ACCEPTANCE_DEADLINE = 1.0
+ACCEPTANCE_DEADLINE = stretched(1.0)
 
 
 def run(words: list[str]) -> int | None:

@@ -18,6 +18,7 @@ from omabox.compositor.screens import Screen
 from omabox.compositor.wayland import Wayland
 from omabox.errors import OmaboxError, TimedOut
 from omabox.system import syscalls
+from omabox.system.deadlines import naming_the_factor
 
 # A copy fails if its screen or window is resized meanwhile.
 COPY_ATTEMPTS = 3
@@ -95,7 +96,7 @@ class Capture:
                 if frame := await self._fill(begin(), ANSWER_DEADLINE, transform, "copy", *options):
                     return frame
         except TimeoutError:
-            raise TimedOut(f"Hyprland drew no frame of {what}", hint="see `omabox log`") from None
+            raise TimedOut(f"Hyprland drew no frame of {what}", hint=naming_the_factor("see `omabox log`")) from None
         raise OmaboxError(f"Hyprland could not capture {what}", hint="use `omabox wait still`, then try again")
 
     async def _fill(

@@ -11,12 +11,13 @@ from omabox.actions.transfers import LARGEST_CLIPBOARD, TEXT, Clipping
 from omabox.compositor.wayland import Wayland
 from omabox.errors import OmaboxError
 from omabox.link.pipes import CHUNK, readable, write_all
+from omabox.system.deadlines import stretched
 
 # In order of preference. X11 apps ask for the last three.
 TEXT_TYPES = (TEXT, "text/plain", "UTF8_STRING", "STRING", "TEXT")
 SENSITIVE = "x-kde-passwordManagerHint"
 # How long to wait for a pasting app to read the data.
-PASTE_DEADLINE = 30.0
+PASTE_DEADLINE = stretched(30.0)
 
 
 class Clipboard:

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from omabox.compositor.frame import RAW_MODES, Frame, fourcc
 from omabox.compositor.screens import Screen
+from omabox.system.deadlines import stretched
 
 T = TypeVar("T")
 
@@ -17,7 +18,7 @@ TRAILER = struct.Struct("=QIIII")  # serial, width, height, stride, format
 # Hyprland may start to redraw a buffer while it is being copied.
 COPY_ATTEMPTS = 5
 # Stop waiting for a scheduled frame after this long.
-DUE_DEADLINE = 1.5
+DUE_DEADLINE = stretched(1.5)
 
 
 class PublishedFrames:

@@ -8,11 +8,12 @@ from pathlib import Path
 from omabox.compositor.protocols import InputMethodManager, Remote
 from omabox.compositor.wayland import Wayland
 from omabox.errors import OmaboxError
+from omabox.system.deadlines import naming_the_factor, stretched
 
 # An app with a text field in focus answers a new input method within this time.
-ACTIVATION_DEADLINE = 3.0
+ACTIVATION_DEADLINE = stretched(3.0)
 # An app confirms each commit that it has applied, unless it does not report its surrounding text.
-ECHO_DEADLINE = 1.0
+ECHO_DEADLINE = stretched(1.0)
 # A Wayland message holds under 4096 bytes.
 CHARACTERS_PER_COMMIT = 900
 
@@ -67,5 +68,5 @@ class InputMethod:
         if "activate" not in events:
             raise OmaboxError(
                 "this app takes emoji only in a text field, and none answered",
-                hint="click the field first, and stop any other input method",
+                hint=naming_the_factor("click the field first, and stop any other input method"),
             )

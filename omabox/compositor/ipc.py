@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from omabox.errors import BoxDied, OmaboxError, TimedOut, UsageError
+from omabox.system.deadlines import naming_the_factor, stretched
 from omabox.system.hyprland_replies import Query
 
 T = TypeVar("T")
 
-ANSWER_DEADLINE = 15.0
+ANSWER_DEADLINE = stretched(15.0)
 # If a request does not fit in the socket's buffer, Hyprland acts on its first part alone.
 MAX_REQUEST_SIZE = 128 * 1024
 LUA_RESULT = "omabox-result:"
@@ -19,7 +20,7 @@ LUA_RESULT = "omabox-result:"
 
 def unresponsive() -> TimedOut:
     hint = "see `omabox log`, or end the box with `omabox down`"
-    return TimedOut(f"Hyprland did not answer in {ANSWER_DEADLINE:g}s", hint=hint)
+    return TimedOut(f"Hyprland did not answer in {ANSWER_DEADLINE:g}s", hint=naming_the_factor(hint))
 
 
 def unreachable(cause: object) -> BoxDied:

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from omabox.errors import TimedOut, UsageError
+from omabox.system.deadlines import naming_the_factor, stretched
 
 # Seconds of CPU for one search.
-SEARCH_LIMIT = 0.25
+SEARCH_LIMIT = stretched(0.25)
 
 
 class PatternTooSlow(TimedOut):
@@ -47,7 +48,7 @@ def searcher(pattern: str) -> Callable[[str], bool]:
         found = _search_in_time(compiled, text)
         if found is None:
             problem = f"{pattern!r} takes too long to search for in {text[:100]!r}"
-            raise PatternTooSlow(problem, hint="write it without one repetition inside another")
+            raise PatternTooSlow(problem, hint=naming_the_factor("write it without one repetition inside another"))
         return found
 
     return search

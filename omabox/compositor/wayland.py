@@ -15,6 +15,7 @@ from pywayland.protocol_core import Interface
 
 from omabox.compositor.ipc import ANSWER_DEADLINE, unreachable, unresponsive
 from omabox.errors import OmaboxError
+from omabox.system.deadlines import stretched
 
 OUTPUT_VERSION = 4  # The first version in which an output sends its name.
 
@@ -67,7 +68,7 @@ class Wayland:
             raise unreachable("it closed the Wayland socket")
         while self._display.flush() < 0 and ffi.errno == errno.EAGAIN:  # type: ignore[attr-defined]
             # Input goes in batches far smaller than the socket's buffer, so Hyprland has stopped.
-            if not select.select([], [self._fd], [], 1)[1]:
+            if not select.select([], [self._fd], [], stretched(1.0))[1]:
                 raise unresponsive()
 
     async def roundtrip(self, deadline: float = ANSWER_DEADLINE) -> None:

@@ -15,6 +15,7 @@ from omabox.actions.elements import quoted
 from omabox.elements.portable_refs import PortableRef
 from omabox.elements.tree import Node, Refs, element_of, walk
 from omabox.errors import OmaboxError, UsageError
+from omabox.system.deadlines import naming_the_factor
 
 T = TypeVar("T")
 
@@ -115,6 +116,10 @@ def text_in(node: Node, *, with_children: bool = True) -> str:
     return " ".join(" ".join(f"{each.name} {each.value or ''}" for each in [node, *inside]).split())
 
 
+class _OutOfTime(OmaboxError):
+    """Tells the end of the retries from an error that an attempt raised."""
+
+
 async def retry(
     attempt: Callable[[], Awaitable[T]], timeout: float, timeout_error: type[OmaboxError] = OmaboxError
 ) -> T:
@@ -130,6 +135,14 @@ async def retry(
                 raise timeout_error(problem, hint=error.hint, detail=error.detail) from None
         await asyncio.sleep(min(pause, left))
         pause = min(pause * 2, MAX_RETRY_DELAY)
+
+
+async def retry_to_deadline(attempt: Callable[[], Awaitable[T]], deadline: float) -> T:
+    """Retry for as long as one of omabox's own deadlines. Its error names the setting that stretches it."""
+    try:
+        return await retry(attempt, deadline, _OutOfTime)
+    except _OutOfTime as error:
+        raise OmaboxError(error.problem, hint=naming_the_factor(error.hint), detail=error.detail) from None
 
 
 async def comes_true(condition: Callable[[], Awaitable[bool]], timeout: float) -> bool:

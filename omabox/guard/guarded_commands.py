@@ -19,8 +19,9 @@ from omabox.host.caller import agent_session
 from omabox.host.confinement import check_reach
 from omabox.host.worktree import current_folder
 from omabox.system import folders
+from omabox.system.deadlines import stretched
 
-ANSWER_DEADLINE = 15.0
+ANSWER_DEADLINE = stretched(15.0)
 SUBCOMMAND = re.compile("[a-z][a-z-]*")
 CONFIRMATION = b"taken"
 

@@ -11,6 +11,7 @@ import msgspec
 from omabox.actions.base import Failure, encode
 from omabox.errors import OmaboxError, TimedOut
 from omabox.host import spawning
+from omabox.system.deadlines import naming_the_factor
 
 T = TypeVar("T")
 
@@ -52,7 +53,7 @@ def exchange(
                 for note in outcome.notes:
                     notify(note)
     except TimeoutError:
-        raise TimedOut(f"nothing came of it in {deadline:g}s", hint="see `omabox doctor`") from None
+        raise TimedOut(f"nothing came of it in {deadline:g}s", hint=naming_the_factor("see `omabox doctor`")) from None
     except ConnectionError:
         pass
     return None

@@ -8,11 +8,12 @@ from typing import TypeVar
 from omabox.errors import OmaboxError
 from omabox.host.display import real_value
 from omabox.system import folders
+from omabox.system.deadlines import naming_the_factor, stretched
 from omabox.system.hyprland_replies import MONITORS, Query
 
 T = TypeVar("T")
 
-DEADLINE = 5.0
+DEADLINE = stretched(5.0)
 
 
 class NoHyprland(OmaboxError):
@@ -48,7 +49,7 @@ def request(message: str) -> str:
             connection.shutdown(socket.SHUT_WR)
             return b"".join(iter(lambda: connection.recv(65536), b"")).decode(errors="replace")
         except OSError:
-            raise OmaboxError("your Hyprland does not answer", hint="") from None
+            raise OmaboxError("your Hyprland does not answer", hint=naming_the_factor()) from None
 
 
 def query(question: Query[T]) -> T:

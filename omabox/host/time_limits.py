@@ -12,10 +12,11 @@ from collections.abc import Iterator
 from omabox.actions.meanings import DURATION
 from omabox.errors import TimedOut
 from omabox.host.descendants import descendants
+from omabox.system.deadlines import stretched
 from omabox.system.signals import send_signal
 
 # A cleanup that takes this long is interrupted too.
-CLEANUP_DEADLINE = 3.0
+CLEANUP_DEADLINE = stretched(3.0)
 # The shortest time for which a timer can be set, since zero would stop it.
 AT_ONCE = 1e-6
 

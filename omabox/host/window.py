@@ -10,8 +10,9 @@ from omabox.errors import OmaboxError, UsageError
 from omabox.host import detach
 from omabox.host.display import real_value
 from omabox.system import folders
+from omabox.system.deadlines import stretched
 
-DEADLINE = 60.0
+DEADLINE = stretched(60.0)
 SIGNATURE = "HYPRLAND_INSTANCE_SIGNATURE"
 
 

@@ -10,6 +10,7 @@ import time
 from omabox.errors import OmaboxError
 from omabox.link import framing
 from omabox.link.framing import Kind, Message
+from omabox.system.deadlines import stretched
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 # A short call goes in one write.
 BATCH = 16 * 1024
-GREETING_DEADLINE = 20.0
+GREETING_DEADLINE = stretched(20.0)
 # After a longer pause a call connects afresh, which also finds out whether the keeper still answers.
 REUSE = 1.0
 LONGEST_POLL = 86400

@@ -18,6 +18,7 @@ from omabox.errors import TimedOut, explained
 from omabox.link.channels import Channel, ChannelClosed, Link
 from omabox.link.framing import BrokenLink, Kind
 from omabox.link.waiting import Interrupted, unless
+from omabox.system.deadlines import naming_the_factor
 
 Relay = Callable[[int, bytes], Awaitable[None]]
 Performer = Callable[[Action[Any], Caller, Channel], Awaitable[object]]
@@ -81,5 +82,5 @@ async def perform_in_time(
             raise ChannelClosed from None
         raise TimedOut(
             f"the box did not finish {action.action_name} in {deadline:g}s",
-            hint="see `omabox log`, or take the box down and up again",
+            hint=naming_the_factor("see `omabox log`, or take the box down and up again"),
         ) from None

@@ -12,9 +12,10 @@ from omabox.errors import OmaboxError
 from omabox.link.calls import begin
 from omabox.link.channels import Channel, ChannelClosed, Link
 from omabox.link.framing import MAX_PAYLOAD, Kind
+from omabox.system.deadlines import stretched
 
 LOOPBACKS = ("127.0.0.1", "::1")
-CONNECT_DEADLINE = 15.0
+CONNECT_DEADLINE = stretched(15.0)
 # This is below the link's limit on channels, so that some are left for actions.
 MAX_CONNECTIONS = 256
 

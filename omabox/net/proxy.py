@@ -12,9 +12,10 @@ from omabox.errors import OmaboxError, Refused
 from omabox.link import relays
 from omabox.link.channels import Channel, Link
 from omabox.link.framing import Kind
+from omabox.system.deadlines import stretched
 
 LONGEST_HEAD = 64 * 1024
-HEAD_DEADLINE = 60.0
+HEAD_DEADLINE = stretched(60.0)
 HOP_BY_HOP_HEADER = re.compile(rb"(proxy-connection|proxy-authorization|connection|keep-alive)\s*:", re.IGNORECASE)
 
 

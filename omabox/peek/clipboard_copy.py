@@ -13,6 +13,7 @@ from omabox.host.detach import Outcome
 from omabox.host.window import WindowRequest
 from omabox.link.waiting import first_of
 from omabox.peek import helper_process
+from omabox.system.deadlines import naming_the_factor, stretched
 
 
 async def _copy(request: WindowRequest, record: Record, wayland: Wayland, report: Callable[[Outcome], None]) -> None:
@@ -25,9 +26,11 @@ async def _copy(request: WindowRequest, record: Record, wayland: Wayland, report
         await first_of(clipboard.replaced.wait(), wayland.lost)
         return
     try:
-        clipping = await asyncio.wait_for(clipboard.get(), DEFAULT_TIMEOUT)
+        clipping = await asyncio.wait_for(clipboard.get(), stretched(DEFAULT_TIMEOUT))
     except TimeoutError:
-        raise TimedOut("the app that owns your clipboard does not hand it over", hint="copy it again") from None
+        raise TimedOut(
+            "the app that owns your clipboard does not hand it over", hint=naming_the_factor("copy it again")
+        ) from None
     box.set_clipboard(clipping.data, clipping.type, sensitive=clipping.sensitive)
     report(Outcome(clipping.type))
 

@@ -13,8 +13,9 @@ from omabox.errors import OmaboxError, explained
 from omabox.host.detach import Outcome, Starter
 from omabox.host.window import WindowRequest
 from omabox.link.channels import ChannelClosed
+from omabox.system.deadlines import stretched
 
-CONNECT_DEADLINE = 15.0
+CONNECT_DEADLINE = stretched(15.0)
 SEAT_VERSION = 5  # The first version that reports a wheel's notches.
 
 Work = Callable[[WindowRequest, Record, Wayland, Callable[[Outcome], None]], Awaitable[None]]

@@ -7,9 +7,10 @@ from pathlib import Path
 from omabox.api.box import Box
 from omabox.errors import OmaboxError
 from omabox.system import folders
+from omabox.system.deadlines import stretched
 from omabox.trace import store
 
-SETTLING_TIMEOUT = 2.0
+SETTLING_TIMEOUT = stretched(2.0)
 
 
 @dataclass

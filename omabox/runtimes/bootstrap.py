@@ -39,5 +39,6 @@ if __name__ == "__main__":
         zipfile.ZipFile(io.BytesIO(code)).extractall(header["place"])
     del code
     os.chdir("/")
+    os.environ.update(header["env"])
     sys.path.insert(0, header["place"])
     __import__("omabox.session.main")

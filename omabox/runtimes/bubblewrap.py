@@ -21,12 +21,14 @@ from omabox.runtimes.java import java_mounts
 from omabox.runtimes.overlays import provide_overlays
 from omabox.runtimes.renderers import Ladder, Rung, render_nodes
 from omabox.system import box_paths, folders, syscalls
+from omabox.system.deadlines import FACTOR, VARIABLE, stretched
 
 NAMESPACES = [
     *("--unshare-user", "--unshare-ipc", "--unshare-pid", "--unshare-uts", "--unshare-cgroup-try"),
     *("--uid", str(box_paths.UID), "--gid", str(box_paths.UID), "--cap-drop", "ALL", "--hostname", box_paths.HOSTNAME),
     # As process 1 the server survives a `pkill python` in the box, and takes every process with it when it ends.
     *("--as-pid-1", "--die-with-parent", "--new-session", "--clearenv", "--chdir", "/"),
+    *("--setenv", VARIABLE, str(FACTOR)),
 ]
 MEBIBYTE = 1024 * 1024
 # The folders that are held in memory, each with its mode and its size in MiB.
@@ -39,7 +41,7 @@ IN_MEMORY = {
 SCRATCH = ["--proc", "/proc", "--dev", "/dev"]
 for place, (mode, size) in IN_MEMORY.items():
     SCRATCH += ["--perms", mode, "--size", str(size * MEBIBYTE), "--tmpfs", place]
-EXIT_DEADLINE = 10.0
+EXIT_DEADLINE = stretched(10.0)
 
 
 def find_bwrap() -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from omabox.errors import OmaboxError, UsageError
 from omabox.system import box_paths
+from omabox.system.deadlines import stretched
 
 SCOPE = ["--user", "--scope", "--quiet", "--collect", "--property=Delegate=yes"]
 CPU_PERIOD = 100_000
@@ -131,7 +132,9 @@ def _scope(wanted: Wanted, options: dict[str, str], fill_in: list[str]) -> list[
     # systemd silently ignores a limit whose controller was not delegated to it, so read the limits back.
     trial = [*command, "--", *fill_in, "cat", "/dev/null", *(f"CGROUP/{controller}.max" for controller in options)]
     try:
-        tried = subprocess.run(trial, stdin=subprocess.DEVNULL, capture_output=True, timeout=20, check=False)
+        tried = subprocess.run(
+            trial, stdin=subprocess.DEVNULL, capture_output=True, timeout=stretched(20.0), check=False
+        )
     except subprocess.TimeoutExpired:
         return None
     return [*command, "--"] if tried.returncode == 0 and b"max" not in tried.stdout else None

@@ -21,9 +21,10 @@ from omabox.errors import OmaboxError, describe_exit
 from omabox.runtimes import OFFERS, payload
 from omabox.runtimes.instance import Instance
 from omabox.runtimes.renderers import Ladder, Rung
+from omabox.system.deadlines import naming_the_factor, stretched
 
 LOADERS = {"x86_64": "/lib64/ld-linux-x86-64.so.2", "aarch64": "/lib/ld-linux-aarch64.so.1"}
-COMMAND_TIMEOUT, LOAD_TIMEOUT, STOP_TIMEOUT = 20.0, 600.0, 12.0
+COMMAND_TIMEOUT, LOAD_TIMEOUT, STOP_TIMEOUT = stretched(20.0), stretched(600.0), stretched(12.0)
 # Defaults for the runtimes that require a CPU count and a memory size (MiB).
 CPUS, MEMORY = 2, 4096
 
@@ -108,7 +109,7 @@ def ask(command: Sequence[str], problem: str, hint: str, deadline: float = COMMA
     try:
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=deadline, check=False)
     except subprocess.TimeoutExpired:
-        raise OmaboxError(f"{problem} in {deadline:g}s", hint=hint) from None
+        raise OmaboxError(f"{problem} in {deadline:g}s", hint=naming_the_factor(hint)) from None
     if done.returncode:
         raise OmaboxError(problem, hint=hint, detail=done.stderr.decode(errors="replace").strip()[-1000:])
     return done.stdout.decode(errors="replace")

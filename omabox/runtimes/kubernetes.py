@@ -8,14 +8,15 @@ from typing import Any
 from omabox.runtimes import images, payload
 from omabox.runtimes.imaged import Commands, Site, Wanted, ask, own_module, program
 from omabox.system import box_paths
+from omabox.system.deadlines import stretched
 
 LABELS = {"app.kubernetes.io/name": "omabox"}
 DEADLINE = 24 * 3600
 REQUESTS = {"cpu": "250m", "memory": "512Mi"}
-# The pod's main process. It ends when the server closes the FIFO, or if no server opens it within five minutes.
-POD_MAIN_SCRIPT = """import os, signal
+# The pod's main process. It ends when the server closes the FIFO, or if no server opens it in time.
+POD_MAIN_SCRIPT = f"""import os, signal
 signal.signal(signal.SIGALRM, lambda *_: os._exit(1))
-signal.alarm(300)
+signal.alarm({round(stretched(300))})
 os.mkfifo("/run/lifeline")
 line = open("/run/lifeline")
 signal.alarm(0)
@@ -104,7 +105,7 @@ def commands(wanted: Wanted, site: Site) -> Commands:
 
 def _await_running(get: list[str]) -> str | None:
     """Wait until the pod is running and return None, or return why it never will be."""
-    command = [*get, "--watch", "--request-timeout=170s", f'--output=jsonpath={STATUS}{{"\\n"}}']
+    command = [*get, "--watch", f"--request-timeout={round(stretched(170))}s", f'--output=jsonpath={STATUS}{{"\\n"}}']
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as watching:
         try:
             reason = message = ""

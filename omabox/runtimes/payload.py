@@ -9,6 +9,7 @@ from pathlib import Path
 import omabox
 from omabox.runtimes.hyprland import build_library, library_source
 from omabox.system import box_paths
+from omabox.system.deadlines import FACTOR, VARIABLE
 
 PACKAGE = Path(omabox.__file__).parent
 PARTS = (
@@ -47,6 +48,7 @@ def preamble(folders: list[str], *, stays_root: bool) -> bytes:
         "place": IN_BOX,
         "size": len(code),
         "folders": [box_paths.HOME, *folders],
+        "env": {VARIABLE: str(FACTOR)},
         "user": None if stays_root else box_paths.UID,
     }
     return b"%08d%s%s" % (len(line := json.dumps(order).encode()), line, code)

@@ -9,11 +9,12 @@ from omabox.errors import OmaboxError
 from omabox.session.bus import DAEMON, PROPERTIES, Bus
 from omabox.session.programs import run_best_effort
 from omabox.session.session import Session
+from omabox.system.deadlines import stretched
 
 LAUNCHER = ("org.a11y.Bus", "/org/a11y/bus")
 APP_ROOT = "/org/a11y/atspi/accessible/root"
 # An app that has not joined the bus this long after its window opened has accessibility turned off.
-JOIN_TIMEOUT = 30.0
+JOIN_TIMEOUT = stretched(30.0)
 
 
 async def bus_address(session: Session) -> str:

@@ -10,6 +10,7 @@ from omabox.elements.tree import Refs
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.out_of_memory import starting_an_app
 from omabox.session.problems.crashes import REQUESTS_TO_END, Crash, signal_in
+from omabox.system.deadlines import naming_the_factor, stretched
 from omabox.trace.redaction import Redactor
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from omabox.session.handlers.widgets.windows import KeptTrees
     from omabox.session.session import Session
 
-START_DEADLINE = 60.0
+START_DEADLINE = stretched(60.0)
 # Tests whether the namespaces that Chromium's sandbox needs can be created.
 NAMESPACE_PROBE = ["unshare", "--map-root-user", "--net", "--root=/", "true"]
 
@@ -102,5 +103,7 @@ class ByName:
             async with asyncio.timeout(START_DEADLINE):
                 await daemon.reach(ready(), "it showed a window")
         except TimeoutError:
-            raise TimedOut(f"Chromium did not start in {START_DEADLINE:g}s", hint="see `omabox log browser`") from None
+            raise TimedOut(
+                f"Chromium did not start in {START_DEADLINE:g}s", hint=naming_the_factor("see `omabox log browser`")
+            ) from None
         return browser

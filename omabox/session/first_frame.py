@@ -9,11 +9,12 @@ from omabox.compositor.screens import list_screens
 from omabox.errors import RendererFailed
 from omabox.link.waiting import first_of
 from omabox.session.processes import Daemon, seconds_busy
+from omabox.system.deadlines import naming_the_factor, stretched
 
 T = TypeVar("T")
 
 # Hyprland has given up if it works for less than IDLE_WORK seconds in IDLE_PERIOD. A slow machine keeps it busy.
-IDLE_PERIOD, IDLE_WORK = 5.0, 0.05
+IDLE_PERIOD, IDLE_WORK = stretched(5.0), 0.05
 HINT = "use --render auto or cpu"
 
 
@@ -35,6 +36,6 @@ async def unless_stalled(hyprland: Daemon, fact: Awaitable[T], what: str) -> T:
             # A kernel without schedstat gives 0, and the total drops when a thread exits.
             if after > 0 and 0 <= after - before < IDLE_WORK:
                 problem = f"Hyprland sat idle for {IDLE_PERIOD:g}s before {what}"
-                raise RendererFailed(problem, hint=HINT, detail=hyprland.log.tail())
+                raise RendererFailed(problem, hint=naming_the_factor(HINT), detail=hyprland.log.tail())
     finally:
         task.cancel()

@@ -7,9 +7,11 @@ import signal
 from collections.abc import AsyncIterator, Collection
 from pathlib import Path
 
+from omabox.system.deadlines import stretched
+
 # A process stops within moments of the signal, unless it is in the middle of a write to disk.
 POLL_INTERVAL = 0.002
-STOP_TIMEOUT = 10.0
+STOP_TIMEOUT = stretched(10.0)
 # The states in /proc/PID/stat of a thread that is stopped, traced, a zombie or dead.
 HALTED = set("TtZX")
 

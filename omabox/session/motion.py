@@ -17,11 +17,12 @@ from omabox.compositor.compositor import Compositor
 from omabox.compositor.frame import Frame, difference
 from omabox.compositor.scene import Scene
 from omabox.errors import TimedOut
+from omabox.system.deadlines import stretched
 
 # How long input gets to have any effect before the screen counts as settled.
-REACTION_TIMEOUT = 2.0
+REACTION_TIMEOUT = stretched(2.0)
 # What moves for this long with no pause is taken for a spinner or a video, where one is allowed for.
-MOTION_LIMIT = 2.0
+MOTION_LIMIT = stretched(2.0)
 
 
 @dataclass

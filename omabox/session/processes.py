@@ -16,11 +16,12 @@ from omabox.session import out_of_memory
 from omabox.session.log import Log
 from omabox.session.process_table import Process, read_process
 from omabox.system import box_paths
+from omabox.system.deadlines import stretched
 
 T = TypeVar("T")
 
 # Seconds between SIGTERM and SIGKILL.
-STOP_GRACE = 2.0
+STOP_GRACE = stretched(2.0)
 
 
 @dataclass(frozen=True)

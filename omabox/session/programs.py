@@ -16,13 +16,14 @@ from omabox.session.motion import Watch
 from omabox.session.processes import seconds_busy
 from omabox.session.session import Session
 from omabox.system import syscalls
+from omabox.system.deadlines import naming_the_factor, stretched
 
-PROGRAM_DEADLINE = 90.0
+PROGRAM_DEADLINE = stretched(90.0)
 # A bar with an animated widget never settles, but still counts as started after this long.
-SETTLE_TIMEOUT = 4.0
+SETTLE_TIMEOUT = stretched(4.0)
 # For the bus names and layers that a program usually has, but may lack.
-OPTIONAL_TIMEOUT = 10.0
-BEST_EFFORT_TIMEOUT = 20.0
+OPTIONAL_TIMEOUT = stretched(10.0)
+BEST_EFFORT_TIMEOUT = stretched(20.0)
 
 
 async def run_best_effort(session: Session, commands: list[list[str]]) -> None:
@@ -71,7 +72,7 @@ async def _start(session: Session, program: Program) -> None:
                 await daemon.reach(shown, awaited)
     except TimeoutError:
         problem = f"{program.name} used up {PROGRAM_DEADLINE:g}s before {awaited}"
-        raise TimedOut(problem, hint="see `omabox doctor`", detail=daemon.log.tail()) from None
+        raise TimedOut(problem, hint=naming_the_factor("see `omabox doctor`"), detail=daemon.log.tail()) from None
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(OPTIONAL_TIMEOUT):
             for name in program.usual_bus_names:

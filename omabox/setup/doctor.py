@@ -24,7 +24,7 @@ from omabox.runtimes.imaged import vendor
 from omabox.runtimes.overlays import provide_overlays
 from omabox.runtimes.renderers import forget_failures
 from omabox.setup import hardware
-from omabox.system import folders, landlock
+from omabox.system import deadlines, folders, landlock
 from omabox.system.browsers import find_browser
 
 FONTS = {"text": ["JetBrains Mono", "JetBrainsMono Nerd Font"], "emoji": [":charset=1f642:color=true"]}
@@ -116,7 +116,9 @@ def _fonts() -> str:
 
 
 def _settings() -> str:
-    return f"{len(settings.load())} set in {settings.path()}"
+    deadlines.check_variable()
+    stored = f"{len(settings.load())} set in {settings.path()}"
+    return stored if deadlines.FACTOR == 1 else f"{stored}; {deadlines.SETTING} is {deadlines.FACTOR:g}"
 
 
 def _renderer() -> str:

@@ -11,6 +11,10 @@ def xdg_home(variable: str, default: str) -> str:
     return os.path.normpath(value if os.path.isabs(value) else os.path.expanduser(f"~/{default}"))
 
 
+def config() -> str:
+    return os.path.join(xdg_home("XDG_CONFIG_HOME", ".config"), "omabox")
+
+
 def state() -> str:
     return os.path.join(xdg_home("XDG_STATE_HOME", ".local/state"), "omabox")
 

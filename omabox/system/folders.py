@@ -12,7 +12,7 @@ def xdg_home(variable: str, default: str) -> Path:
 
 
 def config() -> Path:
-    return xdg_home("XDG_CONFIG_HOME", ".config") / "omabox"
+    return Path(base_folders.config())
 
 
 def data() -> Path:

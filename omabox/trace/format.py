@@ -11,12 +11,13 @@ from msgspec import Struct
 
 from omabox.actions.evidence import ButtonPlace, LogEnd, Tree
 from omabox.system import folders
+from omabox.system.deadlines import stretched
 
 FORMAT = 1
 HEADER = "trace.json"
 # The keeper holds a lock on this file while a step's pictures, logs or tree are on their way.
 PENDING = "pending"
-EVIDENCE_TIMEOUT = 3.0
+EVIDENCE_TIMEOUT = stretched(3.0)
 MEGABYTE = 1024 * 1024
 # Steps are written in files of this size, of which the first and the last two are kept.
 LARGEST_SEGMENT = 8 * MEGABYTE

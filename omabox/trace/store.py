@@ -12,6 +12,7 @@ import msgspec
 
 from omabox.errors import OmaboxError
 from omabox.system import folders
+from omabox.system.deadlines import stretched
 from omabox.trace import format
 from omabox.trace.format import Header, Step
 
@@ -60,7 +61,7 @@ class Trace:
 
     def await_evidence(self) -> None:
         """Wait, for a few seconds at most, until the keeper has added the last steps' pictures, logs and tree."""
-        end = time.monotonic() + format.EVIDENCE_TIMEOUT + 1
+        end = time.monotonic() + format.EVIDENCE_TIMEOUT + stretched(1.0)
         with contextlib.suppress(OSError), open(self.folder / format.PENDING, "rb") as pending:
             while time.monotonic() < end:
                 try:

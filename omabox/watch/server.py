@@ -19,6 +19,7 @@ from omabox.box.registry import Record
 from omabox.errors import explained
 from omabox.host.detach import Outcome, Starter
 from omabox.net import http_listener
+from omabox.system.deadlines import stretched
 from omabox.watch.assets import page_and_policy
 from omabox.watch.viewer import BOX_IS_DOWN, LINK_HAS_ENDED, Viewer
 
@@ -54,7 +55,7 @@ class LivePage:
             process_request=self._check_request,
             compression=None,
             max_size=LARGEST_MESSAGE,
-            close_timeout=1,
+            close_timeout=stretched(1.0),
             server_header=None,
         )
 

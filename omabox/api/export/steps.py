@@ -24,7 +24,7 @@ from omabox.trace.format import Step
 from omabox.trace.store import Trace
 
 # A test leaves out the agent's pauses, so an app that was there at once may take this long.
-STARTING_TIMEOUT = forks.REPLAY_TIMEOUT
+STARTING_TIMEOUT = forks.USUAL_REPLAY_TIMEOUT
 
 
 @dataclass

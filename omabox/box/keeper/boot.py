@@ -20,10 +20,11 @@ from omabox.net import allow_list
 from omabox.net.gateway import Gateway
 from omabox.runtimes.instance import Instance
 from omabox.runtimes.renderers import Ladder, Rung
+from omabox.system.deadlines import naming_the_factor, stretched
 
 # For a link that can be lost unnoticed, in seconds. The keeper renews the lease at this interval and gives up if
 # a renewal times out. The server exits once its lease has run out.
-RENEWAL_INTERVAL, RENEWAL_TIMEOUT, LEASE_LENGTH = 10.0, 40.0, 90.0
+RENEWAL_INTERVAL, RENEWAL_TIMEOUT, LEASE_LENGTH = 10.0, stretched(40.0), stretched(90.0)
 # A box asks only for connections, and such a request fits in one frame. So allow no message of several frames.
 LARGEST_CALL = 0
 
@@ -34,7 +35,7 @@ async def _keep_renewing_lease(link: Link) -> None:
             await asyncio.sleep(RENEWAL_INTERVAL)
             await asyncio.wait_for(call(link, Renew(LEASE_LENGTH)), RENEWAL_TIMEOUT)
     except (TimeoutError, OmaboxError, ChannelClosed):
-        link.end(f"the link to it was lost: it has not answered for {RENEWAL_TIMEOUT:g}s")
+        link.end(naming_the_factor(f"the link to it was lost: it has not answered for {RENEWAL_TIMEOUT:g}s"))
 
 
 class Boot:
@@ -114,7 +115,7 @@ class Boot:
             has_image=spec.runtime != runtimes.DEFAULT,
         )
         try:
-            async with asyncio.timeout(START_DEADLINE + 5):
+            async with asyncio.timeout(START_DEADLINE + stretched(5.0)):
                 if self._instance.is_leased:
                     await call(self.link, Renew(LEASE_LENGTH))
                     self._renewing = asyncio.ensure_future(_keep_renewing_lease(self.link))
@@ -124,7 +125,7 @@ class Boot:
                     shaders.store(key, await call(self.link, ReadShaders()))
         except TimeoutError:
             problem = f"the box did not start in {START_DEADLINE:g}s"
-            raise TimedOut(problem, hint="see `omabox doctor`", detail=self._log_tail()) from None
+            raise TimedOut(problem, hint=naming_the_factor("see `omabox doctor`"), detail=self._log_tail()) from None
         if self._instance.is_leased:
             from omabox.box.keeper.copies import copy_in
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from PIL import Image, ImageDraw, ImageFont
 
+from omabox.system.deadlines import stretched
 from omabox.trace.captions import Caption
 
 BACKGROUND, FAILED_BACKGROUND, NUMBER_COLOUR, TEXT_COLOUR = "#202020", "#a01818", "#c0c0c0", "#ffffff"
@@ -92,7 +93,9 @@ class CaptionStrip:
 def _installed_faces() -> list[Face]:
     """Return the host's fonts, the most fitting first. There are none without fontconfig."""
     try:
-        listing = subprocess.run(FONT_LIST, capture_output=True, text=True, errors="surrogateescape", timeout=20).stdout
+        listing = subprocess.run(
+            FONT_LIST, capture_output=True, text=True, errors="surrogateescape", timeout=stretched(20.0)
+        ).stdout
     except (OSError, subprocess.TimeoutExpired):
         return []
     faces = []

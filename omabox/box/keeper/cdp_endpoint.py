@@ -23,6 +23,7 @@ from omabox.link.channels import Channel, ChannelClosed, Link
 from omabox.link.framing import Kind
 from omabox.link.waiting import Interrupted, unless
 from omabox.net import http_listener
+from omabox.system.deadlines import stretched
 from omabox.trace.format import Problem
 
 MAX_CLIENTS = 32
@@ -69,7 +70,7 @@ class CdpEndpoint:
             compression=None,
             # A client that is stopped at a breakpoint answers no pings.
             ping_interval=None,
-            close_timeout=1,
+            close_timeout=stretched(1.0),
             server_header=None,
         )
 

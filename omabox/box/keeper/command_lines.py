@@ -36,10 +36,11 @@ from omabox.host.time_limits import timed_out
 from omabox.link.calls import Performer, perform_in_time
 from omabox.link.channels import Channel, ChannelClosed
 from omabox.link.framing import MAX_MESSAGE, Kind
+from omabox.system.deadlines import stretched
 
 RUN = "run"
 # The keeper enforces a line's --timeout. Its caller gives up this much later, in case the keeper has stopped.
-TIME_LIMIT_GRACE = 1.0
+TIME_LIMIT_GRACE = stretched(1.0)
 
 
 @cache

@@ -31,6 +31,7 @@ from omabox.link.channels import Channel, ChannelClosed, Link
 from omabox.link.framing import Kind
 from omabox.link.waiting import Interrupted, first_of, unless
 from omabox.system import gc_tuning
+from omabox.system.deadlines import stretched
 from omabox.trace import store
 
 if TYPE_CHECKING:
@@ -38,9 +39,9 @@ if TYPE_CHECKING:
     from omabox.box.keeper.trace_evidence import Evidence
 
 # The server gives up on a stuck action first, and can say more about it.
-GRACE = 5.0
+GRACE = stretched(5.0)
 # For callers to hear why the box ended.
-FAREWELL = 1.0
+FAREWELL = stretched(1.0)
 
 OnReady = Callable[[list[str]], None]
 

@@ -23,6 +23,7 @@ from omabox.host.detach import Outcome, Starter
 from omabox.runtimes import cgroups
 from omabox.runtimes.bubblewrap import Bubblewrap
 from omabox.system import folders, gc_tuning
+from omabox.system.deadlines import FACTOR
 
 if TYPE_CHECKING:
     from omabox.runtimes.imaged import Imaged
@@ -107,4 +108,5 @@ def _record(request: KeeperRequest, blueprint: Blueprint, identity: str) -> Reco
         folder=str(folders.state() / "boxes" / f"{request.name}-{identity}"),
         spec=msgspec.to_builtins(request.spec) | {"desktop": info.desktop.rstrip("34")},
         checks_hold=True,
+        deadline_factor=FACTOR,
     )

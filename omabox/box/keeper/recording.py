@@ -10,12 +10,13 @@ from omabox.box.keeper.control import ControlLock
 from omabox.box.registry import BoxInfo
 from omabox.errors import OmaboxError
 from omabox.link.channels import Link
+from omabox.system.deadlines import stretched
 from omabox.trace.writer import Writer
 
 if TYPE_CHECKING:
     from omabox.box.keeper.video import Recording
 
-FINISH_TIMEOUT = 20.0
+FINISH_TIMEOUT = stretched(20.0)
 
 
 class Recorder:

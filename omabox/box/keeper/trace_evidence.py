@@ -13,6 +13,7 @@ from omabox.errors import OmaboxError
 from omabox.link.calls import call
 from omabox.link.channels import ChannelClosed, Link
 from omabox.link.waiting import first_of
+from omabox.system.deadlines import naming_the_factor, stretched
 from omabox.trace import format
 from omabox.trace.excerpts import LONGEST_END, plain_text
 from omabox.trace.secret_placeholders import Secrets
@@ -21,7 +22,7 @@ from omabox.trace.writer import Writer
 # An error is held back for at most this long, so that the caller's next step does not change what is being read.
 HEAD_START = 0.15
 # A box that is taken down first gets this long to finish.
-FINISH_TIMEOUT = 1.0
+FINISH_TIMEOUT = stretched(1.0)
 LONGEST_TREE = 40_000
 MOST_LOGS, MOST_BUTTON_EVENTS = 5, 40
 
@@ -136,7 +137,7 @@ class Evidence:
         try:
             tree = await asyncio.wait_for(call(self._link, question), format.EVIDENCE_TIMEOUT)
         except TimeoutError:
-            why = f"(it could not be read in {format.EVIDENCE_TIMEOUT:g}s)"
+            why = f"(it could not be read in {format.EVIDENCE_TIMEOUT:g}s; {naming_the_factor()})"
             tree = Tree("page" if question.on_a_page else "widgets", why)
         except (OmaboxError, ChannelClosed):
             return

@@ -6,8 +6,9 @@ import subprocess
 from pathlib import Path
 
 from omabox.system import folders
+from omabox.system.deadlines import stretched
 
-MISE_DEADLINE = 10
+MISE_DEADLINE = stretched(10)
 
 
 def mise_data() -> Path:

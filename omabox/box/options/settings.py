@@ -1,4 +1,4 @@
-"""config.toml: the user's defaults for the options of `up`, and how to reach them when they are away."""
+"""config.toml: the user's defaults for `up`, how to reach them when they are away, and how slow the machine is."""
 
 import re
 from pathlib import Path
@@ -10,11 +10,11 @@ from omabox.box.options.notify_settings import NotifySettings
 from omabox.box.options.spec import Spec, options, shown
 from omabox.errors import OmaboxError, UsageError
 from omabox.host.caller import agent_session, require_person
-from omabox.system import folders
+from omabox.system import deadlines, folders
 from omabox.text.text_files import read_text_file
 
 UP_KEYS = [name for name, option in options().items() if option.is_setting]
-KEYS = [*UP_KEYS, *notify_settings.KEYS]
+KEYS = [*UP_KEYS, *notify_settings.KEYS, deadlines.SETTING]
 HIDDEN = "(set, and hidden from agents)"
 
 
@@ -35,6 +35,9 @@ def check_key(key: str) -> None:
 
 
 def _accept(key: str, value: object) -> Any:
+    if key == deadlines.SETTING:
+        factor = deadlines.parse_factor(str(value))
+        return int(factor) if factor.is_integer() else factor
     return options()[key].accept(str(value)) if key in UP_KEYS else notify_settings.accept(key, value)
 
 
@@ -81,7 +84,8 @@ def current() -> dict[str, Any]:
     if notify.notify_command and agent_session() is not None:
         notify.notify_command = HIDDEN
     for_up = {key: shown(key, getattr(spec, key)) for key in UP_KEYS}
-    return for_up | {key: getattr(notify, key) for key in notify_settings.KEYS}
+    for_notifying = {key: getattr(notify, key) for key in notify_settings.KEYS}
+    return for_up | for_notifying | {deadlines.SETTING: _parse(_text()).get(deadlines.SETTING, 1)}
 
 
 def store(key: str, value: str | None) -> None:

@@ -38,7 +38,7 @@ def config(
     value: Annotated[str | None, CHANGES_SETTINGS, Argument("Its new value.")] = None,
     unset: Annotated[bool, CHANGES_SETTINGS, Option("Go back to the default.")] = False,
 ) -> Report:
-    """Show or change the defaults for new boxes, and how you are notified."""
+    """Show or change the defaults for new boxes, how you are notified, and the factor for a slow machine."""
     if unset and (key is None or value is not None):
         raise UsageError("--unset takes a key and no value", hint="write `omabox config KEY --unset`")
     if key is None:

@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Raw
 
-from omabox.actions.browser import LOAD_TIMEOUT, Dialog, Download, Tab
+from omabox.actions.browser import LOAD_DEADLINE, Dialog, Download, Tab
 from omabox.elements.browser.cdp import Connection, Params, Refusal
 from omabox.elements.browser.page import EVENTS, Page, Place, Reporter
 from omabox.elements.tree import Refs
@@ -30,7 +30,7 @@ PRINT_PREVIEW = "chrome://print/"
 
 async def _wait_until_started(page: Page) -> None:
     """Wait for a new tab's process to answer. A tab that navigates sooner often crashes, or sends no load events."""
-    await first_of(page.send("Page.getFrameTree"), timeout=LOAD_TIMEOUT)
+    await first_of(page.send("Page.getFrameTree"), timeout=LOAD_DEADLINE)
 
 
 class Browser:

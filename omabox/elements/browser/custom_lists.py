@@ -13,12 +13,13 @@ from omabox.elements.browser.page import DialogOpen, Place
 from omabox.elements.targets import NotYet, normalize_name, retry
 from omabox.elements.tree import Node, walk
 from omabox.errors import OmaboxError, UsageError
+from omabox.system.deadlines import stretched
 
 MAX_OPTIONS_LISTED = 50
 # The roles that say whether they are chosen.
 OPTION_ROLES = {"option", "radio", "tab", "treeitem", "menuitemradio", "menuitemcheckbox"}
 # How long a click has to open a list, before the keyboard is tried.
-OPENING_TIMEOUT = 0.5
+OPENING_TIMEOUT = stretched(0.5)
 SNAPSHOT_HINT = "see `omabox browser snapshot`"
 
 

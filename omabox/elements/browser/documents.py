@@ -12,10 +12,11 @@ from msgspec import Struct
 from omabox.elements.browser import sight
 from omabox.elements.browser.cdp import Refusal
 from omabox.elements.browser.page import Frame, Page, Place
+from omabox.system.deadlines import stretched
 
 ELEMENT_NODE, TEXT_NODE = 1, 3
 # A frame from another site may hang by itself, and is then left out.
-FRAME_DEADLINE = 3.0
+FRAME_DEADLINE = stretched(3.0)
 
 
 class Sparse(Struct):

@@ -12,6 +12,7 @@ from omabox.elements.browser.handles import Handle
 from omabox.elements.browser.page import DialogOpen
 from omabox.elements.targets import NotYet
 from omabox.errors import OmaboxError, UsageError
+from omabox.system.deadlines import stretched
 
 EXPECTED_FORMATS = {
     "date": "2030-12-31",
@@ -26,7 +27,7 @@ EXPECTED_FORMATS = {
 # The longest code that is spread over a row of boxes.
 MAX_CODE_LENGTH = 64
 MAX_SLIDER_KEYS = 5000
-STEP_TIMEOUT = 0.3
+STEP_TIMEOUT = stretched(0.3)
 
 
 async def fill(browser: Browser, handle: Handle, text: str, *, secret: bool) -> ReadBack | None:

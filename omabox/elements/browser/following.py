@@ -5,15 +5,16 @@ import contextlib
 import time
 from collections.abc import Awaitable, Callable
 
-from omabox.actions.browser import Outcome
+from omabox.actions.browser import LOAD_DEADLINE, Outcome
 from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.handles import run_in
 from omabox.elements.browser.page import INTERRUPTIONS, LOGIN_ERROR, Activity, Page, Unreported
 from omabox.errors import OmaboxError, TimedOut
 from omabox.link.waiting import first_of
+from omabox.system.deadlines import naming_the_factor, stretched
 
 # The timeout for what may never end or come: a request, a parsed page's last images, a blocked popup, a mailto: link.
-GRACE = 2.0
+GRACE = stretched(2.0)
 # Raises NotYet unless the state that an action set holds. It is called once the page has reacted.
 ReadBack = Callable[[], Awaitable[None]]
 
@@ -55,9 +56,10 @@ async def _loaded(browser: Browser, page: Page, timeout: float) -> None:
             if browser.cdp.closed.done():
                 return
             await stop_loading(page)
+            hint = "any input was sent; see `omabox browser requests`, or raise --timeout"
             raise TimedOut(
                 f"the page did not load in {timeout:g}s, and was stopped",
-                hint="any input was sent; see `omabox browser requests`, or raise --timeout",
+                hint=naming_the_factor(hint) if timeout == LOAD_DEADLINE else hint,
             )
         # If the page redirects, wait for the next one too.
         if not await browser.until(lambda: finished() or not page.parsed, min(GRACE, end - time.monotonic())):

@@ -16,12 +16,13 @@ from omabox.actions.storage_state import Item, Origin
 from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.cdp import Connection, Refusal
 from omabox.elements.browser.scratch_page import ScratchPage, scratch_page
+from omabox.system.deadlines import stretched
 
 WEB_ORIGIN = re.compile(r"https?://[^/?#\s\0]+")
 
 # CDP cannot list the origins that have data, but the settings can. Any file of theirs may ask, and this one is small.
 SETTINGS_FILE = "chrome://settings/strings.m.js"
-LISTING_DEADLINE = 20.0
+LISTING_DEADLINE = stretched(20.0)
 LIST_SITES = """(async () => {
   const cr = await import("chrome://resources/js/cr.js");
   const withStorage = new Promise(resolve => cr.addWebUiListener("onStorageListFetched", resolve));

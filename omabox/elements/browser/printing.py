@@ -4,8 +4,9 @@ from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.cdp import Refusal
 from omabox.elements.targets import comes_true
 from omabox.errors import OmaboxError
+from omabox.system.deadlines import naming_the_factor, stretched
 
-TIMEOUT = 30.0
+TIMEOUT = stretched(30.0)
 # Presses a button once it is ready. Save is pressed only for a PDF, so that nothing goes to a real printer.
 PRESS = """name => {
   const elements = [...document.querySelectorAll("*")]
@@ -44,4 +45,4 @@ async def cancel(browser: Browser) -> None:
     preview = browser.printing
     await _press(browser, ".cancel-button")
     if preview and not await browser.until(lambda: browser.printing != preview, TIMEOUT):
-        raise OmaboxError("the print dialog did not close", hint="use `omabox keys Escape`")
+        raise OmaboxError("the print dialog did not close", hint=naming_the_factor("use `omabox keys Escape`"))

@@ -9,11 +9,12 @@ from msgspec import Struct
 
 from omabox.errors import OmaboxError, TimedOut
 from omabox.system import box_paths
+from omabox.system.deadlines import naming_the_factor, stretched
 
 T = TypeVar("T")
 
 SOCKET = f"{box_paths.PRIVATE}/shell.sock"
-ANSWER_TIMEOUT = 10.0
+ANSWER_TIMEOUT = stretched(10.0)
 
 # The left, top, right and bottom, in logical pixels of the item's window.
 Corners = tuple[float, float, float, float]
@@ -78,7 +79,7 @@ async def ask(returned: type[T], request: str, *values: object) -> T:
             line = await _exchange(msgspec.json.encode([request, *values]))
     except TimeoutError:
         hint = "a plugin may be in an endless loop; see `omabox log shell`"
-        raise TimedOut("the shell does not answer", hint=hint) from None
+        raise TimedOut("the shell does not answer", hint=naming_the_factor(hint)) from None
     except OSError:
         line = b""
     if not line:

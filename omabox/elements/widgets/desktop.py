@@ -16,13 +16,14 @@ from omabox.elements.widgets.toolkits.browsers import WebKit
 from omabox.elements.widgets.widget import Widget
 from omabox.errors import TimedOut
 from omabox.link.waiting import first_of
+from omabox.system.deadlines import naming_the_factor, stretched
 
 T = TypeVar("T")
 Surface = Window | Layer
 
 REMEMBERED_TREES = 8
 # When several apps are read, one that does not answer for this long is skipped.
-SKIP_APP_TIMEOUT = 1.0
+SKIP_APP_TIMEOUT = stretched(1.0)
 # A bulk read also gives widgets that are no longer on show. Past this many, single reads cost less.
 MAX_IN_BULK = 1000
 
@@ -178,5 +179,6 @@ def _title(surface: Surface) -> str:
 
 def hung(who: str) -> TimedOut:
     return TimedOut(
-        f"{who} does not answer", hint="it is busy, stopped or hung; other windows can be named with --window"
+        f"{who} does not answer",
+        hint=naming_the_factor("it is busy, stopped or hung; other windows can be named with --window"),
     )

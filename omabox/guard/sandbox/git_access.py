@@ -10,8 +10,9 @@ from pathlib import Path
 
 from omabox.guard.sandbox.file_changes import parent_of
 from omabox.host.caller import process_fields
+from omabox.system.deadlines import stretched
 
-GIT_DEADLINE = 10
+GIT_DEADLINE = stretched(10)
 LARGEST_CONFIG = 1024 * 1024
 OPTIONS_WITH_VALUES = {"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"}
 # These write only what some commit holds.

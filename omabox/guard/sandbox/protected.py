@@ -16,8 +16,9 @@ from omabox.guard import agents, policy
 from omabox.guard.sandbox.rules import Rules
 from omabox.host.worktree import git_folders, worktree_of
 from omabox.system import folders
+from omabox.system.deadlines import stretched
 
-GIT_DEADLINE = 10
+GIT_DEADLINE = stretched(10)
 
 
 class Protection(IntEnum):

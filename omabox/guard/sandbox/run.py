@@ -23,8 +23,9 @@ from omabox.host.worktree import current_folder
 from omabox.net import allow_list
 from omabox.runtimes.bubblewrap import find_bwrap
 from omabox.system import syscalls
+from omabox.system.deadlines import stretched
 
-SETUP_DEADLINE = 30.0
+SETUP_DEADLINE = stretched(30.0)
 # In a line with one of these, a command can fail while the line as a whole succeeds.
 HIDES_FAILURE = re.compile(r"[|;\n]")
 

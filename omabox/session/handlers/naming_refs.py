@@ -8,10 +8,11 @@ from omabox.actions.widgets import WidgetRead
 from omabox.elements.tree import Node, walk
 from omabox.errors import OmaboxError
 from omabox.session.session import Session
+from omabox.system.deadlines import stretched
 
 # A tree with more elements of one name than this is too slow to read before an action.
 MOST_RECOUNTED = 100
-READING_TIMEOUT = 2.0
+READING_TIMEOUT = stretched(2.0)
 
 
 async def description_of(session: Session, ref: str, node: Node) -> str:

@@ -12,9 +12,10 @@ from omabox.link.waiting import first_of
 from omabox.session.handlers.registry import handler
 from omabox.session.launch import SHADERS
 from omabox.session.session import Session
+from omabox.system.deadlines import stretched
 
 # A dying Hyprland closes its sockets a moment before it can be reaped.
-EXIT_TIMEOUT = 2.0
+EXIT_TIMEOUT = stretched(2.0)
 
 
 @handler

@@ -34,9 +34,10 @@ from omabox.session.save_contents import Selection
 from omabox.session.saved_home import pack_home
 from omabox.session.session import Session
 from omabox.system import box_paths
+from omabox.system.deadlines import naming_the_factor, stretched
 
 # The box's apps are paused during a save, and must be resumed if the caller stops reading.
-SAVER_DEADLINE = 30.0
+SAVER_DEADLINE = stretched(30.0)
 KINDS: dict[int, FileKind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
 
 
@@ -143,7 +144,7 @@ async def save(session: Session, action: PackHome, channel: Channel) -> Packed:
         async with session.desktop_lock, frozen(spared):
             await _stream(pack_home(selection), channel, SAVER_DEADLINE)
     except TimeoutError:
-        raise TimedOut("the save stalled, so the box's apps were let go on", hint="") from None
+        raise TimedOut("the save stalled, so the box's apps were let go on", hint=naming_the_factor()) from None
     finally:
         if browser:
             profile.SAVED_COOKIES.unlink(missing_ok=True)

@@ -8,8 +8,9 @@ from omabox.session.hardware.environment import ON_SYSTEM_BUS
 from omabox.session.hardware.mocked import MockedDevice, SystemBus
 from omabox.session.hardware.rfkill import write_rfkill
 from omabox.session.session import Session
+from omabox.system.deadlines import naming_the_factor, stretched
 
-START_TIMEOUT = 60.0
+START_TIMEOUT = stretched(60.0)
 
 
 async def start_hardware(session: Session) -> None:
@@ -22,7 +23,9 @@ async def start_hardware(session: Session) -> None:
         late = ", ".join(name for name in session.plan.fake if name not in session.hardware)
         problem = f"the fake {late} did not start in {START_TIMEOUT:g}s"
         logs = [daemon.log.tail(4) for name, daemon in session.daemons.items() if name not in session.vital]
-        raise DesktopFailed(problem, hint="see `omabox doctor`", detail="\n".join(filter(None, logs))) from None
+        raise DesktopFailed(
+            problem, hint=naming_the_factor("see `omabox doctor`"), detail="\n".join(filter(None, logs))
+        ) from None
     except OmaboxError as error:
         # Another renderer would not help.
         raise DesktopFailed(

@@ -7,13 +7,14 @@ from pathlib import Path
 from omabox.actions.problems import Problem
 from omabox.desktops.omarchy.plugins import Plugin, read_plugin
 from omabox.elements.shell import probe
-from omabox.elements.targets import NotYet, retry
+from omabox.elements.targets import NotYet, retry_to_deadline
 from omabox.errors import OmaboxError
 from omabox.session.session import Session
 from omabox.session.shell.qml_errors import problems_in, source_of
 from omabox.session.shell.watched import FOLDER, code_files
+from omabox.system.deadlines import stretched
 
-PROBE_TIMEOUT = 20.0
+PROBE_TIMEOUT = stretched(20.0)
 COMMENT = re.compile(r"^\s*//.*", re.MULTILINE)
 FILE_NAME = re.compile(r"""["']([\w./-]+\.qml)["']""")
 
@@ -53,7 +54,7 @@ async def wait_for_probe() -> None:
         except probe.ProbeAbsent as error:
             raise NotYet(error.problem, hint="see `omabox log shell`") from None
 
-    await retry(attempt, PROBE_TIMEOUT)
+    await retry_to_deadline(attempt, PROBE_TIMEOUT)
 
 
 async def _faults_of(plugin_id: str) -> list[Problem]:

@@ -16,9 +16,10 @@ from omabox.session.handlers.baselines.png_files import Baseline
 from omabox.session.handlers.baselines.sighting import Sighting, Subject
 from omabox.session.handlers.registry import redacting_handler
 from omabox.session.session import Session
+from omabox.system.deadlines import stretched
 
 # Even an action with no time to spare gives a picture this long to be still.
-LEAST_REST_TIMEOUT = 2.0
+LEAST_REST_TIMEOUT = stretched(2.0)
 
 
 @dataclass(frozen=True)

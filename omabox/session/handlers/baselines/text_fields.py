@@ -21,8 +21,9 @@ from omabox.session.handlers.baselines.pages import ShownPage
 from omabox.session.handlers.widgets.search import Search
 from omabox.session.session import Session
 from omabox.session.toolkits import terminals_of, toolkit_of
+from omabox.system.deadlines import stretched
 
-DEADLINE = 10.0
+DEADLINE = stretched(10.0)
 # A caret may be a little shorter than its line. No letter fills this much of one.
 SHARE_OF_A_LINE = 0.9
 # In logical pixels, for a field that does not tell the height of its lines.

@@ -19,6 +19,7 @@ from omabox.session.handlers.registry import redacting_handler, treat_as_passwor
 from omabox.session.handlers.transfers import place_in_box
 from omabox.session.handlers.windows.windows import bring_forward
 from omabox.session.session import Session
+from omabox.system.deadlines import naming_the_factor
 
 MAX_NAME_LENGTH = 80
 
@@ -108,12 +109,16 @@ async def log_in(session: Session, page_action: PageAction, user: str | None, pa
             return bool(await field.get("Text.CharacterCount") == len(text))
 
         if not await comes_true(has_focus, ANSWER_TIMEOUT):
-            raise OmaboxError("Chromium's login prompt does not take the focus", hint="look with `omabox shot`")
+            raise OmaboxError(
+                "Chromium's login prompt does not take the focus", hint=naming_the_factor("look with `omabox shot`")
+            )
         await file_dialog.press(session, "ctrl+a", "BackSpace")
         if text:
             await file_dialog.type_into(session, window, text)
         if not await comes_true(is_filled, ANSWER_TIMEOUT):
-            raise OmaboxError("Chromium's login prompt did not take the text", hint="look with `omabox shot`")
+            raise OmaboxError(
+                "Chromium's login prompt did not take the text", hint=naming_the_factor("look with `omabox shot`")
+            )
 
     await fill(prompt.user_field, user)
     await fill(prompt.password_field, password)
@@ -184,7 +189,9 @@ async def _answer_print(session: Session, page_action: PageAction, action: Brows
     os.makedirs(os.path.dirname(path), exist_ok=True)
     await printing.press_save(browser)
     if not (window := await file_dialog.await_window(session)):
-        raise OmaboxError("Chromium did not ask where to save the PDF", hint="look with `omabox shot`")
+        raise OmaboxError(
+            "Chromium did not ask where to save the PDF", hint=naming_the_factor("look with `omabox shot`")
+        )
     await file_dialog.choose(session, window, path)
     await _await_saved(page_action, path, may_be_empty=False)
     await browser.until(lambda: not browser.printing, ANSWER_TIMEOUT)

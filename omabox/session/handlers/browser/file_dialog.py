@@ -13,12 +13,13 @@ from omabox.session.handlers.input.keyboard import type_text
 from omabox.session.handlers.windows.windows import bring_forward, close_window
 from omabox.session.motion import Watch
 from omabox.session.session import Session
+from omabox.system.deadlines import naming_the_factor, stretched
 
-OPEN_TIMEOUT = 15.0
-CLOSE_TIMEOUT = 8.0
-SETTLE_TIMEOUT = 3.0
+OPEN_TIMEOUT = stretched(15.0)
+CLOSE_TIMEOUT = stretched(8.0)
+SETTLE_TIMEOUT = stretched(3.0)
 # An empty field never gives a selection.
-SELECTION_TIMEOUT = 1.0
+SELECTION_TIMEOUT = stretched(1.0)
 MAX_ATTEMPTS = 4
 BROWSER_TITLES = ("Chromium", "Google Chrome")
 
@@ -155,4 +156,7 @@ async def choose(session: Session, window: Window, path: str) -> None:
         return False
 
     if not await comes_true(has_closed, CLOSE_TIMEOUT):
-        raise OmaboxError(f"the file dialog did not take {path!r}", hint="give the path of a file; see `omabox shot`")
+        raise OmaboxError(
+            f"the file dialog did not take {path!r}",
+            hint=naming_the_factor("give the path of a file; see `omabox shot`"),
+        )

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
-from omabox.actions.browser import LOAD_TIMEOUT, BrowserClick, OnElement, OnTab, OnTarget, Outcome
+from omabox.actions.browser import LOAD_DEADLINE, BrowserClick, OnElement, OnTab, OnTarget, Outcome
 from omabox.actions.fields import names_with
 from omabox.actions.meanings import TARGET
 from omabox.elements import excerpts
@@ -23,13 +23,14 @@ from omabox.session.handlers.browser.prompts import Prompts
 from omabox.session.handlers.browser.screen_places import PageButtons
 from omabox.session.motion import REACTION_TIMEOUT, Watch
 from omabox.session.session import Session
+from omabox.system.deadlines import naming_the_factor, stretched
 
 T = TypeVar("T")
 
 # Added to an action's timeout, so that the attempt in progress can finish.
-TIMEOUT_MARGIN = 15.0
+TIMEOUT_MARGIN = stretched(15.0)
 # How long a page has to show the state that an action set.
-READ_BACK_TIMEOUT = 0.5
+READ_BACK_TIMEOUT = stretched(0.5)
 
 
 class BeforeInput(NamedTuple):
@@ -69,7 +70,8 @@ class PageAction:
                 return await work
         except TimeoutError:
             raise TimedOut(
-                "the page does not answer", hint="it may be busy; use `omabox browser reload` or `omabox browser close`"
+                "the page does not answer",
+                hint=naming_the_factor("it may be busy; use `omabox browser reload` or `omabox browser close`"),
             ) from None
 
     async def outcome(self, timeout: float, read_back: ReadBack | None = None) -> Outcome:
@@ -176,4 +178,4 @@ async def act(
             return unless_left if read_back else None
 
         read_back = await page_action.retry(attempt)
-        return await page_action.outcome(max(action.timeout, LOAD_TIMEOUT), read_back)
+        return await page_action.outcome(max(action.timeout, LOAD_DEADLINE), read_back)

@@ -1,7 +1,7 @@
 """Clicking, typing and choosing in a page."""
 
 from omabox.actions.browser import (
-    LOAD_TIMEOUT,
+    LOAD_DEADLINE,
     BrowserCheck,
     BrowserClick,
     BrowserDrag,
@@ -93,7 +93,7 @@ async def press(session: Session, action: BrowserPress) -> Outcome:
             await input.send_keys(page_action.page, events)
 
         await page_action.retry(attempt)
-        return await page_action.outcome(LOAD_TIMEOUT)
+        return await page_action.outcome(LOAD_DEADLINE)
 
 
 @redacting_handler
@@ -136,7 +136,7 @@ async def drag(session: Session, action: BrowserDrag) -> Outcome:
             return source, destination
 
         source, destination = await page_action.retry(attempt)
-        await following.settle(browser, page, LOAD_TIMEOUT)
+        await following.settle(browser, page, LOAD_DEADLINE)
         had_effect = await page_action.within_time(dragging.had_effect(browser, source, destination, action.side))
         outcome = await page_action.report()
         outcome.no_effect = not (had_effect or outcome.lines() or page.activity.has_requests)
@@ -165,4 +165,4 @@ async def scroll(session: Session, action: BrowserScroll) -> Outcome:
             await input.wheel(page, spot, across * distance, down * distance)
 
         await page_action.retry(attempt)
-        return await page_action.outcome(LOAD_TIMEOUT)
+        return await page_action.outcome(LOAD_DEADLINE)

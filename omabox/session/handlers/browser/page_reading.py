@@ -10,7 +10,7 @@ from typing import Any
 from PIL import Image
 
 from omabox.actions.browser import (
-    LOAD_TIMEOUT,
+    LOAD_DEADLINE,
     BrowserConsole,
     BrowserEval,
     BrowserRequests,
@@ -153,7 +153,7 @@ async def evaluate(session: Session, action: BrowserEval) -> Evaluated:
         except TimeoutError:
             page_action.page.send("Runtime.terminateExecution")
             raise TimedOut(f"the script did not end in {action.timeout:g}s", hint="raise --timeout") from None
-        return Evaluated(value, session.by_name.redactor.masked(await page_action.outcome(LOAD_TIMEOUT)))
+        return Evaluated(value, session.by_name.redactor.masked(await page_action.outcome(LOAD_DEADLINE)))
 
 
 async def _draws(page: Page, wanted: str) -> bool:

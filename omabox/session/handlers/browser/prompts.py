@@ -15,13 +15,14 @@ from omabox.link.waiting import Interrupted, unless
 from omabox.session.accessibility import bus_address
 from omabox.session.handlers.browser import file_dialog
 from omabox.session.session import Session
+from omabox.system.deadlines import naming_the_factor, stretched
 
 CERTIFICATE_ERRORS = "net::ERR_CERT_"
-ANSWER_TIMEOUT = 5.0
+ANSWER_TIMEOUT = stretched(5.0)
 # Chromium ignores a press that comes within half a second of the prompt's opening, or of the press before.
 PRESS_INTERVAL = 0.7
 # The address bar shows the answer to a request for some seconds, and holds back the next request meanwhile.
-CONFIRMATION_TIMEOUT = 8.0
+CONFIRMATION_TIMEOUT = stretched(8.0)
 
 
 class LoginAsked(LoadFailure):
@@ -112,7 +113,9 @@ class Prompts:
             if await comes_true(has_closed, PRESS_INTERVAL):
                 await comes_true(is_ready_for_another, CONFIRMATION_TIMEOUT)
                 return
-        raise OmaboxError(f"the {prompt.dialog.title} did not take the answer", hint="look with `omabox shot`")
+        raise OmaboxError(
+            f"the {prompt.dialog.title} did not take the answer", hint=naming_the_factor("look with `omabox shot`")
+        )
 
     async def make_way(self, page: Page) -> None:
         """Dismiss what Chromium itself has opened over a page that is about to be left."""

@@ -31,8 +31,9 @@ from omabox.session.handlers.browser.prompts import LoginAsked
 from omabox.session.handlers.browser.screen_places import measure_bars
 from omabox.session.handlers.registry import redacting_handler, treat_as_password
 from omabox.session.session import Session
+from omabox.system.deadlines import naming_the_factor, stretched
 
-CLOSE_DEADLINE = 10.0
+CLOSE_DEADLINE = stretched(10.0)
 
 
 def full_url(given: str) -> str:
@@ -171,7 +172,7 @@ async def close(session: Session, action: BrowserClose) -> list[Tab]:
         return []
     await browser.cdp.call("", "Target.closeTarget", targetId=page.target)
     if not await browser.until(lambda: page.closed, CLOSE_DEADLINE):
-        raise TimedOut(f"tab {page.number} did not close", hint="look with `omabox shot`")
+        raise TimedOut(f"tab {page.number} did not close", hint=naming_the_factor("look with `omabox shot`"))
     await browser.cdp.call("", "Target.activateTarget", targetId=browser.page(None).target)
     return await browser.tabs()
 

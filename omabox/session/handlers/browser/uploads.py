@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 
-from omabox.actions.browser import LOAD_TIMEOUT, BrowserUpload, Outcome
+from omabox.actions.browser import LOAD_DEADLINE, BrowserUpload, Outcome
 from omabox.elements.browser import following, input
 from omabox.elements.browser.handles import Handle
 from omabox.elements.browser.page import DialogOpen, Page
@@ -16,6 +16,7 @@ from omabox.session.handlers.registry import redacting_handler
 from omabox.session.handlers.transfers import place_in_box
 from omabox.session.session import Session
 from omabox.system.box_paths import HOME
+from omabox.system.deadlines import naming_the_factor
 
 CLOSED_TO_SCRIPTS = (f"{HOME}/.", "/etc/")
 
@@ -47,14 +48,14 @@ async def upload(session: Session, action: BrowserUpload) -> Outcome:
                 await input.click(browser, handle)
                 if not await browser.until(lambda: page.chooser, following.GRACE):
                     hint = "name the page's file field or button"
-                    raise OmaboxError(f"{handle.what} was clicked, and asked for no file", hint=hint)
+                    raise OmaboxError(f"{handle.what} was clicked, and asked for no file", hint=naming_the_factor(hint))
             return handle
 
         if opener := await page_action.retry(attempt):
             await answer_chooser(session, page, files, opener.what)
         await file_dialog.cancel_any(session, page)
         page.unreported.chooser, page.activity.watched = False, []
-        return await page_action.outcome(max(action.timeout, LOAD_TIMEOUT))
+        return await page_action.outcome(max(action.timeout, LOAD_DEADLINE))
 
 
 async def answer_chooser(session: Session, page: Page, files: list[str], what: str) -> None:

@@ -18,13 +18,14 @@ from omabox.session.process_table import family_of, living_processes, read_proce
 from omabox.session.processes import seconds_busy
 from omabox.session.session import Session
 from omabox.session.x11_advice import CURE, may_draw_off_screen
+from omabox.system.deadlines import stretched
 
 # A tray item and the end of a process come with no event from Hyprland, so they are looked for this often.
 POLL_INTERVAL = 0.25
 # After a job has shown itself in some other way, or has ended, its window may still take this long.
-WINDOW_GRACE = 5.0
+WINDOW_GRACE = stretched(5.0)
 # A floating window of an app that is still busy may be a splash screen. Its main window gets this long to follow.
-SPLASH_LIMIT = 10.0
+SPLASH_LIMIT = stretched(10.0)
 PAGES_OF_GROWTH = 512
 
 Surface = Window | Layer

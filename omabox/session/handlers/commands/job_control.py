@@ -14,6 +14,7 @@ from omabox.session.problems.crashes import REQUESTS_TO_END, Crash, signal_in
 from omabox.session.processes import STOP_GRACE
 from omabox.session.session import Session
 from omabox.session.x11_advice import SEARCHED_LENGTH, advice_for, lacked_x11
+from omabox.system.deadlines import naming_the_factor, stretched
 from omabox.system.signals import send_signal
 
 # These make a job's output tell more, and sooner. The box's and the caller's own variables come before them.
@@ -33,7 +34,7 @@ TERMINAL_ADVICE = "a program for a terminal needs one, as in `foot CMD`"
 # foot exits with 1 if its program dies of any signal, as it does when the window is closed.
 TERMINAL_CHILD_KILLED = re.compile(rb"terminal\.c:\d+: \w+ exited with signal (\d+)")
 # How long a killed job's processes and windows may take to go.
-END_TIMEOUT = 10.0
+END_TIMEOUT = stretched(10.0)
 
 
 def start(session: Session, argv: list[str], env: dict[str, str], cwd: str | None, *, backtrace: bool) -> RunningJob:
@@ -113,4 +114,6 @@ async def _end_wholly(session: Session, job: RunningJob, pids: set[int]) -> None
         send_signal(pids, signal.SIGKILL)
     send_signal(job.pids(), signal.SIGKILL)
     if not await comes_true(has_gone, END_TIMEOUT):
-        raise TimedOut(f"{job} has the same command, and did not end", hint="take the box down and up again")
+        raise TimedOut(
+            f"{job} has the same command, and did not end", hint=naming_the_factor("take the box down and up again")
+        )

@@ -16,11 +16,12 @@ from omabox.session.handlers.registry import handler, redacting_handler
 from omabox.session.jobs import RunningJob
 from omabox.session.log import LIMIT, Log
 from omabox.session.session import Session
+from omabox.system.deadlines import stretched
 from omabox.text.escaping import printed_lines, shortened
 
 MAX_LINE_LENGTH = 2000
 # A followed log goes on with the next one of its name, if its program is started again within this time.
-RESTART_TIMEOUT = 3.0
+RESTART_TIMEOUT = stretched(3.0)
 
 
 def _find_log(session: Session, name: str) -> tuple[Log, asyncio.Future[int]]:

@@ -13,13 +13,14 @@ from omabox.session.handlers.registry import handler
 from omabox.session.jobs import RunningJob
 from omabox.session.session import Session
 from omabox.session.toolkits import toolkit_of
+from omabox.system.deadlines import stretched
 
 MOST_JOBS = 4
 LOG_BYTES = 16 * 1024
 CONSOLE_MESSAGES = 40
 TREE_LINES = 400
 # How long the Qt apps that are already open get to join a new accessibility bus.
-JOIN_TIMEOUT = 1.5
+JOIN_TIMEOUT = stretched(1.5)
 
 
 @handler

@@ -8,9 +8,10 @@ import termios
 from omabox.errors import OmaboxError
 from omabox.session.session import Session
 from omabox.session.toolkits import terminals_of, toolkit_of
+from omabox.system.deadlines import stretched
 from omabox.system.hyprland_replies import ACTIVE_WINDOW
 
-DEADLINE = 3.0
+DEADLINE = stretched(3.0)
 # Run in each frame. Where the focus is in a frame below, the active element is that frame.
 FOCUS_IS_ON_PASSWORD = """(() => {
   let element = document.activeElement;

@@ -14,6 +14,7 @@ from omabox.session.handlers.plugins import adding, panels
 from omabox.session.handlers.widgets.shell_trees import read_shell, surface_of
 from omabox.session.session import Session
 from omabox.session.shell.qml_errors import source_of
+from omabox.system.deadlines import stretched
 
 # Pixels around a plugin's widget and panel in its picture.
 MARGIN = 16
@@ -26,7 +27,7 @@ async def show_plugin(session: Session, plugin_id: str, found: list[Problem]) ->
         found.append(Problem(source_of(plugin_id), "warning", HIDDEN))
         return
     with contextlib.suppress(panels.NoPanel):
-        await panels.open_panel(session, plugin_id, PANEL_TIMEOUT)
+        await panels.open_panel(session, plugin_id, stretched(PANEL_TIMEOUT))
 
 
 async def load_plugin(session: Session, action: Look) -> tuple[str, bool]:

@@ -10,10 +10,11 @@ from omabox.compositor.scene import Scene
 from omabox.errors import BoxDied, OcrMissing, OmaboxError
 from omabox.session.handlers.text import terminal
 from omabox.session.session import Session
+from omabox.system.deadlines import stretched
 from omabox.text.escaping import one_line
 
 # How long an app gets to answer. One that has just started gets twice that, to join the accessibility bus.
-ANSWER_TIMEOUT = 5.0
+ANSWER_TIMEOUT = stretched(5.0)
 
 
 async def read_surfaces(

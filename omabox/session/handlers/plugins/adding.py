@@ -26,9 +26,10 @@ from omabox.session.session import Session
 from omabox.session.shell import starting
 from omabox.session.shell.watched import FOLDER, WatchedPlugins
 from omabox.system import box_paths
+from omabox.system.deadlines import stretched
 
 # How long the shell gets to notice that its config has changed.
-RELOAD_TIMEOUT = 3.0
+RELOAD_TIMEOUT = stretched(3.0)
 
 
 def watched_plugins(session: Session) -> WatchedPlugins:

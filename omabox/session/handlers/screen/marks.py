@@ -19,10 +19,11 @@ from omabox.errors import OmaboxError
 from omabox.session.handlers.widgets import blocking, layers
 from omabox.session.handlers.widgets.search import Search
 from omabox.session.session import Session
+from omabox.system.deadlines import naming_the_factor, stretched
 
 MAX_MARKS = 300
 MAX_CANDIDATES = 3000
-WINDOW_DEADLINE = 10.0
+WINDOW_DEADLINE = stretched(10.0)
 
 Mark = tuple[Element, Region]
 
@@ -39,7 +40,8 @@ async def find_marks(session: Session, screen: int, address: str | None) -> list
             async with asyncio.timeout(WINDOW_DEADLINE):
                 placed = await _in_window(session, window)
         except (OmaboxError, TimeoutError) as error:
-            session.notices.append(f"{window} has no marks: {getattr(error, 'problem', 'it took too long')}")
+            why = getattr(error, "problem", naming_the_factor("it took too long"))
+            session.notices.append(f"{window} has no marks: {why}")
             continue
         for node, box in placed:
             x, y = box.x + box.width / 2 + window.at[0], box.y + box.height / 2 + window.at[1]

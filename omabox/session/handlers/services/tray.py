@@ -15,12 +15,13 @@ from omabox.errors import OmaboxError, TimedOut, UsageError
 from omabox.session.bus import PROPERTIES, Bus
 from omabox.session.handlers.registry import handler
 from omabox.session.session import Session
+from omabox.system.deadlines import naming_the_factor, stretched
 
 WATCHER = "org.kde.StatusNotifierWatcher"
 ITEM = "org.kde.StatusNotifierItem"
 MENU = "com.canonical.dbusmenu"
 METHODS = {"left": "Activate", "middle": "SecondaryActivate", "right": "ContextMenu"}
-APP_DEADLINE = 5.0
+APP_DEADLINE = stretched(5.0)
 MAX_DEPTH = 8
 
 
@@ -38,7 +39,8 @@ async def _reply_deadline(item: Item) -> AsyncIterator[None]:
             yield
     except TimeoutError:
         raise TimedOut(
-            f"the tray item {item.info.id!r}, process {item.info.pid}, does not answer", hint="see its log"
+            f"the tray item {item.info.id!r}, process {item.info.pid}, does not answer",
+            hint=naming_the_factor("see its log"),
         ) from None
 
 

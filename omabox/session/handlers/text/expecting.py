@@ -23,10 +23,11 @@ from omabox.session.handlers.text.sources import cut, on_show
 from omabox.session.handlers.text.waiting import WindowReader, not_yet
 from omabox.session.motion import Watch
 from omabox.session.session import Session
+from omabox.system.deadlines import stretched
 
 MAX_LINE_LENGTH = 200
 # An action that has used up its timeout still leaves this long for the text, if its timeout was that long.
-SHORTEST_WAIT = 5.0
+SHORTEST_WAIT = stretched(5.0)
 
 # A window's address may be used again by another process. A tab has no process id.
 Place = tuple[str, int]

@@ -13,8 +13,9 @@ from omabox.elements.targets import FIELDS
 from omabox.elements.tree import walk
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.session import Session
+from omabox.system.deadlines import naming_the_factor, stretched
 
-ANSWER_TIMEOUT = 5.0
+ANSWER_TIMEOUT = stretched(5.0)
 
 
 async def page_text(browser: Browser, scene: Scene, window: Window) -> str:
@@ -23,7 +24,7 @@ async def page_text(browser: Browser, scene: Scene, window: Window) -> str:
             page = browser.page(await tab_in(browser, scene, window))
             return await shown_text(page)
     except TimeoutError:
-        raise TimedOut("the page does not answer", hint="") from None
+        raise TimedOut("the page does not answer", hint=naming_the_factor()) from None
 
 
 async def current_tab_text(session: Session) -> WindowText | None:
@@ -41,7 +42,7 @@ async def tab_text(page: Page) -> WindowText:
                 values = [node.value for node in walk(roots) if node.role in FIELDS and node.value and not node.unseen]
                 tab.title, tab.text = roots[0].name, "\n".join([text, *values])
     except TimeoutError:
-        tab.problem = "the page does not answer"
+        tab.problem = naming_the_factor("the page does not answer")
     except OmaboxError as error:
         tab.problem = error.problem
     return tab

@@ -13,8 +13,9 @@ from omabox.errors import TimedOut
 from omabox.link.pipes import CHUNK, readable
 from omabox.session.session import Session
 from omabox.system import box_paths
+from omabox.system.deadlines import naming_the_factor, stretched
 
-ANSWER_TIMEOUT = 3.0
+ANSWER_TIMEOUT = stretched(3.0)
 
 
 def has_binding(window: Window) -> bool:
@@ -49,7 +50,9 @@ async def terminal_text(session: Session, window: Window) -> str:
                 async with asyncio.timeout(ANSWER_TIMEOUT):
                     text = (await _read_to_end(pipe)).decode(errors="replace")
             except TimeoutError:
-                raise TimedOut("foot did not hand over its text, being busy or in its search mode", hint="") from None
+                raise TimedOut(
+                    "foot did not hand over its text, being busy or in its search mode", hint=naming_the_factor()
+                ) from None
     return "\n".join(line.rstrip() for line in text.split("\n")).rstrip()
 
 

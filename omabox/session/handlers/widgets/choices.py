@@ -4,7 +4,7 @@ from omabox.actions.elements import quoted
 from omabox.actions.input import InputResult
 from omabox.actions.widgets import WidgetCheck, WidgetMenu, WidgetSelect
 from omabox.elements import targets
-from omabox.elements.targets import CHECKABLES, CHOOSERS, NotYet, normalize_name, retry
+from omabox.elements.targets import CHECKABLES, CHOOSERS, NotYet, normalize_name, retry, retry_to_deadline
 from omabox.elements.tree import Node, walk
 from omabox.elements.widgets import roles
 from omabox.elements.widgets.atspi import State
@@ -48,7 +48,7 @@ async def check(session: Session, action: WidgetCheck) -> InputResult:
             # From its third state, a check box goes to either of the others.
             await confirm(search, found, lambda node: "mixed" not in node.states, lambda _: "is still mixed")
             if (now := await search.now(found)) and not as_wanted(now.node):
-                await retry(lambda: reach.click(search, now), EFFECT_TIMEOUT)
+                await retry_to_deadline(lambda: reach.click(search, now), EFFECT_TIMEOUT)
         await confirm(search, found, as_wanted, lambda _: f"was clicked, but is still {'on' if action.off else 'off'}")
 
     return await act(session, action, action.target, perform, CHECKABLES)
@@ -114,7 +114,7 @@ async def _choose(search: Search, found: Found, name: str) -> None:
         return option
 
     try:
-        option = await retry(click_option, EFFECT_TIMEOUT)
+        option = await retry_to_deadline(click_option, EFFECT_TIMEOUT)
     except OmaboxError:
         is_open = await search.now(found) and await options_on_offer()
         if is_open and not await search.ask(found, found.toolkit.close_list(found.widget)):

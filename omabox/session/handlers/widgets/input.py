@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Collection
 from omabox.actions.input import InputResult
 from omabox.actions.widgets import WidgetClick, WidgetDrag, WidgetHover, WidgetInput, WidgetSnapshot
 from omabox.elements import excerpts
-from omabox.elements.targets import NotYet, retry
+from omabox.elements.targets import NotYet, retry, retry_to_deadline
 from omabox.elements.tree import Node
 from omabox.elements.widgets.reading import Scope
 from omabox.errors import OmaboxError
@@ -58,7 +58,7 @@ async def confirm(search: Search, found: Found, holds: Callable[[Node], bool], f
         if node and not holds(node):
             raise NotYet(f"{found} {fault(node)}", hint="look with `omabox shot`")
 
-    await retry(attempt, reach.EFFECT_TIMEOUT)
+    await retry_to_deadline(attempt, reach.EFFECT_TIMEOUT)
 
 
 @redacting_handler

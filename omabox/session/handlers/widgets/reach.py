@@ -19,11 +19,12 @@ from omabox.session.handlers.widgets.aiming import Unproved, caught_up
 from omabox.session.handlers.widgets.found import Found
 from omabox.session.handlers.widgets.search import Search
 from omabox.session.handlers.windows.windows import bring_forward
+from omabox.system.deadlines import naming_the_factor, stretched
 
 # How long an app gets to show the effect of input.
-EFFECT_TIMEOUT = 2.0
+EFFECT_TIMEOUT = stretched(2.0)
 # How long a widget's position may stay unproved, as while its window is resized, before the pointer is given up.
-SETTLE_TIMEOUT = 0.5
+SETTLE_TIMEOUT = stretched(0.5)
 # Two clicks at one place within this time make a double click. Only the roles below count it as two clicks.
 DOUBLE_CLICK_TIME = 0.45
 COUNTS_EACH_CLICK = {"button", "togglebutton", "checkbox", "radio", "switch", "menuitem"}
@@ -32,7 +33,7 @@ KEYBOARD_ROLES = {"button", "togglebutton", "checkbox", "radio", "switch", "comb
 CLICK_ACTIONS = ("click", "press", "showmenu", "toggle", "activate", "jump", "open")
 MAX_TABS = 60
 # How long a menu gets to move its highlight after a key.
-HIGHLIGHT_TIMEOUT = 0.15
+HIGHLIGHT_TIMEOUT = stretched(0.15)
 
 
 async def press(search: Search, found: Found, *combos: str) -> None:
@@ -175,7 +176,9 @@ async def _await_new_state(search: Search, found: Found) -> None:
 
     is_chosen_radio = found.node.role == "radio" and State.CHECKED in before
     if not (is_chosen_radio or await comes_true(has_changed, EFFECT_TIMEOUT)):
-        raise OmaboxError(f"{found} was clicked, but has not changed", hint="look with `omabox shot`")
+        raise OmaboxError(
+            f"{found} was clicked, but has not changed", hint=naming_the_factor("look with `omabox shot`")
+        )
 
 
 async def _choose_by_keyboard(search: Search, found: Found) -> None:
@@ -216,7 +219,9 @@ async def _leave_menus(search: Search, found: Found) -> None:
 
 async def _await_menu(search: Search, found: Found, before: menus.Appearance) -> None:
     if not await comes_true(lambda: menus.has_reacted(search, found, before), EFFECT_TIMEOUT):
-        raise OmaboxError(f"{found} was chosen, but its menu did not react", hint="look with `omabox shot`")
+        raise OmaboxError(
+            f"{found} was chosen, but its menu did not react", hint=naming_the_factor("look with `omabox shot`")
+        )
 
 
 async def _click_by_action(search: Search, found: Found) -> bool:

@@ -17,6 +17,7 @@ from omabox.session.handlers.widgets.found import Query, is_in_row_of
 from omabox.session.handlers.widgets.search import Search, roots_of
 from omabox.session.handlers.widgets.windows import NOT_ANSWERING
 from omabox.session.session import Session
+from omabox.system.deadlines import naming_the_factor
 
 OUT_OF_VIEW = "(what is scrolled out of view is left out; actions still find it by name, and so does --find TEXT)"
 NOT_ALL_SEARCHED = "(there is too much out of view to search it all; scroll on, or use --within TARGET)"
@@ -102,7 +103,7 @@ async def wait(session: Session, action: WidgetWait) -> WidgetSeen:
             hung = [each.roots[0] for each in trees if each.is_marked(NOT_ANSWERING)]
             if action.gone and hung:
                 raise TimedOut(
-                    f"{targets.describe(hung[0])} does not answer", hint="name another with --window"
+                    f"{targets.describe(hung[0])} does not answer", hint=naming_the_factor("name another with --window")
                 ) from None
             # The target may also match a widget's value, such as the text of a field.
             wanted = action.target.strip()

@@ -17,7 +17,7 @@ from omabox.compositor.surfaces import Surfaces
 from omabox.elements import targets
 from omabox.elements.shell import probe
 from omabox.elements.shell.keys import ShellItem, hidden_error, is_hidden
-from omabox.elements.targets import NotYet, comes_true, retry
+from omabox.elements.targets import NotYet, comes_true, retry_to_deadline
 from omabox.elements.tree import Node, walk
 from omabox.errors import OmaboxError, UsageError
 from omabox.session.handlers.input.keyboard import type_text
@@ -26,9 +26,10 @@ from omabox.session.handlers.widgets.found import Found
 from omabox.session.handlers.widgets.search import Search
 from omabox.session.handlers.widgets.shell_trees import read_shell
 from omabox.session.shown_secrets import withhold_pictures
+from omabox.system.deadlines import naming_the_factor, stretched
 
-POINTER_TIMEOUT = 0.3
-EFFECT_TIMEOUT = 2.0
+POINTER_TIMEOUT = stretched(0.3)
+EFFECT_TIMEOUT = stretched(2.0)
 # In logical pixels.
 MAX_DRIFT = 2
 
@@ -96,7 +97,7 @@ async def _confirm(search: Search, found: Found, holds: Callable[[Node], bool], 
         if node and not holds(node):
             raise NotYet(f"{found} {fault(node)}", hint="see `omabox look`")
 
-    await retry(attempt, EFFECT_TIMEOUT)
+    await retry_to_deadline(attempt, EFFECT_TIMEOUT)
 
 
 async def _wait_for_focus(search: Search, found: Found) -> None:
@@ -106,7 +107,7 @@ async def _wait_for_focus(search: Search, found: Found) -> None:
         return node is not None and "focused" in node.states
 
     if not await comes_true(has_focus, EFFECT_TIMEOUT):
-        raise OmaboxError(f"{found} takes no focus, so nothing was typed", hint="see `omabox look`")
+        raise OmaboxError(f"{found} takes no focus, so nothing was typed", hint=naming_the_factor("see `omabox look`"))
 
 
 async def check(search: Search, found: Found, *, off: bool) -> None:
@@ -172,5 +173,5 @@ async def select(search: Search, found: Found, option: str) -> None:
         listed = ", ".join(quoted(node.name) for node in opened if node.interactive)
         raise NotYet(f"{found} has no option {quoted(option)}", hint=f"its list is open, with {listed or 'nothing'}")
 
-    await retry(choose, EFFECT_TIMEOUT)
+    await retry_to_deadline(choose, EFFECT_TIMEOUT)
     await _confirm(search, found, has_it, lambda node: f"still shows {quoted(node.value or '')}")

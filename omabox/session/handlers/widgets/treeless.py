@@ -12,12 +12,13 @@ from omabox.errors import OcrMissing, OmaboxError
 from omabox.session.handlers.widgets.windows import NO_WIDGETS, WindowTree
 from omabox.session.session import Session
 from omabox.session.toolkits import terminals_of, toolkit_of
+from omabox.system.deadlines import stretched
 
 if TYPE_CHECKING:
     from omabox.session.handlers.widgets.by_ocr import Seen
 
 # An app joins the accessibility bus a moment after that has started, or after its window has opened.
-JOIN_TIMEOUT = 10.0
+JOIN_TIMEOUT = stretched(10.0)
 # A canvas with a shorter side, in pixels, is taken for an icon.
 MIN_CANVAS = 48
 
