@@ -74,6 +74,8 @@ class Record(Struct, kw_only=True):
     spec: dict[str, Any]
     # Of the omabox that started it, whose code it goes on running.
     version: str = FIRST_RELEASE
+    # The setting as it was when the box started.
+    deadline_factor: float = 1
 
     @property
     def log(self) -> Path:

@@ -14,6 +14,7 @@ from omabox.compositor.frame_buffers import PublishedFrames
 from omabox.compositor.ipc import ANSWER_DEADLINE
 from omabox.compositor.screens import Screen
 from omabox.errors import OmaboxError, TimedOut
+from omabox.system.deadlines import naming_the_factor
 
 # A copy fails if its screen or window is resized meanwhile.
 COPY_ATTEMPTS = 3
@@ -80,7 +81,7 @@ async def _copied(copy: Callable[[float], Awaitable[Frame | None]], what: str) -
             if frame := await copy(ANSWER_DEADLINE):
                 return frame
     except TimeoutError:
-        raise TimedOut(f"Hyprland drew no frame of {what}", hint="see `omabox log`") from None
+        raise TimedOut(f"Hyprland drew no frame of {what}", hint=naming_the_factor("see `omabox log`")) from None
     raise OmaboxError(
         f"Hyprland could not capture {what}, which may have gone", hint="use `omabox wait still`, then try again"
     )
