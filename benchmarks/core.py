@@ -16,6 +16,7 @@ NAME = f"benchmark-{os.getpid()}"
 OMABOX = [str(Path(sys.executable).with_name("omabox")), "-b", NAME]
 OPTIONS = {"size": "1920x1080", "scale": "1", "desktop": "plain", "render": "cpu"}
 UP = [*OMABOX, "up", *(f"--{name}={value}" for name, value in OPTIONS.items())]
+EMPTY, BUSY = "empty screen", "busy screen"
 SCROLLING = "while :; do ls -lR --color=always /usr/share/fonts /usr/share/X11; done"
 
 
@@ -43,7 +44,7 @@ def start() -> Iterator[Result]:
                 sys.exit("bare-box failed")
             return time.perf_counter() - began
 
-    yield at_most("`omabox up`, then `omabox shot`", "`bare-box` to a raw frame", medians(ours, floor, 15), 1.5)
+    yield at_most("`omabox up`, then `omabox shot`", "`bare-box` to a raw frame", medians(ours, floor, 15), 1.3)
 
 
 def timed_inside(box: Box, *argv: str) -> float:
@@ -55,16 +56,17 @@ def timed_inside(box: Box, *argv: str) -> float:
 
 def on_both_screens(measure: Callable[[Box, str], Iterator[Result]]) -> Iterator[Result]:
     with fresh_box() as box:
-        yield from measure(box, "empty screen")
+        yield from measure(box, EMPTY)
         box.start(["foot", "--app-id", "busy", "sh", "-c", SCROLLING])
         box.wait_window("busy")
-        yield from measure(box, "busy screen")
+        yield from measure(box, BUSY)
 
 
 def shot() -> Iterator[Result]:
     def measure(box: Box, screen: str) -> Iterator[Result]:
         ours, grim = partial(timed, box.shot), partial(timed_inside, box, "grim", "-l", "1", "-")
-        yield faster(f"`Box.shot()`, {screen}", "`grim -l 1`", medians(ours, grim, 21), 5)
+        least = 6 if screen == BUSY else 10
+        yield faster(f"`Box.shot()`, {screen}", "`grim -l 1`", medians(ours, grim, 21), least)
 
     return on_both_screens(measure)
 
@@ -74,6 +76,6 @@ def run() -> Iterator[Result]:
         times = medians(
             partial(timed, partial(box.run, ["true"])), partial(timed, partial(subprocess.run, ["true"])), 301
         )
-        yield at_most(f"`Box.run`, {screen}", "`subprocess.run`", times, 3)
+        yield at_most(f"`Box.run`, {screen}", "`subprocess.run`", times, 2.5 if screen == BUSY else 3)
 
     return on_both_screens(measure)

@@ -15,9 +15,12 @@ IDLE = 20
 
 
 def processes_under(pid: int) -> list[int]:
-    children = [
-        int(child) for task in Path(f"/proc/{pid}/task").glob("*") for child in (task / "children").read_text().split()
-    ]
+    children = []
+    # A process or a thread may end at any moment.
+    with contextlib.suppress(OSError):
+        for task in Path(f"/proc/{pid}/task").iterdir():
+            with contextlib.suppress(OSError):
+                children += map(int, (task / "children").read_text().split())
     return [pid, *(each for child in children for each in processes_under(child))]
 
 
@@ -68,5 +71,5 @@ def footprint() -> Iterator[Result]:
         for box in boxes:
             box.shot()
         yield memory(
-            "a whole box, of ten", [pid for box in boxes for pid in processes_under(box.info.pid)], 200, len(boxes)
+            "a whole box, of ten", [pid for box in boxes for pid in processes_under(box.info.pid)], 160, len(boxes)
         )
