@@ -20,7 +20,7 @@ def descriptors_of(pid):
 
 def test_boxes_that_are_started_and_driven_at_once_each_do_their_own_job(host):
     def job(number):
-        name, colour, patience = f"box{number}", (10 * number, 200, 99), {"timeout": 4 * PATIENCE}
+        name, colour, patience = f"box{number}", (5 * number, 200, 99), {"timeout": 4 * PATIENCE}
         box = Box.up(name, size=scaled("640x480", "1920x1080"))
         box.start([*coloured_foot(bytes(colour).hex()), "sh", "-c", "head -n1 > ~/typed; sleep 999"])
         box.wait_window("foot", **patience)
@@ -31,7 +31,7 @@ def test_boxes_that_are_started_and_driven_at_once_each_do_their_own_job(host):
         box.wait_still(**patience)
         return box, colour
 
-    with ThreadPoolExecutor(count := scaled(4, 20)) as pool:
+    with ThreadPoolExecutor(count := scaled(4, 50)) as pool:
         done = list(pool.map(job, range(count)))
     for box, colour in done:
         held = [box.read_file("typed"), box.get_clipboard().data, box.get_secret({"a": "b"})]

@@ -15,7 +15,7 @@ INTRODUCTION = """# Commands
 
 <!-- `python -m tools.generate` writes this file from the declarations. -->
 
-Data goes to stdout; notes and errors go to stderr. Durations are written `500ms`, `10s`, `30m`, `2h` or `0`.
+This page lists every command and option. Data goes to stdout; notes and errors go to stderr. Durations are written `500ms`, `10s`, `30m`, `2h` or `0`.
 
 | Exit | Meaning |
 |---|---|
@@ -38,6 +38,7 @@ Every command takes these: after its name, before it, or between a group and its
 
 ```sh
 omabox --json --timeout 30s up
+echo shot > steps.txt
 omabox --timeout 2m batch steps.txt    # for all of its lines together
 ```
 
