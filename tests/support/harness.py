@@ -184,6 +184,8 @@ class Host:
         runtime = desktop.runtime_of("default")
         for name in ("wayland-1", "hypr", "bus"):
             (self.runtime / name).symlink_to(runtime / name)
+        # Left to itself, xdg-terminal-exec may choose an X11 terminal, and that desktop has no X11.
+        self.write(".config/xdg-terminals.list", "foot.desktop\n")
         self.env |= {
             "WAYLAND_DISPLAY": "wayland-1",
             "DBUS_SESSION_BUS_ADDRESS": f"unix:path={self.runtime}/bus",

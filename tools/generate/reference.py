@@ -15,7 +15,8 @@ INTRODUCTION = """# Commands
 
 <!-- `python -m tools.generate` writes this file from the declarations. -->
 
-This page lists every command and option. Data goes to stdout; notes and errors go to stderr. Durations are written `500ms`, `10s`, `30m`, `2h` or `0`.
+This page lists every command and option. Data goes to stdout; notes and errors go to stderr.
+Durations are written `500ms`, `10s`, `30m`, `2h` or `0`.
 
 | Exit | Meaning |
 |---|---|
