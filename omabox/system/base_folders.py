@@ -15,6 +15,10 @@ def config() -> str:
     return os.path.join(xdg_home("XDG_CONFIG_HOME", ".config"), "omabox")
 
 
+def config_file() -> str:
+    return os.path.join(config(), "config.toml")
+
+
 def state() -> str:
     return os.path.join(xdg_home("XDG_STATE_HOME", ".local/state"), "omabox")
 

@@ -9,7 +9,7 @@ imports nothing slow.
 
 import os
 
-from omabox.errors import UsageError
+from omabox.errors import OmaboxError, UsageError
 from omabox.system import base_folders
 
 SETTING = "deadline_factor"
@@ -42,18 +42,25 @@ def check_variable() -> None:
 
 
 def _from_config_file() -> str:
-    """Return the setting's value as it is written in config.toml, without loading a parser of TOML."""
+    """Return the setting's value in config.toml as text, which is empty if it is not set or cannot be read."""
+    path = base_folders.config_file()
     try:
-        with open(os.path.join(base_folders.config(), "config.toml"), "rb") as file:
+        with open(path, "rb") as file:
             content = file.read()
     except OSError:
         return ""
-    # Keeping only ASCII drops a byte order mark, and dropping NULs makes UTF-16 read the same as UTF-8.
-    for line in content.replace(b"\0", b"").decode("ascii", "ignore").splitlines():
-        key, _, value = line.partition("#")[0].partition("=")
-        if key.strip(" \t\"'") == SETTING:
-            return value.strip(" \t\"'")
-    return ""
+    # Most files lack the setting, and need not wait for the parser to load. In UTF-16, each letter comes with a NUL.
+    if SETTING.encode() not in content.replace(b"\0", b""):
+        return ""
+
+    import tomllib
+
+    from omabox.text.text_files import decode_text
+
+    try:
+        return str(tomllib.loads(decode_text(content, path)).get(SETTING, ""))
+    except (tomllib.TOMLDecodeError, OmaboxError):
+        return ""
 
 
 def _configured_factor() -> float:

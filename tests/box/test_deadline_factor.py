@@ -74,6 +74,16 @@ def test_any_editors_file_gives_the_same_factor(host, encoding):
     assert (host.json("config")["deadline_factor"], start_deadline(host)) == (3, 540)
 
 
+@pytest.mark.parametrize(
+    ("text", "factor"),
+    [("deadline_factor = 0x10\n", 16), ("notify_command = '''\ndeadline_factor=9\n'''\n", 1)],
+)
+@pytest.mark.no_box
+def test_the_factor_in_force_is_the_one_that_config_shows(host, text, factor):
+    host.write(".config/omabox/config.toml", text)
+    assert (host.json("config")["deadline_factor"], start_deadline(host)) == (factor, 180 * factor)
+
+
 @pytest.mark.no_box
 def test_a_bad_factor_is_named_and_can_be_removed(host):
     for value in ("0.5", "101", "nan"):

@@ -10,7 +10,7 @@ from omabox.box.options.notify_settings import NotifySettings
 from omabox.box.options.spec import Spec, options, shown
 from omabox.errors import OmaboxError, UsageError
 from omabox.host.caller import agent_session, require_person
-from omabox.system import deadlines, folders
+from omabox.system import base_folders, deadlines, folders
 from omabox.text.text_files import read_text_file
 
 UP_KEYS = [name for name, option in options().items() if option.is_setting]
@@ -19,7 +19,7 @@ HIDDEN = "(set, and hidden from agents)"
 
 
 def path() -> Path:
-    return folders.config() / "config.toml"
+    return Path(base_folders.config_file())
 
 
 def _text() -> str:
