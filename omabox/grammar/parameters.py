@@ -63,7 +63,7 @@ class Parameter(Struct, frozen=True):
     def _value_of_word(self, word: str) -> Any:
         conversion = self.field.conversion
         if conversion is not NO_MEANING:
-            return conversion.parse(word) if conversion.parse else word
+            return self._in_range(conversion.parse(word), word) if conversion.parse else word
         if self.choices:
             if word not in self.choices:
                 raise self._invalid(word, f"choose from {', '.join(self.choices)}")
@@ -71,14 +71,33 @@ class Parameter(Struct, frozen=True):
         if self.field.plain_type is not int:
             return word
         try:
-            return msgspec.convert(int(word), self.field.annotation)
-        except msgspec.ValidationError as error:
-            raise self._invalid(word, str(error).replace("Expected `int`", "write a number")) from None
+            number = int(word)
         except ValueError:
             raise self._invalid(word, "write a whole number") from None
+        return self._in_range(number, word)
+
+    def _in_range(self, value: Any, word: str) -> Any:
+        """Return the value, or raise if it is a number outside the field's declared range."""
+        if self.field.plain_type not in (int, float):
+            return value
+        try:
+            return msgspec.convert(value, self.field.annotation)
+        except msgspec.ValidationError:
+            raise self._invalid(word, f"use {_range_of(self.field)}") from None
 
     def _invalid(self, word: str, hint: str) -> UsageError:
         return UsageError(f"invalid value for {self.label}: {word!r}", hint=hint)
+
+
+def _range_of(field: Field) -> str:
+    """Return a number field's range as a command line writes it, such as "0 to 5m" or "1 or more"."""
+    from msgspec import inspect
+
+    kind: Any = inspect.type_info(field.annotation)
+    while not isinstance(kind, inspect.IntType | inspect.FloatType):
+        kind = kind.type if isinstance(kind, inspect.Metadata) else kind.types[0]
+    show = field.conversion.show
+    return f"{show(kind.ge)} or more" if kind.le is None else f"{show(kind.ge)} to {show(kind.le)}"
 
 
 def _parameters_of(field: Field) -> Iterator[Parameter]:
