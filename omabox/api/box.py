@@ -6,8 +6,8 @@ from types import FunctionType
 from typing import Any
 
 from omabox.api.client import Client
-from omabox.api.commands import OutputMethods
 from omabox.api.core import BoxCore
+from omabox.api.methods.box import DeclaredMethods
 from omabox.errors import OmaboxError
 
 
@@ -31,7 +31,8 @@ def _with_python_hints(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def _add_python_hints() -> None:
     """Make errors name methods in place of commands. The generated methods get this through `call`."""
-    for owner in (BoxCore, OutputMethods, Client):
+    handwritten = [base for base in Client.__bases__ if base is not DeclaredMethods]
+    for owner in (BoxCore, *handwritten, Client):
         for name, member in vars(owner).items():
             if name.startswith("_"):
                 continue

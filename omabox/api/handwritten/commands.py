@@ -1,4 +1,4 @@
-"""Running a command to its end, and reading logs."""
+"""Running a command or `hyprctl` to its end, and reading logs."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 
 from omabox.actions.commands import Run
+from omabox.actions.windows import Hyprctl
 from omabox.api.core import BoxCore
 from omabox.api.logs import read_log
 from omabox.errors import OmaboxError
@@ -51,6 +52,10 @@ class OutputMethods(BoxCore):
         if check and status:
             raise OmaboxError(f"{argv[0]} exited with status {status}", hint="see its stderr", detail=completed.stderr)
         return completed
+
+    def hyprctl(self, *args: str) -> str:
+        """Send a command to the box's Hyprland, written as for `hyprctl`."""
+        return self.call(Hyprctl(list(args))).text
 
     def log(self, source: str | int = "hyprland") -> str:
         """Read the output of a program of the desktop, or of a job."""
