@@ -23,7 +23,7 @@ from omabox.actions.values import (
     parse_region,
 )
 from omabox.actions.windows import Window
-from omabox.api import forks
+from omabox.api import repeatable_steps
 from omabox.box import saves
 from omabox.box.options import parsers as option_parsers
 from omabox.cli.batch_files import split_line
@@ -158,7 +158,7 @@ def test_a_damaged_trace_shows_what_is_left_of_it(host):
         steps.write_bytes(mutated(rng, whole))
         assert "<li" in page.render(trace := store.find("stored"))
         with contextlib.suppress(OmaboxError):
-            assert len(list(forks.plan(trace, None))) <= 4
+            assert len(list(repeatable_steps.plan(trace, None))) <= 4
 
 
 def test_every_action_has_a_handler():

@@ -56,7 +56,7 @@ def caption_of(step: Step) -> Caption:
     declared = action_named(step.kind)
     assert declared
     text = _sentence(declared, step)
-    exit_code = step.result.get("exit_code") if isinstance(step.result, dict) else None
+    exit_code = step.result_fields.get("exit_code")
     if step.error:
         text = f"Failed: {text}"
     elif exit_code:

@@ -88,6 +88,11 @@ class Step(Struct, omit_defaults=True):
     logs: list[LogEnd] = []
     tree: Tree | None = None
 
+    @property
+    def result_fields(self) -> dict[str, Any]:
+        """The fields of the result. There are none if it is missing, or is a list or a plain value."""
+        return self.result if isinstance(self.result, dict) else {}
+
 
 def traces_folder() -> Path:
     return folders.state() / "traces"

@@ -70,7 +70,7 @@ def asked(step: Step) -> str:
 
 
 def _exit_status(step: Step) -> object:
-    return step.result.get("exit_code") if isinstance(step.result, dict) else None
+    return step.result_fields.get("exit_code")
 
 
 def _is_a_finished_drive(step: Step) -> bool:

@@ -19,7 +19,7 @@ NOT_STRETCHED = {
     "actions/elements.py TARGET_TIMEOUT",
     "actions/meanings.py DEFAULT_TIMEOUT",
     "actions/plugins.py PANEL_TIMEOUT",
-    "api/forks.py USUAL_REPLAY_TIMEOUT",
+    "api/replay.py USUAL_REPLAY_TIMEOUT",
     "box/options/notify_settings.py LONGEST_TIMEOUT",
     # An agent's own limit on a hook, and the time for which a lost sandbox is paid for.
     "guard/agents/hooks.py APPROVAL_TIMEOUT",

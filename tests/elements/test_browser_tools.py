@@ -17,7 +17,7 @@ from websockets.exceptions import InvalidStatus
 from omabox import Box, OmaboxError, TimedOut, UsageError
 from omabox.actions import storage_state
 from omabox.actions.browser_tools import LARGEST_CDP_MESSAGE
-from omabox.api import forks
+from omabox.api import repeatable_steps
 from omabox.serve.tools import tools
 from omabox.system import folders
 from omabox.trace import store
@@ -96,7 +96,7 @@ def test_the_address_needs_its_token_refuses_pages_and_can_be_ended(omabox, box)
     assert refusal(address)[0] == 401
 
     assert token not in whole_trace(omabox)
-    last = list(forks.plan(store.find(box.record.id), None))[-1]
+    last = list(repeatable_steps.plan(store.find(box.record.id), None))[-1]
     assert (last.kind, last.unrepeatable) == (
         "cdp_connection",
         "a CDP client used the browser, and what it did is not kept",

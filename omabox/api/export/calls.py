@@ -1,6 +1,7 @@
 """An action as calls of a box's methods. Most follow from the declaration."""
 
 import os
+import stat
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -127,6 +128,7 @@ class Calls:
                     commands.insert(0, ["mkdir", "-p", path])
                 else:
                     contents[path] = b""
-                    commands += [["chmod", "+x", path]] if record.mode & 0o100 else []
+                    if record.mode & stat.S_IXUSR:
+                        commands.append(["chmod", "+x", path])
         puts = [self.source.call("box.put", content, place) for place, content in contents.items()]
         return puts + [self.source.call("box.run", argv, check=True) for argv in commands]

@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from omabox.actions.baselines import CompareShot
 from omabox.actions.elements import quoted
-from omabox.api import forks
 from omabox.api.export.source import INDENT, Source
 from omabox.api.export.steps import Body
+from omabox.api.repeatable_steps import steps_with_effect
 from omabox.box.options import spec
 from omabox.errors import OmaboxError
 from omabox.trace.format import Header
@@ -32,7 +32,7 @@ def export(trace: Trace) -> PytestFile:
     header = trace.header()
     source = Source(header.worktree)
     body = Body(trace, source)
-    for step in forks.steps_with_effect(trace):
+    for step in steps_with_effect(trace):
         body.add(step)
     statements = body.statements()
     if not statements:

@@ -1,51 +1,40 @@
 """Turning a trace's steps into the statements of a test."""
 
-import re
-from collections import Counter
-from dataclasses import dataclass, field
 from typing import Any
 
-from omabox.actions.base import Action, Effect
+from omabox.actions.base import Action
 from omabox.actions.browser import BrowserOpen
 from omabox.actions.commands import Run, StartJob
 from omabox.actions.descriptions import Description
 from omabox.actions.fields import names_with
-from omabox.actions.input import Keys
 from omabox.actions.look import Look
 from omabox.actions.meanings import AWAITS_EFFECT, TARGET, TIMEOUT, WINDOW, WORKING_FOLDER
 from omabox.actions.plugins import AddPlugin
-from omabox.actions.screen import WaitChange, WaitStill
-from omabox.actions.windows import WaitWindow
-from omabox.api import forks
+from omabox.actions.screen import WaitChange
 from omabox.api.export.assertions import Assertions
 from omabox.api.export.calls import NARROWING_FIELDS, Calls, Unwritable, defaults_of, job_variable
+from omabox.api.export.pacing import Pacing
 from omabox.api.export.source import Source
+from omabox.api.repeatable_steps import action_of
 from omabox.trace.format import Step
 from omabox.trace.store import Trace
 
-# A test leaves out the agent's pauses, so an app that was there at once may take this long.
-STARTING_TIMEOUT = forks.USUAL_REPLAY_TIMEOUT
 
-
-@dataclass
 class Body:
-    trace: Trace
-    source: Source
-    notes: list[str] = field(default_factory=list)
-    has_gaps: bool = False
-    _lines: list[str] = field(default_factory=list)
-    # By a job's id: the line that starts it.
-    _job_lines: dict[int, int] = field(default_factory=dict)
-    _commands: list[list[str]] = field(default_factory=list)
-    _windows: Counter[str] = field(default_factory=Counter)
-    # The kind of the last action, if the screen may still be moving after it.
-    _unsettled_by: type | None = None
-    _app_may_be_starting: bool = False
-    _last_gap: str | None = None
+    """The body of a test, which grows by one step at a time."""
 
-    def __post_init__(self) -> None:
-        self._assertions = Assertions(self.source)
-        self._calls = Calls(self.trace, self.source)
+    def __init__(self, trace: Trace, source: Source) -> None:
+        self._trace, self._source = trace, source
+        self._assertions, self._calls = Assertions(source), Calls(trace, source)
+        self._pacing = Pacing(self._assertions)
+        self.notes: list[str] = []
+        self.has_gaps = False
+        self._lines: list[str] = []
+        # By a job's id: the index of the line that starts it.
+        self._job_lines: dict[int, int] = {}
+        self._started_commands: list[list[str]] = []
+        # Why the previous step could not be written. A run of steps with the same reason leaves one gap.
+        self._last_gap: str | None = None
 
     def statements(self) -> list[str]:
         lines = list(self._lines)
@@ -58,7 +47,7 @@ class Body:
         try:
             if step.unrepeatable:
                 raise Unwritable(step.unrepeatable)
-            self._add(_with_names(forks.action_of(self.trace, step), step), step)
+            self._add(_with_names(action_of(self._trace, step), step), step)
             self._last_gap = None
         except Unwritable as why:
             if step.error and step.kind == Run.action_name:
@@ -68,12 +57,12 @@ class Body:
 
     def _leave_gap(self, step: Step, why: str) -> None:
         problem = f"step {step.seq} of the trace could not be written, since {why}"
-        self._lines.append(self.source.call("pytest.fail", f"Fill in this line: {problem}."))
+        self._lines.append(self._source.call("pytest.fail", f"Fill in this line: {problem}."))
         self.notes.append(f"{problem}; the test fails there until you fill it in")
         self.has_gaps, self._last_gap = True, why
 
     def _add(self, action: Any, step: Step) -> None:
-        result = step.result if isinstance(step.result, dict) else {}
+        result = step.result_fields
         if isinstance(action, Run) and not step.input and (step.outlasted or step.ms is None):
             action, result = StartJob(action.argv, action.env, action.cwd), {}
         elif isinstance(action, Run) and (step.error or result.get("exit_code")):
@@ -94,59 +83,31 @@ class Body:
         if isinstance(action, WaitChange):
             # The change may be over before a test has begun to wait.
             return
-        if action.effect is Effect.BLIND_INPUT:
-            self._await_windows(step.windows)
-        if action.effect is Effect.BLIND_INPUT or isinstance(action, Run):
-            self._settle(action)
-        self._adjust(action, step, is_followed_by_text=is_followed_by_text)
+        self._lines += self._pacing.waits_before(action, step)
+        self._simplify(action, step, is_followed_by_text=is_followed_by_text)
+        self._pacing.lengthen_timeout(action)
         if isinstance(action, StartJob) and result:
             self._job_lines[result["id"]] = len(self._lines)
         self._lines += self._assertions.of(action, result) or self._calls.of(action, step, result)
         if isinstance(action, StartJob):
-            self._app_may_be_starting |= not (action.wait or is_followed_by_text)
-            self._commands.append(action.argv)
-        if isinstance(action, WaitStill) or getattr(action, "wait", False):
-            self._unsettled_by = None
-        elif action.is_input() or isinstance(action, StartJob):
-            self._unsettled_by = type(action)
+            self._started_commands.append(action.argv)
+        self._pacing.note_written(action, is_followed_by_text=is_followed_by_text)
 
-    def _adjust(self, action: Any, step: Step, *, is_followed_by_text: bool) -> None:
-        """Take out what only served the agent, and make up for its pauses."""
+    def _simplify(self, action: Any, step: Step, *, is_followed_by_text: bool) -> None:
+        """Reset the action's fields that only served the agent."""
         kind: Any = type(action)
         for name in names_with(kind, AWAITS_EFFECT):
             if name != "wait" or step.error or is_followed_by_text:
                 setattr(action, name, defaults_of(action)[name])
         for name in names_with(kind, WORKING_FOLDER):
-            if getattr(action, name) == self.source.worktree:
+            if getattr(action, name) == self._source.worktree:
                 setattr(action, name, None)
         if isinstance(action, StartJob):
-            action.replace = action.replace and action.argv in self._commands
+            action.replace = action.replace and action.argv in self._started_commands
             action.wait = action.wait and not step.error
         for name in names_with(kind, TIMEOUT):
             if step.error or (getattr(action, name) or 0) < (defaults_of(action)[name] or 0):
                 setattr(action, name, defaults_of(action)[name])
-            waits_for_an_app = action.effect is not Effect.BLIND_INPUT and not isinstance(action, StartJob | Run)
-            if self._app_may_be_starting and waits_for_an_app and getattr(action, name) is not None:
-                setattr(action, name, max(getattr(action, name), STARTING_TIMEOUT))
-                self._app_may_be_starting = False
-
-    def _await_windows(self, classes: list[str]) -> None:
-        """Keys and pixels go to whatever is there, so wait for the windows that were open then."""
-        earlier, self._windows = self._windows, Counter(classes)
-        for name in earlier | self._windows:
-            count, selector = self._windows[name], f"class:^{re.escape(name)}$"
-            if count > earlier[name] or not count:
-                self._lines.append(
-                    self._assertions.has_window(selector, STARTING_TIMEOUT, negated=not count, count=count)
-                )
-        if earlier != self._windows:
-            self._unsettled_by, self._app_may_be_starting = WaitWindow, False
-
-    def _settle(self, action: Action[Any]) -> None:
-        # An app takes keys in the order that they were sent.
-        if self._unsettled_by and not (isinstance(action, Keys) and self._unsettled_by is Keys):
-            self._lines.append("box.wait_still()")
-            self._unsettled_by = None
 
 
 def _start_in(look: Look) -> Action[Any] | None:

@@ -10,7 +10,7 @@ from msgspec import Meta
 from omabox.actions.fields import Argument, Option
 from omabox.actions.meanings import HostPathToRead, HostPathToWrite, VariableName
 from omabox.actions.reports import Report, table
-from omabox.api import forks
+from omabox.api import forks, repeatable_steps
 from omabox.api.core import BoxCore
 from omabox.box import guard_limits, lifecycle, names, registry
 from omabox.cli.handwritten import command
@@ -116,7 +116,7 @@ def fork(
     """Make a new box, do the same steps in it, and print its name."""
     first = _chosen_trace(call.box_name)
     if dry_run:
-        steps = list(forks.plan(first, up_to))
+        steps = list(repeatable_steps.plan(first, up_to))
         notes = [f"it would stop at step {step.seq}: {step.unrepeatable}" for step in steps if step.unrepeatable]
         return Report(steps, table(map(_row, steps)), notes=notes)
     secrets = handed_on(variables, env_file)
