@@ -22,8 +22,8 @@ from msgspec import Struct
 
 from omabox.actions.base import Control
 from omabox.errors import BoxDied, NoSuchBox, OmaboxError
-from omabox.host.caller import start_time
 from omabox.host.confinement import check_reach
+from omabox.host.processes import start_time
 from omabox.link import blocking
 from omabox.system import folders, syscalls
 

@@ -13,9 +13,9 @@ from omabox.box import registry
 from omabox.errors import CannotStart, CommandNotFound, stopped
 from omabox.guard import guarded_commands
 from omabox.guard.guarded_commands import Guarded, printable
-from omabox.host.caller import process_fields
 from omabox.host.confinement import SANDBOX_MARKER
 from omabox.host.descendants import descendants
+from omabox.host.processes import live_process
 from omabox.host.time_limits import TimeIsUp
 from omabox.system import syscalls
 from omabox.system.signals import send_signal
@@ -111,11 +111,10 @@ def _signals() -> Iterator[int]:
 
 def _terminal_sent(number: int) -> bool:
     """Return whether a signal probably came from the terminal, as Ctrl-C does, and so reached the command too."""
-    found = process_fields(os.getpid())
-    if number not in (signal.SIGINT, signal.SIGQUIT) or not found:
+    process = live_process(os.getpid())
+    if number not in (signal.SIGINT, signal.SIGQUIT) or not process:
         return False
-    process_group, foreground_group = found[1][2], found[1][5]
-    return process_group == foreground_group
+    return process.group == process.foreground_group
 
 
 def _reap(child: subprocess.Popen[bytes]) -> int | None:

@@ -3,6 +3,7 @@
 import os
 
 from omabox.errors import person_only
+from omabox.host.processes import ancestors
 
 SESSION_VARIABLES = ("OMABOX_SESSION", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
 PID_VARIABLES = ("OMABOX_AGENT_PID", "CLAUDE_PID")
@@ -34,33 +35,6 @@ def agent_pid() -> int | None:
         if value.isascii() and value.isdigit() and len(value) < 10 and not value.startswith("0"):
             return int(value)
     return codex_pid() if "CODEX_THREAD_ID" in os.environ else None
-
-
-def process_fields(pid: int) -> tuple[str, list[str]] | None:
-    """Return a live process's name, and the fields of its stat file from the state on."""
-    try:
-        with open(f"/proc/{pid}/stat", errors="replace") as file:
-            head, _, tail = file.read().rpartition(")")
-    except OSError:
-        return None
-    fields = tail.split()
-    return None if fields[0] in "ZX" else (head.partition("(")[2], fields)
-
-
-def start_time(pid: int) -> int | None:
-    """Return when a process started. With its pid, that tells it from any other."""
-    found = process_fields(pid)
-    return int(found[1][19]) if found else None
-
-
-def ancestors() -> list[tuple[int, str]]:
-    """Return the pid and name of each ancestor, from the parent up."""
-    chain = []
-    pid = os.getppid()
-    while found := process_fields(pid):
-        chain.append((pid, found[0]))
-        pid = int(found[1][1])
-    return chain
 
 
 def codex_pid() -> int | None:

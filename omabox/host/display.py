@@ -6,7 +6,8 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from omabox.host.caller import GUARD_MARKER, ancestors, process_fields
+from omabox.host.caller import GUARD_MARKER
+from omabox.host.processes import ancestors, live_process
 from omabox.system import folders
 
 GUARDED_NAME = "omabox-guard"
@@ -53,5 +54,5 @@ def _sources() -> Iterator[Mapping[str, str | None]]:
     for lock in sorted(runtime.glob("hypr/*/hyprland.lock"), key=lambda path: path.stat().st_mtime):
         with contextlib.suppress(OSError, ValueError):
             owner, display = lock.read_text().split()[:2]
-            if process_fields(int(owner)):
+            if live_process(int(owner)):
                 yield {"WAYLAND_DISPLAY": display, "HYPRLAND_INSTANCE_SIGNATURE": lock.parent.name}

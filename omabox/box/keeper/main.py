@@ -19,8 +19,8 @@ from omabox.box.keeper_request import KeeperRequest
 from omabox.box.mounts.mount_policy import MountPolicy
 from omabox.box.registry import BoxInfo, Record
 from omabox.errors import explained
-from omabox.host.caller import start_time
 from omabox.host.detach import Outcome, Starter
+from omabox.host.processes import start_time
 from omabox.runtimes import cgroups
 from omabox.runtimes.bubblewrap import Bubblewrap
 from omabox.system import folders, gc_tuning

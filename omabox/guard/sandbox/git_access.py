@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 from omabox.guard.sandbox.file_changes import parent_of
-from omabox.host.caller import process_fields
+from omabox.host.processes import live_process
 from omabox.system.deadlines import stretched
 
 GIT_DEADLINE = stretched(10)
@@ -39,11 +39,11 @@ def git_command_of(pid: int) -> str | None:
     """
     command = None
     with contextlib.suppress(OSError):
-        while _is_git(pid) and (fields := process_fields(pid)):
+        while _is_git(pid) and (process := live_process(pid)):
             command = _command_in(os.fsdecode(Path(f"/proc/{pid}/cmdline").read_bytes()).split("\0"))
             if command in CHECKING_OUT:
                 break
-            pid = int(fields[1][1])  # Its parent.
+            pid = process.parent
     return command
 
 
