@@ -26,6 +26,7 @@ from omabox.guard.display import real_environment
 from omabox.host.caller import GUARD_MARKER, PID_VARIABLES, SESSION_VARIABLES
 from omabox.host.detach import Starter
 from omabox.system.deadlines import stretched
+from omabox.system.descriptors import opened_folder, socket_address
 
 # The person has answered already, so the agent has nothing to be warned of.
 ALREADY_ANSWERED = Delivery(True)
@@ -114,8 +115,8 @@ class Announcer:
 
     def _listen_for_repeats(self, box: str) -> socket.socket:
         listener = socket.socket(socket.AF_UNIX)
-        with registry.opened(registry.boxes_folder() / box) as folder:
-            address = Path(f"/proc/self/fd/{folder}/{SOCKET}")
+        with opened_folder(registry.boxes_folder() / box) as folder:
+            address = Path(socket_address(folder, SOCKET))
             address.unlink(missing_ok=True)
             listener.bind(str(address))
         listener.listen()

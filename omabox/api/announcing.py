@@ -20,6 +20,7 @@ from omabox.host import detach
 from omabox.host.display import desktop_values
 from omabox.system import folders
 from omabox.system.deadlines import stretched
+from omabox.system.descriptors import opened_folder, socket_address
 
 # In a box's folder. Its announcer listens here for a repeated request, and callers take turns by the lock.
 SOCKET, LOCK = "announcer", "announcer.lock"
@@ -98,7 +99,7 @@ def _failed(error: Exception) -> Delivery:
 def _repeat(folder: int, announcement: Announcement) -> Delivery | None:
     """Have a box's announcer replace its notification. Return None if the box has none, or that was just ending."""
     with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as connection:
-        connection.connect(f"/proc/self/fd/{folder}/{SOCKET}")
+        connection.connect(socket_address(folder, SOCKET))
         _send(connection, announcement)
         return _receive(connection)
     return None
@@ -111,7 +112,7 @@ def announce_handover(record: Record) -> Delivery:
         announcement = _announcement(box=record.info.name)
         if not announcement:
             return Delivery(False, [NO_DESKTOP, NO_COMMAND])
-        with registry.opened(place) as folder, (place / LOCK).open("w") as lock:
+        with opened_folder(place) as folder, (place / LOCK).open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if delivery := _repeat(folder, announcement):
                 return delivery

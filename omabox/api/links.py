@@ -13,6 +13,7 @@ from omabox.host import detach
 from omabox.host.caller import agent_session
 from omabox.net import http_listener
 from omabox.system.deadlines import stretched
+from omabox.system.descriptors import is_locked
 
 DEADLINE = stretched(30.0)
 
@@ -32,7 +33,7 @@ class LinkRequest(msgspec.Struct):
 
 def link_for(request: LinkRequest) -> str:
     with contextlib.suppress(FileNotFoundError), request.file().open() as file:
-        if registry.is_locked(file.fileno()) and (link := file.read()):
+        if is_locked(file.fileno()) and (link := file.read()):
             return link
     with detach.start("omabox.watch.server", ["omabox-watch", request.box]) as connection:
         outcome = detach.exchange(connection, request, DEADLINE)

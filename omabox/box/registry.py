@@ -8,11 +8,9 @@ import contextlib
 import errno
 import fcntl
 import os
-import select
 import signal
 import socket
 import struct
-from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
@@ -21,11 +19,13 @@ import msgspec
 from msgspec import Struct
 
 from omabox.actions.base import Control
+from omabox.box import end_reasons
 from omabox.errors import BoxDied, NoSuchBox, OmaboxError
 from omabox.host.confinement import check_reach
 from omabox.host.processes import start_time
 from omabox.link import blocking
 from omabox.system import folders, syscalls
+from omabox.system.descriptors import becomes_readable, is_locked, opened_folder, socket_address
 
 RECORD = "box.json"
 # Its records name no version.
@@ -105,21 +105,9 @@ def boxes_folder() -> Path:
     return folder
 
 
-@contextlib.contextmanager
-def opened(folder: Path) -> Iterator[int]:
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
-
-
-def is_locked(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
-    return False
+def folder_on_disk(name: str, identity: str) -> str:
+    """Return the folder for a box's HOME and its log."""
+    return str(folders.state() / "boxes" / f"{name}-{identity}")
 
 
 def latest(record: Record) -> Record | None:
@@ -130,7 +118,7 @@ def latest(record: Record) -> Record | None:
 
 def find(name: str) -> Record | None:
     try:
-        with opened(boxes_folder() / name) as folder:
+        with opened_folder(boxes_folder() / name) as folder:
             # In this order, a keeper that ends meanwhile has already written why.
             alive = is_locked(folder)
             try:
@@ -159,7 +147,7 @@ def _stand_in_record(name: str, reason: str, *, alive: bool) -> Record:
         session=None,
         owned=False,
         throwaway=False,
-        folder=str(folders.state() / "boxes" / f"{name}-{identity}"),
+        folder=folder_on_disk(name, identity),
         spec={},
     )
     with contextlib.suppress(OSError), contextlib.closing(connect(record)) as connection:
@@ -183,6 +171,7 @@ def running(name: str) -> Record:
 
 
 def absence(name: str, record: Record | None) -> OmaboxError:
+    """Return the error for a box that is damaged, dead or missing."""
     if record and record.info.state == "damaged":
         hint = f"it still runs, with its HOME in {record.folder}/home; end it with `omabox down {name}`"
         return OmaboxError(f"box {name!r} cannot be used: {record.info.reason}", hint=hint)
@@ -190,13 +179,14 @@ def absence(name: str, record: Record | None) -> OmaboxError:
         reason, _, detail = record.info.reason.partition("\n")
         hint = f"start it again with `omabox up {name}`, or clear it with `omabox down {name}`"
         return BoxDied(f"box {name!r} died: {reason}", hint=hint, detail=detail)
-    why = f": {epitaph}" if (epitaph := read_epitaph(name)) else ""
+    end_reason = end_reasons.read(name)
+    why = f": {end_reason}" if end_reason else ""
     return NoSuchBox(f"no box named {name!r}{why}", hint=f"start it with `omabox up {name}`, or see `omabox ls`")
 
 
 @lru_cache(256)
 def _folder_of(box_id: str, name: str) -> Path:
-    """Return a box's folder, which is checked once for each box and not at each call."""
+    """Return a box's folder. `box_id` is the cache's key, so that `boxes_folder` makes its checks once for each box."""
     return boxes_folder() / name
 
 
@@ -212,7 +202,7 @@ def claim(record: Record) -> socket.socket | None:
         lock = os.open(draft, os.O_RDONLY | os.O_DIRECTORY)
         fcntl.flock(lock, fcntl.LOCK_EX)
         listener = socket.socket(socket.AF_UNIX)
-        listener.bind(f"/proc/self/fd/{lock}/{record.socket_name}")
+        listener.bind(socket_address(lock, record.socket_name))
         (draft / record.socket_name).chmod(0o600)
         listener.listen(1024)
         (draft / RECORD).write_bytes(msgspec.json.encode(record))
@@ -222,7 +212,7 @@ def claim(record: Record) -> socket.socket | None:
         if error.errno in (errno.ENOTEMPTY, errno.EEXIST):
             return None
         raise
-    _epitaph(record.info.name).unlink(missing_ok=True)
+    end_reasons.forget(record.info.name)
     Path(record.folder).mkdir(mode=0o700, parents=True)
     Path(record.folder, "record").symlink_to(boxes_folder() / record.info.name / record.socket_name)
     return listener
@@ -249,17 +239,21 @@ def remove(record: Record) -> None:
     cgroups.release(Path(record.folder))
     folders.remove_tree(Path(record.folder, "home"))
     folders.remove_tree(Path(record.folder))
-    home, grave = boxes_folder() / record.info.name, boxes_folder() / f".{record.id or os.urandom(6).hex()}"
-    with opened(boxes_folder()) as everyone:
-        fcntl.flock(everyone, fcntl.LOCK_EX)
-        # A damaged box with no socket has no id.
-        is_the_same = (
-            (home / record.socket_name).exists() if record.id else home.exists() and not [*home.glob("*.sock")]
-        )
-        if not is_the_same:
+    entry, discarded = boxes_folder() / record.info.name, boxes_folder() / f".{record.id or os.urandom(6).hex()}"
+    with opened_folder(boxes_folder()) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not _belongs_to(entry, record):
             return
-        home.rename(grave)
-    folders.remove_tree(grave)
+        entry.rename(discarded)
+    folders.remove_tree(discarded)
+
+
+def _belongs_to(entry: Path, record: Record) -> bool:
+    """Return whether a folder of the registry is this box's, and not that of a later box of the same name."""
+    if record.id:
+        return (entry / record.socket_name).exists()
+    # A damaged box with no socket has no id.
+    return entry.exists() and not any(entry.glob("*.sock"))
 
 
 def sweep() -> None:
@@ -267,25 +261,6 @@ def sweep() -> None:
     for folder in (folders.state() / "boxes").glob("*"):
         if (folder / "record").is_symlink() and not (folder / "record").exists():
             folders.remove_tree(folder)
-
-
-def _epitaph(name: str) -> Path:
-    return folders.runtime() / "ended" / name
-
-
-def write_epitaph(name: str, text: str) -> None:
-    """Tell the next command why a box went down by itself."""
-    folders.replace_file(_epitaph(name), text.encode())
-
-
-def read_epitaph(name: str, *, erase: bool = False) -> str | None:
-    try:
-        text = _epitaph(name).read_text()
-    except FileNotFoundError:
-        return None
-    if erase:
-        _epitaph(name).unlink(missing_ok=True)
-    return text
 
 
 def keeper_exits(record: Record, timeout: float, *, after_signal: int | None = None) -> bool:
@@ -301,8 +276,6 @@ def keeper_exits(record: Record, timeout: float, *, after_signal: int | None = N
             with contextlib.suppress(ProcessLookupError):
                 syscalls.pidfd_send_signal(handle, after_signal)
                 syscalls.pidfd_send_signal(handle, signal.SIGCONT)
-        poll = select.poll()
-        poll.register(handle, select.POLLIN)
-        return bool(poll.poll(timeout * 1000))
+        return becomes_readable(handle, timeout)
     finally:
         os.close(handle)

@@ -20,6 +20,7 @@ from omabox.host.confinement import check_reach
 from omabox.host.worktree import current_folder
 from omabox.system import folders
 from omabox.system.deadlines import stretched
+from omabox.system.descriptors import is_locked, opened_folder, socket_address
 
 ANSWER_DEADLINE = stretched(15.0)
 SUBCOMMAND = re.compile("[a-z][a-z-]*")
@@ -79,8 +80,8 @@ def registered(entry: Guarded) -> Iterator[socket.socket]:
             fcntl.flock(record, fcntl.LOCK_EX)
             record.write(msgspec.json.encode(entry))
             record.flush()
-            with registry.opened(_folder()) as folder:
-                listener.bind(f"/proc/self/fd/{folder}/{entry.id}.sock")
+            with opened_folder(_folder()) as folder:
+                listener.bind(socket_address(folder, f"{entry.id}.sock"))
             listener.listen(16)
             draft.rename(_folder() / f"{entry.id}.json")
             # Check only after the rename, so that a concurrent stop either sees this entry or is seen here.
@@ -104,7 +105,7 @@ def all_commands() -> list[Guarded]:
     found = []
     for path in _folder().glob("*.json"):
         with contextlib.suppress(FileNotFoundError, msgspec.DecodeError), path.open("rb") as record:
-            if registry.is_locked(record.fileno()):
+            if is_locked(record.fileno()):
                 found.append(msgspec.json.decode(record.read(), type=Guarded))
             else:
                 _remove_files(path.stem)
@@ -113,10 +114,10 @@ def all_commands() -> list[Guarded]:
 
 def send_answer(entry: Guarded, answer: Answer) -> bool:
     """Send an answer to a guarded command, and return whether the command accepted it."""
-    with socket.socket(socket.AF_UNIX) as connection, registry.opened(_folder()) as folder:
+    with socket.socket(socket.AF_UNIX) as connection, opened_folder(_folder()) as folder:
         connection.settimeout(ANSWER_DEADLINE)
         try:
-            connection.connect(f"/proc/self/fd/{folder}/{entry.id}.sock")
+            connection.connect(socket_address(folder, f"{entry.id}.sock"))
             connection.sendall(msgspec.json.encode(answer) + b"\n")
             return connection.recv(len(CONFIRMATION)) == CONFIRMATION
         except OSError:

@@ -18,6 +18,7 @@ from omabox.host.descendants import descendants
 from omabox.host.processes import live_process
 from omabox.host.time_limits import TimeIsUp
 from omabox.system import syscalls
+from omabox.system.descriptors import becomes_readable
 from omabox.system.signals import send_signal
 
 SET_CHILD_SUBREAPER = 36
@@ -145,7 +146,5 @@ def _halt() -> None:
         with contextlib.suppress(ProcessLookupError):
             pidfds.append(syscalls.pidfd_open(pid))
     for pidfd in pidfds:
-        poll = select.poll()
-        poll.register(pidfd, select.POLLIN)
-        poll.poll(1000)
+        becomes_readable(pidfd, timeout=1)
         os.close(pidfd)

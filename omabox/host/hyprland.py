@@ -9,6 +9,7 @@ from omabox.errors import OmaboxError
 from omabox.host.display import real_value
 from omabox.system import folders
 from omabox.system.deadlines import naming_the_factor, stretched
+from omabox.system.descriptors import socket_address
 from omabox.system.hyprland_replies import MONITORS, Query
 
 T = TypeVar("T")
@@ -33,7 +34,7 @@ def connect(name: str) -> socket.socket:
         folder, connection = os.open(path.parent, os.O_PATH), socket.socket(socket.AF_UNIX)
         try:
             connection.settimeout(DEADLINE)
-            connection.connect(f"/proc/self/fd/{folder}/{name}")
+            connection.connect(socket_address(folder, name))
             return connection
         except OSError:
             connection.close()

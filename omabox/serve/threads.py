@@ -1,6 +1,5 @@
 """Calling `Box` from a server."""
 
-import select
 import socket
 from collections.abc import Callable
 from typing import TypeVar
@@ -9,6 +8,7 @@ import anyio
 
 from omabox.box.client import CANCEL
 from omabox.errors import OmaboxError, explained
+from omabox.system.descriptors import becomes_readable
 
 T = TypeVar("T")
 MOST_CALLS = 256
@@ -18,15 +18,11 @@ _LIMITER = anyio.CapacityLimiter(MOST_CALLS)
 def is_cancelled() -> bool:
     """Return whether the caller has given up on the work that `in_thread` runs in this thread."""
     descriptor = CANCEL.get()
-    if descriptor is None:
-        return False
-    poll = select.poll()
-    poll.register(descriptor, select.POLLIN)
-    return bool(poll.poll(0))
+    return descriptor is not None and becomes_readable(descriptor, timeout=0)
 
 
 async def in_thread(work: Callable[[], T]) -> T:
-    """Cancelling this cancels the box's action too. It raises only OmaboxError."""
+    """Run blocking work in a thread. Cancelling this cancels the box's action too. It raises only OmaboxError."""
     if not _LIMITER.available_tokens:
         raise OmaboxError(f"{MOST_CALLS} calls are under way already", hint="try again when some have ended")
     ours, theirs = socket.socketpair()

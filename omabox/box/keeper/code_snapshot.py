@@ -17,9 +17,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import omabox
-from omabox.box.registry import opened
 from omabox.runtimes.host_system import package_folders
 from omabox.system import folders
+from omabox.system.descriptors import opened_folder
 
 PACKAGE = Path(omabox.__file__).parent
 # What the keeper and the server import. Their own requirements are copied too.
@@ -66,7 +66,7 @@ def _locked_copy(name: str, fill: Callable[[Path], None]) -> Path:
     root = folders.cache() / "code"
     root.mkdir(parents=True, exist_ok=True)
     copy = root / name
-    with opened(root) as root_descriptor:
+    with opened_folder(root) as root_descriptor:
         fcntl.flock(root_descriptor, fcntl.LOCK_EX)
         if not copy.exists():
             _remove_unused(root)
@@ -89,7 +89,7 @@ def _make(copy: Path, fill: Callable[[Path], None]) -> None:
 def _remove_unused(root: Path) -> None:
     for copy in root.iterdir():
         if time.time() - copy.stat().st_mtime > KEPT_UNUSED:
-            with opened(copy) as descriptor, contextlib.suppress(BlockingIOError):
+            with opened_folder(copy) as descriptor, contextlib.suppress(BlockingIOError):
                 fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 folders.remove_tree(copy)
 

@@ -16,7 +16,7 @@ from omabox.actions.people import AwaitNoInput, ControlAction, Halt
 from omabox.actions.plan import AwaitEnd, AwaitReady
 from omabox.actions.recording import StartRecording, StopRecording
 from omabox.actions.values import format_duration
-from omabox.box import registry
+from omabox.box import end_reasons, registry
 from omabox.box.keeper import STOP_SIGNALS
 from omabox.box.keeper.boot import Boot
 from omabox.box.keeper.control import ControlLock
@@ -156,7 +156,7 @@ class Keeper:
     def _end_idle(self) -> None:
         reason = f"went down after {format_duration(self._request.spec.idle)} idle"
         with contextlib.suppress(OSError):
-            registry.write_epitaph(self._record.info.name, f"it {reason}")
+            end_reasons.write(self._record.info.name, f"it {reason}")
         self._end(reason)
 
     def _starter_left(self, starter: socket.socket) -> None:

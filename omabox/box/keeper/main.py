@@ -23,7 +23,7 @@ from omabox.host.detach import Outcome, Starter
 from omabox.host.processes import start_time
 from omabox.runtimes import cgroups
 from omabox.runtimes.bubblewrap import Bubblewrap
-from omabox.system import folders, gc_tuning
+from omabox.system import gc_tuning
 from omabox.system.deadlines import FACTOR
 
 if TYPE_CHECKING:
@@ -106,7 +106,8 @@ def _record(request: KeeperRequest, blueprint: Blueprint, identity: str) -> Reco
         session=request.session,
         owned=request.owned,
         throwaway=request.throwaway,
-        folder=str(folders.state() / "boxes" / f"{request.name}-{identity}"),
+        folder=registry.folder_on_disk(request.name, identity),
+        # The option says "omarchy" where the desktop's name has the version too.
         spec=msgspec.to_builtins(request.spec) | {"desktop": info.desktop.rstrip("34")},
         version=omabox.__version__,
         deadline_factor=FACTOR,

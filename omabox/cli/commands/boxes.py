@@ -6,7 +6,7 @@ from typing import Annotated
 from omabox.actions.fields import Argument, Option
 from omabox.actions.reports import Report, table
 from omabox.api.client import Client
-from omabox.box import lifecycle, names, registry
+from omabox.box import end_reasons, lifecycle, names, registry
 from omabox.box.registry import BoxInfo
 from omabox.cli.handwritten import UpOptions, command
 from omabox.cli.invocation import Invocation
@@ -51,8 +51,9 @@ def down(
                 ended.append(name)
                 if record.info.state == "dead":
                     note(registry.absence(name, record).problem)
-            elif epitaph := registry.read_epitaph(name, erase=True):
-                note(f"box {name!r} was not up: {epitaph}")
+            elif reason := end_reasons.read(name):
+                end_reasons.forget(name)
+                note(f"box {name!r} was not up: {reason}")
             elif boxes or names.given(call.box_name):
                 raise OmaboxError(f"no box named {name!r}", hint="see `omabox ls`")
             elif not everything:

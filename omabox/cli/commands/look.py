@@ -10,7 +10,7 @@ from omabox.actions.look import Look
 from omabox.actions.meanings import HostPathToRead, HostPathToWrite, VariableName
 from omabox.actions.reports import Report
 from omabox.api.client import Client
-from omabox.box import names, registry
+from omabox.box import end_reasons, names
 from omabox.cli.handwritten import UpOptions, command
 from omabox.cli.invocation import Invocation
 from omabox.cli.variables import handed_on
@@ -37,8 +37,8 @@ def look(
     asked.plugin = plugin
     asked.check()
     name = names.chosen(call.box_name)
-    if epitaph := registry.read_epitaph(name):
-        note(f"box {name!r} was not up: {epitaph}; starting a new one")
+    if reason := end_reasons.read(name):
+        note(f"box {name!r} was not up: {reason}; starting a new one")
     call.box = Client.up(call.box_name, notify=note, **options)
     if plugin:
         from omabox.api.plugin_folders import in_the_box

@@ -10,7 +10,7 @@ from omabox.actions.fields import Option
 from omabox.actions.meanings import HostPathToRead, HostPathToWrite
 from omabox.actions.reports import Report
 from omabox.api.core import BoxCore
-from omabox.box import names, registry
+from omabox.box import end_reasons, names, registry
 from omabox.box.options.given import parse_options
 from omabox.cli.handwritten import UpOptions, command
 from omabox.cli.invocation import Invocation
@@ -54,7 +54,7 @@ def _box_for_run(
         record = registry.running(name)
     except NoSuchBox:
         # A box that went idle had state that the caller may count on.
-        if lasting or names.given(chosen) or registry.read_epitaph(name):
+        if lasting or names.given(chosen) or end_reasons.read(name):
             raise
         from omabox.api.client import Client
 
