@@ -99,10 +99,9 @@ class Handler(BaseHTTPRequestHandler):
     def _is_admitted(self) -> bool:
         """Return whether the request may go on. If it may not, send the refusal."""
         objection = http_listener.objection(self.headers.get("Host", ""), self.headers["Origin"], self.server.hosts)
-        given_token = self.path.partition("?")[0].strip("/")
         if objection:
             self._say(HTTPStatus.FORBIDDEN, "Refused", f"{objection}; see the setting notify_url.")
-        elif not secrets.compare_digest(given_token.encode(errors="replace"), self.server.token.encode()):
+        elif not http_listener.path_is_token(self.path, self.server.token):
             self._say(HTTPStatus.NOT_FOUND, "No such link", "A link ends when its request is answered.")
         else:
             return True

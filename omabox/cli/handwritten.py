@@ -7,7 +7,8 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from omabox.actions.fields import Field, Meaning, field_of, fields_of
+from omabox.actions.fields import Field, Meaning, Option, field_of, fields_of
+from omabox.actions.meanings import HostPathToWrite
 from omabox.actions.reports import Report
 from omabox.cli.invocation import Invocation
 from omabox.grammar.parameters import Grammar
@@ -17,6 +18,7 @@ Function = TypeVar("Function", bound=Callable[..., Report])
 
 # A parameter of this type stands for all the options of `up`, and is given those that the line has.
 UpOptions = Annotated[dict[str, Any], Meaning()]
+OutputFile = Annotated[HostPathToWrite | None, Option("Write it there.", "-o", "--output", metavar="FILE")]
 
 
 class HandwrittenCommand:

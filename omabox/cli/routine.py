@@ -9,7 +9,7 @@ import marshal
 import os
 
 from omabox.cli import index, streams
-from omabox.errors import OmaboxError, from_os_error
+from omabox.errors import OmaboxError, explained
 from omabox.host import default_names
 from omabox.host.command_line import CommandLine, split_leading_options
 from omabox.host.confinement import check_reach
@@ -74,7 +74,7 @@ class AcceptedCall:
         except BrokenPipeError:
             return 128 + int(_signal.SIGPIPE) if self._streams else OmaboxError.exit_code
         except (OSError, OmaboxError) as cause:
-            error = from_os_error(cause) if isinstance(cause, OSError) else cause
+            error = explained(cause)
             note(str(error))
             return int(self._failed) if error.exit_code == OmaboxError.exit_code else error.exit_code
         return output.exit_code

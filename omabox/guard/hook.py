@@ -10,7 +10,7 @@ import msgspec
 
 from omabox.actions.reports import Report
 from omabox.box import agent_hold, guard_limits
-from omabox.errors import OmaboxError, from_os_error
+from omabox.errors import OmaboxError, explained
 from omabox.grammar.reach import LineParser
 from omabox.guard import display, policy
 from omabox.guard.agents.hooks import APPROVAL_TIMEOUT
@@ -71,7 +71,7 @@ def judge_command(parse: LineParser, *, approval: bool, sandbox: bool) -> Report
         if verdict.reasons and (approval or verdict.only_own_calls):
             await_approval(line, verdict, APPROVAL_TIMEOUT, lambda _: None)
     except (OmaboxError, OSError) as error:
-        note(str(from_os_error(error) if isinstance(error, OSError) else error))
+        note(str(explained(error)))
         return Report(None, exit_code=DENY)
     if not sandbox:
         return Report(None)

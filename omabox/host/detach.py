@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 import msgspec
 
 from omabox.actions.base import Failure, encode
-from omabox.errors import OmaboxError, TimedOut
+from omabox.errors import OmaboxError, TimedOut, explained
 from omabox.host import spawning
 from omabox.system.deadlines import naming_the_factor
 
@@ -25,6 +25,7 @@ class Outcome(msgspec.Struct):
 
 
 def start(module: str, label: list[str], env: dict[str, str] | None = None) -> socket.socket:
+    """Run a module's `main` in a detached process, and return the connection to it."""
     has_spare = module == spawning.KEEPER and spawning.spare_keepers
     connection, pid, stderr_pipe = spawning.spare_keepers.pop() if has_spare else spawning.spawn(module, label, env)
     with open(stderr_pipe, errors="replace") as stderr:
@@ -73,6 +74,9 @@ class Starter(Generic[T]):
     def report(self, outcome: Outcome) -> None:
         with contextlib.suppress(OSError):
             self.socket.sendall(msgspec.json.encode(outcome) + b"\n")
+
+    def report_failure(self, error: Exception) -> None:
+        self.report(Outcome(failure=Failure.of(explained(error))))
 
     def notify(self, note: str) -> None:
         """Tell the command something now, while it still waits for the outcome."""

@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+import secrets
 import socket
 from collections.abc import Collection
 from urllib.parse import urlsplit
@@ -33,6 +34,12 @@ def url_of(listener: socket.socket, hosts: Collection[str]) -> str:
     if ipaddress.ip_address(host).is_unspecified:
         host = next(iter(hosts), LOOPBACK)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def path_is_token(path: str, token: str) -> bool:
+    """Return whether a request's path, without its query, is the token. The comparison takes constant time."""
+    given = path.partition("?")[0].strip("/")
+    return secrets.compare_digest(given.encode(errors="replace"), token.encode())
 
 
 def objection(host: str, origin: str | None, allowed: Collection[str]) -> str | None:

@@ -5,11 +5,10 @@ import os
 import socket
 from collections.abc import Awaitable, Callable
 
-from omabox.actions.base import Failure
 from omabox.box import registry
 from omabox.box.registry import Record
 from omabox.compositor.wayland import Wayland
-from omabox.errors import OmaboxError, explained
+from omabox.errors import OmaboxError
 from omabox.host.detach import Outcome, Starter
 from omabox.host.window import WindowRequest
 from omabox.link.channels import ChannelClosed
@@ -36,6 +35,6 @@ def run(work: Work) -> None:
     try:
         asyncio.new_event_loop().run_until_complete(main())
     except ChannelClosed:
-        starter.report(Outcome(failure=Failure.of(OmaboxError("the box went down", hint="see `omabox ls`"))))
+        starter.report_failure(OmaboxError("the box went down", hint="see `omabox ls`"))
     except Exception as error:
-        starter.report(Outcome(failure=Failure.of(explained(error))))
+        starter.report_failure(error)

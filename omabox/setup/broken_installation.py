@@ -2,7 +2,7 @@
 
 import sys
 
-from omabox.errors import OmaboxError, from_os_error
+from omabox.errors import OmaboxError, explained
 from omabox.host import launcher
 
 
@@ -16,7 +16,7 @@ def _turn_guards_off(agent: str | None) -> int:
         for path in agents.turn_off(agent):
             print(f"Changed {path}")
     except (OmaboxError, OSError) as error:
-        print(f"omabox: {from_os_error(error) if isinstance(error, OSError) else error}", file=sys.stderr)
+        print(f"omabox: {explained(error)}", file=sys.stderr)
         return 1
     return 0
 

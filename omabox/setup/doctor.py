@@ -16,7 +16,7 @@ from omabox.actions.plan import Overlay
 from omabox.api.client import Client
 from omabox.box.options import settings
 from omabox.desktops.omarchy.installed import find_omarchy
-from omabox.errors import OmaboxError, from_os_error
+from omabox.errors import OmaboxError, explained
 from omabox.runtimes import DEFAULT, OFFERS, images
 from omabox.runtimes.bubblewrap import NAMESPACES, find_bwrap, mount_arguments
 from omabox.runtimes.hyprland import NEWEST_TESTED, build_library, find_hyprland
@@ -154,7 +154,7 @@ def examine() -> list[Finding]:
         try:
             findings.append(Finding(name, "ok", check()))
         except (OmaboxError, OSError) as cause:
-            error = from_os_error(cause) if isinstance(cause, OSError) else cause
+            error = explained(cause)
             fix = error.hint.replace("see `omabox doctor`", "fix the failures above first, or run `omabox setup`")
             detail = "" if severity == "off" else error.detail
             status = "warn" if isinstance(error, Caution) else severity

@@ -11,12 +11,10 @@ from websockets.asyncio.server import ServerConnection, broadcast, serve
 from websockets.datastructures import Headers
 from websockets.http11 import Request, Response
 
-from omabox.actions.base import Failure
 from omabox.api.links import LinkRequest
 from omabox.api.streams import connect
 from omabox.box import registry
 from omabox.box.registry import Record
-from omabox.errors import explained
 from omabox.host.detach import Outcome, Starter
 from omabox.net import http_listener
 from omabox.system.deadlines import stretched
@@ -77,8 +75,7 @@ class LivePage:
         allowed = [self._link_request.address[0], *self._link_request.hosts]
         if objection := http_listener.objection(host, origin or None, allowed):
             return _response(HTTPStatus.FORBIDDEN, f"omabox: {objection}; see --allow-host\n")
-        given_token = request.path.partition("?")[0].strip("/")
-        if not secrets.compare_digest(given_token.encode(errors="replace"), self.token.encode()):
+        if not http_listener.path_is_token(request.path, self.token):
             return _response(HTTPStatus.NOT_FOUND, "omabox: no such link; ask for one with `omabox watch`\n")
         if not request.headers.get_all("Upgrade"):
             html, policy = page_and_policy()
@@ -115,4 +112,4 @@ def main() -> None:
     try:
         asyncio.new_event_loop().run_until_complete(_serve(starter))
     except Exception as error:
-        starter.report(Outcome(failure=Failure.of(explained(error))))
+        starter.report_failure(error)

@@ -86,8 +86,7 @@ class CdpEndpoint:
             return client.respond(HTTPStatus.FORBIDDEN, f"omabox: {objection}\n")
         if request.headers.get_all("Origin"):
             return client.respond(HTTPStatus.FORBIDDEN, "omabox: a web page may not use this address\n")
-        given_token = request.path.partition("?")[0].strip("/")
-        if not secrets.compare_digest(given_token.encode(errors="replace"), self._token.encode()):
+        if not http_listener.path_is_token(request.path, self._token):
             problem = "the token is wrong or missing; use the whole address from `omabox browser cdp`"
             return client.respond(HTTPStatus.UNAUTHORIZED, f"omabox: {problem}\n")
         try:

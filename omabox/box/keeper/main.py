@@ -10,7 +10,6 @@ import msgspec
 
 import omabox
 from omabox import runtimes
-from omabox.actions.base import Failure
 from omabox.actions.values import utc_text
 from omabox.box import registry, saves
 from omabox.box.blueprint import Blueprint, build_blueprint
@@ -67,7 +66,7 @@ def main() -> None:
         failure = explained(error)
         if record:
             registry.remove(record)
-        report(Outcome(failure=Failure.of(failure)))
+        starter.report_failure(failure)
 
 
 def _runtime(

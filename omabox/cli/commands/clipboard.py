@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Annotated
 
 from omabox.actions.fields import Argument, Option
-from omabox.actions.meanings import HostPathToRead, HostPathToWrite, VariableName
+from omabox.actions.meanings import HostPathToRead, VariableName
 from omabox.actions.reports import Report
 from omabox.actions.transfers import LARGEST_CLIPBOARD, TEXT, TYPE, GetClipboard, Primary
 from omabox.box import guard_limits
-from omabox.cli.handwritten import command
+from omabox.cli.handwritten import OutputFile, command
 from omabox.cli.invocation import Invocation
 from omabox.errors import OmaboxError, UsageError
 from omabox.grammar.reach import WITHIN_A_BOX
@@ -23,7 +23,7 @@ from omabox.host.printing import harmless, write
 def get_clipboard(
     call: Invocation,
     action: GetClipboard,
-    output: Annotated[HostPathToWrite | None, Option("Write it there.", "-o", "--output", metavar="FILE")] = None,
+    output: OutputFile = None,
 ) -> Report:
     """Print the clipboard: its text, or else its image."""
     clipping = call.box.call(action)

@@ -13,7 +13,7 @@ from omabox.actions.reports import Report, table
 from omabox.api import forks, repeatable_steps
 from omabox.api.core import BoxCore
 from omabox.box import guard_limits, lifecycle, names, registry
-from omabox.cli.handwritten import command
+from omabox.cli.handwritten import OutputFile, command
 from omabox.cli.invocation import Invocation
 from omabox.cli.variables import handed_on
 from omabox.errors import OmaboxError, UsageError
@@ -28,8 +28,6 @@ from omabox.trace.format import Step
 from omabox.trace.store import Trace
 
 LONGEST_DETAILS = 120
-
-Output = Annotated[HostPathToWrite | None, Option("Write it there.", "-o", "--output", metavar="FILE")]
 
 
 def _chosen_trace(name: str | None) -> Trace:
@@ -67,7 +65,7 @@ def trace(
     call: Invocation,
     file: Annotated[HostPathToWrite | None, Argument("The file. Default for --html: NAME-trace.html.")] = None,
     html: Annotated[bool, Option("Write one page with the frames, and print its path.")] = False,
-    output: Output = None,
+    output: OutputFile = None,
     listing: Annotated[bool, Option("List the traces. -b takes a name or an id.", "--list")] = False,
     as_test: Annotated[bool, Option("Print it as a test file. Exit with 1 if that has gaps.", "--pytest")] = False,
 ) -> Report:

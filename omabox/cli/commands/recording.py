@@ -1,11 +1,7 @@
 """record stop."""
 
-from typing import Annotated
-
-from omabox.actions.fields import Option
-from omabox.actions.meanings import HostPathToWrite
 from omabox.actions.reports import Report
-from omabox.cli.handwritten import command
+from omabox.cli.handwritten import OutputFile, command
 from omabox.cli.invocation import Invocation
 from omabox.grammar.reach import WITHIN_A_BOX
 
@@ -13,7 +9,7 @@ from omabox.grammar.reach import WITHIN_A_BOX
 @command("record stop", WITHIN_A_BOX)
 def stop_recording(
     call: Invocation,
-    output: Annotated[HostPathToWrite | None, Option("Write it there.", "-o", "--output", metavar="FILE")] = None,
+    output: OutputFile = None,
 ) -> Report:
     """Finish the video, an .mp4 file, and print its path."""
     video = call.box.stop_recording(output)

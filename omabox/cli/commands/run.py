@@ -16,7 +16,7 @@ from omabox.cli.handwritten import UpOptions, command
 from omabox.cli.invocation import Invocation
 from omabox.cli.streams import forwarded_signals, stdin_feed
 from omabox.cli.variables import handed_on
-from omabox.errors import NoSuchBox, OmaboxError, from_os_error
+from omabox.errors import NoSuchBox, OmaboxError, explained
 from omabox.grammar.reach import WITHIN_A_BOX
 from omabox.grammar.run_options import RunOptions
 from omabox.host.printing import note, write
@@ -41,7 +41,7 @@ def run(
     except BrokenPipeError:
         return Report(None, exit_code=128 + signal.SIGPIPE)
     except (OmaboxError, OSError) as cause:
-        error = from_os_error(cause) if isinstance(cause, OSError) else cause
+        error = explained(cause)
         error.exit_code = run_exit_code(error)
         raise error from None
 

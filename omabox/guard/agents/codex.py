@@ -59,12 +59,10 @@ def _with_variables(text: str, values: Mapping[str, str | None], *, prune: bool 
             document[POLICY]["set"][name] = value
     if prune and not document[POLICY]["set"] and "#" not in tomlkit.dumps(document[POLICY]["set"]):
         del document[POLICY]["set"]
-    written = tomlkit.dumps(document)
-    if "\r\n" in text:
-        written = written.replace("\r\n", "\n").replace("\n", "\r\n")
+    written = edits.in_style_of(text, tomlkit.dumps(document))
     if any(_variables_in(written).get(name) != value for name, value in values.items()):
         raise OmaboxError(f"{_config()} has a layout that omabox cannot edit", hint=f"write a [{POLICY}.set] table")
-    return BOM + written if text.startswith(BOM) else written
+    return written
 
 
 def _strip(text: str, original: str) -> str:

@@ -54,6 +54,13 @@ def read(path: Path) -> str | None:
         raise OmaboxError(f"{path} is in UTF-16", hint="save it as UTF-8") from None
 
 
+def in_style_of(original: str, text: str) -> str:
+    """Return the text with Windows line endings and a byte order mark, if the original has them."""
+    if "\r\n" in original:
+        text = text.replace("\r\n", "\n").replace("\n", "\r\n")
+    return BOM + text if original.startswith(BOM) else text
+
+
 @dataclass
 class Change:
     path: Path

@@ -62,9 +62,7 @@ def _edit_codex_config(text: str, *, wanted: bool) -> str:
         document["mcp_servers"].pop(NAME)
     written = tomlkit.dumps(document).replace("\r\n", "\n")
     written = written.rstrip("\n") + "\n" if written.strip() else ""
-    if "\r\n" in text:
-        written = written.replace("\n", "\r\n")
-    return BOM + written if text.startswith(BOM) else written
+    return edits.in_style_of(text, written)
 
 
 def _files() -> dict[str, tuple[Path, Callable[..., str]]]:
