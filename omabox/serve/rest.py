@@ -1,10 +1,9 @@
-"""The HTTP server: who may come in, and carrying out the routes."""
+"""The HTTP server, which carries out the routes."""
 
 import codecs
 import contextlib
 import io
 import json
-import secrets
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping
 from functools import partial
@@ -15,55 +14,26 @@ import msgspec
 import uvicorn
 from anyio import from_thread
 from starlette.applications import Starlette
-from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route as Endpoint
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from omabox.actions.base import Failure, Role
-from omabox.api import hints, transfers
-from omabox.errors import InternalError, OmaboxError, Refused, UsageError
-from omabox.net import http_listener
+from omabox.actions.base import Role
+from omabox.api import transfers
+from omabox.errors import OmaboxError, UsageError
 from omabox.serve import mcp
+from omabox.serve.admission import with_admission
 from omabox.serve.boxes import RestCaller
-from omabox.serve.routes import OTHER_FAILURE, STATUSES, ErrorBody, ErrorDetails, Route, openapi, routes
+from omabox.serve.responses import NotFound, TooLarge, WrongMethod, error_response, json_response
+from omabox.serve.routes import Route, openapi, routes
 from omabox.serve.threads import in_thread
 from omabox.system import folders
 
 LARGEST_DOCUMENT = 16 * 1024**2
 LARGEST_UPLOAD = 16 * 1024**3
 MOST_NOTES, LONGEST_NOTES = 8, 3500
-
-
-class Unauthorized(OmaboxError):
-    pass
-
-
-class NotFound(OmaboxError):
-    pass
-
-
-class WrongMethod(OmaboxError):
-    pass
-
-
-class TooLarge(OmaboxError):
-    pass
-
-
-def _document(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
-    return Response(msgspec.json.encode(value) + b"\n", status, headers, "application/json")
-
-
-def _failure(error: OmaboxError, headers: Mapping[str, str] | None = None) -> Response:
-    told = Failure.of(hints.respell_error(error, "rest"))
-    statuses = (STATUSES[kind.__name__] for kind in type(error).__mro__ if kind.__name__ in STATUSES)
-    # Programs know an internal error by its status alone.
-    kind = OmaboxError if isinstance(error, InternalError) else type(error)
-    details = ErrorDetails(kind.__name__, told.problem, told.hint, told.detail, error.exit_code)
-    return _document(ErrorBody(details), next(statuses, OTHER_FAILURE), headers)
 
 
 async def _pieces(request: Request, limit: int) -> AsyncIterator[bytes]:
@@ -111,7 +81,7 @@ async def _by_document(route: Route, request: Request, caller: RestCaller) -> Re
             arguments.append(msgspec.json.decode(document, type=route.request))
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise UsageError(f"bad request for {route.name}: {error}", hint="see /openapi.json") from None
-    return _document(await _while_connected(request, partial(route.perform, caller, *arguments)))
+    return json_response(await _while_connected(request, partial(route.perform, caller, *arguments)))
 
 
 def _path_in(request: Request) -> str:
@@ -138,7 +108,7 @@ class Upload(io.RawIOBase):
 
 async def _upload(route: Route, request: Request, caller: RestCaller) -> Response:
     path = _path_in(request)
-    return _document(await in_thread(lambda: caller.box().put(cast(BinaryIO, Upload(request)), path)))
+    return json_response(await in_thread(lambda: caller.box().put(cast(BinaryIO, Upload(request)), path)))
 
 
 async def _download(route: Route, request: Request, caller: RestCaller) -> ASGIApp:
@@ -165,7 +135,7 @@ async def _download(route: Route, request: Request, caller: RestCaller) -> ASGIA
         except OmaboxError as error:
             # Once begun, a response that is left without its end tells the client that it is not whole.
             if not started:
-                await _failure(error)(scope, receive, send)
+                await error_response(error)(scope, receive, send)
 
     return respond
 
@@ -199,7 +169,7 @@ async def _respond(by_method: dict[str, Route], request: Request) -> ASGIApp:
     try:
         response = await (_by_document if route.perform else RAW[route.name])(route, request, caller)
     except OmaboxError as error:
-        response = _failure(error)
+        response = error_response(error)
     if caller.notes and isinstance(response, Response):
         response.headers["Omabox-Notes"] = _notes_header(caller.notes)
     return response
@@ -207,7 +177,7 @@ async def _respond(by_method: dict[str, Route], request: Request) -> ASGIApp:
 
 async def _not_a_route(request: Request, error: Any) -> Response:
     kind = WrongMethod if error.status_code == 405 else NotFound
-    return _failure(
+    return error_response(
         kind(f"there is no route {request.method} {request.url.path[:200]}", hint="see /openapi.json"), error.headers
     )
 
@@ -218,7 +188,7 @@ def _application() -> Starlette:
         by_path.setdefault(route.path, {})[route.method] = route
     handle_mcp, lifespan = mcp.over_http(LARGEST_DOCUMENT)
     endpoints = [
-        Endpoint("/openapi.json", lambda _: _document(openapi())),
+        Endpoint("/openapi.json", lambda _: json_response(openapi())),
         Endpoint("/mcp", handle_mcp),
         *(Endpoint(path, partial(_respond, each), methods=list(each)) for path, each in by_path.items()),
     ]
@@ -227,27 +197,8 @@ def _application() -> Starlette:
     return application
 
 
-def _guarded(application: ASGIApp, tokens: Mapping[str, Role], hosts: Collection[str]) -> ASGIApp:
-    async def admit(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "lifespan":
-            headers = Headers(scope=scope)
-            if objection := http_listener.objection(headers.get("host", ""), headers.get("origin"), hosts):
-                return await _failure(Refused(objection, hint="see --allow-host"))(scope, receive, send)
-            scheme, _, given = headers.get("authorization", "").partition(" ")
-            roles = [
-                role for token, role in tokens.items() if secrets.compare_digest(given.strip().encode(), token.encode())
-            ]
-            if scheme.lower() != "bearer" or not roles:
-                refusal = Unauthorized("the token is missing or wrong", hint="send `Authorization: Bearer TOKEN`")
-                return await _failure(refusal, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
-            scope["role"] = roles[0]
-        return await application(scope, receive, send)
-
-    return admit
-
-
 def serve(listener: socket.socket, tokens: Mapping[str, Role], hosts: Collection[str]) -> None:
-    application = _guarded(_application(), tokens, hosts)
+    application = with_admission(_application(), tokens, hosts)
     config = uvicorn.Config(application, log_level="error", ws="none", timeout_graceful_shutdown=1, server_header=False)
     with contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

@@ -2,11 +2,9 @@
 
 import contextlib
 import os
-import shutil
 import subprocess
 import sys
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import IntEnum
 from pathlib import Path
 
@@ -119,26 +117,3 @@ def _git_places(worktree: Path, rules: Rules) -> Iterator[tuple[Path, Protection
         hooks = Path(os.path.abspath(worktree / os.fsdecode(named.stdout).strip()))
         # Husky's stubs run the scripts beside their folder.
         yield hooks.parent if hooks.name == "_" else hooks, Protection.TRACKED
-
-
-class Tripwire:
-    """Detects what a mount cannot prevent: a missing protected path that appears, and a symlink that is replaced."""
-
-    def __init__(self, places: Iterable[Path]) -> None:
-        self._missing = [place for place in places if not os.path.lexists(place)]
-        self._links = {place: os.readlink(place) for place in places if place.is_symlink()}
-
-    def changed(self) -> list[Path]:
-        links = [link for link, target in self._links.items() if not link.is_symlink() or os.readlink(link) != target]
-        return [*links, *filter(os.path.lexists, self._missing)]
-
-    def undo(self, changed: list[Path]) -> Path:
-        """Put these places back as they were, and return the folder to which what was there has been moved."""
-        kept = folders.state() / "set-aside" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
-        for number, place in enumerate(changed):
-            if os.path.lexists(place):
-                kept.mkdir(mode=0o700, parents=True, exist_ok=True)
-                shutil.move(place, kept / f"{number}-{place.name}")
-            if place in self._links:
-                place.symlink_to(self._links[place])
-        return kept

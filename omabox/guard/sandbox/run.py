@@ -15,8 +15,9 @@ from omabox.guard.sandbox.held_calls import can_be_monitored
 from omabox.guard.sandbox.monitor import Monitor
 from omabox.guard.sandbox.mounts import mount_arguments
 from omabox.guard.sandbox.private_folders import PrivateFolders
-from omabox.guard.sandbox.protected import Tripwire, protected_places
+from omabox.guard.sandbox.protected import protected_places
 from omabox.guard.sandbox.rules import Rules
+from omabox.guard.sandbox.tripwire import Tripwire
 from omabox.guard.supervisor import supervise
 from omabox.host.confinement import SANDBOX_MARKER
 from omabox.host.worktree import current_folder
