@@ -23,6 +23,16 @@ from omabox.trace import store
 SIZE = "1280x800"
 
 
+def _why_gone(record: Record) -> str | None:
+    """Return why a box can no longer be used, or None if it still runs."""
+    now = registry.find(record.info.name)
+    if now and now.id != record.id:
+        return "the box was replaced"
+    if now and now.info.state != "dead":
+        return None
+    return registry.absence(record.info.name, now).problem
+
+
 class ClientBox:
     def __init__(self, name: str | None, *, shares: bool) -> None:
         """With `shares`, it is the box that the same agent's commands use."""
@@ -34,11 +44,8 @@ class ClientBox:
 
     def get(self, notify: Notify) -> Client:
         with self._lock:
-            now = self._record and registry.latest(self._record)
-            if self._record and not (now and now.info.state != "dead"):
-                gone, self._record = self._record, None
-                is_replaced = now and now.id != gone.id
-                why = "the box was replaced" if is_replaced else registry.absence(gone.info.name, now).problem
+            if self._record and (why := _why_gone(self._record)):
+                self._record = None
                 raise OmaboxError(why, hint="its apps are gone; the next call starts afresh")
             return Client(self._record or self._start({}, notify), notify, role="agent")
 

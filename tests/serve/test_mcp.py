@@ -51,6 +51,17 @@ def test_a_client_browses_hands_over_forks_and_leaves_nothing(host, site):
     eventually(host.leftovers, [])
 
 
+def test_a_client_is_told_that_another_box_has_taken_the_name(host):
+    options = ("--size", "320x200", "--no-shell")
+    host("up", "shared", *options)
+    with mcp_client(on_stdio(host, "-b", "shared")) as call:
+        call("desktop", do="windows")
+        host("down", "shared")
+        host("up", "shared", *options)
+        assert "the box was replaced" in call("desktop", do="windows", fails=True)
+        call("desktop", do="windows")
+
+
 def test_the_box_ends_with_a_server_that_is_killed(host):
     server = host.start("mcp", stdin=subprocess.PIPE)
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
