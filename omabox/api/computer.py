@@ -77,7 +77,8 @@ class Computer:
         """Carry out a `tool_use` block, and return its `tool_result`. A failure is told to the model there."""
         block = _plain(tool_use)
         result = {"type": "tool_result", "tool_use_id": block["id"]}
-        result |= {"toolset_name": block["toolset_name"]} if block.get("toolset_name") else {}
+        if block.get("toolset_name"):
+            result["toolset_name"] = block["toolset_name"]
         given = block.get("input") or {}
         try:
             return result | {"content": [self._for_anthropic(given.get("action") or block["name"], given)]}
@@ -155,7 +156,8 @@ class Computer:
         match given["type"]:
             case "click" | "double_click":
                 button: Any = "middle" if given.get("button") == "wheel" else given.get("button", "left")
-                return [Click(*self._point(given["x"], given["y"]), button, given["type"] != "click", mods, screen)]
+                is_double = given["type"] == "double_click"
+                return [Click(*self._point(given["x"], given["y"]), button, is_double, mods, screen)]
             case "move":
                 return [Move(*self._point(given["x"], given["y"]), screen)]
             case "drag":

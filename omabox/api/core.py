@@ -48,7 +48,7 @@ class BoxCore:
 
     @property
     def record(self) -> Record:
-        """What the front ends know the box by. It is no part of the API."""
+        """The box's entry in the registry, for the front ends. It is no part of the API."""
         return self._record
 
     @property

@@ -110,7 +110,10 @@ def _up(words: list[str], front_end: FrontEnd) -> str | None:
     if front_end == "mcp":
         is_offered = not is_new and all(spec.options()[option].is_portable for option in values)
         return " ".join(["box do=restart", *_pairs(values)]) if is_offered else None
-    values = ({"name": name} if name else {}) | ({"new": True} if is_new else {}) | values
+    if is_new:
+        values = {"new": True} | values
+    if name:
+        values = {"name": name} | values
     if front_end == "rest":
         return _request("/boxes", values)
     return f"Box.up({', '.join(f'{key}={_python(value)}' for key, value in values.items())})"

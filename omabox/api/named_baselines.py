@@ -38,7 +38,7 @@ def check_tree(
 
 
 def check_picture(scope: Scope, name: str, masks: Sequence[Mask], **fields: Any) -> str | None:
-    """`fields` are those of CompareShot that say what to picture, and for how long."""
+    """Compare a screenshot with a baseline. `fields` are those of CompareShot that give its subject and timeout."""
     settings = baseline_settings.current
     action = CompareShot(update=settings.update, mask=baselines.masks_of(masks), **fields)
     return _problem_in(baselines.compare(scope.box, action, _path_of(name, ".png"), settings.evidence))

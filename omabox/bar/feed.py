@@ -63,7 +63,9 @@ def answers_for(held: Guarded) -> dict[str, str]:
 def status(overview: Overview) -> dict[str, Any]:
     """Return the overview as a Waybar module's JSON, with `boxes` and `held` added for other bars."""
     boxes, held, agents_stopped = overview
-    controls = {box.control for box in boxes if box.state == "up"} | ({"requested"} if held else set())
+    controls = {box.control for box in boxes if box.state == "up"}
+    if held:
+        controls.add("requested")
     kind = next((control for control in ("requested", "person", "agent") if control in controls), "idle")
     lines = [STOPPED] if agents_stopped else []
     lines += [f"{e.id} waits for approval: {shortened(e.command, 200)} ({shortened(e.reason, 200)})" for e in held]

@@ -29,7 +29,21 @@ from omabox.guard import Guarded
 from omabox.link.channels import ChannelClosed
 from omabox.text.escaping import shortened
 
-KEYS = dict(zip((*buttons.FOR_A_BOX, *buttons.ANSWERS), "pstrkiodaAPn", strict=True))
+# The key for each button.
+KEYS = {
+    "peek": "p",
+    "shot": "s",
+    "takeover": "t",
+    "release": "r",
+    "keys": "k",
+    "clip-in": "i",
+    "clip-out": "o",
+    "down": "d",
+    "approve": "a",
+    "always": "A",
+    "prefix": "P",
+    "deny": "n",
+}
 # Seconds within which the second Esc must come.
 DOUBLE_PRESS_INTERVAL = 1.0
 TOO_LONG = "This command is cut off. Enlarge the window, or read it with `omabox approvals`, to approve it.\n"

@@ -3,7 +3,7 @@
 import locale
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -61,11 +61,10 @@ def build_blueprint(request: KeeperRequest, policy: MountPolicy, hyprland_versio
         policy.check(source)
         check_destination(source, Path(mount.dest))
     # What the caller names at the repo's own path replaces the automatic mount.
-    blueprint.mounts = [mount for mount in blueprint.mounts if mount.dest not in {mount.dest for mount in asked}]
-    blueprint.mounts += asked
+    blueprint.mounts = [*_without_places_of(asked, blueprint.mounts), *asked]
     path = ":".join([*design.path, _search_path(request.started_in, blueprint.mounts)])
     # Omarchy's folder may be the repo too.
-    blueprint.mounts += [mount for mount in design.mounts if mount.dest not in {own.dest for own in blueprint.mounts}]
+    blueprint.mounts += _without_places_of(blueprint.mounts, design.mounts)
     blueprint.mounts += _hidden_mounts(spec.hidden, blueprint.mounts)
     if spec.fake and not has_image:
         from omabox.box.mounts.hardware import hardware_mounts
@@ -79,6 +78,12 @@ def build_blueprint(request: KeeperRequest, policy: MountPolicy, hyprland_versio
         blueprint.env = {"PATH": ":".join(SYSTEM_PATH)} | place | spec.env
     blueprint.desktop.files[".gitconfig"] = _git_identity()
     return blueprint
+
+
+def _without_places_of(preferred: Sequence[Mount], mounts: Sequence[Mount]) -> list[Mount]:
+    """Return the mounts whose destination none of the preferred ones has."""
+    taken = {mount.dest for mount in preferred}
+    return [mount for mount in mounts if mount.dest not in taken]
 
 
 def _mounts_for_image(blueprint: Blueprint, *, can_mount: bool) -> Iterator[Mount]:

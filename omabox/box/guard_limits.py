@@ -63,9 +63,9 @@ class GuardLimits(Struct, omit_defaults=True):
         parts = real.relative_to(max(roots, key=len)).parts
         if ".git" in (*real.parts, *Path(os.path.abspath(path)).parts):
             return "is in .git"
-        if any(
-            real.is_relative_to(place) or (not writes and Path(place).is_relative_to(real)) for place in self.hidden
-        ):
+        is_hidden = any(real.is_relative_to(place) for place in self.hidden)
+        holds_hidden = any(Path(place).is_relative_to(real) for place in self.hidden)
+        if is_hidden or (holds_hidden and not writes):
             return "holds what is hidden from guarded commands"
         if writes and (set(parts) & set(RUN_LATER) or any(map(real.is_relative_to, self.read_only))):
             return "holds settings that a guarded command may not change"
@@ -77,9 +77,12 @@ class GuardLimits(Struct, omit_defaults=True):
 
 
 def workspace_here(folder: Path | None = None) -> Path:
-    """Return the git worktree, unless that is a repo of dotfiles in HOME."""
-    worktree = find_worktree(folder := folder or current_folder())
-    return Path(os.path.realpath(folder if not worktree or Path.home().is_relative_to(worktree) else worktree))
+    """Return the folder's git worktree, or the folder itself if it has none but a repo of dotfiles in HOME."""
+    folder = folder or current_folder()
+    worktree = find_worktree(folder)
+    if worktree and not Path.home().is_relative_to(worktree):
+        folder = worktree
+    return Path(os.path.realpath(folder))
 
 
 def around(workspace: Path) -> GuardLimits:
@@ -88,7 +91,8 @@ def around(workspace: Path) -> GuardLimits:
     from omabox.system import folders
 
     def within(*places: Path) -> list[str]:
-        return sorted({real for place in places if Path(real := os.path.realpath(place)).is_relative_to(workspace)})
+        resolved = {os.path.realpath(place) for place in places}
+        return sorted(place for place in resolved if Path(place).is_relative_to(workspace))
 
     policy = [Path(named)] if (named := os.environ.get("OMABOX_POLICY")) else []
     hidden = within(*secret_places(), folders.config(), folders.state())

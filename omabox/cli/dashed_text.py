@@ -9,7 +9,7 @@ from omabox.grammar.parameters import Grammar
 
 
 def refuse_slips(grammar: Grammar, line: list[str]) -> None:
-    """An unknown option counts as text, unless it looks like a slip for a real one."""
+    """Raise for a word that looks like a misspelt option. Any other unknown option counts as text."""
     if not grammar.has(FREE_TEXT):
         return
     known = [*grammar.options, "-h", "--help"]

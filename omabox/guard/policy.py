@@ -105,6 +105,6 @@ def _fault(command: Command, prefixes: list[Prefix], judge: Judge) -> str | None
 
 
 def _remedy(command: Command) -> str:
-    if None in command.words or "\n" in (text := shlex.join(map(str, command.words))):
-        return ""
-    return text
+    """Return the line of the list that would allow a command, or "" if no line could."""
+    text = shlex.join(map(str, command.words))
+    return "" if None in command.words or "\n" in text else text

@@ -24,6 +24,7 @@ class Output:
 
 
 def harmless(text: str) -> str:
+    """Return the text with a replacement for each character that could steer a terminal."""
     return text.translate(CONTROLS)
 
 

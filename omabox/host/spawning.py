@@ -16,8 +16,8 @@ spare_keepers: list[Spawned] = []
 
 
 def spawn(module: str, label: list[str], env: dict[str, str] | None = None) -> Spawned:
-    """`label` is for people who read `ps`."""
-    (ours, theirs), (complaints, their_stderr) = socket.socketpair(), os.pipe()
+    """Start a Python that detaches itself and runs the module's `main`. `label` is for people who read `ps`."""
+    (ours, theirs), (our_stderr, their_stderr) = socket.socketpair(), os.pipe()
     search_path = [os.path.dirname(omabox.__path__[0]), *filter(os.path.isabs, sys.path)]
     streams = [
         (os.POSIX_SPAWN_DUP2, theirs.fileno(), 0),
@@ -26,7 +26,7 @@ def spawn(module: str, label: list[str], env: dict[str, str] | None = None) -> S
     ]
     argv = [sys.executable, "-I", "-S", "-c", BOOTSTRAP, ":".join(search_path), module, *label]
     try:
-        return ours, os.posix_spawn(argv[0], argv, os.environ | (env or {}), file_actions=streams), complaints
+        return ours, os.posix_spawn(argv[0], argv, os.environ | (env or {}), file_actions=streams), our_stderr
     finally:
         theirs.close()
         os.close(their_stderr)

@@ -51,7 +51,8 @@ def list_boxes(caller: RestCaller) -> list[BoxInfo]:
 
 def up(caller: RestCaller, request: Struct) -> BoxInfo:
     options = msgspec.structs.asdict(request)
-    options["new"] |= not options["name"]
+    if not options["name"]:
+        options["new"] = True
     return Client.up(notify=caller.notify, **options).info
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
+from omabox.guard.agents import folders_of_settings
 from omabox.system import folders
 
 NAME = "omabox"
@@ -31,10 +32,8 @@ def _made_folders() -> Path:
 def _link_paths() -> list[Path]:
     """Return where to link the guide. As for Omarchy's own skill, four agents always get it, and others if in use."""
     home = Path.home()
-    claude = os.environ.get("CLAUDE_CONFIG_DIR") or home / ".claude"
-    codex = os.environ.get("CODEX_HOME") or home / ".codex"
     others = [home / ".gemini/config", home / ".hermes", *home.glob(".hermes/profiles/*")]
-    agents = [home / ".agents", Path(claude), Path(codex), home / ".pi/agent", *filter(Path.is_dir, others)]
+    agents = [home / ".agents", *folders_of_settings(), home / ".pi/agent", *filter(Path.is_dir, others)]
     return [agent / "skills" / NAME for agent in agents]
 
 

@@ -13,7 +13,7 @@ def one_line(text: str) -> str:
 
 
 def as_one_line(text: str) -> str:
-    """Return the same for prose, whose line breaks and runs of spaces mean nothing and become one space."""
+    """Return prose as one escaped line, in which each line break and run of spaces has become one space."""
     return one_line(" ".join(text.split()))
 
 

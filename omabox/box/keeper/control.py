@@ -61,11 +61,13 @@ class ControlLock:
         return caller.role == "agent" or (caller.role == "unmarked" and not self._agent_is_marked)
 
     def actor(self, action: Action[Any], caller: Caller) -> Literal["agent", "person"]:
-        by_agent = self._is_agent(caller) and (caller.role == "agent" or action.effect is not Effect.PERSON)
-        return "agent" if by_agent else "person"
+        if caller.role == "unmarked" and action.effect is Effect.PERSON:
+            return "person"
+        return "agent" if self._is_agent(caller) else "person"
 
     def admit(self, action: Action[Any], caller: Caller) -> None:
-        self._agent_is_marked |= caller.role == "agent" and action.effect is not Effect.WATCH
+        if caller.role == "agent" and action.effect is not Effect.WATCH:
+            self._agent_is_marked = True
         self.check(action, caller)
 
     def check(self, action: Action[Any], caller: Caller) -> None:
@@ -125,6 +127,7 @@ class ControlLock:
             task.cancel()
 
     async def with_agent(self) -> None:
+        """Wait until the agent has the box."""
         while self._info.control != "agent":
             await self._changed.wait()
 
@@ -146,7 +149,8 @@ class ControlLock:
             case CancelHandover() | Release():
                 if control == "agent":
                     raise OmaboxError("the agent has the box already", hint="see `omabox ls`")
-                self._cancellations += isinstance(action, CancelHandover)
+                if isinstance(action, CancelHandover):
+                    self._cancellations += 1
                 self._set("agent", None)
             case Takeover():
                 self._set("person", self._info.request)

@@ -100,7 +100,7 @@ class Evidence:
         await asyncio.wait(self._gathering, timeout=HEAD_START)
 
     def explain_exit(self, seq: int, action: Action[Any]) -> None:
-        """Do the same for a command's exit status. That is often only an answer, so the caller is not held up."""
+        """Gather logs and the tree for a command that failed. That is often expected, so the caller does not wait."""
         if not self._is_suspended:
             self._read_logs_and_tree(seq, action, delay=SETTLE_DELAY)
 

@@ -62,7 +62,7 @@ def clip(call: Invocation, from_box: Annotated[bool, Option("Copy the other way.
 
 
 def _press_button(button: str, subject: str | None) -> Report:
-    """A bar has no terminal, so the outcome is also shown as a notification."""
+    """Do what a button does, and show the outcome as a notification too, since a bar has no terminal."""
     try:
         said = buttons.perform(button, subject)
     except OmaboxError as error:

@@ -84,6 +84,7 @@ def replace_config(config: str, draft: str) -> list[str]:
 
 
 def _harmful_changes(old: bytes, new: bytes) -> list[str]:
+    """Return the keys that differ between two git configs, apart from those that are known to be harmless."""
     try:
         before, after = _settings_in(old), _settings_in(new)
     except subprocess.SubprocessError:
