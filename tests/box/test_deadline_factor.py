@@ -19,7 +19,7 @@ NOT_STRETCHED = {
     "actions/elements.py TARGET_TIMEOUT",
     "actions/meanings.py DEFAULT_TIMEOUT",
     "actions/plugins.py PANEL_TIMEOUT",
-    "api/forks.py USUAL_REPLAY_TIMEOUT",
+    "api/replay.py USUAL_REPLAY_TIMEOUT",
     "box/options/notify_settings.py LONGEST_TIMEOUT",
     # An agent's own limit on a hook, and the time for which a lost sandbox is paid for.
     "guard/agents/hooks.py APPROVAL_TIMEOUT",
@@ -72,6 +72,16 @@ def test_any_editors_file_gives_the_same_factor(host, encoding):
     text = '  "deadline_factor"="3"  # Büro\r\n# deadline_factor = 9\r\n'
     (host.home / ".config/omabox/config.toml").write_text(text, encoding)
     assert (host.json("config")["deadline_factor"], start_deadline(host)) == (3, 540)
+
+
+@pytest.mark.parametrize(
+    ("text", "factor"),
+    [("deadline_factor = 0x10\n", 16), ("notify_command = '''\ndeadline_factor=9\n'''\n", 1)],
+)
+@pytest.mark.no_box
+def test_the_factor_in_force_is_the_one_that_config_shows(host, text, factor):
+    host.write(".config/omabox/config.toml", text)
+    assert (host.json("config")["deadline_factor"], start_deadline(host)) == (factor, 180 * factor)
 
 
 @pytest.mark.no_box

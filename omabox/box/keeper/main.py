@@ -10,7 +10,6 @@ import msgspec
 
 import omabox
 from omabox import runtimes
-from omabox.actions.base import Failure
 from omabox.actions.values import utc_text
 from omabox.box import registry, saves
 from omabox.box.blueprint import Blueprint, build_blueprint
@@ -19,11 +18,11 @@ from omabox.box.keeper_request import KeeperRequest
 from omabox.box.mounts.mount_policy import MountPolicy
 from omabox.box.registry import BoxInfo, Record
 from omabox.errors import explained
-from omabox.host.caller import start_time
 from omabox.host.detach import Outcome, Starter
+from omabox.host.processes import start_time
 from omabox.runtimes import cgroups
 from omabox.runtimes.bubblewrap import Bubblewrap
-from omabox.system import folders, gc_tuning
+from omabox.system import gc_tuning
 from omabox.system.deadlines import FACTOR
 
 if TYPE_CHECKING:
@@ -67,7 +66,7 @@ def main() -> None:
         failure = explained(error)
         if record:
             registry.remove(record)
-        report(Outcome(failure=Failure.of(failure)))
+        starter.report_failure(failure)
 
 
 def _runtime(
@@ -106,7 +105,8 @@ def _record(request: KeeperRequest, blueprint: Blueprint, identity: str) -> Reco
         session=request.session,
         owned=request.owned,
         throwaway=request.throwaway,
-        folder=str(folders.state() / "boxes" / f"{request.name}-{identity}"),
+        folder=registry.folder_on_disk(request.name, identity),
+        # The option says "omarchy" where the desktop's name has the version too.
         spec=msgspec.to_builtins(request.spec) | {"desktop": info.desktop.rstrip("34")},
         version=omabox.__version__,
         deadline_factor=FACTOR,

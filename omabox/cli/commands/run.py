@@ -10,13 +10,13 @@ from omabox.actions.fields import Option
 from omabox.actions.meanings import HostPathToRead, HostPathToWrite
 from omabox.actions.reports import Report
 from omabox.api.core import BoxCore
-from omabox.box import names, registry
+from omabox.box import end_reasons, names, registry
 from omabox.box.options.given import parse_options
 from omabox.cli.handwritten import UpOptions, command
 from omabox.cli.invocation import Invocation
 from omabox.cli.streams import forwarded_signals, stdin_feed
 from omabox.cli.variables import handed_on
-from omabox.errors import NoSuchBox, OmaboxError, from_os_error
+from omabox.errors import NoSuchBox, OmaboxError, explained
 from omabox.grammar.reach import WITHIN_A_BOX
 from omabox.grammar.run_options import RunOptions
 from omabox.host.printing import note, write
@@ -41,7 +41,7 @@ def run(
     except BrokenPipeError:
         return Report(None, exit_code=128 + signal.SIGPIPE)
     except (OmaboxError, OSError) as cause:
-        error = from_os_error(cause) if isinstance(cause, OSError) else cause
+        error = explained(cause)
         error.exit_code = run_exit_code(error)
         raise error from None
 
@@ -54,7 +54,7 @@ def _box_for_run(
         record = registry.running(name)
     except NoSuchBox:
         # A box that went idle had state that the caller may count on.
-        if lasting or names.given(chosen) or registry.read_epitaph(name):
+        if lasting or names.given(chosen) or end_reasons.read(name):
             raise
         from omabox.api.client import Client
 
