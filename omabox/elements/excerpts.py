@@ -1,5 +1,6 @@
 """Parts of a tree: what holds some text, and what an action has changed."""
 
+import itertools
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
@@ -39,13 +40,22 @@ def around(roots: list[Node], matches: Collection[Node]) -> list[Node]:
             line.append(parents[line[-1]])
         kept.update(line)
         row = next((node for node in line if node.role in ROWS), match)
-        context = list(walk([row])) if row in parents else []
-        if len(context) <= MAX_CONTEXT:
-            kept.update(context)
+        for roots_of_context in ([row] if row in parents else [], _cells_of_layout_row(line)):
+            context = list(walk(roots_of_context))
+            if len(context) <= MAX_CONTEXT:
+                kept.update(context)
     copies = {node: replace(node, is_match=node in matches) for node in kept}
     for node, copy in copies.items():
         copy.children = [copies[child] for child in node.children if child in kept]
     return [copies[root] for root in roots if root in kept]
+
+
+def _cells_of_layout_row(line: list[Node]) -> list[Node]:
+    """Return the cells of the innermost layout row that holds a node. `line` is the node and its ancestors."""
+    for node, parent in itertools.pairwise(line):
+        if node.layout_row:
+            return [cell for cell in parent.children if cell.layout_row == node.layout_row]
+    return []
 
 
 def around_text(roots: list[Node], text: str) -> list[Node]:

@@ -59,6 +59,8 @@ class Node:
     rank: Rank | None = None
     # The name of the window that it is in, if others are open too.
     window: str = ""
+    # It is the same for the cells of one row, in a table whose rows have no nodes of their own.
+    layout_row: int = 0
 
 
 def walk(roots: Iterable[Node]) -> Iterator[Node]:

@@ -32,6 +32,13 @@ def test_a_containers_label_does_not_hide_what_it_happens_to_spell(visit):
     assert lines(browser) == ['region "Room 12"', 'text "2"']
 
 
+def test_find_brings_the_row_of_a_table_with_no_headers(visit):
+    browser = visit("""<table><tr><td>Ann<td>Oslo<td><button>Remove</button>
+        <tr><td>Bob<td>Lima<td><button>Invite</button></table><p>Two people""")
+    found = [element.name for element in browser.snapshot(find="Lima").elements[1:]]
+    assert list(dict.fromkeys(found)) == ["Bob", "Lima", "Invite"]
+
+
 def test_values_are_as_they_are_displayed(visit):
     browser = visit("""<input type=number aria-label=Price value=1.50><input type=number aria-label=Big value=123456789>
         <div role=slider aria-label=Day aria-valuenow=2 aria-valuetext=Tuesday tabindex=0>o</div>

@@ -128,6 +128,10 @@ class TreeBuilder:
         index = self._document.index_of.get(ax.node, -1)
         if given in NOISE or (ax.ignored and index >= 0 and self._document.tag(index) == "::marker"):
             return []
+        if given == "LayoutTableRow":
+            # Chromium takes a table with no headers for mere layout, but a search should still bring the whole row.
+            for cell in children:
+                cell.layout_row = cell.layout_row or ax.node
         name = str(ax.name.value or "") if ax.name else ""
         if given in ("StaticText", "LineBreak"):
             return [self._text(ax, name, index)]
