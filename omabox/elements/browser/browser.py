@@ -212,7 +212,7 @@ class Browser:
         self.new_downloads.append(download)
         self.downloads[event["guid"]] = download
         for page in self.pages:
-            page.activity.requested.pop(event["frameId"], None)
+            page.activity.requested.discard(event["frameId"])
 
     def _download_progressed(self, _: str, event: Params) -> None:
         download = self.downloads[event["guid"]]

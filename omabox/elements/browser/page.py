@@ -1,7 +1,6 @@
 """One tab: its frames, and the state that its CDP events report."""
 
 import asyncio
-import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -92,8 +91,8 @@ class Chooser:
 class Activity:
     """The navigations, requests, windows and drag that the latest action started."""
 
-    # When each frame's navigation was requested, until it starts.
-    requested: dict[str, float] = field(default_factory=dict)
+    # The frames whose navigation has been requested, and has not yet started.
+    requested: set[str] = field(default_factory=set)
     loading: set[str] = field(default_factory=set)
     fetches: set[str] = field(default_factory=set)
     windows: int = 0
@@ -121,8 +120,8 @@ class Page:
         self.closed = False
         # How the tab's process died. Cleared when the tab has a document again.
         self.crash: str | None = None
-        # When the main frame's document was parsed, or None while a new one is loading.
-        self.parsed: float | None = None
+        # Whether the main frame's document has been parsed.
+        self.parsed = False
         self.unreported, self.activity = Unreported(), Activity()
         self.console: deque[ConsoleMessage] = deque(maxlen=MAX_KEPT)
         self.requests: dict[str, Request] = {}
@@ -210,29 +209,29 @@ class Page:
             self.activity.fetches.clear()
 
     def on_moved_within(self, session: str, event: Params) -> None:
-        self.activity.requested.pop(event["frameId"], None)
+        self.activity.requested.discard(event["frameId"])
         if event["frameId"] == self.target and event["url"] != self.url:
             self.url, self.unreported.navigated = event["url"], True
 
     def on_requested(self, session: str, event: Params) -> None:
         self.activity.opens_app |= not event["url"].startswith(WEB_SCHEMES)
         if event["disposition"] == "currentTab":
-            self.activity.requested[event["frameId"]] = time.monotonic()
+            self.activity.requested.add(event["frameId"])
         elif event["disposition"] != "download":
             self.activity.windows += 1
 
     def on_started(self, session: str, event: Params) -> None:
-        self.activity.requested.pop(event["frameId"], None)
+        self.activity.requested.discard(event["frameId"])
         self.activity.loading.add(event["frameId"])
         if event["frameId"] == self.target:
-            self.parsed = None
+            self.parsed = False
 
     def on_stopped(self, session: str, event: Params) -> None:
         self.activity.loading.discard(event["frameId"])
 
     def on_parsed(self, session: str, event: Params) -> None:
         if session == self.session:
-            self.parsed = time.monotonic()
+            self.parsed = True
 
     def on_window(self, session: str, event: Params) -> None:
         self.activity.windows += 1

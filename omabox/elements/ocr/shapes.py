@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 
 from PIL import Image
 
-from omabox.actions.values import Region
-
 SET_PIXELS = re.compile(rb"\xff+")
 
 
@@ -31,10 +29,6 @@ class Box:
     @property
     def corners(self) -> tuple[int, int, int, int]:
         return self.left, self.top, self.right, self.bottom
-
-    @property
-    def region(self) -> Region:
-        return Region.between(*self.corners)
 
     def include(self, other: "Box") -> None:
         self.left, self.top = min(self.left, other.left), min(self.top, other.top)

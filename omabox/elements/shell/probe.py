@@ -43,7 +43,6 @@ class Item(Struct, rename="camel"):
     # A plugin's id, a field's placeholder, an image's source, or the text that is drawn.
     text: str = ""
     may_be_markup: bool = False
-    font: str = ""
     label: str = ""
     tooltip: str = ""
     object_name: str = ""

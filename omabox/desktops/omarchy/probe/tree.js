@@ -109,7 +109,7 @@ function factsOf(item, kind) {
   if (kind === "image") return Object.assign(facts, { text: String(item.source).slice(0, 300) })
   if (kind === "text") {
     const mayBeMarkup = item.textFormat !== Text.PlainText
-    return Object.assign(facts, { text: item.text, mayBeMarkup, font: item.font.family })
+    return Object.assign(facts, { text: item.text, mayBeMarkup })
   }
   Object.assign(facts, { label: item.Accessible.name || textOf(item.label), tooltip: tooltipOf(item) })
   if (kind === "field") {

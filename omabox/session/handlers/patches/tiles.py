@@ -86,7 +86,7 @@ def _rows_of_tiles(width: int, height: int) -> list[list[Tile]]:
 
 
 def clusters(tiles: Iterable[Tile]) -> list[list[Tile]]:
-    """Return the groups of tiles that touch, the smallest first."""
+    """Return the groups of tiles that touch."""
     unvisited = {(tile.region.x, tile.region.y): tile for tile in tiles}
     groups = []
     while unvisited:
@@ -98,7 +98,7 @@ def clusters(tiles: Iterable[Tile]) -> list[list[Tile]]:
                 if place in unvisited:
                     group.append(unvisited.pop(place))
         groups.append(group)
-    return sorted(groups, key=len)
+    return groups
 
 
 def rectangles(tiles: Iterable[Tile]) -> list[Region]:
