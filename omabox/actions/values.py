@@ -3,6 +3,7 @@
 import math
 import re
 import time
+from collections.abc import Iterable
 
 from msgspec import Struct
 
@@ -33,6 +34,19 @@ class Region(Struct, frozen=True):
     @classmethod
     def between(cls, left: int, top: int, right: int, bottom: int) -> "Region":
         return cls(left, top, right - left, bottom - top)
+
+    @classmethod
+    def around(cls, regions: Iterable["Region"]) -> "Region":
+        """Return the smallest region that holds all of these. There must be at least one."""
+        lefts, tops, rights, bottoms = zip(*(region.corners for region in regions), strict=True)
+        return cls.between(min(lefts), min(tops), max(rights), max(bottoms))
+
+    @property
+    def middle(self) -> tuple[float, float]:
+        return self.x + self.width / 2, self.y + self.height / 2
+
+    def grown(self, margin: int) -> "Region":
+        return Region(self.x - margin, self.y - margin, self.width + 2 * margin, self.height + 2 * margin)
 
     def moved(self, x: int, y: int) -> "Region":
         return Region(self.x + x, self.y + y, self.width, self.height)

@@ -24,24 +24,19 @@ class Phrase:
 
     @property
     def region(self) -> Region:
-        lefts, tops, rights, bottoms = zip(*(word.region.corners for word in self.words), strict=True)
-        return Region.between(min(lefts), min(tops), max(rights), max(bottoms))
+        return Region.around(word.region for word in self.words)
 
     def moved(self, x: int, y: int) -> "Phrase":
         return Phrase(tuple(Word(word.text, word.region.moved(x, y)) for word in self.words))
-
-
-def middle_of(region: Region) -> tuple[float, float]:
-    return region.x + region.width / 2, region.y + region.height / 2
 
 
 def in_rows(phrases: Iterable[Phrase]) -> list[list[Phrase]]:
     """Return the phrases in reading order: rows from top to bottom, each from left to right."""
     rows: list[list[Phrase]] = []
     row_bottom = 0
-    for phrase in sorted(phrases, key=lambda phrase: middle_of(phrase.region)[1]):
+    for phrase in sorted(phrases, key=lambda phrase: phrase.region.middle[1]):
         region = phrase.region
-        if not rows or middle_of(region)[1] >= row_bottom:
+        if not rows or region.middle[1] >= row_bottom:
             rows.append([])
             row_bottom = region.y + region.height
         rows[-1].append(phrase)
@@ -58,4 +53,4 @@ def as_text(phrases: Iterable[Phrase], within: Region | None = None) -> str:
 
 
 def _words_within(phrase: Phrase, region: Region | None) -> str:
-    return " ".join(word.text for word in phrase.words if not region or region.holds(*middle_of(word.region)))
+    return " ".join(word.text for word in phrase.words if not region or region.holds(*word.region.middle))

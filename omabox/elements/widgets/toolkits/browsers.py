@@ -69,8 +69,7 @@ class Chromium(Browser):
         holder = widget.parent.region if widget.parent and widget.kind == roles.WEB_DOCUMENT else None
         if not (holder and widget.extents) or any(each.kind == roles.WEB_DOCUMENT for each in widget.ancestors()):
             return widget.space
-        left, top, right, bottom = holder.corners
-        room = Region.between(left - TOLERANCE, top - TOLERANCE, right + TOLERANCE, bottom + TOLERANCE)
+        room = holder.grown(TOLERANCE)
         for zoom in sorted({widget.space.zoom, stage.scale}):
             space = replace(widget.space, zoom=zoom)
             if space.region(widget.extents).overlap(room) == space.region(widget.extents):

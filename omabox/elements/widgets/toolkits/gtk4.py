@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from omabox.actions.values import Region
 from omabox.elements.widgets import roles
 from omabox.elements.widgets.atspi import IN_THE_WINDOW, State
 from omabox.elements.widgets.stage import Stage
@@ -44,11 +45,11 @@ class Gtk4(Toolkit):
         inside = [child.extents for child in children if child.extents and child.extents.width]
         if not (widget.extents and inside):
             return widget.space
-        lefts, tops, rights, bottoms = zip(*(extents.corners for extents in inside), strict=True)
+        inner_left, inner_top, inner_right, inner_bottom = Region.around(inside).corners
         left, top, right, bottom = widget.extents.corners
         # Padding moves no child here, so it all shows as room on the right and at the bottom.
-        across = ((right - max(rights)) - (min(lefts) - left)) // 2
-        down = ((bottom - max(bottoms)) - (min(tops) - top)) // 2
+        across = ((right - inner_right) - (inner_left - left)) // 2
+        down = ((bottom - inner_bottom) - (inner_top - top)) // 2
         x, y = (length if 0 < length <= self.MAX_PADDING else 0 for length in (across, down))
         return replace(widget.space, padding=(widget.space.padding[0] + x, widget.space.padding[1] + y))
 

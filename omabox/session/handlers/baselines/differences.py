@@ -56,8 +56,6 @@ def draw(actual: Image.Image, changed: Image.Image, masked: Iterable[Region]) ->
     drawn.paste(actual.convert("L").point(lambda shade: 175 + shade * 80 // 255))
     _cover(drawn, masked, MASK_COLOUR)
     if changes := bounds(changed):
-        left, top, right, bottom = changes.corners
-        frame = left - FRAME_MARGIN, top - FRAME_MARGIN, right + FRAME_MARGIN, bottom + FRAME_MARGIN
-        ImageDraw.Draw(drawn).rectangle(frame, outline=FRAME_COLOUR, width=2)
+        ImageDraw.Draw(drawn).rectangle(changes.grown(FRAME_MARGIN).corners, outline=FRAME_COLOUR, width=2)
     drawn.paste(CHANGE_COLOUR, mask=changed)
     return drawn

@@ -57,10 +57,7 @@ def region_of(scene: Scene, plugins: list[Node], plugin_id: str) -> tuple[int, R
     for node in plugins:
         rects = [each.rect for each in (node, *panels.panels_in([node])) if each.rect]
         if node.name == plugin_id and rects:
-            lefts, tops, rights, bottoms = zip(*(rect.corners for rect in rects), strict=True)
-            padded = Region.between(
-                min(lefts) - MARGIN, min(tops) - MARGIN, max(rights) + MARGIN, max(bottoms) + MARGIN
-            )
+            padded = Region.around(rects).grown(MARGIN)
             screen = scene.screen(surface_of(node).screen)
             return screen.index, padded.overlap(screen.region) or screen.region
     return None

@@ -9,7 +9,7 @@ from omabox.actions.patches import Patch
 from omabox.actions.values import Region
 from omabox.compositor.frame import Frame
 from omabox.session.encoding import encode_png
-from omabox.session.handlers.patches.tiles import Tile, bounds, rectangles
+from omabox.session.handlers.patches.tiles import Tile, rectangles
 
 SHARP_QUALITY = 70
 # Ever rougher settings for JPEG: the factor by which the picture is shrunk, and the quality.
@@ -45,7 +45,7 @@ def sharp(frame: Frame, tiles: list[Tile]) -> list[Patch]:
 def rough(frame: Frame, tiles: list[Tile], room: int) -> Patch:
     """Encode the tiles as one JPEG, the best that fits in `room` bytes, or else the smallest."""
     parts = rectangles(tiles)
-    area = bounds(parts)
+    area = Region.around(parts)
     image = _crop(frame, area)
     pixels = sum(part.width * part.height for part in parts)
     steps = [step for step in ROUGH_STEPS[:-1] if pixels / step[0] ** 2 * LEAST_BYTES_PER_PIXEL <= room]

@@ -106,16 +106,11 @@ def rectangles(tiles: Iterable[Tile]) -> list[Region]:
     strips: list[Region] = []
     for region in sorted((tile.region for tile in tiles), key=lambda region: (region.y, region.x)):
         if strips and (strips[-1].x + strips[-1].width, strips[-1].y) == (region.x, region.y):
-            strips[-1] = bounds([strips[-1], region])
+            strips[-1] = Region.around([strips[-1], region])
         else:
             strips.append(region)
     by_bottom_edge: dict[tuple[int, int, int], Region] = {}
     for strip in strips:
         above = by_bottom_edge.pop((strip.x, strip.width, strip.y), strip)
-        by_bottom_edge[strip.x, strip.width, strip.y + strip.height] = bounds([above, strip])
+        by_bottom_edge[strip.x, strip.width, strip.y + strip.height] = Region.around([above, strip])
     return list(by_bottom_edge.values())
-
-
-def bounds(regions: Iterable[Region]) -> Region:
-    lefts, tops, rights, bottoms = zip(*(region.corners for region in regions), strict=True)
-    return Region.between(min(lefts), min(tops), max(rights), max(bottoms))

@@ -44,7 +44,7 @@ async def find_marks(session: Session, screen: int, address: str | None) -> list
             session.notices.append(f"{window} has no marks: {why}")
             continue
         for node, box in placed:
-            x, y = box.x + box.width / 2 + window.at[0], box.y + box.height / 2 + window.at[1]
+            x, y = box.moved(*window.at).middle
             if address or not any(other.region.holds(x, y) for other in scene.above(window)):
                 marks.append((element_of(node, session.by_name.refs), box if address else box.moved(*window.at)))
     return (await _on_layers(session, scene, screen, address, marks))[:MAX_MARKS]

@@ -155,7 +155,7 @@ def _sure_area(found: Found) -> Region:
 
 def _spots(area: Region, role: str) -> Iterator[Point]:
     inset_x, inset_y = min(EDGE_DISTANCE, area.width / 2), min(EDGE_DISTANCE, area.height / 2)
-    middle_x, middle_y = area.x + area.width / 2, area.y + area.height / 2
+    middle_x, middle_y = area.middle
     if role in ("checkbox", "radio"):
         # It may be wider than its clickable part.
         yield area.x + min(area.height, area.width) / 2, middle_y

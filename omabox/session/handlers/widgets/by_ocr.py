@@ -10,7 +10,7 @@ from omabox.actions.values import Region
 from omabox.actions.windows import Layer, Window
 from omabox.compositor.own_pixels import own_pixels
 from omabox.compositor.scene import Scene
-from omabox.elements.ocr.phrases import Phrase, middle_of
+from omabox.elements.ocr.phrases import Phrase
 from omabox.elements.ocr.reader import OcrReader
 from omabox.elements.ocr.tesseract import Finished
 from omabox.elements.targets import NotYet, normalize_name
@@ -42,7 +42,7 @@ class Seen:
         return Phrase(phrase.words[slice(*self.span)])
 
     def is_place_of(self, phrase: Phrase) -> bool:
-        return phrase.text == self.text and self.place.holds(*middle_of(phrase.region))
+        return phrase.text == self.text and self.place.holds(*phrase.region.middle)
 
 
 @dataclass

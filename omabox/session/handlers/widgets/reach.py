@@ -102,7 +102,7 @@ async def hover(search: Search, found: Found, *, needs_enabled: bool = False) ->
     assert treeless.is_ocr_key(key)
     rect = (await treeless.node_now(search.session, found.window, key)).rect
     assert rect
-    pixel = rect.x + rect.width / 2, rect.y + rect.height / 2
+    pixel = rect.middle
     spot = (pixel[0] - stage.surface.at[0]) / stage.scale, (pixel[1] - stage.surface.at[1]) / stage.scale
     if cover := aiming.window_over(scene, stage, spot):
         raise NotYet(f"{found} is covered by {cover}", hint="move or close that; see `omabox shot`")

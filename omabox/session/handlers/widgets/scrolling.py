@@ -107,7 +107,7 @@ def _gap(region: Region, view: Region) -> tuple[int, float]:
     """Return the axis and the distance by which to scroll, which is 0 if the region is well in view."""
     shared = region.overlap(view)
     height, width = (shared.height, shared.width) if shared else (0, 0)
-    middle_x, middle_y = region.x + region.width / 2, region.y + region.height / 2
+    middle_x, middle_y = region.middle
     if height < min(2 * MIN_VISIBLE, region.height) and not view.y <= middle_y < view.y + view.height:
         return VERTICAL, middle_y - view.y - view.height / 2
     if width < min(2 * MIN_VISIBLE, region.width) and not view.x <= middle_x < view.x + view.width:

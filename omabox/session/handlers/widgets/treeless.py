@@ -86,8 +86,7 @@ async def _fill(session: Session, tree: WindowTree, holder: Node) -> None:
 
 
 def _lies_in(phrase: Node, node: Node) -> bool:
-    rect = phrase.rect
-    return bool(rect and node.rect and node.rect.holds(rect.x + rect.width / 2, rect.y + rect.height / 2))
+    return bool(phrase.rect and node.rect and node.rect.holds(*phrase.rect.middle))
 
 
 async def name_entries_by_ocr(session: Session, tree: WindowTree) -> bool:
