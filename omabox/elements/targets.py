@@ -284,6 +284,11 @@ def describe(node: Node) -> str:
     return f"{node.role} {quoted(name[:80])}" if name else node.role
 
 
+def describe_held(text: str, *, secret: bool) -> str:
+    """Quote what a field holds in place of the typed text, unless that may be a part of a secret."""
+    return "something else" if secret else quoted(text[:200])
+
+
 def as_number(text: str) -> float:
     """Return the number that a text is, or NaN, which is in no range and equals nothing."""
     try:

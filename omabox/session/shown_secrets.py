@@ -2,8 +2,12 @@
 
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Any
 
+from omabox.actions.base import Action
+from omabox.actions.meanings import secret_name
 from omabox.compositor.focus_watch import keyboard_layers
+from omabox.session.handlers.registry import treat_as_password
 from omabox.session.session import Session
 
 
@@ -17,6 +21,14 @@ async def withhold_pictures(session: Session) -> set[str]:
     added = addresses - session.camera.with_secrets
     session.camera.with_secrets |= added
     return added
+
+
+async def guard_typed_text(session: Session, action: Action[Any], *, is_password_field: bool) -> None:
+    """Make the text for a password field a secret. If a secret goes into any other field, withhold the pictures."""
+    if is_password_field:
+        treat_as_password(session, action)
+    elif secret_name(action):
+        await withhold_pictures(session)
 
 
 @contextlib.asynccontextmanager

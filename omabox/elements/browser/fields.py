@@ -58,7 +58,7 @@ def _refused(handle: Handle, kind: str) -> OmaboxError:
 
 
 def _holds_other(handle: Handle, held: str, *, secret: bool) -> NotYet:
-    shown = "something else" if secret else quoted(held[:200])
+    shown = targets.describe_held(held, secret=secret)
     return NotYet(
         f"{handle.what} holds {shown} after the text was put in",
         hint="it may limit or filter what it takes; `omabox browser type TARGET TEXT` sends single keys",

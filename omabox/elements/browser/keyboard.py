@@ -1,6 +1,5 @@
 """Sending keys to an element, and checking that they arrived."""
 
-from omabox.actions.elements import quoted
 from omabox.elements import targets
 from omabox.elements.browser import effects, input, keys
 from omabox.elements.browser.browser import Browser
@@ -31,7 +30,7 @@ async def type_text(browser: Browser, handle: Handle, text: str, *, secret: bool
         await input.send_keys(handle.page, keys.for_text(text))
     held = await check_arrival(browser, handle)
     if held is not None and text.isprintable() and text.strip() and not targets.field_accepted(text, held):
-        shown = "something else" if secret else quoted(held[:200])
+        shown = targets.describe_held(held, secret=secret)
         raise OmaboxError(
             f"{handle.what} holds {shown} after the keys were typed", hint="it limits or filters what it takes"
         )

@@ -15,6 +15,7 @@ from omabox.errors import OmaboxError, UsageError
 from omabox.session.handlers.browser import file_dialog, uploads
 from omabox.session.handlers.browser.page_action import PageAction, acting_on_page
 from omabox.session.handlers.browser.prompts import ANSWER_TIMEOUT, LoginAsked
+from omabox.session.handlers.input.keyboard import press_combos
 from omabox.session.handlers.registry import redacting_handler, treat_as_password
 from omabox.session.handlers.transfers import place_in_box
 from omabox.session.handlers.windows.windows import bring_forward
@@ -112,7 +113,7 @@ async def log_in(session: Session, page_action: PageAction, user: str | None, pa
             raise OmaboxError(
                 "Chromium's login prompt does not take the focus", hint=naming_the_factor("look with `omabox shot`")
             )
-        await file_dialog.press(session, "ctrl+a", "BackSpace")
+        await press_combos(session.compositor, "ctrl+a", "BackSpace")
         if text:
             await file_dialog.type_into(session, window, text)
         if not await comes_true(is_filled, ANSWER_TIMEOUT):

@@ -9,7 +9,7 @@ from omabox.actions.windows import CloseWindow, Window
 from omabox.elements.browser.page import Page
 from omabox.elements.targets import comes_true
 from omabox.errors import OmaboxError
-from omabox.session.handlers.input.keyboard import type_text
+from omabox.session.handlers.input.keyboard import press_combos, type_text
 from omabox.session.handlers.windows.windows import bring_forward, close_window
 from omabox.session.motion import Watch
 from omabox.session.session import Session
@@ -67,12 +67,6 @@ async def cancel_any(session: Session, page: Page) -> None:
         await cancel(session, window)
 
 
-async def press(session: Session, *combos: str) -> None:
-    keyboard = session.compositor.keyboard
-    layout = await keyboard.layout()
-    await keyboard.send_keys(layout, [layout.combo(combo) for combo in combos], as_text=False)
-
-
 async def type_into(session: Session, window: Window, text: str) -> None:
     await type_text(session.compositor, await session.compositor.keyboard.layout(), text, window=window.address)
 
@@ -96,10 +90,10 @@ async def _read_field(session: Session) -> str:
         return bool(held)
 
     await clipboard.set(Clipping("text/plain", b""), primary=True)
-    await press(session, "End", "ctrl+a")
+    await press_combos(session.compositor, "End", "ctrl+a")
     await comes_true(is_selected, SELECTION_TIMEOUT)
     # This closes the list of completions, which takes the dialog's keys and keeps it from closing.
-    await press(session, "Left")
+    await press_combos(session.compositor, "Left")
     return held
 
 
@@ -107,7 +101,7 @@ async def _focus_field(session: Session, window: Window) -> None:
     await bring_forward(session.compositor, window)
     await _await_still(session, window)
     # While the dialog lists recent files, it takes no typed folder.
-    await press(session, "alt+Home", "ctrl+l")
+    await press_combos(session.compositor, "alt+Home", "ctrl+l")
     await _await_still(session, window)
 
 
@@ -123,12 +117,12 @@ async def _type_path(session: Session, window: Window, path: str) -> None:
     for _ in range(MAX_ATTEMPTS):
         if held.startswith(path):
             # The dialog has completed the name.
-            await press(session, "End", *["BackSpace"] * (len(held) - len(path)))
+            await press_combos(session.compositor, "End", *["BackSpace"] * (len(held) - len(path)))
         else:
             # It completes only at the end of its field, and garbles fast typing when it does. So a star follows.
-            await press(session, "ctrl+a", "asterisk", "Home")
+            await press_combos(session.compositor, "ctrl+a", "asterisk", "Home")
             await type_into(session, window, path)
-            await press(session, "End", "BackSpace")
+            await press_combos(session.compositor, "End", "BackSpace")
         await _await_still(session, window)
         held = await _read_field(session)
         if held == path or (held == f"{path}/" and os.path.isdir(path)):
@@ -144,7 +138,7 @@ async def choose(session: Session, window: Window, path: str) -> None:
     await _type_path(session, window, path)
     # In the dialog that Chromium draws itself, Enter cancels.
     own_key = "alt+o" if os.path.lexists(path) else "alt+s"
-    await press(session, own_key if window.pid == session.by_name.browser_pid else "Return")
+    await press_combos(session.compositor, own_key if window.pid == session.by_name.browser_pid else "Return")
 
     async def has_closed() -> bool:
         dialogs = await _dialogs(session)

@@ -32,9 +32,9 @@ from omabox.elements.browser.following import ReadBack
 from omabox.elements.browser.handles import Handle
 from omabox.elements.targets import CHECKABLES, CHOOSERS, FIELDS, Query
 from omabox.session.handlers.browser.page_action import act, acting_on_page
-from omabox.session.handlers.registry import redacting_handler, treat_as_password
+from omabox.session.handlers.registry import redacting_handler
 from omabox.session.session import Session
-from omabox.session.shown_secrets import withhold_pictures
+from omabox.session.shown_secrets import guard_typed_text
 
 SCREENFUL = 0.8
 
@@ -66,10 +66,8 @@ async def fill(session: Session, action: BrowserFill) -> Outcome:
 
 
 async def _redact_if_password(session: Session, action: BrowserFill | BrowserType, handle: Handle) -> None:
-    if (await handle.run("value") or {}).get("password"):
-        treat_as_password(session, action)
-    elif action.secret:
-        await withhold_pictures(session)
+    held = await handle.run("value") or {}
+    await guard_typed_text(session, action, is_password_field=bool(held.get("password")))
 
 
 @redacting_handler

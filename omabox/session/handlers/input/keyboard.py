@@ -101,6 +101,11 @@ async def _focus(compositor: Compositor, action: Keys) -> tuple[int, str]:
     return scene.focused_screen, ""
 
 
+async def press_combos(compositor: Compositor, *combos: str) -> None:
+    layout = await compositor.keyboard.layout()
+    await compositor.keyboard.send_keys(layout, [layout.combo(combo) for combo in combos], as_text=False)
+
+
 async def type_text(
     compositor: Compositor,
     layout: Layout,

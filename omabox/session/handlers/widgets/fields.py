@@ -11,7 +11,7 @@ from omabox.elements.tree import Node
 from omabox.elements.widgets.describing import range_of
 from omabox.errors import OmaboxError, UsageError
 from omabox.session.handlers.input.keyboard import type_text
-from omabox.session.handlers.registry import redacting_handler, treat_as_password
+from omabox.session.handlers.registry import redacting_handler
 from omabox.session.handlers.widgets import reach, shell_input
 from omabox.session.handlers.widgets.aiming import caught_up
 from omabox.session.handlers.widgets.found import Found
@@ -19,7 +19,7 @@ from omabox.session.handlers.widgets.input import act, confirm
 from omabox.session.handlers.widgets.labels import control_of
 from omabox.session.handlers.widgets.search import Search
 from omabox.session.session import Session
-from omabox.session.shown_secrets import withhold_pictures
+from omabox.session.shown_secrets import guard_typed_text
 
 TAKE_TEXT = ("textbox", "slider", "spinbutton")
 MAX_STEPS = 1000
@@ -45,10 +45,7 @@ async def fill(session: Session, action: WidgetFill) -> InputResult:
             raise NotYet(
                 f"{found} is {blocked.pop()}", hint="`omabox widget snapshot` may show what the app wants first"
             )
-        if "password" in found.node.states:
-            treat_as_password(session, action)
-        elif action.secret:
-            await withhold_pictures(session)
+        await guard_typed_text(session, action, is_password_field="password" in found.node.states)
         if is_sheet_cell:
             await _fill_cell(search, found, action)
         elif found.node.role == "textbox":
@@ -69,7 +66,7 @@ async def _type(search: Search, found: Found, text: str) -> None:
 
 
 def _fault(action: WidgetFill, node: Node) -> str:
-    shown = "something else" if action.secret else quoted((node.value or "")[:200])
+    shown = targets.describe_held(node.value or "", secret=bool(action.secret))
     return f"holds {shown} after the text was typed"
 
 

@@ -14,6 +14,7 @@ from omabox.elements.widgets import roles
 from omabox.elements.widgets.atspi import Accessible, State
 from omabox.errors import OmaboxError
 from omabox.link.waiting import first_of
+from omabox.session.handlers.input.keyboard import press_combos
 from omabox.session.handlers.widgets import aiming, blocking, menus, scrolling, shell_input, treeless
 from omabox.session.handlers.widgets.aiming import Unproved, caught_up
 from omabox.session.handlers.widgets.found import Found
@@ -37,9 +38,7 @@ HIGHLIGHT_TIMEOUT = stretched(0.15)
 
 
 async def press(search: Search, found: Found, *combos: str) -> None:
-    keyboard = search.session.compositor.keyboard
-    layout = await keyboard.layout()
-    await keyboard.send_keys(layout, [layout.combo(combo) for combo in combos], as_text=False)
+    await press_combos(search.session.compositor, *combos)
     await caught_up(found.widget)
 
 

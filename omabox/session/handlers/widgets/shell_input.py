@@ -20,12 +20,11 @@ from omabox.elements.shell.keys import ShellItem, hidden_error, is_hidden
 from omabox.elements.targets import NotYet, comes_true, retry_to_deadline
 from omabox.elements.tree import Node, walk
 from omabox.errors import OmaboxError, UsageError
-from omabox.session.handlers.input.keyboard import type_text
-from omabox.session.handlers.registry import treat_as_password
+from omabox.session.handlers.input.keyboard import press_combos, type_text
 from omabox.session.handlers.widgets.found import Found
 from omabox.session.handlers.widgets.search import Search
 from omabox.session.handlers.widgets.shell_trees import read_shell
-from omabox.session.shown_secrets import withhold_pictures
+from omabox.session.shown_secrets import guard_typed_text
 from omabox.system.deadlines import naming_the_factor, stretched
 
 POINTER_TIMEOUT = stretched(0.3)
@@ -128,17 +127,13 @@ async def fill(search: Search, found: Found, action: WidgetFill) -> None:
     if set(action.text) & {"\n", "\t"}:
         raise UsageError(f"{found} is given one line, with no tab", hint="press Return or Tab with `omabox keys COMBO`")
     is_password = "password" in found.node.states
-    if is_password:
-        treat_as_password(search.session, action)
-    elif action.secret:
-        await withhold_pictures(search.session)
+    await guard_typed_text(search.session, action, is_password_field=is_password)
     await click(search, found)
     await _wait_for_focus(search, found)
     compositor = search.session.compositor
-    layout = await compositor.keyboard.layout()
-    await compositor.keyboard.send_keys(layout, [layout.combo("ctrl+a"), layout.combo("Delete")], as_text=False)
+    await press_combos(compositor, "ctrl+a", "Delete")
     if action.text:
-        await type_text(compositor, layout, action.text)
+        await type_text(compositor, await compositor.keyboard.layout(), action.text)
 
     def holds(node: Node) -> bool:
         if is_password:
@@ -146,9 +141,8 @@ async def fill(search: Search, found: Found, action: WidgetFill) -> None:
         return targets.field_accepted(action.text, node.value or "")
 
     def fault(node: Node) -> str:
-        return (
-            f"holds {'something else' if action.secret else quoted((node.value or '')[:200])} after the text was typed"
-        )
+        shown = targets.describe_held(node.value or "", secret=bool(action.secret))
+        return f"holds {shown} after the text was typed"
 
     await _confirm(search, found, holds, fault)
 
