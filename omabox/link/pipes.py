@@ -24,6 +24,15 @@ async def readable(descriptor: int, *others: asyncio.Future[int]) -> None:
         loop.remove_reader(descriptor)
 
 
+async def read_to_end(descriptor: int) -> bytes:
+    received = b""
+    while True:
+        await readable(descriptor)
+        if not (piece := os.read(descriptor, CHUNK)):
+            return received
+        received += piece
+
+
 async def write_all(descriptor: int, data: bytes) -> None:
     loop = asyncio.get_running_loop()
     rest = memoryview(data)

@@ -12,6 +12,7 @@ from omabox.errors import OmaboxError
 from omabox.link.calls import begin
 from omabox.link.channels import Channel, ChannelClosed, Link
 from omabox.link.framing import MAX_PAYLOAD, Kind
+from omabox.link.waiting import in_background
 from omabox.system.deadlines import stretched
 
 LOOPBACKS = ("127.0.0.1", "::1")
@@ -50,23 +51,17 @@ class Acceptor:
 
     def __init__(self) -> None:
         self._slots = asyncio.Semaphore(MAX_CONNECTIONS)
-        self._tasks: set[asyncio.Future[None]] = set()
 
     def add(self, listeners: Iterable[socket.socket], serve: Callable[[socket.socket], Awaitable[None]]) -> None:
         for listener in listeners:
-            self._spawn(self._accept(listener, serve))
-
-    def _spawn(self, work: Awaitable[None]) -> None:
-        task = asyncio.ensure_future(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+            in_background(self._accept(listener, serve))
 
     async def _accept(self, listener: socket.socket, serve: Callable[[socket.socket], Awaitable[None]]) -> None:
         while True:
             with contextlib.suppress(ConnectionError):
                 connection, _ = await asyncio.get_running_loop().sock_accept(listener)
                 await self._slots.acquire()
-                self._spawn(self._serve(connection, serve))
+                in_background(self._serve(connection, serve))
 
     async def _serve(self, connection: socket.socket, serve: Callable[[socket.socket], Awaitable[None]]) -> None:
         try:

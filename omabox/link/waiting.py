@@ -6,6 +6,9 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+# The event loop keeps only weak references to tasks.
+_BACKGROUND: set[asyncio.Future[None]] = set()
+
 
 class Interrupted(Exception):
     """Work was cancelled, because something else came first."""
@@ -58,3 +61,10 @@ async def unless(event: asyncio.Future[Any], work: Awaitable[T], timeout: float 
     finally:
         is_running = False
         event.remove_done_callback(interrupt)
+
+
+def in_background(work: Awaitable[None]) -> None:
+    """Start work that nobody will await or cancel."""
+    task = asyncio.ensure_future(work)
+    _BACKGROUND.add(task)
+    task.add_done_callback(_BACKGROUND.discard)

@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Collection
 from pathlib import Path
 
 from omabox.system.deadlines import stretched
+from omabox.system.signals import send_signal
 
 # A process stops within moments of the signal, unless it is in the middle of a write to disk.
 POLL_INTERVAL = 0.002
@@ -34,11 +35,6 @@ def _ancestors(pid: int, processes: dict[int, tuple[int, set[str]]]) -> list[int
     return found
 
 
-def _signal(pid: int, number: int) -> None:
-    with contextlib.suppress(ProcessLookupError):
-        os.kill(pid, number)
-
-
 @contextlib.asynccontextmanager
 async def frozen(spared: Collection[int]) -> AsyncIterator[None]:
     """Pause the server's descendants, except `spared`.
@@ -59,15 +55,14 @@ async def frozen(spared: Collection[int]) -> AsyncIterator[None]:
                     break
                 for pid in sorted(set(running) - set(stopped), key=lambda pid: len(_ancestors(pid, processes))):
                     stopped.append(pid)
-                    _signal(pid, signal.SIGSTOP)
+                    send_signal([pid], signal.SIGSTOP)
                 # A process that waits in vfork (state D) for a stopped child cannot stop, but cannot write either.
                 if all(processes[pid][1] <= HALTED | {"D"} and _has_stopped_child(pid, processes) for pid in running):
                     break
                 await asyncio.sleep(POLL_INTERVAL)
         yield
     finally:
-        for pid in reversed(stopped):
-            _signal(pid, signal.SIGCONT)
+        send_signal(reversed(stopped), signal.SIGCONT)
 
 
 def _has_stopped_child(pid: int, processes: dict[int, tuple[int, set[str]]]) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from omabox.actions.commands import Job
-from omabox.actions.values import utc_text
+from omabox.actions.values import Change, utc_text
 from omabox.errors import OmaboxError
 from omabox.session.problems.crashes import Crash
 from omabox.session.process_table import Process, family_of, has_variable, living_processes
@@ -51,9 +51,9 @@ class RunningJob:
         detached = [each.session for each in orphans if has_variable(each.pid, JOB_VARIABLE, str(self.id))]
         return family_of({self.daemon.child.pid, *detached}, processes)
 
-    def report(self) -> Job:
+    def report(self, change: Change | None = None) -> Job:
         pid, code = self.daemon.child.pid, self.daemon.child.exit_code
-        job = Job(self.id, pid, self.argv, "running" if code is None else "exited", code, self.started)
+        job = Job(self.id, pid, self.argv, "running" if code is None else "exited", code, self.started, change)
         job.crash = str(self.crash) if self.crash and self.crash.is_certain else None
         job.awaited = self.is_awaited
         return job

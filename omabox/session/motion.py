@@ -43,6 +43,10 @@ class Watch:
         frame = await compositor.capture.screen(scene.screen(index))
         return cls(compositor, index, region, scene, frame, frame)
 
+    @classmethod
+    async def of_focused_screen(cls, compositor: Compositor) -> "Watch":
+        return await cls.begin(compositor, (await compositor.scene()).focused_screen)
+
     async def moves_within(self, seconds: float) -> bool:
         """Return whether the picture changes within `seconds`. It is captured once more before returning False."""
         end = time.monotonic() + seconds
@@ -111,6 +115,12 @@ class Watch:
         if region and is_caret_sized(region, scale):
             return None
         return region
+
+
+async def let_screen_settle(compositor: Compositor) -> None:
+    """Wait until the focused screen is still, or is seen to keep moving."""
+    watch = await Watch.of_focused_screen(compositor)
+    await watch.still_or_moving()
 
 
 def _by_address(scene: Scene) -> dict[str, Window | Layer]:

@@ -1,26 +1,21 @@
 """Attending to each window as it opens, whoever started its app."""
 
-import asyncio
 import contextlib
 
 from omabox.errors import OmaboxError
+from omabox.link.waiting import in_background
 from omabox.session.session import Session
 from omabox.session.toolkits import toolkit_of
 from omabox.system.hyprland_replies import CLIENTS
 
 
 def attend_to_new_windows(session: Session) -> None:
-    # The event loop keeps only weak references to tasks.
-    tasks: set[asyncio.Task[None]] = set()
-
     def on_event(event: str, data: str) -> None:
         if event == "closewindow":
             # Another window may get the same address.
             session.compositor.restless_windows.discard(f"0x{data}")
         if event == "openwindow":
-            task = asyncio.create_task(_attend(session, address=f"0x{data.partition(',')[0]}"))
-            tasks.add(task)
-            task.add_done_callback(tasks.discard)
+            in_background(_attend(session, address=f"0x{data.partition(',')[0]}"))
 
     session.compositor.ipc.listeners.append(on_event)
 

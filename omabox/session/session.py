@@ -85,6 +85,11 @@ class Session:
             crash = job.crash = Crash.of(str(job), name, status, job.daemon.log)
         self.problems.add_crash(crash)
 
+    def add_notice_once(self, notice: str) -> None:
+        """Leave a notice for the caller, though the attempt that leaves it may be retried many times."""
+        if notice not in self.notices:
+            self.notices.append(notice)
+
     @contextlib.contextmanager
     def no_notices(self) -> Iterator[None]:
         kept, self.notices = self.notices, []

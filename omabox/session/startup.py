@@ -9,7 +9,7 @@ from omabox.compositor import x11
 from omabox.compositor.compositor import Compositor
 from omabox.errors import OmaboxError
 from omabox.link.channels import Link
-from omabox.link.pipes import CHUNK, readable
+from omabox.link.pipes import read_to_end
 from omabox.session import first_frame
 from omabox.session.bus import Bus
 from omabox.session.environment import set_by_hyprland
@@ -96,14 +96,9 @@ async def _child_env(compositor: Compositor) -> bytes:
     path = f"{box_paths.PRIVATE}/env"
     os.mkfifo(path)
     pipe = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-    listing = b""
     try:
         await compositor.ipc.command(compositor.dialect.execute(f"env -0 > {path}"))
-        while True:
-            await readable(pipe)
-            if not (piece := os.read(pipe, CHUNK)):
-                return listing
-            listing += piece
+        return await read_to_end(pipe)
     finally:
         os.close(pipe)
 

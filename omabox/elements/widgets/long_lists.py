@@ -1,7 +1,7 @@
 """Lists and tables with too many rows to read: finding the rows that are on show, and a row by its name."""
 
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
 
 from omabox.actions.values import Region
@@ -75,7 +75,7 @@ class LongList:
         """Return the first cells that have this normalized name, or hold a widget that has."""
         if cell := await self.toolkit.cell_named(self.widget, name):
             return [cell]
-        if self.rows * self.columns > MAX_SEARCHED * MAX_COLUMNS_SEARCHED:
+        if self._is_endless:
             return []
 
         async def if_named(place: tuple[int, int]) -> Accessible | None:
@@ -87,15 +87,26 @@ class LongList:
         if found := await if_named((likely, 0)):
             neighbours = [(row, 0) for row in (likely - 1, likely + 1) if 0 <= row < self.rows]
             return [found, *filter(None, await for_each(if_named, neighbours))]
-        columns = min(self.columns, MAX_COLUMNS_SEARCHED)
+        for places in self._batches_to_search():
+            if matches := list(filter(None, await for_each(if_named, places))):
+                return matches
+        return []
+
+    @property
+    def _is_endless(self) -> bool:
+        """Return whether it is too large to search at all. A sheet is, and creates each cell that it is asked for."""
+        return self.rows * self.columns > MAX_SEARCHED * MAX_COLUMNS_SEARCHED
+
+    @property
+    def _searched_columns(self) -> int:
+        return min(self.columns, MAX_COLUMNS_SEARCHED)
+
+    def _batches_to_search(self) -> Iterator[list[tuple[int, int]]]:
+        """Yield the row and column of each cell that a search may read, a batch at a time."""
+        columns = self._searched_columns
         total = min(self.rows * columns, MAX_SEARCHED)
-        matches: list[Accessible] = []
         for start in range(0, total, SEARCH_BATCH):
-            places = [divmod(index, columns) for index in range(start, min(start + SEARCH_BATCH, total))]
-            matches += filter(None, await for_each(if_named, places))
-            if matches:
-                break
-        return matches
+            yield [divmod(index, columns) for index in range(start, min(start + SEARCH_BATCH, total))]
 
     @property
     def is_searched_whole(self) -> bool:
@@ -103,23 +114,19 @@ class LongList:
 
     async def holding(self, part: str) -> list[Accessible]:
         """Return the cells of the rows in which a normalized name holds this text."""
-        # A sheet is all but endless, and asking for its cells makes it create them.
-        if self.rows * self.columns > MAX_SEARCHED * MAX_COLUMNS_SEARCHED:
+        if self._is_endless:
             return []
-        columns = min(self.columns, MAX_COLUMNS_SEARCHED)
 
         async def holds(place: tuple[int, int]) -> bool:
             cell = await self.cell(place)
             return bool(cell and any(part in name for name in await self._names(cell)))
 
         rows: dict[int, None] = {}
-        total = min(self.rows * columns, MAX_SEARCHED)
-        for start in range(0, total, SEARCH_BATCH):
-            places = [divmod(index, columns) for index in range(start, min(start + SEARCH_BATCH, total))]
+        for places in self._batches_to_search():
             for place, is_match in zip(places, await for_each(holds, places), strict=True):
                 if is_match:
                     rows[place[0]] = None
-        cells = await for_each(self.cell, [(row, column) for row in rows for column in range(columns)])
+        cells = await for_each(self.cell, [(row, column) for row in rows for column in range(self._searched_columns)])
         return list(filter(None, cells))
 
     async def _header(self, column: int) -> Accessible | None:

@@ -109,6 +109,11 @@ class Widget:
         # LibreOffice sets only the one flag, and GTK 4 only the other.
         return bool(self.state & (State.ENABLED | State.SENSITIVE))
 
+    @property
+    def top(self) -> "Widget":
+        """Return the window or the popup that it is in, which may be itself."""
+        return self.parent.top if self.parent else self
+
     def ancestors(self) -> list["Widget"]:
         """Return the widget's ancestors, from its parent up to its window."""
         found, above = [], self.parent

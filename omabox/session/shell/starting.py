@@ -9,6 +9,7 @@ from omabox.actions.problems import Problem, errors_first, has_error
 from omabox.desktops.omarchy import shell_config
 from omabox.errors import DesktopFailed, OmaboxError
 from omabox.link.pipes import CHUNK
+from omabox.link.waiting import in_background
 from omabox.session.programs import start_programs, stop_programs
 from omabox.session.session import Session
 from omabox.session.shell.checking import check_plugins
@@ -85,8 +86,6 @@ def answer_start_requests(session: Session) -> None:
     os.mkfifo(box_paths.SHELL_REQUESTS)
     # Being open for writing too, it never reaches an end of file.
     pipe = os.open(box_paths.SHELL_REQUESTS, os.O_RDWR | os.O_NONBLOCK)
-    # The event loop keeps only weak references to tasks.
-    tasks: set[asyncio.Task[None]] = set()
 
     async def start() -> None:
         try:
@@ -97,8 +96,6 @@ def answer_start_requests(session: Session) -> None:
 
     def on_request() -> None:
         os.read(pipe, CHUNK)
-        task = asyncio.create_task(start())
-        tasks.add(task)
-        task.add_done_callback(tasks.discard)
+        in_background(start())
 
     asyncio.get_running_loop().add_reader(pipe, on_request)

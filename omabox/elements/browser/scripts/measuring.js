@@ -1,4 +1,4 @@
-// What a comparison with a baseline needs to know of a page.
+// What marks and a comparison with a baseline need to know of a page.
 
 verbs.viewportHeightAndZoom = () => [innerHeight, devicePixelRatio]
 

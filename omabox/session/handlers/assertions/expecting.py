@@ -11,7 +11,7 @@ from omabox.session.handlers.assertions.conditions import MAX_SHOWN_LENGTH, Chec
 from omabox.session.handlers.assertions.sources import Source
 from omabox.session.handlers.registry import redacting_handler
 from omabox.session.handlers.text.sources import cut
-from omabox.session.motion import Watch
+from omabox.session.motion import let_screen_settle
 from omabox.session.session import Session
 
 PREDICATES = {
@@ -40,18 +40,13 @@ async def expect_that(session: Session, action: ExpectThat) -> Seen:
             raise
 
     if action.condition == "tree" and action.read:
-        await _let_screen_settle(session)
+        await let_screen_settle(session.compositor)
     async with _source(session, action) as source:
         check = Check(session, action, source)
         try:
             return Seen(await source.retry(attempt))
         except TimedOut as error:
             raise _failure(session, action, last or error) from None
-
-
-async def _let_screen_settle(session: Session) -> None:
-    watch = await Watch.begin(session.compositor, (await session.compositor.scene()).focused_screen)
-    await watch.still_or_moving()
 
 
 @contextlib.asynccontextmanager

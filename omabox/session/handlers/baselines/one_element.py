@@ -48,7 +48,6 @@ async def _on_a_page(session: Session, wanted: Locating) -> tuple[int, Region]:
     region = whole.overlap(shown.viewport) if whole else None
     if not region:
         raise NotYet(f"{what} is not on show", hint="see `omabox browser snapshot`")
-    notice = f"{what} is larger than its window, so the picture has only a part of it"
-    if region != whole and notice not in session.notices:
-        session.notices.append(notice)
+    if region != whole:
+        session.add_notice_once(f"{what} is larger than its window, so the picture has only a part of it")
     return shown.window.screen, region

@@ -146,7 +146,7 @@ async def acting_on_page(session: Session, action: OnTab[Any]) -> AsyncIterator[
                 await prompts.check_unblocked(page)
             page_action = PageAction(browser, page, action, prompts)
             if isinstance(action, OnTarget) and action.wait:
-                watch = await Watch.begin(session.compositor, (await session.compositor.scene()).focused_screen)
+                watch = await Watch.of_focused_screen(session.compositor)
                 roots = await page_action.retry(lambda: reading.read(page))
                 page_action = replace(page_action, earlier=BeforeInput(watch, roots))
             yield page_action

@@ -47,7 +47,7 @@ class Appearance:
 
     @classmethod
     async def begin(cls, session: Session, timeout: float) -> "Appearance":
-        watch = await Watch.begin(session.compositor, (await session.compositor.scene()).focused_screen)
+        watch = await Watch.of_focused_screen(session.compositor)
         return cls(session, watch, {process.pid for process in living_processes()}, timeout)
 
     @property

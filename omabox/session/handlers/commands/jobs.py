@@ -18,9 +18,7 @@ async def start_job(session: Session, action: StartJob) -> Job:
     job = job_control.start(session, action.argv, action.env, action.cwd, backtrace=action.backtrace)
     change = await appearance.wait(job) if appearance else None
     job_control.advise_if_it_needs_x11(session, job)
-    report = job.report()
-    report.change = change
-    return report
+    return job.report(change)
 
 
 @handler

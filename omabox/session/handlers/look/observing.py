@@ -94,9 +94,7 @@ async def _start_app(session: Session, action: Look, found: list[Problem]) -> Jo
     change = None
     with _as_a_problem(found):
         change = await appearance.wait(job)
-    report = job.report()
-    report.change = change
-    return report
+    return job.report(change)
 
 
 def _surfaces(session: Session, scene: Scene) -> list[Window | Layer]:

@@ -12,7 +12,7 @@ from omabox.session.handlers.plugins.adding import no_such_plugin, watched_plugi
 from omabox.session.handlers.registry import handler
 from omabox.session.handlers.widgets.input import click
 from omabox.session.handlers.widgets.shell_trees import read_shell
-from omabox.session.motion import Watch
+from omabox.session.motion import let_screen_settle
 from omabox.session.problems.searching import mention_new_errors
 from omabox.session.session import Session
 
@@ -35,11 +35,6 @@ async def _check_known(plugin_id: str) -> None:
         raise no_such_plugin(plugin_id, await probe.ask(list[str], "plugins"), "the shell")
 
 
-async def _let_it_settle(session: Session) -> None:
-    compositor = session.compositor
-    await (await Watch.begin(compositor, (await compositor.scene()).focused_screen)).still_or_moving()
-
-
 async def open_panel(session: Session, plugin_id: str, timeout: float) -> None:
     async def is_open() -> bool:
         return bool(panels_in(await nodes_of(session, plugin_id)))
@@ -47,7 +42,7 @@ async def open_panel(session: Session, plugin_id: str, timeout: float) -> None:
     await _check_known(plugin_id)
     if await is_open():
         # It may be fading out.
-        await _let_it_settle(session)
+        await let_screen_settle(session.compositor)
     nodes = await nodes_of(session, plugin_id)
     if panels_in(nodes):
         return
@@ -65,7 +60,7 @@ async def open_panel(session: Session, plugin_id: str, timeout: float) -> None:
             else "see `omabox look`"
         )
         raise TimedOut(f"the plugin {plugin_id} has shown no panel in {timeout:g}s", hint=hint)
-    await _let_it_settle(session)
+    await let_screen_settle(session.compositor)
 
 
 @handler

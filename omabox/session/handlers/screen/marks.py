@@ -89,11 +89,7 @@ async def _of_page(browser: Browser, window: Window) -> list[tuple[Node, Region]
     if browser.viewport:
         raise OmaboxError("its page has a viewport of its own", hint="")
     page = await browser.page_titled(window.title)
-    world = await handles.world_of(page, page.frames[page.target])
-    reply = await page.call(
-        "Runtime.evaluate", expression="[innerHeight, devicePixelRatio]", contextId=world, returnByValue=True
-    )
-    height, scale = reply["result"]["value"]
+    height, scale = await handles.run_in(page, page.frames[page.target], "viewportHeightAndZoom")
     # The page fills the window below the browser's own bars.
     top = window.size[1] / scale - height
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from omabox.actions.windows import Window
 from omabox.desktops import foot
 from omabox.errors import TimedOut
-from omabox.link.pipes import CHUNK, readable
+from omabox.link.pipes import read_to_end
 from omabox.session.session import Session
 from omabox.system import box_paths
 from omabox.system.deadlines import naming_the_factor, stretched
@@ -48,7 +48,7 @@ async def terminal_text(session: Session, window: Window) -> str:
             await compositor.keyboard.restore_locks()
             try:
                 async with asyncio.timeout(ANSWER_TIMEOUT):
-                    text = (await _read_to_end(pipe)).decode(errors="replace")
+                    text = (await read_to_end(pipe)).decode(errors="replace")
             except TimeoutError:
                 raise TimedOut(
                     "foot did not hand over its text, being busy or in its search mode", hint=naming_the_factor()
@@ -66,12 +66,3 @@ def _named_pipe(path: Path) -> Iterator[int]:
     finally:
         path.unlink(missing_ok=True)
         os.close(pipe)
-
-
-async def _read_to_end(pipe: int) -> bytes:
-    received = b""
-    while True:
-        await readable(pipe)
-        if not (piece := os.read(pipe, CHUNK)):
-            return received
-        received += piece

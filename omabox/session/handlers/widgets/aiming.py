@@ -42,7 +42,7 @@ class Unproved(NotYet):
 
 async def caught_up(widget: Widget) -> None:
     """Wait until the app has handled the input sent so far. Give up after a short time if it is busy."""
-    root = Accessible(widget.accessible.bus, [widget, *widget.ancestors()][-1].accessible.app, ROOT)
+    root = Accessible(widget.accessible.bus, widget.top.accessible.app, ROOT)
 
     async def ask_twice() -> None:
         # The first reply may come from the same event loop iteration that reads the input.

@@ -136,7 +136,7 @@ async def click(search: Search, found: Found, button: Button = "left", count: in
 
 
 def _has_settled(search: Search, found: Found) -> bool:
-    return [found.widget, *found.widget.ancestors()][-1].space.is_anchored or search.has_waited(SETTLE_TIMEOUT)
+    return found.widget.top.space.is_anchored or search.has_waited(SETTLE_TIMEOUT)
 
 
 async def click_by_pointer(

@@ -95,8 +95,7 @@ class Search:
             return await shell_trees(self.session, scene, chosen)
         except OmaboxError as error:
             # The apps can be read all the same.
-            if (notice := f"the shell was not read: {error}") not in self.session.notices:
-                self.session.notices.append(notice)
+            self.session.add_notice_once(f"the shell was not read: {error}")
             return None
 
     async def _read(self, scene: Scene, chosen: list[Surface], scope: Scope, *, insists: bool) -> list[WindowTree]:
@@ -248,8 +247,8 @@ class Search:
 
     async def windows_of(self, widget: Widget, scope: Scope) -> list[WindowTree]:
         """Read every window of a widget's app."""
-        scene, top = await self.session.compositor.scene(), [widget, *widget.ancestors()][-1]
-        pid = (await self.desktop.apps()).get(top.accessible.app)
+        scene = await self.session.compositor.scene()
+        pid = (await self.desktop.apps()).get(widget.top.accessible.app)
         surfaces: list[Surface] = [*scene.windows, *scene.layers]
         return await self._read(scene, [each for each in surfaces if each.pid == pid], scope, insists=True)
 

@@ -38,9 +38,7 @@ async def add_ocr(session: Session, trees: list[WindowTree], *, is_named: bool, 
         except OcrMissing as error:
             if is_named and not tree.app:
                 raise
-            notice = f"{tree.surface} was not read in full: {error}"
-            if notice not in session.notices:
-                session.notices.append(notice)
+            session.add_notice_once(f"{tree.surface} was not read in full: {error}")
     return was_read
 
 
