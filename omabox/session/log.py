@@ -30,6 +30,12 @@ class Log:
         self._catch_up()
         return bytes(self._data[max(position - self.dropped, 0) :])
 
+    def lines_since(self, position: int) -> tuple[bytes, int]:
+        """Return the lines from `position` on, and the position after them. One that may yet grow is left out."""
+        output = self.since(position)
+        unfinished = b"" if self.has_ended else output.rpartition(b"\n")[2]
+        return output.removesuffix(unfinished), self.length - len(unfinished)
+
     def last(self, size: int) -> bytes:
         self._catch_up()
         return bytes(self._data[-size:])

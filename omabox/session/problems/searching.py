@@ -21,14 +21,12 @@ def search_logs(session: Session) -> None:
 
 def _search_log(session: Session, job: RunningJob) -> None:
     log = job.daemon.log
-    output = log.since(job.searched)
+    output, end = log.lines_since(job.searched)
     if log.dropped > job.searched:
         message = f"{log.dropped - job.searched} bytes were not searched, since a log keeps its last {LIMIT >> 20} MiB"
         session.problems.add(Problem(str(job), "warning", message))
-    # A line that has no end yet is left for the next search.
-    unfinished = b"" if log.has_ended else output.rpartition(b"\n")[2]
-    job.searched = log.length - len(unfinished)
-    for entry in entries_in(output.removesuffix(unfinished)):
+    job.searched = end
+    for entry in entries_in(output):
         if entry.severity:
             session.problems.add(Problem(str(job), entry.severity, entry.text))
 

@@ -25,10 +25,9 @@ def search_log(session: Session) -> None:
     if not (watched and daemon):
         return
     log, position = watched.searched
-    output = daemon.log.since(position if log is daemon.log else 0)
-    unfinished = output.rpartition(b"\n")[2]
-    watched.searched = daemon.log, daemon.log.length - len(unfinished)
-    for problem in problems_in(output.removesuffix(unfinished), watched.ids):
+    output, end = daemon.log.lines_since(position if log is daemon.log else 0)
+    watched.searched = daemon.log, end
+    for problem in problems_in(output, watched.ids):
         session.problems.add(problem)
 
 
