@@ -1,7 +1,5 @@
 """Which toolkit draws a process's windows, by the libraries that it has loaded."""
 
-import contextlib
-import os
 import re
 from pathlib import Path
 from typing import Literal
@@ -40,14 +38,3 @@ def toolkit_of(pid: int) -> Toolkit | None:
     if is_chromium(pid):
         return None if NO_ACCESSIBILITY_FLAG.encode() in command_line else "chromium"
     return next((toolkit for pattern, toolkit in LIBRARIES if re.search(pattern, libraries)), None)
-
-
-def terminals_of(pid: int) -> list[str]:
-    """Return the numbers of the pseudo-terminals that the process draws."""
-    numbers = []
-    with contextlib.suppress(OSError):
-        for name in os.listdir(f"/proc/{pid}/fd"):
-            with contextlib.suppress(OSError):
-                if os.readlink(f"/proc/{pid}/fd/{name}").endswith("/ptmx"):
-                    numbers += re.findall(r"tty-index:\s*(\d+)", Path(f"/proc/{pid}/fdinfo/{name}").read_text())
-    return numbers

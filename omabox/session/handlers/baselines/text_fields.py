@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import fcntl
-import os
 import struct
 import termios
 
@@ -20,7 +19,8 @@ from omabox.session.handlers.baselines.carets import Field
 from omabox.session.handlers.baselines.pages import ShownPage
 from omabox.session.handlers.widgets.search import Search
 from omabox.session.session import Session
-from omabox.session.toolkits import terminals_of, toolkit_of
+from omabox.session.terminals import open_terminal, terminals_of
+from omabox.session.toolkits import toolkit_of
 from omabox.system.deadlines import stretched
 
 DEADLINE = stretched(10.0)
@@ -69,8 +69,7 @@ async def _of_app(session: Session, window: Window, scale: float) -> Field | Non
 def _of_terminal(window: Window, scale: float) -> Field | None:
     for number in terminals_of(window.pid):
         with contextlib.suppress(OSError):
-            flags = os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK
-            with open(os.open(f"/dev/pts/{number}", flags), "rb", buffering=0) as terminal:
+            with open_terminal(number) as terminal:
                 size = fcntl.ioctl(terminal, termios.TIOCGWINSZ, bytes(TERMINAL_SIZE.size))
             rows, columns, width, height = TERMINAL_SIZE.unpack(size)
             if rows and columns and width and height:

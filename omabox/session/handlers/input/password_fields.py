@@ -2,12 +2,12 @@
 
 import asyncio
 import contextlib
-import os
 import termios
 
 from omabox.errors import OmaboxError
 from omabox.session.session import Session
-from omabox.session.toolkits import terminals_of, toolkit_of
+from omabox.session.terminals import open_terminal, terminals_of
+from omabox.session.toolkits import toolkit_of
 from omabox.system.deadlines import stretched
 from omabox.system.hyprland_replies import ACTIVE_WINDOW
 
@@ -37,8 +37,7 @@ def _terminal_hides_input(pid: int) -> bool:
     """Return whether a terminal of the process reads whole lines with no echo, as only password prompts do."""
     for number in terminals_of(pid):
         with contextlib.suppress(OSError, termios.error):
-            flags = os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK
-            with open(os.open(f"/dev/pts/{number}", flags), "rb", buffering=0) as terminal:
+            with open_terminal(number) as terminal:
                 modes = termios.tcgetattr(terminal)[3]
             if modes & termios.ICANON and not modes & termios.ECHO:
                 return True

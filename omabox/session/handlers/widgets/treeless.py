@@ -11,7 +11,8 @@ from omabox.elements.widgets.widget import Widget
 from omabox.errors import OcrMissing, OmaboxError
 from omabox.session.handlers.widgets.windows import NO_WIDGETS, WindowTree
 from omabox.session.session import Session
-from omabox.session.toolkits import terminals_of, toolkit_of
+from omabox.session.terminals import terminals_of
+from omabox.session.toolkits import toolkit_of
 from omabox.system.deadlines import stretched
 
 if TYPE_CHECKING:
