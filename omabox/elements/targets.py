@@ -1,28 +1,21 @@
-"""Finding the one element that a target names, and retrying until it can take an action."""
+"""Finding the one element that a target names, and saying why if there is none."""
 
-import asyncio
 import difflib
 import itertools
 import math
 import re
-import time
-from collections.abc import Awaitable, Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from typing import TypeVar
 
 from omabox.actions.descriptions import Description
 from omabox.actions.elements import quoted
 from omabox.elements.portable_refs import PortableRef
+from omabox.elements.retries import NotYet
 from omabox.elements.tree import Node, Refs, element_of, walk
 from omabox.errors import OmaboxError, UsageError
-from omabox.system.deadlines import naming_the_factor
-
-T = TypeVar("T")
 
 MAX_LISTED = 12
 MAX_COMPARED = 3000
-# Styles, layout and some toolkits change with no event, so a wait polls at growing intervals.
-FIRST_RETRY_DELAY, MAX_RETRY_DELAY = 0.01, 0.2
 
 PLAIN_PUNCTUATION = str.maketrans("\u2013\u2014\u2212\u2018\u2019\u201c\u201d", "---''\"\"", "\u200e\u200f")
 
@@ -33,10 +26,6 @@ CHECKABLES = {"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"
 CHOOSERS = {"combobox", "listbox", "list", "tree", "table"}
 # Even when it is empty, one of these does not stand for its row.
 CONTAINERS = {"list", "listbox", "tree", "table", "grid", "menu", "tabpanel", "window", "dialog", "form", "region"}
-
-
-class NotYet(OmaboxError):
-    """The target cannot take the action now, and may later."""
 
 
 class Missing(NotYet):
@@ -114,46 +103,6 @@ def text_in(node: Node, *, with_children: bool = True) -> str:
         return ""
     inside = [each for each in walk(node.children) if not each.unseen] if with_children else []
     return " ".join(" ".join(f"{each.name} {each.value or ''}" for each in [node, *inside]).split())
-
-
-class _OutOfTime(OmaboxError):
-    """Tells the end of the retries from an error that an attempt raised."""
-
-
-async def retry(
-    attempt: Callable[[], Awaitable[T]], timeout: float, timeout_error: type[OmaboxError] = OmaboxError
-) -> T:
-    """Call `attempt` until it stops raising NotYet. After `timeout`, raise its last problem as `timeout_error`."""
-    end, pause = time.monotonic() + timeout, FIRST_RETRY_DELAY
-    while True:
-        try:
-            return await attempt()
-        except NotYet as error:
-            left = end - time.monotonic()
-            if left <= 0:
-                problem = error.problem + (f", even after {timeout:g}s" if timeout else "")
-                raise timeout_error(problem, hint=error.hint, detail=error.detail) from None
-        await asyncio.sleep(min(pause, left))
-        pause = min(pause * 2, MAX_RETRY_DELAY)
-
-
-async def retry_to_deadline(attempt: Callable[[], Awaitable[T]], deadline: float) -> T:
-    """Retry for as long as one of omabox's own deadlines. Its error names the setting that stretches it."""
-    try:
-        return await retry(attempt, deadline, _OutOfTime)
-    except _OutOfTime as error:
-        raise OmaboxError(error.problem, hint=naming_the_factor(error.hint), detail=error.detail) from None
-
-
-async def comes_true(condition: Callable[[], Awaitable[bool]], timeout: float) -> bool:
-    """Ask until the condition holds. Return False if it still does not after `timeout`."""
-    end, pause = time.monotonic() + timeout, FIRST_RETRY_DELAY
-    while not await condition():
-        if time.monotonic() >= end:
-            return False
-        await asyncio.sleep(pause)
-        pause = min(pause * 2, MAX_RETRY_DELAY)
-    return True
 
 
 def normalize_name(name: str) -> str:

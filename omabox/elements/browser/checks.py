@@ -5,7 +5,8 @@ from omabox.elements.browser import input, reading
 from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.following import GRACE, ReadBack, unless_interrupted
 from omabox.elements.browser.handles import Handle
-from omabox.elements.targets import CHECKABLES, NotYet
+from omabox.elements.retries import NotYet, comes_true
+from omabox.elements.targets import CHECKABLES
 from omabox.elements.tree import Node, walk
 from omabox.errors import OmaboxError
 
@@ -35,7 +36,7 @@ async def check(browser: Browser, handle: Handle, *, on: bool) -> ReadBack | Non
             return await unless_interrupted(browser, handle.page, state()) != before
 
         await input.click(browser, box)
-        await targets.comes_true(has_changed, GRACE)
+        await comes_true(has_changed, GRACE)
         return await unless_interrupted(browser, handle.page, state())
 
     # A box with three states may have to pass through the third.

@@ -8,7 +8,7 @@ from omabox.elements.browser.custom_lists import SNAPSHOT_HINT, CustomList, list
 from omabox.elements.browser.following import ReadBack
 from omabox.elements.browser.handles import Handle
 from omabox.elements.browser.page import DialogOpen
-from omabox.elements.targets import NotYet
+from omabox.elements.retries import NotYet
 from omabox.errors import UsageError
 
 

@@ -10,7 +10,8 @@ from omabox.elements.browser.finding import handle_of
 from omabox.elements.browser.following import ReadBack, unless_interrupted
 from omabox.elements.browser.handles import Handle
 from omabox.elements.browser.page import DialogOpen, Place
-from omabox.elements.targets import NotYet, normalize_name, retry
+from omabox.elements.retries import NotYet, comes_true, retry
+from omabox.elements.targets import normalize_name
 from omabox.elements.tree import Node, walk
 from omabox.errors import OmaboxError, UsageError
 from omabox.system.deadlines import stretched
@@ -132,7 +133,7 @@ class CustomList:
 
         await input.click(self._browser, self._handle)
         self._has_opened = True
-        if not await targets.comes_true(has_opened, OPENING_TIMEOUT):
+        if not await comes_true(has_opened, OPENING_TIMEOUT):
             await input.send_keys(self._page, keys.for_combo("ArrowDown"))
             await self._read()
 

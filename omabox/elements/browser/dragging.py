@@ -8,7 +8,7 @@ from omabox.elements.browser.cdp import Params
 from omabox.elements.browser.following import GRACE, unless_interrupted
 from omabox.elements.browser.handles import Handle
 from omabox.elements.browser.page import Page
-from omabox.elements.targets import comes_true
+from omabox.elements.retries import comes_true
 from omabox.errors import OmaboxError
 
 Side = Literal["before", "after"]

@@ -10,7 +10,7 @@ from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.following import GRACE, ReadBack, unless_interrupted
 from omabox.elements.browser.handles import Handle
 from omabox.elements.browser.page import DialogOpen
-from omabox.elements.targets import NotYet
+from omabox.elements.retries import NotYet, comes_true
 from omabox.errors import OmaboxError, UsageError
 from omabox.system.deadlines import stretched
 
@@ -103,7 +103,7 @@ async def _fill_editor(browser: Browser, handle: Handle, text: str, *, secret: b
             await handle.check("focus", "fill")
             await input.replace_selection(page, text)
             await keyboard.check_arrival(browser, handle)
-        await targets.comes_true(is_redrawn, GRACE)
+        await comes_true(is_redrawn, GRACE)
     await select_all()
     held = await handle.run("copy")
     await input.send_keys(page, keys.for_combo("ArrowRight"))
@@ -168,7 +168,7 @@ class _Slider:
             self.value = before if now is None else now
             return self.value != before
 
-        await targets.comes_true(has_moved, STEP_TIMEOUT)
+        await comes_true(has_moved, STEP_TIMEOUT)
         return self.value - before
 
     async def approach(self, wanted: float, lower: str, higher: str) -> None:

@@ -10,7 +10,8 @@ from omabox.elements.browser.cdp import Params, Refusal
 from omabox.elements.browser.documents import Document
 from omabox.elements.browser.handles import Handle
 from omabox.elements.browser.page import Frame, Page, Place
-from omabox.elements.targets import CONTAINERS, NotYet, Query
+from omabox.elements.retries import NotYet
+from omabox.elements.targets import CONTAINERS, Query
 from omabox.elements.tree import LANDMARKS, REF, Node, Refs, walk
 from omabox.errors import OmaboxError
 

@@ -10,7 +10,7 @@ from omabox.elements import targets
 from omabox.elements.browser import documents
 from omabox.elements.browser.cdp import Params, Refusal
 from omabox.elements.browser.page import Frame, Page, describe_exception
-from omabox.elements.targets import NotYet
+from omabox.elements.retries import NotYet
 from omabox.errors import OmaboxError
 
 SOURCES = "\n".join(file.read_text() for file in sorted(Path(__file__).with_name("scripts").glob("*.js")))

@@ -13,7 +13,7 @@ from omabox.elements.browser.cdp import Params
 from omabox.elements.browser.following import unless_interrupted
 from omabox.elements.browser.handles import Handle, run_in
 from omabox.elements.browser.page import INTERRUPTIONS, Page
-from omabox.elements.targets import NotYet
+from omabox.elements.retries import NotYet
 from omabox.errors import OmaboxError
 
 BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}

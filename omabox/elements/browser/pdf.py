@@ -2,9 +2,9 @@
 
 import contextlib
 
-from omabox.elements import targets
 from omabox.elements.browser.cdp import Refusal
 from omabox.elements.browser.page import Frame, Page
+from omabox.elements.retries import comes_true
 from omabox.errors import OmaboxError
 
 VIEWER = "chrome-extension://mhjfbmdgcfjbbpaeojofohoefgiehjai/"
@@ -57,7 +57,7 @@ async def text_of(page: Page, holder: Frame) -> str:
                     answer.update(reply["result"]["value"])
         return answer["state"] != "loading"
 
-    await targets.comes_true(has_loaded, LOAD_TIMEOUT)
+    await comes_true(has_loaded, LOAD_TIMEOUT)
     if answer["state"] == "locked":
         raise OmaboxError("the PDF asks for a password", hint="see `omabox browser snapshot` for its field")
     if answer["state"] != "success":

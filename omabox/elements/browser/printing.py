@@ -2,7 +2,7 @@
 
 from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.cdp import Refusal
-from omabox.elements.targets import comes_true
+from omabox.elements.retries import comes_true
 from omabox.errors import OmaboxError
 from omabox.system.deadlines import naming_the_factor, stretched
 

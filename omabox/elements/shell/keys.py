@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from omabox.actions.windows import Layer, Window
-from omabox.elements.targets import NotYet, describe
+from omabox.elements.retries import NotYet
+from omabox.elements.targets import describe
 from omabox.elements.tree import Node
 
 HIDDEN_HINT = "it may need a setting, or hardware from `omabox up --fake all`"

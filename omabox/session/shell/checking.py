@@ -6,8 +6,8 @@ from pathlib import Path
 
 from omabox.actions.problems import Problem
 from omabox.desktops.omarchy.plugins import Plugin, read_plugin
+from omabox.elements.retries import NotYet, retry_to_deadline
 from omabox.elements.shell import probe
-from omabox.elements.targets import NotYet, retry_to_deadline
 from omabox.errors import OmaboxError
 from omabox.session.session import Session
 from omabox.session.shell.qml_errors import problems_in, source_of

@@ -10,7 +10,8 @@ from omabox.actions.elements import quoted
 from omabox.actions.text import WindowText
 from omabox.compositor.patterns import searcher
 from omabox.elements import targets
-from omabox.elements.targets import CHECKABLES, FIELDS, Missing, NotYet, Query, StaleRef
+from omabox.elements.retries import NotYet
+from omabox.elements.targets import CHECKABLES, FIELDS, Missing, Query, StaleRef
 from omabox.elements.tree import LANDMARKS, REF, Node, walk
 from omabox.errors import UsageError
 from omabox.session.handlers.assertions import trees

@@ -5,7 +5,8 @@ from collections.abc import AsyncIterator
 
 from omabox.actions.assertions import ExpectThat, Seen
 from omabox.actions.elements import quoted
-from omabox.elements.targets import NotYet, Query
+from omabox.elements.retries import NotYet
+from omabox.elements.targets import Query
 from omabox.errors import TimedOut
 from omabox.session.handlers.assertions.conditions import MAX_SHOWN_LENGTH, Check
 from omabox.session.handlers.assertions.sources import Source

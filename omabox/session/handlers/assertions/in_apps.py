@@ -8,8 +8,9 @@ from omabox.actions.text import WindowText
 from omabox.actions.widgets import WidgetWait
 from omabox.actions.windows import Layer, Window
 from omabox.elements import targets
+from omabox.elements.retries import NotYet, retry
 from omabox.elements.shell.keys import hidden_error, is_hidden
-from omabox.elements.targets import Missing, NotYet
+from omabox.elements.targets import Missing
 from omabox.elements.tree import Node
 from omabox.elements.widgets.describing import EMBEDDED
 from omabox.elements.widgets.reading import Scope
@@ -36,7 +37,7 @@ class InApps:
         return cls(session, action, await Search.of(session, WidgetWait(window=action.window, timeout=action.timeout)))
 
     async def retry(self, attempt: Callable[[], Awaitable[T]]) -> T:
-        return await targets.retry(attempt, self._action.timeout, TimedOut)
+        return await retry(attempt, self._action.timeout, TimedOut)
 
     async def matches(self, target: str, preferred_roles: Collection[str] = (), *, every: bool = False) -> list[Node]:
         try:

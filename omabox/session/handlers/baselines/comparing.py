@@ -9,7 +9,7 @@ from PIL.Image import Image
 from omabox.actions.baselines import Compared, CompareShot, Verdict
 from omabox.actions.screen import QUIET, Picture, is_caret_sized
 from omabox.actions.values import Region
-from omabox.elements.targets import comes_true, retry
+from omabox.elements.retries import comes_true, retry
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.handlers.baselines import carets, differences, png_files
 from omabox.session.handlers.baselines.png_files import Baseline

@@ -7,7 +7,7 @@ from omabox.actions.values import Region
 from omabox.actions.widgets import WidgetSnapshot
 from omabox.elements import targets
 from omabox.elements.browser import finding, handles
-from omabox.elements.targets import NotYet
+from omabox.elements.retries import NotYet
 from omabox.elements.tree import REF
 from omabox.session.handlers.baselines.masks import query_for
 from omabox.session.handlers.baselines.pages import ShownPage

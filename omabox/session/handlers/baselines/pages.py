@@ -8,7 +8,7 @@ from omabox.actions.windows import Window
 from omabox.elements.browser import documents, handles
 from omabox.elements.browser.cdp import Refusal
 from omabox.elements.browser.page import Frame, Page, Place
-from omabox.elements.targets import NotYet
+from omabox.elements.retries import NotYet
 from omabox.elements.tree import Node
 from omabox.errors import OmaboxError
 from omabox.session.session import Session

@@ -9,7 +9,8 @@ from omabox.elements.browser import following, printing
 from omabox.elements.browser.browser import DOWNLOADS
 from omabox.elements.browser.own_prompts import Prompt
 from omabox.elements.browser.page import Unreported
-from omabox.elements.targets import comes_true, normalize_name
+from omabox.elements.retries import comes_true
+from omabox.elements.targets import normalize_name
 from omabox.elements.widgets.atspi import Accessible, State
 from omabox.errors import OmaboxError, UsageError
 from omabox.session.handlers.browser import file_dialog, uploads

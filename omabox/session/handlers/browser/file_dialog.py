@@ -7,7 +7,7 @@ import os
 from omabox.actions.transfers import Clipping
 from omabox.actions.windows import CloseWindow, Window
 from omabox.elements.browser.page import Page
-from omabox.elements.targets import comes_true
+from omabox.elements.retries import comes_true
 from omabox.errors import OmaboxError
 from omabox.session.handlers.input.keyboard import press_combos, type_text
 from omabox.session.handlers.windows.windows import bring_forward, close_window

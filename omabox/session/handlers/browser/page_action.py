@@ -16,7 +16,8 @@ from omabox.elements.browser.cdp import Refusal
 from omabox.elements.browser.following import ReadBack
 from omabox.elements.browser.handles import Handle
 from omabox.elements.browser.page import INTERRUPTIONS, Page
-from omabox.elements.targets import NotYet, Query, comes_true, retry, stale
+from omabox.elements.retries import NotYet, comes_true, retry
+from omabox.elements.targets import Query, stale
 from omabox.elements.tree import REF, Node
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.handlers.browser.prompts import Prompts

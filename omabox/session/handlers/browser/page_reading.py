@@ -35,7 +35,8 @@ from omabox.elements.browser.cdp import Params
 from omabox.elements.browser.finding import PageSearch
 from omabox.elements.browser.page import DialogOpen, Page, describe_exception
 from omabox.elements.browser.shown_text import content_of, shown_text
-from omabox.elements.targets import NotYet, Query
+from omabox.elements.retries import NotYet
+from omabox.elements.targets import Query
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.handlers.browser.page_action import acting_on_page
 from omabox.session.handlers.registry import handler, redacting_handler

@@ -8,7 +8,7 @@ from omabox.elements.browser.browser import Browser
 from omabox.elements.browser.following import GRACE, LoadFailure
 from omabox.elements.browser.own_prompts import OwnPrompts, Prompt
 from omabox.elements.browser.page import LOGIN_ERROR, DialogOpen, Page
-from omabox.elements.targets import comes_true
+from omabox.elements.retries import comes_true
 from omabox.elements.widgets.atspi import AtSpi
 from omabox.errors import OmaboxError
 from omabox.link.waiting import Interrupted, unless

@@ -5,7 +5,7 @@ import re
 import signal
 from pathlib import Path
 
-from omabox.elements.targets import comes_true
+from omabox.elements.retries import comes_true
 from omabox.errors import TimedOut
 from omabox.session.handlers.commands import backtraces
 from omabox.session.jobs import JOB_VARIABLE, RunningJob

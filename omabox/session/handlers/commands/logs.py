@@ -6,7 +6,7 @@ import time
 from omabox.actions.base import Done
 from omabox.actions.commands import LogLine, ReadLog, WaitLog
 from omabox.compositor.patterns import searcher
-from omabox.elements.targets import comes_true
+from omabox.elements.retries import comes_true
 from omabox.errors import OmaboxError, TimedOut
 from omabox.link.channels import Channel
 from omabox.link.framing import Kind

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from omabox.actions.evidence import LogEnd, ReadLogEnds, ReadTree, Tree
 from omabox.elements import tree
-from omabox.elements.targets import comes_true
+from omabox.elements.retries import comes_true
 from omabox.elements.tree import Node, Refs
 from omabox.errors import OmaboxError, describe_exit
 from omabox.session.handlers.registry import handler

@@ -63,7 +63,7 @@ async def _in_an_app(session: Session, pid: int) -> bool:
     # GTK starts the accessibility bus itself. Qt joins it only once another program has started it.
     if not has_bus and toolkit_of(pid) not in ("qt", "hidden"):
         return False
-    from omabox.elements.targets import NotYet, retry
+    from omabox.elements.retries import NotYet, retry
     from omabox.elements.widgets.describing import is_password
     from omabox.session.handlers.widgets.windows import desktop_of
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from omabox.actions.browser import BrowserDialog, BrowserOpen, BrowserReload
-from omabox.elements.targets import comes_true
+from omabox.elements.retries import comes_true
 from omabox.session.handlers.browser import dialogs, tabs
 from omabox.session.motion import Watch
 from omabox.session.session import Session

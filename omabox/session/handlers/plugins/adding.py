@@ -16,8 +16,8 @@ from omabox.actions.base import Done
 from omabox.actions.plugins import AddedPlugin, AddPlugin, SetPlugin
 from omabox.desktops.omarchy import shell_config
 from omabox.desktops.omarchy.plugins import Plugin, read_plugin
+from omabox.elements.retries import comes_true
 from omabox.elements.shell import probe
-from omabox.elements.targets import comes_true
 from omabox.errors import OmaboxError, UsageError
 from omabox.session.handlers.registry import handler
 from omabox.session.problems.searching import mention_new_errors

@@ -3,9 +3,9 @@
 from omabox.actions.base import Done
 from omabox.actions.plugins import ClosePlugin, OpenPlugin
 from omabox.actions.widgets import WidgetClick
+from omabox.elements.retries import comes_true
 from omabox.elements.shell import probe
 from omabox.elements.shell.keys import HIDDEN_HINT, ShellItem, is_hidden
-from omabox.elements.targets import comes_true
 from omabox.elements.tree import Node, walk
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.handlers.plugins.adding import no_such_plugin, watched_plugins

@@ -3,8 +3,8 @@
 from omabox.actions.values import Region
 from omabox.actions.widgets import WidgetSnapshot
 from omabox.elements import targets
+from omabox.elements.retries import NotYet, retry
 from omabox.elements.shell.keys import hidden_error, is_hidden
-from omabox.elements.targets import NotYet, retry
 from omabox.session.handlers.widgets.found import Query
 from omabox.session.handlers.widgets.search import Search
 from omabox.session.session import Session

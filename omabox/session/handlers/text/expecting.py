@@ -13,7 +13,7 @@ from omabox.actions.meanings import TIMEOUT
 from omabox.actions.text import WindowText
 from omabox.actions.windows import Layer, Window
 from omabox.compositor.scene import Scene
-from omabox.elements.targets import NotYet, retry
+from omabox.elements.retries import NotYet, retry
 from omabox.errors import TimedOut
 from omabox.link.channels import Channel
 from omabox.link.framing import Kind

@@ -7,7 +7,7 @@ from omabox.actions.text import FoundText, Source, WaitText, WindowText, under_h
 from omabox.actions.windows import Layer, Window
 from omabox.compositor.own_pixels import own_pixels
 from omabox.compositor.scene import Scene
-from omabox.elements.targets import NotYet, retry
+from omabox.elements.retries import NotYet, retry
 from omabox.errors import BoxDied, OcrMissing, OmaboxError, TimedOut
 from omabox.session.handlers.registry import redacting_handler
 from omabox.session.handlers.text import matching, terminal

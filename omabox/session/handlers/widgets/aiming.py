@@ -14,7 +14,8 @@ from omabox.compositor.pointer import HOVER_PAUSE, Point
 from omabox.compositor.scene import Scene
 from omabox.compositor.surfaces import Surfaces
 from omabox.elements import targets
-from omabox.elements.targets import NotYet, normalize_name
+from omabox.elements.retries import NotYet
+from omabox.elements.targets import normalize_name
 from omabox.elements.tree import Node, walk
 from omabox.elements.widgets import roles
 from omabox.elements.widgets.atspi import ROOT, Accessible, State

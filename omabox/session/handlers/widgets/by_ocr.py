@@ -13,7 +13,8 @@ from omabox.compositor.scene import Scene
 from omabox.elements.ocr.phrases import Phrase
 from omabox.elements.ocr.reader import OcrReader
 from omabox.elements.ocr.tesseract import Finished
-from omabox.elements.targets import NotYet, normalize_name
+from omabox.elements.retries import NotYet
+from omabox.elements.targets import normalize_name
 from omabox.elements.tree import Node
 from omabox.session.session import Session
 from omabox.system import syscalls

@@ -4,7 +4,8 @@ from omabox.actions.elements import quoted
 from omabox.actions.input import InputResult
 from omabox.actions.widgets import WidgetCheck, WidgetMenu, WidgetSelect
 from omabox.elements import targets
-from omabox.elements.targets import CHECKABLES, CHOOSERS, NotYet, normalize_name, retry, retry_to_deadline
+from omabox.elements.retries import NotYet, comes_true, retry, retry_to_deadline
+from omabox.elements.targets import CHECKABLES, CHOOSERS, normalize_name
 from omabox.elements.tree import Node, walk
 from omabox.elements.widgets import roles
 from omabox.elements.widgets.atspi import State
@@ -125,14 +126,14 @@ async def _choose(search: Search, found: Found, name: str) -> None:
         return not await _open_menus(search, found)
 
     # Until it has closed, the next input would only close it.
-    await targets.comes_true(is_closed, EFFECT_TIMEOUT)
+    await comes_true(is_closed, EFFECT_TIMEOUT)
 
     async def draws_it() -> bool:
         return normalize_name(name) in normalize_name(await text_drawn_on(search.session, found.window, found.node))
 
     if "ocr" not in option.states or found.node.children:
         await confirm(search, found, lambda node: _shows(node, name), lambda node: f"shows {quoted(node.value or '')}")
-    elif not await targets.comes_true(draws_it, EFFECT_TIMEOUT):
+    elif not await comes_true(draws_it, EFFECT_TIMEOUT):
         raise OmaboxError(f"{quoted(name)} was clicked, but OCR does not find it on {found}", hint="see `omabox shot`")
 
 
@@ -168,7 +169,7 @@ async def _close_menus(search: Search, found: Found) -> None:
             return await _open_menus(search, found) != before
 
         await reach.press(search, found, "Escape")
-        await targets.comes_true(has_closed_one, reach.SETTLE_TIMEOUT)
+        await comes_true(has_closed_one, reach.SETTLE_TIMEOUT)
 
 
 @redacting_handler

@@ -6,7 +6,8 @@ from omabox.actions.elements import quoted
 from omabox.actions.input import InputResult
 from omabox.actions.widgets import WidgetFill
 from omabox.elements import targets
-from omabox.elements.targets import FIELDS, NotYet
+from omabox.elements.retries import NotYet, comes_true
+from omabox.elements.targets import FIELDS
 from omabox.elements.tree import Node
 from omabox.elements.widgets.describing import range_of
 from omabox.errors import OmaboxError, UsageError
@@ -141,7 +142,7 @@ async def _fill_cell(search: Search, found: Found, action: WidgetFill) -> None:
         held = shown or ""
         return targets.field_accepted(text, held) or await _is_same_number(search, found, text)
 
-    if not await targets.comes_true(holds, reach.EFFECT_TIMEOUT):
+    if not await comes_true(holds, reach.EFFECT_TIMEOUT):
         held = Node("cell", value=await search.ask(found, cell.text()))
         raise OmaboxError(f"{found} {_fault(action, held)}", hint="look with `omabox shot`")
 
@@ -193,6 +194,6 @@ async def _step_to(search: Search, found: Found, number: float) -> None:
             return await value() != before
 
         await reach.press(search, found, "Up" if is_rising else "Down")
-        if not await targets.comes_true(has_moved, reach.SETTLE_TIMEOUT):
+        if not await comes_true(has_moved, reach.SETTLE_TIMEOUT):
             return
         before = await value()

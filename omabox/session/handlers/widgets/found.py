@@ -6,8 +6,8 @@ from typing import Any
 
 from omabox.actions.widgets import OnWidget
 from omabox.elements import targets
+from omabox.elements.retries import NotYet
 from omabox.elements.shell.keys import ShellItem
-from omabox.elements.targets import NotYet
 from omabox.elements.tree import Node, walk
 from omabox.elements.widgets import roles
 from omabox.elements.widgets.toolkits.base import Toolkit

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Collection
 from omabox.actions.input import InputResult
 from omabox.actions.widgets import WidgetClick, WidgetDrag, WidgetHover, WidgetInput, WidgetSnapshot
 from omabox.elements import excerpts
-from omabox.elements.targets import NotYet, retry, retry_to_deadline
+from omabox.elements.retries import NotYet, retry, retry_to_deadline
 from omabox.elements.tree import Node
 from omabox.elements.widgets.reading import Scope
 from omabox.errors import OmaboxError

@@ -9,7 +9,7 @@ from omabox.actions.windows import Window
 from omabox.compositor.focus_watch import EXCLUSIVE, keyboard_layers
 from omabox.compositor.pointer import HOVER_PAUSE, Point
 from omabox.compositor.scene import Scene
-from omabox.elements.targets import NotYet, comes_true
+from omabox.elements.retries import NotYet, comes_true
 from omabox.elements.widgets import roles
 from omabox.elements.widgets.atspi import Accessible, State
 from omabox.errors import OmaboxError

@@ -5,8 +5,9 @@ from msgspec.structs import replace
 from omabox.actions.elements import Element, Snapshot, quoted
 from omabox.actions.widgets import WidgetRead, WidgetSeen, WidgetSnapshot, WidgetWait
 from omabox.elements import excerpts, targets, tree
+from omabox.elements.retries import NotYet, retry
 from omabox.elements.shell.keys import hidden_error, is_hidden
-from omabox.elements.targets import FIELDS, Missing, NotYet, normalize_name, retry
+from omabox.elements.targets import FIELDS, Missing, normalize_name
 from omabox.elements.tree import LANDMARKS, Node
 from omabox.elements.widgets.atspi import Accessible
 from omabox.elements.widgets.reading import MAX_SEARCHED, Scope

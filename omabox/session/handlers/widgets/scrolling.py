@@ -6,7 +6,7 @@ import math
 from omabox.actions.values import Region
 from omabox.compositor.pointer import HORIZONTAL, NOTCH_DISTANCE, VERTICAL, Point
 from omabox.compositor.scene import Scene
-from omabox.elements.targets import NotYet
+from omabox.elements.retries import NotYet
 from omabox.elements.tree import walk
 from omabox.elements.widgets import roles
 from omabox.elements.widgets.widget import Sight, Widget

@@ -10,8 +10,9 @@ from omabox.actions.windows import Layer, Window
 from omabox.compositor.scene import Scene
 from omabox.compositor.surfaces import Surfaces
 from omabox.elements import targets
+from omabox.elements.retries import NotYet
 from omabox.elements.shell.keys import ShellItem
-from omabox.elements.targets import Missing, NotYet
+from omabox.elements.targets import Missing
 from omabox.elements.tree import LANDMARKS, REF, Node, numbered, walk
 from omabox.elements.widgets.atspi import State, for_each
 from omabox.elements.widgets.describing import ids_of

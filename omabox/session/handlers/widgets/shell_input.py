@@ -15,9 +15,9 @@ from omabox.compositor.pointer import HOVER_PAUSE, Point
 from omabox.compositor.scene import Scene
 from omabox.compositor.surfaces import Surfaces
 from omabox.elements import targets
+from omabox.elements.retries import NotYet, comes_true, retry_to_deadline
 from omabox.elements.shell import probe
 from omabox.elements.shell.keys import ShellItem, hidden_error, is_hidden
-from omabox.elements.targets import NotYet, comes_true, retry_to_deadline
 from omabox.elements.tree import Node, walk
 from omabox.errors import OmaboxError, UsageError
 from omabox.session.handlers.input.keyboard import press_combos, type_text

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TypeGuard
 
 from omabox.actions.values import Region
 from omabox.actions.windows import Window
-from omabox.elements.targets import NotYet
+from omabox.elements.retries import NotYet
 from omabox.elements.tree import Node, numbered, walk
 from omabox.elements.widgets.widget import Widget
 from omabox.errors import OcrMissing, OmaboxError
