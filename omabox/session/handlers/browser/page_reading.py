@@ -1,58 +1,36 @@
-"""Reading a page, waiting for it, and running scripts in it."""
+"""Reading a page, and waiting for what it shows."""
 
 import asyncio
-import base64
 import contextlib
-import io
-import json
-from typing import Any
-
-from PIL import Image
 
 from omabox.actions.browser import (
-    LOAD_DEADLINE,
     BrowserConsole,
-    BrowserEval,
     BrowserRequests,
-    BrowserShot,
     BrowserSnapshot,
     BrowserText,
     BrowserWait,
     ConsoleMessage,
     Dialog,
-    Evaluated,
     Outcome,
     PageText,
     Request,
 )
 from omabox.actions.elements import Element, Snapshot, quoted
-from omabox.actions.screen import Picture, View
-from omabox.actions.values import Region
 from omabox.compositor.patterns import searcher
 from omabox.elements import excerpts, targets, tree
-from omabox.elements.browser import handles, pdf, reading
-from omabox.elements.browser.cdp import Params
+from omabox.elements.browser import pdf, reading
 from omabox.elements.browser.finding import PageSearch
-from omabox.elements.browser.page import DialogOpen, Page, describe_exception
+from omabox.elements.browser.page import DialogOpen, Page
 from omabox.elements.browser.shown_text import content_of, shown_text
 from omabox.elements.retries import NotYet
 from omabox.elements.targets import Query
-from omabox.errors import OmaboxError, TimedOut
+from omabox.errors import TimedOut
 from omabox.session.handlers.browser.page_action import acting_on_page
-from omabox.session.handlers.registry import handler, redacting_handler
+from omabox.session.handlers.browser.page_scripts import run_script
+from omabox.session.handlers.registry import redacting_handler
 from omabox.session.session import Session
 
 MAX_TEXT_LENGTH = 100_000
-MAX_VALUE_SIZE = 16 * 1024 * 1024
-MAX_SHOT_SIDE = 16384
-AS_JSON = """async function (...given) {
-  const value = await (typeof this === "function" ? this(...given) : this)
-  const plain = (_, each) => typeof each === "bigint" ? `${each}`
-    : each instanceof Node ? each.outerHTML ?? each.textContent
-    : each instanceof Map ? Object.fromEntries(each)
-    : each instanceof Set || each instanceof NodeList ? [...each] : each
-  return JSON.stringify(value, plain) ?? "null"
-}"""
 
 
 @redacting_handler
@@ -105,58 +83,6 @@ async def text(session: Session, action: BrowserText) -> PageText:
         return PageText(shown[:MAX_TEXT_LENGTH], len(shown) > MAX_TEXT_LENGTH)
 
 
-def _result_or_raise(reply: Params) -> Params:
-    if details := reply.get("exceptionDetails"):
-        first, _, rest = describe_exception(details)[:2000].partition("\n")
-        raise OmaboxError(f"the script threw {quoted(first)}", hint="", detail=rest)
-    return dict(reply["result"])
-
-
-async def _evaluate(page: Page, script: str, handle: handles.Handle | None = None) -> Any:
-    session = handle.frame.session if handle else page.session
-    arguments = []
-    common: Params = {"objectGroup": handles.GROUP, "userGesture": True, "awaitPromise": True}
-    if handle:
-        # Resolve it in the page's main world, so that the script can see the page's variables.
-        found = await page.call("DOM.resolveNode", session, backendNodeId=handle.node_id, objectGroup=handles.GROUP)
-        arguments = [{"objectId": found["object"]["objectId"]}]
-        source = f"function () {{ return ({script}\n) }}"
-        reply = await page.call("Runtime.callFunctionOn", session, functionDeclaration=source, **arguments[0], **common)
-    else:
-        reply = await page.call("Runtime.evaluate", expression=script, replMode=True, **common)
-    result = _result_or_raise(reply)
-    if "objectId" not in result:
-        return result.get("value", result.get("unserializableValue"))
-    reply = await page.call(
-        "Runtime.callFunctionOn",
-        session,
-        objectId=result["objectId"],
-        functionDeclaration=AS_JSON,
-        arguments=arguments,
-        **common,
-    )
-    encoded = _result_or_raise(reply)["value"]
-    if len(encoded) > MAX_VALUE_SIZE:
-        raise OmaboxError(f"the value is over the limit of {MAX_VALUE_SIZE >> 20} MiB", hint="return less")
-    return json.loads(encoded, parse_int=lambda digits: int(digits) if len(digits) < 19 else float(digits))
-
-
-@handler
-async def evaluate(session: Session, action: BrowserEval) -> Evaluated:
-    async with acting_on_page(session, action) as page_action:
-        page_action.page.check_responsive()
-        handle = await page_action.retry(page_action.find) if action.has_target() else None
-        value = None
-        try:
-            with contextlib.suppress(DialogOpen):
-                async with asyncio.timeout(action.timeout):
-                    value = await _evaluate(page_action.page, action.script, handle)
-        except TimeoutError:
-            page_action.page.send("Runtime.terminateExecution")
-            raise TimedOut(f"the script did not end in {action.timeout:g}s", hint="raise --timeout") from None
-        return Evaluated(value, session.by_name.redactor.masked(await page_action.outcome(LOAD_DEADLINE)))
-
-
 async def _draws(page: Page, wanted: str) -> bool:
     return " ".join(wanted.split()).casefold() in " ".join((await shown_text(page)).split()).casefold()
 
@@ -190,7 +116,7 @@ async def wait(session: Session, action: BrowserWait) -> Outcome:
                     f"the page {'still shows' if action.gone else 'does not show'} {quoted(action.text)}", hint=hint
                 )
             if action.script:
-                is_true = await _evaluate(page, action.script) not in (None, False, 0, "", "NaN")
+                is_true = await run_script(page, action.script) not in (None, False, 0, "", "NaN")
                 if is_true == action.gone:
                     raise NotYet(f"the script is {still}{'true' if action.gone else 'false'}", hint=hint)
             return by_name
@@ -199,38 +125,6 @@ async def wait(session: Session, action: BrowserWait) -> Outcome:
         outcome = await page_action.report()
         outcome.by_name = by_name
         return outcome
-
-
-@redacting_handler
-async def shot(session: Session, action: BrowserShot) -> Picture:
-    async with acting_on_page(session, action) as page_action:
-        page = page_action.page
-        await page_action.browser.show(page)
-
-        async def attempt() -> bytes:
-            spot = await (await page_action.find()).spot(enabled=False) if action.has_target() else None
-            metrics, options = await page.call("Page.getLayoutMetrics"), {}
-            area, view = metrics["cssContentSize"], metrics["cssLayoutViewport"]
-            if spot:
-                area = {"x": spot["left"] + view["pageX"], "y": spot["top"] + view["pageY"]}
-                area |= {"width": spot["width"], "height": spot["height"]}
-            if area["height"] > MAX_SHOT_SIDE and (spot or action.full):
-                session.notices.append(f"the picture is cut at {MAX_SHOT_SIDE} pixels of the page")
-            if spot or action.full:
-                sides = {side: min(area[side], MAX_SHOT_SIDE) for side in ("width", "height")}
-                options = {"clip": area | sides | {"scale": 1}, "captureBeyondViewport": True}
-            taken = await page.call("Page.captureScreenshot", format=action.format, optimizeForSpeed=True, **options)
-            return base64.b64decode(taken["data"])
-
-        try:
-            image = await page_action.retry(attempt)
-        except OmaboxError as error:
-            if (action.target or "").lower().endswith((".png", ".jpg", ".jpeg")):
-                error.reword(error.problem, "to name the picture's file, use -o FILE", "")
-            raise
-        Image.MAX_IMAGE_PIXELS = None  # Only its header is read.
-        size = Image.open(io.BytesIO(image)).size
-        return Picture(View(0, None, Region(0, 0, *size), *size), action.format, image)
 
 
 @redacting_handler

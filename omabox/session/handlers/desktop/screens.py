@@ -1,93 +1,22 @@
-"""The shell, the theme and the screens."""
-
-import asyncio
-import functools
-from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+"""Listing, adding, changing and removing screens."""
 
 import msgspec
 
-from omabox.actions.base import Action, Done, R
 from omabox.actions.desktop import (
     AddScreen,
     RemoveScreen,
-    RestartShell,
     ScreenInfo,
     Screens,
     SetScreen,
-    SetTheme,
-    StartXwayland,
-    XServer,
 )
 from omabox.actions.plan import ScreenPlan
 from omabox.actions.values import MOST_SCREENS, exact_scale, parse_mode
 from omabox.compositor.screens import Screen, list_screens
 from omabox.errors import OmaboxError
+from omabox.session.handlers.desktop.shielding import shielded
 from omabox.session.handlers.registry import handler
-from omabox.session.programs import run_best_effort, settle, start_programs, stop_programs
+from omabox.session.programs import settle
 from omabox.session.session import Session
-from omabox.session.themes import build_theme
-from omabox.session.xwayland import turn_on_xwayland
-
-A = TypeVar("A", bound=Action[Any])
-
-
-def _seen_through(change: Callable[[Session, A], Awaitable[R]]) -> Callable[[Session, A], Awaitable[R]]:
-    """Finish a change even if its caller gives up. Cut short, it could leave the box with no bar or half a screen."""
-
-    async def within_deadline(session: Session, action: A) -> R:
-        async with asyncio.timeout(action.deadline()):
-            return await change(session, action)
-
-    @functools.wraps(change)
-    async def shielded(session: Session, action: A) -> R:
-        return await asyncio.shield(within_deadline(session, action))
-
-    return shielded
-
-
-@handler
-@_seen_through
-async def restart_shell(session: Session, action: RestartShell) -> Done:
-    if session.watched_plugins:
-        from omabox.session.shell import starting
-
-        await starting.restart(session)
-        starting.raise_for_errors(session)
-        return Done()
-    async with session.desktop_lock:
-        await stop_programs(session, session.plan.desktop.programs)
-        await start_programs(session, session.plan.desktop.programs)
-    return Done()
-
-
-@handler
-@_seen_through
-async def set_theme(session: Session, action: SetTheme) -> Done:
-    desktop = session.plan.desktop
-    if not desktop.theming:
-        raise OmaboxError("the plain desktop has no themes", hint="start a box with `omabox up --desktop omarchy`")
-    async with session.desktop_lock:
-        running = [program for program in desktop.programs if program.name in session.daemons]
-        # Omarchy 3's script kills parts of the shell, which must not be reported as crashes.
-        with session.no_notices():
-            await build_theme(desktop.theming, action.name, session.processes, session.env)
-            await stop_programs(session, running)
-        await session.compositor.ipc.command("reload")
-        await run_best_effort(session, [*desktop.setup, *desktop.theming.afterwards])
-        if session.watched_plugins:
-            session.watched_plugins.note_start()
-        await start_programs(session, running)
-    return Done()
-
-
-@handler
-@_seen_through
-async def start_xwayland(session: Session, action: StartXwayland) -> XServer:
-    async with session.desktop_lock:
-        if not session.compositor.config.xwayland:
-            await turn_on_xwayland(session)
-    return XServer(session.env["DISPLAY"])
 
 
 def _listing(screens: list[Screen]) -> list[ScreenInfo]:
@@ -141,7 +70,7 @@ def _check_no_overlap(screens: list[Screen], name: str, plan: ScreenPlan, plans:
 
 
 @handler
-@_seen_through
+@shielded
 async def add_screen(session: Session, action: AddScreen) -> list[ScreenInfo]:
     async with session.desktop_lock:
         config = session.compositor.config
@@ -157,7 +86,7 @@ async def add_screen(session: Session, action: AddScreen) -> list[ScreenInfo]:
 
 
 @handler
-@_seen_through
+@shielded
 async def set_screen(session: Session, action: SetScreen) -> list[ScreenInfo]:
     async with session.desktop_lock:
         screen = await session.compositor.screen(action.screen)
@@ -167,7 +96,7 @@ async def set_screen(session: Session, action: SetScreen) -> list[ScreenInfo]:
 
 
 @handler
-@_seen_through
+@shielded
 async def remove_screen(session: Session, action: RemoveScreen) -> list[ScreenInfo]:
     async with session.desktop_lock:
         screen = await session.compositor.screen(action.screen)
