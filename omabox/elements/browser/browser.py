@@ -14,7 +14,8 @@ from msgspec import Raw
 
 from omabox.actions.browser import LOAD_DEADLINE, Dialog, Download, Tab
 from omabox.elements.browser.cdp import Connection, Params, Refusal
-from omabox.elements.browser.page import EVENTS, Page, Place, Reporter
+from omabox.elements.browser.page import EVENTS, Page, Place
+from omabox.elements.browser.records import Reporter
 from omabox.elements.tree import Refs
 from omabox.errors import OmaboxError, describe_exit
 from omabox.link.waiting import first_of

@@ -9,7 +9,8 @@ from omabox.actions.elements import quoted
 from omabox.elements import targets
 from omabox.elements.browser import documents
 from omabox.elements.browser.cdp import Params, Refusal
-from omabox.elements.browser.page import Frame, Page, describe_exception
+from omabox.elements.browser.page import Frame, Page
+from omabox.elements.browser.records import describe_exception
 from omabox.elements.retries import NotYet
 from omabox.errors import OmaboxError
 

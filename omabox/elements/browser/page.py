@@ -1,7 +1,6 @@
 """One tab: its frames, and the state that its CDP events report."""
 
 import asyncio
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -9,20 +8,16 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Raw
 
-from omabox.actions.browser import ConsoleMessage, Dialog, Request
+from omabox.actions.browser import Dialog
 from omabox.actions.problems import Problem
-from omabox.elements.browser import problems
 from omabox.elements.browser.cdp import Connection, Params, Refusal
+from omabox.elements.browser.records import MAX_MESSAGE_LENGTH, Records, Reporter
 from omabox.elements.tree import Node
 from omabox.errors import OmaboxError
 from omabox.link.waiting import first_of
 
 LOGIN_ERROR = "net::ERR_INVALID_AUTH_CREDENTIALS"
 WEB_SCHEMES = ("http:", "https:", "file:", "about:", "data:", "blob:", "javascript:", "chrome")
-MAX_KEPT = 1000
-MAX_MESSAGE_LENGTH = 2000
-
-Reporter = Callable[[Problem], None]
 
 
 class DialogOpen(OmaboxError):
@@ -123,8 +118,7 @@ class Page:
         # Whether the main frame's document has been parsed.
         self.parsed = False
         self.unreported, self.activity = Unreported(), Activity()
-        self.console: deque[ConsoleMessage] = deque(maxlen=MAX_KEPT)
-        self.requests: dict[str, Request] = {}
+        self.records = Records(number, report)
         self.last_tree: list[Node] | None = None
         # It is called with a spot, and whether a mouse button goes down or up there.
         self.on_button: Callable[[Params, bool], None] | None = None
@@ -259,73 +253,30 @@ class Page:
             self.cdp.abandon(session, OmaboxError("a frame of the page crashed", hint="use `omabox browser reload`"))
 
     def on_request(self, session: str, event: Params) -> None:
-        request = event["request"]
+        self.records.on_request(event)
         self.activity.has_requests = True
-        self.requests[event["requestId"]] = Request(request["method"], request["url"][:MAX_MESSAGE_LENGTH])
-        if len(self.requests) > MAX_KEPT:
-            del self.requests[next(iter(self.requests))]
         if event.get("type") == "Document" and event.get("frameId") == self.target:
             self._document_request = event["requestId"]
         if event.get("type") in ("XHR", "Fetch", "Script"):
             self.activity.fetches.add(event["requestId"])
 
     def on_response(self, session: str, event: Params) -> None:
-        if request := self.requests.get(event["requestId"]):
-            request.status = event["response"]["status"]
-            self._report_if_any(problems.of_request(self.number, request))
+        self.records.on_response(event)
         if event["type"] == "Document" and event.get("frameId") == self.target:
             self.unreported.status = event["response"]["status"]
 
     def on_request_ended(self, session: str, event: Params) -> None:
         self.activity.fetches.discard(event["requestId"])
-        if (request := self.requests.get(event["requestId"])) and not event.get("canceled"):
+        if (request := self.records.requests.get(event["requestId"])) and not event.get("canceled"):
             # The tab's own document is left to `load_error`, since Chromium tries it again and again.
             is_reported = request.failed or event["requestId"] == self._document_request
             request.error = event.get("errorText")
             if not is_reported:
-                self._report_if_any(problems.of_request(self.number, request))
+                self.records.report_if_failed(request)
             if request.error and event.get("type") == "Document":
                 self._document_error = request.error
                 if not request.status or request.error == LOGIN_ERROR:
                     self.activity.failure = request.error
-
-    def on_console(self, session: str, event: Params) -> None:
-        frames = event.get("stackTrace", {}).get("callFrames") or [{}]
-        self._log(event["type"], " ".join(map(_format_value, event["args"])), frames[0])
-
-    def on_exception(self, session: str, event: Params) -> None:
-        self._log("error", describe_exception(event["exceptionDetails"]), event["exceptionDetails"])
-
-    def on_log(self, session: str, event: Params) -> None:
-        entry = event["entry"]
-        # A failed request is a problem already, and the browser's own warnings are only advice.
-        is_a_problem = entry["level"] == "error" and not (entry["source"] == "network" and "networkRequestId" in entry)
-        self._log(entry["level"], entry["text"], entry, may_be_a_problem=is_a_problem)
-
-    def _report_if_any(self, problem: Problem | None) -> None:
-        if problem:
-            self._report(problem)
-
-    def _log(self, level: str, text: str, where: Params, *, may_be_a_problem: bool = True) -> None:
-        line = f":{where['lineNumber'] + 1}" if "lineNumber" in where else ""
-        source = f"{where['url'][:200]}{line}" if where.get("url") else ""
-        self.console.append(ConsoleMessage(level, text[:MAX_MESSAGE_LENGTH], source))
-        if may_be_a_problem:
-            self._report_if_any(problems.of_message(self.number, self.console[-1]))
-
-
-def _format_value(value: Params) -> str:
-    if "value" in value:
-        return value["value"] if isinstance(value["value"], str) else msgspec.json.encode(value["value"]).decode()
-    if (preview := value.get("preview")) and value.get("subtype") in (None, "array"):
-        if value.get("subtype") == "array":
-            return "[" + ", ".join(item.get("value", "") for item in preview["properties"]) + "]"
-        return "{" + ", ".join(f"{item['name']}: {item.get('value', '')}" for item in preview["properties"]) + "}"
-    return str(value.get("description", value["type"]))
-
-
-def describe_exception(details: Params) -> str:
-    return _format_value(details["exception"]) if "exception" in details else str(details["text"])
 
 
 EVENTS: dict[str, Callable[[Page, str, Params], None]] = {
@@ -348,7 +299,7 @@ EVENTS: dict[str, Callable[[Page, str, Params], None]] = {
     "Network.responseReceived": Page.on_response,
     "Network.loadingFinished": Page.on_request_ended,
     "Network.loadingFailed": Page.on_request_ended,
-    "Runtime.consoleAPICalled": Page.on_console,
-    "Runtime.exceptionThrown": Page.on_exception,
-    "Log.entryAdded": Page.on_log,
+    "Runtime.consoleAPICalled": lambda page, _, event: page.records.on_console(event),
+    "Runtime.exceptionThrown": lambda page, _, event: page.records.on_exception(event),
+    "Log.entryAdded": lambda page, _, event: page.records.on_log(event),
 }

@@ -129,7 +129,7 @@ async def wait(session: Session, action: BrowserWait) -> Outcome:
 
 @redacting_handler
 async def console(session: Session, action: BrowserConsole) -> list[ConsoleMessage]:
-    kept = session.by_name.open_browser().page(action.tab).console
+    kept = session.by_name.open_browser().page(action.tab).records.console
     messages = list(kept)
     if action.clear:
         kept.clear()
@@ -138,5 +138,5 @@ async def console(session: Session, action: BrowserConsole) -> list[ConsoleMessa
 
 @redacting_handler
 async def requests(session: Session, action: BrowserRequests) -> list[Request]:
-    made = session.by_name.open_browser().page(action.tab).requests.values()
+    made = session.by_name.open_browser().page(action.tab).records.requests.values()
     return [request for request in made if request.failed or not action.failed]

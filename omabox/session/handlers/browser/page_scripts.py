@@ -13,7 +13,8 @@ from omabox.actions.browser import (
 from omabox.actions.elements import quoted
 from omabox.elements.browser import handles
 from omabox.elements.browser.cdp import Params
-from omabox.elements.browser.page import DialogOpen, Page, describe_exception
+from omabox.elements.browser.page import DialogOpen, Page
+from omabox.elements.browser.records import describe_exception
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.handlers.browser.page_action import acting_on_page
 from omabox.session.handlers.registry import handler

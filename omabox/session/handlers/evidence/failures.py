@@ -27,13 +27,18 @@ JOIN_TIMEOUT = stretched(1.5)
 async def read_log_ends(session: Session, action: ReadLogEnds) -> list[LogEnd]:
     jobs = [job for job in session.jobs if not job.is_stopped and job.daemon.log.last(1)]
     ends = [_end_of(job) for job in reversed(jobs[-MOST_JOBS:])]
-    if action.on_a_page and (browser := session.by_name.running_browser):
-        ends[:0] = [
-            LogEnd(f"the console of tab {page.number}", "\n".join(lines))
-            for page in [page for page in browser.pages if action.tab in (None, page.number)][-1:]
-            if (lines := [f"{each.level} {each.text} {each.source}" for each in page.console][-CONSOLE_MESSAGES:])
-        ]
+    if action.on_a_page and (console := _end_of_console(session, action.tab)):
+        ends.insert(0, console)
     return session.by_name.redactor.masked(ends)  # type: ignore[no-any-return]
+
+
+def _end_of_console(session: Session, tab: int | None) -> LogEnd | None:
+    browser = session.by_name.running_browser
+    pages = [page for page in browser.pages if tab in (None, page.number)] if browser else []
+    if not (pages and pages[-1].records.console):
+        return None
+    lines = [f"{each.level} {each.text} {each.source}" for each in pages[-1].records.console]
+    return LogEnd(f"the console of tab {pages[-1].number}", "\n".join(lines[-CONSOLE_MESSAGES:]))
 
 
 def _end_of(job: RunningJob) -> LogEnd:
