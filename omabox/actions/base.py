@@ -162,7 +162,7 @@ class Action(Struct, Generic[R], forbid_unknown_fields=True, omit_defaults=True)
         return Report(result, text_of(result))
 
     def report_file(self, result: R, path: str) -> Report:
-        """Return the same for an action whose result is a picture, which the command writes to `path`."""
+        """Return what the command prints if its result is a picture, which it writes to `path`."""
         raise NotImplementedError
 
 

@@ -28,7 +28,9 @@ def _accept_region(value: Any) -> Any:
 
 
 def _accept_secret_name(value: Any) -> Any:
-    return {True: "SECRET", False: ""}[value] if isinstance(value, bool) else value
+    if isinstance(value, bool):
+        return "SECRET" if value else ""
+    return value
 
 
 def _accept_command(argv: Any) -> Any:

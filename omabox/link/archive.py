@@ -183,7 +183,8 @@ class Unpacker:
         entry = self._writing.entry if self._writing else None
         try:
             if isinstance(record, bytes):
-                self.size += self._writing.file.write(record) if self._writing else 0
+                if self._writing:
+                    self.size += self._writing.file.write(record)
                 return
             self._close_file(keep=True)
             self._ended = record is None

@@ -31,7 +31,7 @@ class _Report:
                 await self.channel.send(Kind.BUTTON, encode(event))
 
 
-# That of the action in whose task the button is pressed.
+# The report of the action that the current task carries out.
 _REPORT: ContextVar[_Report | None] = ContextVar("report", default=None)
 
 

@@ -109,7 +109,7 @@ class Processes:
     def __init__(self) -> None:
         self._running: dict[int, tuple[subprocess.Popen[bytes], Child]] = {}
         self.kills = out_of_memory.KillWatch()
-        # Is given each orphan that has died of a signal, and its status.
+        # It is called with each orphan that has died of a signal, and its status.
         self.on_orphan_killed: Callable[[Process, int], None] = lambda process, status: None
         asyncio.get_running_loop().add_signal_handler(signal.SIGCHLD, self._reap)
 

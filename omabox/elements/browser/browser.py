@@ -77,7 +77,8 @@ class Browser:
     def page(self, number: int | None) -> Page:
         if found := [page for page in self.pages if number in (None, page.number)]:
             return found[-1]
-        raise OmaboxError(f"there is no tab{f' {number}' if number else ''}", hint="see `omabox browser tabs`")
+        problem = f"there is no tab {number}" if number else "there is no tab"
+        raise OmaboxError(problem, hint="see `omabox browser tabs`")
 
     async def show(self, page: Page) -> None:
         if page is not self.pages[-1]:
@@ -85,9 +86,13 @@ class Browser:
             await self.cdp.call("", "Target.activateTarget", targetId=page.target)
 
     async def page_titled(self, window_title: str) -> Page:
-        """Return the page that the window with this title shows. Of several that fit, it is the last one used."""
+        """Return the last used page that fits a window's title. If none fits, return the current one."""
         titles = {tab.id: tab.title for tab in await self.tabs()}
-        return max(reversed(self.pages), key=lambda page: window_title.startswith(titles.get(page.number) or "\0"))
+        for page in reversed(self.pages):
+            title = titles.get(page.number)
+            if title and window_title.startswith(title):
+                return page
+        return self.page(None)
 
     async def new_page(self) -> Page:
         target = (await self.cdp.call("", "Target.createTarget", url="about:blank"))["targetId"]

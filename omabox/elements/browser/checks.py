@@ -47,14 +47,15 @@ async def check(browser: Browser, handle: Handle, *, on: bool) -> ReadBack | Non
 
     async def read_back() -> None:
         if (now := await state()) != on:
-            word = now if now == "mixed" else "off" if on else "on"
+            opposite = "off" if on else "on"
+            word = "mixed" if now == "mixed" else opposite
             raise NotYet(f"{handle.what} was clicked, but is still {word}", hint="see `omabox browser snapshot`")
 
     return read_back
 
 
 async def _state_of_successor(handle: Handle, default: bool) -> object:
-    """Return the state of the one control that has taken a removed one's place. With none, it has done its job."""
+    """Return the state of the one control that has taken a removed one's place, or else `default`."""
     alike = [node for node in walk(await reading.read(handle.page)) if targets.describe(node) == handle.what]
     if len(alike) != 1 or alike[0].role not in CHECKABLES:
         return default

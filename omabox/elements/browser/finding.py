@@ -166,7 +166,8 @@ class PageSearch:
         in_tree = set(walk(container.children))
         if not document or start < 0:
             return [node for node in nodes if node in in_tree]
-        indexes = {node: index for node in nodes for its, index in [self._locate(node)] if its is document}
+        places = {node: self._locate(node) for node in nodes}
+        indexes = {node: index for node, (its_document, index) in places.items() if its_document is document}
         # An empty list is no label.
         is_bare = not container.children and container.role not in ("element", *CONTAINERS)
         is_label = is_bare or container.role in ("heading", *CELL_ROLES)

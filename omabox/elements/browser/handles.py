@@ -79,7 +79,7 @@ class Handle:
         return (await _invoke(self.page, self.frame, self.what, on, (verb, *arguments))).get("value")
 
     async def check(self, verb: str, *arguments: object) -> Params:
-        """Do the same for a function that returns an object, and raise if that names a problem."""
+        """Call a function of our scripts that returns an object, and raise if that object names a problem."""
         result: Params = await self.run(verb, *arguments)
         if "problem" in result:
             raise self.obstacle(result)
@@ -122,7 +122,7 @@ class Handle:
 
 
 def describe_element(found: Params) -> str:
-    """Word what the scripts' `describe` returned."""
+    """Return an element's tag and text for an error, from what the scripts' `describe` returned."""
     tag = quoted(found["tag"][:60])
     return f"{tag} {quoted(found['text'][:100])}" if found["text"] else tag
 

@@ -33,8 +33,8 @@ class Prompt:
         return Dialog("browser" if self.is_modal else "permission", message, list(self.buttons))
 
     def button_for(self, *, accept: bool) -> Accessible:
-        """Two buttons stand side by side, with the one that accepts last. More are stacked, with that one first."""
         buttons = list(self.buttons.values())
+        # Two buttons stand side by side, with the one that accepts last. More are stacked, with that one first.
         if len(buttons) > 2:
             buttons.reverse()
         return buttons[-1] if accept else self.close_button or buttons[0]
@@ -71,7 +71,7 @@ class OwnPrompts:
         return self._kinds[accessible]
 
     async def _prompt_in(self, top: Accessible) -> Prompt | None:
-        """A bubble is a child of the app. A modal dialog takes the place of its window's contents."""
+        """Return the prompt in a child of the app: a bubble is one itself, and a modal dialog fills a window."""
         kind = await self._kind(top)
         if kind in (roles.ALERT, roles.DIALOG):
             return await _read(top, is_modal=False)

@@ -122,15 +122,13 @@ async def list_files(session: Session, action: ListFiles) -> list[FileInfo]:
 
 @handler
 async def save(session: Session, action: PackHome, channel: Channel) -> Packed:
-    browser, open_databases = (
-        session.by_name.running_browser,
-        await asyncio.to_thread(chromium_profiles.open_cookie_databases),
-    )
+    browser = session.by_name.running_browser
+    databases = await asyncio.to_thread(chromium_profiles.open_cookie_databases)
     if browser:
         await asyncio.sleep(profile.STORAGE_DELAY)
-    if databases := {
-        database for database in open_databases if not (browser and database.is_relative_to(profile.PROFILE))
-    }:
+        # The box's own browser hands its cookies over, so they need no wait.
+        databases = {database for database in databases if not database.is_relative_to(profile.PROFILE)}
+    if databases:
         await channel.send(
             Kind.NOTE, b"waiting up to 30s for the browser to write its cookies; close it first to skip this"
         )

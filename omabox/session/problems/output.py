@@ -135,5 +135,6 @@ def _fault_dump(first: str, lines: deque[str]) -> list[str]:
     while lines and DUMP_PART.match(lines[0]):
         is_of_that_thread = lines.popleft().startswith(("Current thread 0x", "Stack ("))
         indented = _indented(lines)
-        frames += indented if is_of_that_thread else []
+        if is_of_that_thread:
+            frames += indented
     return [first, *frames[:MAX_DUMPED_FRAMES]]

@@ -31,9 +31,11 @@ class ProblemRecord:
             # A flood of warnings must not hide an error, so each severity is counted apart.
             problem = Problem("the box", problem.severity, f"a further {problem.severity}, which was not kept")
             key = problem.source, problem.message
-        if self._tally.setdefault(key, problem) is not problem:
+        if key in self._tally:
             self._tally[key].count += problem.count
-        elif problem.severity == "error":
+            return
+        self._tally[key] = problem
+        if problem.severity == "error":
             self._unmentioned.append(problem)
 
     def has(self, problem: Problem) -> bool:
@@ -64,7 +66,7 @@ class ProblemRecord:
             self._crashes.remove(crash)
 
     def outdate(self, source: str, why: str) -> None:
-        """Make warnings of a source's problems, which say nothing of the code that runs now. A told crash goes."""
+        """Turn a source's problems into warnings, since its code has changed. Drop any crash already reported."""
         crashes = [(crash, self._with_its_cause(crash)) for crash in self._crashes if crash.source == source]
         outdated = [problem for crash, problem in crashes if crash in self._untold]
         outdated += [self._tally.pop(key) for key in list(self._tally) if key[0] == source]

@@ -125,7 +125,9 @@ async def log_in(session: Session, page_action: PageAction, user: str | None, pa
     await fill(prompt.user_field, user)
     await fill(prompt.password_field, password)
     following.begin(page)
-    page.unreported, is_for_page = Unreported(), page.load_error is not None
+    page.unreported = Unreported()
+    # Otherwise the login is for one of the page's own requests, and no navigation follows.
+    is_for_page = page.load_error is not None
     await page_action.prompts.press(prompt, accept=True)
     if is_for_page:
         await _await_navigation(page_action)

@@ -1,4 +1,4 @@
-"""Going to pages, answering their dialogs, and the browser's tabs and downloads."""
+"""Going to pages, and the browser's tabs and downloads."""
 
 import asyncio
 import contextlib

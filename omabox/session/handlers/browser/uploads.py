@@ -54,7 +54,9 @@ async def upload(session: Session, action: BrowserUpload) -> Outcome:
         if opener := await page_action.retry(attempt):
             await answer_chooser(session, page, files, opener.what)
         await file_dialog.cancel_any(session, page)
-        page.unreported.chooser, page.activity.watched = False, []
+        # The chooser has been answered, and the files are effect enough.
+        page.unreported.chooser = False
+        page.activity.watched = []
         return await page_action.outcome(max(action.timeout, LOAD_DEADLINE))
 
 

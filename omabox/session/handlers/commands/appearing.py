@@ -37,7 +37,7 @@ class EndedEarly(OmaboxError):
 
 @dataclass
 class Appearance:
-    """One wait. `watch` began, and `earlier_pids` were listed, before the job started."""
+    """Waits for one job to show itself. `watch` and `earlier_pids` date from before the job started."""
 
     session: Session
     watch: Watch

@@ -66,8 +66,9 @@ def advise_if_it_needs_x11(session: Session, job: RunningJob) -> None:
 
 
 def _note_exit(session: Session, job: RunningJob, status: int, gdb_log: Path | None) -> None:
-    if ended := TERMINAL_CHILD_KILLED.search(job.daemon.log.last(1024)):
-        status = status and -int(ended[1])
+    killed_in_terminal = TERMINAL_CHILD_KILLED.search(job.daemon.log.last(1024))
+    if status and killed_in_terminal:
+        status = -int(killed_in_terminal[1])
     cause = signal_in(status)
     was_killed_on_request = cause == signal.SIGKILL and cause in job.signals_sent
     if status and not (job.is_stopped or was_killed_on_request or cause in REQUESTS_TO_END):

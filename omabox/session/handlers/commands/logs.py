@@ -84,7 +84,7 @@ async def wait_log(session: Session, action: WaitLog) -> LogLine:
         changes = [job.daemon.log.next_change for job in jobs if not job.daemon.log.has_ended]
         for job in reversed(jobs):
             output = job.daemon.log.since(positions[job])
-            # A line that has no end yet, such as a prompt, is searched now and again as it grows.
+            # A line that has no end yet, such as a prompt, is searched again each time that it grows.
             positions[job] = job.daemon.log.length - len(output.rpartition(b"\n")[2])
             if (line := next(filter(search, printed_lines(output)), None)) is not None:
                 return LogLine(job.id, shortened(line, MAX_LINE_LENGTH))

@@ -49,8 +49,10 @@ async def look(session: Session, action: Look) -> Observation:
     plugin_id = None
     if action.plugin:
         from omabox.session.handlers.look import plugin
+        from omabox.session.handlers.plugins import adding
 
-        plugin_id, can_be_loaded = await plugin.load_plugin(session, action)
+        loaded, can_be_loaded = await adding.load(session, action.plugin, action.cwd)
+        plugin_id = loaded.id
         with _as_a_problem(own):
             if can_be_loaded:
                 await plugin.show_plugin(session, plugin_id, own)
@@ -80,8 +82,12 @@ async def look(session: Session, action: Look) -> Observation:
     # A window may have gone while it was read.
     scene = await session.compositor.scene()
     window = action.window if chosen and len(scene.matches(action.window or "")) == 1 else None
-    screen = 0 if window else scene.focused_screen
-    screen, region = place or (screen if action.screen is None else action.screen, None)
+    screen, region = action.screen, None
+    if place:
+        screen, region = place
+    elif screen is None:
+        # With a window, screen 0 stands for any.
+        screen = 0 if window else scene.focused_screen
     picture = await shot(session, Shot(screen, window, region, fit=action.fit, format=action.format))
     return Observation(picture, scene.windows, text or "(no window is open)", problems.take(session, own), job)
 

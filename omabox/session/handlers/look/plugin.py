@@ -1,4 +1,4 @@
-"""What a look does with Omarchy's shell: loading a plugin, opening its panel, and reading it."""
+"""What a look does with Omarchy's shell: opening a plugin's panel, and reading it."""
 
 import contextlib
 
@@ -28,13 +28,6 @@ async def show_plugin(session: Session, plugin_id: str, found: list[Problem]) ->
         return
     with contextlib.suppress(panels.NoPanel):
         await panels.open_panel(session, plugin_id, stretched(PANEL_TIMEOUT))
-
-
-async def load_plugin(session: Session, action: Look) -> tuple[str, bool]:
-    """Return the plugin's id, and whether it can be loaded."""
-    assert action.plugin
-    plugin, can_be_loaded = await adding.load(session, action.plugin, action.cwd)
-    return plugin.id, can_be_loaded
 
 
 async def plugins_of_interest(session: Session, scene: Scene) -> list[Node]:

@@ -21,7 +21,7 @@ async def place_of(session: Session, target: str, window: str | None) -> tuple[i
 
 
 async def place_now(search: Search, query: Query) -> tuple[int, Region]:
-    """Return the same without waiting, or raise NotYet."""
+    """Return the widget's screen and the region of it that is on show. Raise NotYet if there is none now."""
     found = await search.find(query)
     if is_hidden(found.node):
         raise hidden_error(found.node)

@@ -94,7 +94,7 @@ async def _replace_text(search: Search, found: Found, action: WidgetFill) -> Non
         if "password" in node.states:
             return ("filled" in node.states) == bool(text)
         held = node.value or ""
-        was_added_to = bool(before.strip()) and len(held) == len(before) + len(text) and _around(text, held, before)
+        was_added_to = bool(before.strip()) and _is_insertion(text, before, held)
         return targets.field_accepted(text, held) and not was_added_to
 
     await confirm(search, found, holds, lambda node: _fault(action, node))
@@ -108,9 +108,9 @@ async def _set_text(search: Search, found: Found, text: str) -> None:
         raise NotYet(f"{found} does not take the focus, so nothing was typed", hint="look with `omabox shot`")
 
 
-def _around(inner: str, whole: str, outer: str) -> bool:
-    """Return whether `whole` is `outer` with `inner` put into it."""
-    return whole.replace(inner, "", 1) == outer
+def _is_insertion(text: str, before: str, after: str) -> bool:
+    """Return whether `after` is `before` with the text put into it."""
+    return len(after) == len(before) + len(text) and after.replace(text, "", 1) == before
 
 
 async def _drop_completion(search: Search, found: Found, text: str) -> None:
@@ -138,8 +138,7 @@ async def _fill_cell(search: Search, found: Found, action: WidgetFill) -> None:
         # A formula comes without its equals sign, and is cut off at its first colon or comma.
         if formula := (await search.ask(found, cell.attributes())).get("Formula", ""):
             return targets.field_accepted(formula, text)
-        shown = await search.ask(found, cell.text())
-        held = shown or ""
+        held = await search.ask(found, cell.text()) or ""
         return targets.field_accepted(text, held) or await _is_same_number(search, found, text)
 
     if not await comes_true(holds, reach.EFFECT_TIMEOUT):

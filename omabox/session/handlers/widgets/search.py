@@ -175,9 +175,8 @@ class Search:
 
     async def _in_open_panels(self, query: Query, container: Found | None) -> list[Found]:
         """Return the matches in the shell's open panels, which cover the windows."""
-        if not (
-            self.session.shell_pid and layers.has_an_open_panel(self.session, await self.session.compositor.scene())
-        ):
+        session = self.session
+        if not (session.shell_pid and layers.has_an_open_panel(session, await session.compositor.scene())):
             return []
         from omabox.session.handlers.widgets.shell_trees import is_in_a_panel
 
@@ -240,9 +239,10 @@ class Search:
             scene = await self.session.compositor.scene()
             surfaces: list[Surface] = [*scene.windows, *scene.layers]
             chosen = [surface for surface in surfaces if surface.address == key.address]
-            for tree in await self._read(scene, chosen, Scope(), insists=False):
-                return Found(await treeless.node_now(self.session, tree, key), tree)
-            raise targets.stale(ref)
+            trees = await self._read(scene, chosen, Scope(), insists=False)
+            if not trees:
+                raise targets.stale(ref)
+            return Found(await treeless.node_now(self.session, trees[0], key), trees[0])
         hint = "use a browser command, such as `omabox browser click TARGET`"
         raise OmaboxError(f"{ref} is an element of a page", hint=hint)
 

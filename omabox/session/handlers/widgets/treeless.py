@@ -98,7 +98,8 @@ async def name_entries_by_ocr(session: Session, tree: WindowTree) -> bool:
     phrases = await _phrases(session, tree, popup)
     for entry in entries:
         entry.name = _text_on(entry, phrases)
-        entry.states += ("ocr",) if entry.name else ()
+        if entry.name:
+            entry.states += ("ocr",)
     return True
 
 

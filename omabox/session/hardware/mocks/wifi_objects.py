@@ -109,11 +109,8 @@ def _version() -> str:
     """Return the version of the installed nmcli, which warns if the daemon's differs."""
     if not shutil.which("nmcli"):
         return "1.42.0"
-    return (
-        subprocess.run(["nmcli", "--version"], capture_output=True, text=True, check=False)
-        .stdout.split(" ")[-1]
-        .strip()
-    )
+    printed = subprocess.run(["nmcli", "--version"], capture_output=True, text=True, check=False).stdout
+    return printed.split(" ")[-1].strip()
 
 
 def objects_of(card: Card) -> dict[str, Interfaces]:
