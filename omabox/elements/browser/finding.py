@@ -10,7 +10,8 @@ from omabox.elements.browser.cdp import Params, Refusal
 from omabox.elements.browser.documents import Document
 from omabox.elements.browser.handles import Handle
 from omabox.elements.browser.page import Frame, Page, Place
-from omabox.elements.targets import CONTAINERS, NotYet, Query
+from omabox.elements.retries import NotYet
+from omabox.elements.targets import CONTAINERS, Query
 from omabox.elements.tree import LANDMARKS, REF, Node, Refs, walk
 from omabox.errors import OmaboxError
 
@@ -165,7 +166,8 @@ class PageSearch:
         in_tree = set(walk(container.children))
         if not document or start < 0:
             return [node for node in nodes if node in in_tree]
-        indexes = {node: index for node in nodes for its, index in [self._locate(node)] if its is document}
+        places = {node: self._locate(node) for node in nodes}
+        indexes = {node: index for node, (its_document, index) in places.items() if its_document is document}
         # An empty list is no label.
         is_bare = not container.children and container.role not in ("element", *CONTAINERS)
         is_label = is_bare or container.role in ("heading", *CELL_ROLES)

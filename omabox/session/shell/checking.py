@@ -6,8 +6,8 @@ from pathlib import Path
 
 from omabox.actions.problems import Problem
 from omabox.desktops.omarchy.plugins import Plugin, read_plugin
+from omabox.elements.retries import NotYet, retry_to_deadline
 from omabox.elements.shell import probe
-from omabox.elements.targets import NotYet, retry_to_deadline
 from omabox.errors import OmaboxError
 from omabox.session.session import Session
 from omabox.session.shell.qml_errors import problems_in, source_of
@@ -25,10 +25,9 @@ def search_log(session: Session) -> None:
     if not (watched and daemon):
         return
     log, position = watched.searched
-    output = daemon.log.since(position if log is daemon.log else 0)
-    unfinished = output.rpartition(b"\n")[2]
-    watched.searched = daemon.log, daemon.log.length - len(unfinished)
-    for problem in problems_in(output.removesuffix(unfinished), watched.ids):
+    output, end = daemon.log.lines_since(position if log is daemon.log else 0)
+    watched.searched = daemon.log, end
+    for problem in problems_in(output, watched.ids):
         session.problems.add(problem)
 
 

@@ -7,7 +7,7 @@ from omabox.actions.values import Region
 from omabox.actions.widgets import WidgetSnapshot
 from omabox.elements import targets
 from omabox.elements.browser import finding, handles
-from omabox.elements.targets import NotYet
+from omabox.elements.retries import NotYet
 from omabox.elements.tree import REF
 from omabox.session.handlers.baselines.masks import query_for
 from omabox.session.handlers.baselines.pages import ShownPage
@@ -48,7 +48,6 @@ async def _on_a_page(session: Session, wanted: Locating) -> tuple[int, Region]:
     region = whole.overlap(shown.viewport) if whole else None
     if not region:
         raise NotYet(f"{what} is not on show", hint="see `omabox browser snapshot`")
-    notice = f"{what} is larger than its window, so the picture has only a part of it"
-    if region != whole and notice not in session.notices:
-        session.notices.append(notice)
+    if region != whole:
+        session.add_notice_once(f"{what} is larger than its window, so the picture has only a part of it")
     return shown.window.screen, region

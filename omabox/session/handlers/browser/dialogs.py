@@ -9,12 +9,14 @@ from omabox.elements.browser import following, printing
 from omabox.elements.browser.browser import DOWNLOADS
 from omabox.elements.browser.own_prompts import Prompt
 from omabox.elements.browser.page import Unreported
-from omabox.elements.targets import comes_true, normalize_name
+from omabox.elements.retries import comes_true
+from omabox.elements.targets import normalize_name
 from omabox.elements.widgets.atspi import Accessible, State
 from omabox.errors import OmaboxError, UsageError
 from omabox.session.handlers.browser import file_dialog, uploads
 from omabox.session.handlers.browser.page_action import PageAction, acting_on_page
 from omabox.session.handlers.browser.prompts import ANSWER_TIMEOUT, LoginAsked
+from omabox.session.handlers.input.keyboard import press_combos
 from omabox.session.handlers.registry import redacting_handler, treat_as_password
 from omabox.session.handlers.transfers import place_in_box
 from omabox.session.handlers.windows.windows import bring_forward
@@ -112,7 +114,7 @@ async def log_in(session: Session, page_action: PageAction, user: str | None, pa
             raise OmaboxError(
                 "Chromium's login prompt does not take the focus", hint=naming_the_factor("look with `omabox shot`")
             )
-        await file_dialog.press(session, "ctrl+a", "BackSpace")
+        await press_combos(session.compositor, "ctrl+a", "BackSpace")
         if text:
             await file_dialog.type_into(session, window, text)
         if not await comes_true(is_filled, ANSWER_TIMEOUT):
@@ -123,7 +125,9 @@ async def log_in(session: Session, page_action: PageAction, user: str | None, pa
     await fill(prompt.user_field, user)
     await fill(prompt.password_field, password)
     following.begin(page)
-    page.unreported, is_for_page = Unreported(), page.load_error is not None
+    page.unreported = Unreported()
+    # Otherwise the login is for one of the page's own requests, and no navigation follows.
+    is_for_page = page.load_error is not None
     await page_action.prompts.press(prompt, accept=True)
     if is_for_page:
         await _await_navigation(page_action)

@@ -16,7 +16,8 @@ from omabox.elements.browser.cdp import Refusal
 from omabox.elements.browser.following import ReadBack
 from omabox.elements.browser.handles import Handle
 from omabox.elements.browser.page import INTERRUPTIONS, Page
-from omabox.elements.targets import NotYet, Query, comes_true, retry, stale
+from omabox.elements.retries import NotYet, comes_true, retry
+from omabox.elements.targets import Query, stale
 from omabox.elements.tree import REF, Node
 from omabox.errors import OmaboxError, TimedOut
 from omabox.session.handlers.browser.prompts import Prompts
@@ -146,7 +147,7 @@ async def acting_on_page(session: Session, action: OnTab[Any]) -> AsyncIterator[
                 await prompts.check_unblocked(page)
             page_action = PageAction(browser, page, action, prompts)
             if isinstance(action, OnTarget) and action.wait:
-                watch = await Watch.begin(session.compositor, (await session.compositor.scene()).focused_screen)
+                watch = await Watch.of_focused_screen(session.compositor)
                 roots = await page_action.retry(lambda: reading.read(page))
                 page_action = replace(page_action, earlier=BeforeInput(watch, roots))
             yield page_action

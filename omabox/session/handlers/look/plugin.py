@@ -1,4 +1,4 @@
-"""What a look does with Omarchy's shell: loading a plugin, opening its panel, and reading it."""
+"""What a look does with Omarchy's shell: opening a plugin's panel, and reading it."""
 
 import contextlib
 
@@ -30,13 +30,6 @@ async def show_plugin(session: Session, plugin_id: str, found: list[Problem]) ->
         await panels.open_panel(session, plugin_id, stretched(PANEL_TIMEOUT))
 
 
-async def load_plugin(session: Session, action: Look) -> tuple[str, bool]:
-    """Return the plugin's id, and whether it can be loaded."""
-    assert action.plugin
-    plugin, can_be_loaded = await adding.load(session, action.plugin, action.cwd)
-    return plugin.id, can_be_loaded
-
-
 async def plugins_of_interest(session: Session, scene: Scene) -> list[Node]:
     """Return the plugins with an open panel, and on the focused screen those that are being worked on."""
     watched = adding.watched_plugins(session).ids
@@ -57,10 +50,7 @@ def region_of(scene: Scene, plugins: list[Node], plugin_id: str) -> tuple[int, R
     for node in plugins:
         rects = [each.rect for each in (node, *panels.panels_in([node])) if each.rect]
         if node.name == plugin_id and rects:
-            lefts, tops, rights, bottoms = zip(*(rect.corners for rect in rects), strict=True)
-            padded = Region.between(
-                min(lefts) - MARGIN, min(tops) - MARGIN, max(rights) + MARGIN, max(bottoms) + MARGIN
-            )
+            padded = Region.around(rects).grown(MARGIN)
             screen = scene.screen(surface_of(node).screen)
             return screen.index, padded.overlap(screen.region) or screen.region
     return None

@@ -44,7 +44,7 @@ async def find_marks(session: Session, screen: int, address: str | None) -> list
             session.notices.append(f"{window} has no marks: {why}")
             continue
         for node, box in placed:
-            x, y = box.x + box.width / 2 + window.at[0], box.y + box.height / 2 + window.at[1]
+            x, y = box.moved(*window.at).middle
             if address or not any(other.region.holds(x, y) for other in scene.above(window)):
                 marks.append((element_of(node, session.by_name.refs), box if address else box.moved(*window.at)))
     return (await _on_layers(session, scene, screen, address, marks))[:MAX_MARKS]
@@ -89,11 +89,7 @@ async def _of_page(browser: Browser, window: Window) -> list[tuple[Node, Region]
     if browser.viewport:
         raise OmaboxError("its page has a viewport of its own", hint="")
     page = await browser.page_titled(window.title)
-    world = await handles.world_of(page, page.frames[page.target])
-    reply = await page.call(
-        "Runtime.evaluate", expression="[innerHeight, devicePixelRatio]", contextId=world, returnByValue=True
-    )
-    height, scale = reply["result"]["value"]
+    height, scale = await handles.run_in(page, page.frames[page.target], "viewportHeightAndZoom")
     # The page fills the window below the browser's own bars.
     top = window.size[1] / scale - height
 

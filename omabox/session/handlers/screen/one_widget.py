@@ -3,8 +3,8 @@
 from omabox.actions.values import Region
 from omabox.actions.widgets import WidgetSnapshot
 from omabox.elements import targets
+from omabox.elements.retries import NotYet, retry
 from omabox.elements.shell.keys import hidden_error, is_hidden
-from omabox.elements.targets import NotYet, retry
 from omabox.session.handlers.widgets.found import Query
 from omabox.session.handlers.widgets.search import Search
 from omabox.session.session import Session
@@ -21,7 +21,7 @@ async def place_of(session: Session, target: str, window: str | None) -> tuple[i
 
 
 async def place_now(search: Search, query: Query) -> tuple[int, Region]:
-    """Return the same without waiting, or raise NotYet."""
+    """Return the widget's screen and the region of it that is on show. Raise NotYet if there is none now."""
     found = await search.find(query)
     if is_hidden(found.node):
         raise hidden_error(found.node)

@@ -14,7 +14,8 @@ from omabox.compositor.pointer import HOVER_PAUSE, Point
 from omabox.compositor.scene import Scene
 from omabox.compositor.surfaces import Surfaces
 from omabox.elements import targets
-from omabox.elements.targets import NotYet, normalize_name
+from omabox.elements.retries import NotYet
+from omabox.elements.targets import normalize_name
 from omabox.elements.tree import Node, walk
 from omabox.elements.widgets import roles
 from omabox.elements.widgets.atspi import ROOT, Accessible, State
@@ -42,7 +43,7 @@ class Unproved(NotYet):
 
 async def caught_up(widget: Widget) -> None:
     """Wait until the app has handled the input sent so far. Give up after a short time if it is busy."""
-    root = Accessible(widget.accessible.bus, [widget, *widget.ancestors()][-1].accessible.app, ROOT)
+    root = Accessible(widget.accessible.bus, widget.top.accessible.app, ROOT)
 
     async def ask_twice() -> None:
         # The first reply may come from the same event loop iteration that reads the input.
@@ -155,7 +156,7 @@ def _sure_area(found: Found) -> Region:
 
 def _spots(area: Region, role: str) -> Iterator[Point]:
     inset_x, inset_y = min(EDGE_DISTANCE, area.width / 2), min(EDGE_DISTANCE, area.height / 2)
-    middle_x, middle_y = area.x + area.width / 2, area.y + area.height / 2
+    middle_x, middle_y = area.middle
     if role in ("checkbox", "radio"):
         # It may be wider than its clickable part.
         yield area.x + min(area.height, area.width) / 2, middle_y

@@ -10,10 +10,11 @@ from omabox.actions.values import Region
 from omabox.actions.windows import Layer, Window
 from omabox.compositor.own_pixels import own_pixels
 from omabox.compositor.scene import Scene
-from omabox.elements.ocr.phrases import Phrase, middle_of
+from omabox.elements.ocr.phrases import Phrase
 from omabox.elements.ocr.reader import OcrReader
 from omabox.elements.ocr.tesseract import Finished
-from omabox.elements.targets import NotYet, normalize_name
+from omabox.elements.retries import NotYet
+from omabox.elements.targets import normalize_name
 from omabox.elements.tree import Node
 from omabox.session.session import Session
 from omabox.system import syscalls
@@ -42,7 +43,7 @@ class Seen:
         return Phrase(phrase.words[slice(*self.span)])
 
     def is_place_of(self, phrase: Phrase) -> bool:
-        return phrase.text == self.text and self.place.holds(*middle_of(phrase.region))
+        return phrase.text == self.text and self.place.holds(*phrase.region.middle)
 
 
 @dataclass

@@ -6,12 +6,13 @@ from omabox.actions.elements import quoted
 from omabox.actions.input import InputResult
 from omabox.actions.widgets import WidgetFill
 from omabox.elements import targets
-from omabox.elements.targets import FIELDS, NotYet
+from omabox.elements.retries import NotYet, comes_true
+from omabox.elements.targets import FIELDS
 from omabox.elements.tree import Node
 from omabox.elements.widgets.describing import range_of
 from omabox.errors import OmaboxError, UsageError
 from omabox.session.handlers.input.keyboard import type_text
-from omabox.session.handlers.registry import redacting_handler, treat_as_password
+from omabox.session.handlers.registry import redacting_handler
 from omabox.session.handlers.widgets import reach, shell_input
 from omabox.session.handlers.widgets.aiming import caught_up
 from omabox.session.handlers.widgets.found import Found
@@ -19,7 +20,7 @@ from omabox.session.handlers.widgets.input import act, confirm
 from omabox.session.handlers.widgets.labels import control_of
 from omabox.session.handlers.widgets.search import Search
 from omabox.session.session import Session
-from omabox.session.shown_secrets import withhold_pictures
+from omabox.session.shown_secrets import guard_typed_text
 
 TAKE_TEXT = ("textbox", "slider", "spinbutton")
 MAX_STEPS = 1000
@@ -45,10 +46,7 @@ async def fill(session: Session, action: WidgetFill) -> InputResult:
             raise NotYet(
                 f"{found} is {blocked.pop()}", hint="`omabox widget snapshot` may show what the app wants first"
             )
-        if "password" in found.node.states:
-            treat_as_password(session, action)
-        elif action.secret:
-            await withhold_pictures(session)
+        await guard_typed_text(session, action, is_password_field="password" in found.node.states)
         if is_sheet_cell:
             await _fill_cell(search, found, action)
         elif found.node.role == "textbox":
@@ -69,7 +67,7 @@ async def _type(search: Search, found: Found, text: str) -> None:
 
 
 def _fault(action: WidgetFill, node: Node) -> str:
-    shown = "something else" if action.secret else quoted((node.value or "")[:200])
+    shown = targets.describe_held(node.value or "", secret=bool(action.secret))
     return f"holds {shown} after the text was typed"
 
 
@@ -96,7 +94,7 @@ async def _replace_text(search: Search, found: Found, action: WidgetFill) -> Non
         if "password" in node.states:
             return ("filled" in node.states) == bool(text)
         held = node.value or ""
-        was_added_to = bool(before.strip()) and len(held) == len(before) + len(text) and _around(text, held, before)
+        was_added_to = bool(before.strip()) and _is_insertion(text, before, held)
         return targets.field_accepted(text, held) and not was_added_to
 
     await confirm(search, found, holds, lambda node: _fault(action, node))
@@ -110,9 +108,9 @@ async def _set_text(search: Search, found: Found, text: str) -> None:
         raise NotYet(f"{found} does not take the focus, so nothing was typed", hint="look with `omabox shot`")
 
 
-def _around(inner: str, whole: str, outer: str) -> bool:
-    """Return whether `whole` is `outer` with `inner` put into it."""
-    return whole.replace(inner, "", 1) == outer
+def _is_insertion(text: str, before: str, after: str) -> bool:
+    """Return whether `after` is `before` with the text put into it."""
+    return len(after) == len(before) + len(text) and after.replace(text, "", 1) == before
 
 
 async def _drop_completion(search: Search, found: Found, text: str) -> None:
@@ -140,11 +138,10 @@ async def _fill_cell(search: Search, found: Found, action: WidgetFill) -> None:
         # A formula comes without its equals sign, and is cut off at its first colon or comma.
         if formula := (await search.ask(found, cell.attributes())).get("Formula", ""):
             return targets.field_accepted(formula, text)
-        shown = await search.ask(found, cell.text())
-        held = shown or ""
+        held = await search.ask(found, cell.text()) or ""
         return targets.field_accepted(text, held) or await _is_same_number(search, found, text)
 
-    if not await targets.comes_true(holds, reach.EFFECT_TIMEOUT):
+    if not await comes_true(holds, reach.EFFECT_TIMEOUT):
         held = Node("cell", value=await search.ask(found, cell.text()))
         raise OmaboxError(f"{found} {_fault(action, held)}", hint="look with `omabox shot`")
 
@@ -196,6 +193,6 @@ async def _step_to(search: Search, found: Found, number: float) -> None:
             return await value() != before
 
         await reach.press(search, found, "Up" if is_rising else "Down")
-        if not await targets.comes_true(has_moved, reach.SETTLE_TIMEOUT):
+        if not await comes_true(has_moved, reach.SETTLE_TIMEOUT):
             return
         before = await value()

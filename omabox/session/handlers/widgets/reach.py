@@ -9,11 +9,12 @@ from omabox.actions.windows import Window
 from omabox.compositor.focus_watch import EXCLUSIVE, keyboard_layers
 from omabox.compositor.pointer import HOVER_PAUSE, Point
 from omabox.compositor.scene import Scene
-from omabox.elements.targets import NotYet, comes_true
+from omabox.elements.retries import NotYet, comes_true
 from omabox.elements.widgets import roles
 from omabox.elements.widgets.atspi import Accessible, State
 from omabox.errors import OmaboxError
 from omabox.link.waiting import first_of
+from omabox.session.handlers.input.keyboard import press_combos
 from omabox.session.handlers.widgets import aiming, blocking, menus, scrolling, shell_input, treeless
 from omabox.session.handlers.widgets.aiming import Unproved, caught_up
 from omabox.session.handlers.widgets.found import Found
@@ -37,9 +38,7 @@ HIGHLIGHT_TIMEOUT = stretched(0.15)
 
 
 async def press(search: Search, found: Found, *combos: str) -> None:
-    keyboard = search.session.compositor.keyboard
-    layout = await keyboard.layout()
-    await keyboard.send_keys(layout, [layout.combo(combo) for combo in combos], as_text=False)
+    await press_combos(search.session.compositor, *combos)
     await caught_up(found.widget)
 
 
@@ -102,7 +101,7 @@ async def hover(search: Search, found: Found, *, needs_enabled: bool = False) ->
     assert treeless.is_ocr_key(key)
     rect = (await treeless.node_now(search.session, found.window, key)).rect
     assert rect
-    pixel = rect.x + rect.width / 2, rect.y + rect.height / 2
+    pixel = rect.middle
     spot = (pixel[0] - stage.surface.at[0]) / stage.scale, (pixel[1] - stage.surface.at[1]) / stage.scale
     if cover := aiming.window_over(scene, stage, spot):
         raise NotYet(f"{found} is covered by {cover}", hint="move or close that; see `omabox shot`")
@@ -137,7 +136,7 @@ async def click(search: Search, found: Found, button: Button = "left", count: in
 
 
 def _has_settled(search: Search, found: Found) -> bool:
-    return [found.widget, *found.widget.ancestors()][-1].space.is_anchored or search.has_waited(SETTLE_TIMEOUT)
+    return found.widget.top.space.is_anchored or search.has_waited(SETTLE_TIMEOUT)
 
 
 async def click_by_pointer(

@@ -10,8 +10,9 @@ from omabox.actions.windows import Layer, Window
 from omabox.compositor.scene import Scene
 from omabox.compositor.surfaces import Surfaces
 from omabox.elements import targets
+from omabox.elements.retries import NotYet
 from omabox.elements.shell.keys import ShellItem
-from omabox.elements.targets import Missing, NotYet
+from omabox.elements.targets import Missing
 from omabox.elements.tree import LANDMARKS, REF, Node, numbered, walk
 from omabox.elements.widgets.atspi import State, for_each
 from omabox.elements.widgets.describing import ids_of
@@ -95,8 +96,7 @@ class Search:
             return await shell_trees(self.session, scene, chosen)
         except OmaboxError as error:
             # The apps can be read all the same.
-            if (notice := f"the shell was not read: {error}") not in self.session.notices:
-                self.session.notices.append(notice)
+            self.session.add_notice_once(f"the shell was not read: {error}")
             return None
 
     async def _read(self, scene: Scene, chosen: list[Surface], scope: Scope, *, insists: bool) -> list[WindowTree]:
@@ -175,9 +175,8 @@ class Search:
 
     async def _in_open_panels(self, query: Query, container: Found | None) -> list[Found]:
         """Return the matches in the shell's open panels, which cover the windows."""
-        if not (
-            self.session.shell_pid and layers.has_an_open_panel(self.session, await self.session.compositor.scene())
-        ):
+        session = self.session
+        if not (session.shell_pid and layers.has_an_open_panel(session, await session.compositor.scene())):
             return []
         from omabox.session.handlers.widgets.shell_trees import is_in_a_panel
 
@@ -240,16 +239,17 @@ class Search:
             scene = await self.session.compositor.scene()
             surfaces: list[Surface] = [*scene.windows, *scene.layers]
             chosen = [surface for surface in surfaces if surface.address == key.address]
-            for tree in await self._read(scene, chosen, Scope(), insists=False):
-                return Found(await treeless.node_now(self.session, tree, key), tree)
-            raise targets.stale(ref)
+            trees = await self._read(scene, chosen, Scope(), insists=False)
+            if not trees:
+                raise targets.stale(ref)
+            return Found(await treeless.node_now(self.session, trees[0], key), trees[0])
         hint = "use a browser command, such as `omabox browser click TARGET`"
         raise OmaboxError(f"{ref} is an element of a page", hint=hint)
 
     async def windows_of(self, widget: Widget, scope: Scope) -> list[WindowTree]:
         """Read every window of a widget's app."""
-        scene, top = await self.session.compositor.scene(), [widget, *widget.ancestors()][-1]
-        pid = (await self.desktop.apps()).get(top.accessible.app)
+        scene = await self.session.compositor.scene()
+        pid = (await self.desktop.apps()).get(widget.top.accessible.app)
         surfaces: list[Surface] = [*scene.windows, *scene.layers]
         return await self._read(scene, [each for each in surfaces if each.pid == pid], scope, insists=True)
 

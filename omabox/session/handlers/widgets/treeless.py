@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, TypeGuard
 
 from omabox.actions.values import Region
 from omabox.actions.windows import Window
-from omabox.elements.targets import NotYet
+from omabox.elements.retries import NotYet
 from omabox.elements.tree import Node, numbered, walk
 from omabox.elements.widgets.widget import Widget
 from omabox.errors import OcrMissing, OmaboxError
 from omabox.session.handlers.widgets.windows import NO_WIDGETS, WindowTree
 from omabox.session.session import Session
-from omabox.session.toolkits import terminals_of, toolkit_of
+from omabox.session.terminals import terminals_of
+from omabox.session.toolkits import toolkit_of
 from omabox.system.deadlines import stretched
 
 if TYPE_CHECKING:
@@ -38,9 +39,7 @@ async def add_ocr(session: Session, trees: list[WindowTree], *, is_named: bool, 
         except OcrMissing as error:
             if is_named and not tree.app:
                 raise
-            notice = f"{tree.surface} was not read in full: {error}"
-            if notice not in session.notices:
-                session.notices.append(notice)
+            session.add_notice_once(f"{tree.surface} was not read in full: {error}")
     return was_read
 
 
@@ -86,8 +85,7 @@ async def _fill(session: Session, tree: WindowTree, holder: Node) -> None:
 
 
 def _lies_in(phrase: Node, node: Node) -> bool:
-    rect = phrase.rect
-    return bool(rect and node.rect and node.rect.holds(rect.x + rect.width / 2, rect.y + rect.height / 2))
+    return bool(phrase.rect and node.rect and node.rect.holds(*phrase.rect.middle))
 
 
 async def name_entries_by_ocr(session: Session, tree: WindowTree) -> bool:
@@ -100,7 +98,8 @@ async def name_entries_by_ocr(session: Session, tree: WindowTree) -> bool:
     phrases = await _phrases(session, tree, popup)
     for entry in entries:
         entry.name = _text_on(entry, phrases)
-        entry.states += ("ocr",) if entry.name else ()
+        if entry.name:
+            entry.states += ("ocr",)
     return True
 
 
