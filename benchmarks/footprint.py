@@ -15,7 +15,7 @@ IDLE = 20
 
 
 def processes_under(pid: int) -> list[int]:
-    children = []
+    children: list[int] = []
     # A process or a thread may end at any moment.
     with contextlib.suppress(OSError):
         for task in Path(f"/proc/{pid}/task").iterdir():

@@ -49,6 +49,10 @@ class Effect(Enum):
     # It passes between the keeper and the server, and no front end offers it.
     INTERNAL = auto()
 
+    @property
+    def may_be_replayed(self) -> bool:
+        return self in (Effect.CHANGE, Effect.INPUT, Effect.BLIND_INPUT, Effect.MAYBE_INPUT)
+
 
 class Handwritten(str):
     """The name of a command or a method that has work of its own to do, and so is not derived."""

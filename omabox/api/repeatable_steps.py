@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from omabox.actions.base import Action, Effect
+from omabox.actions.base import Action
 from omabox.actions.catalog import action_named
 from omabox.actions.commands import Run, StartJob
 from omabox.actions.people import Drive, Takeover
@@ -52,8 +52,7 @@ def steps_with_effect(trace: Trace, up_to: int | None = None) -> Iterator[Step]:
 
 
 def _may_change_the_box(kind: type[Action[Any]]) -> bool:
-    changing = (Effect.CHANGE, Effect.INPUT, Effect.BLIND_INPUT, Effect.MAYBE_INPUT)
-    return kind.effect in changing or kind in (Takeover, Drive)
+    return kind.effect.may_be_replayed or kind in (Takeover, Drive)
 
 
 def _cut_off(step: Step) -> bool:

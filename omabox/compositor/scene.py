@@ -29,6 +29,10 @@ class Scene:
         return pick_screen(self.screens, index)
 
     @property
+    def surfaces(self) -> list[Window | Layer]:
+        return [*self.windows, *self.layers]
+
+    @property
     def focused_screen(self) -> int:
         return next((screen.index for screen in self.screens if screen.focused), 0)
 

@@ -124,8 +124,7 @@ async def let_screen_settle(compositor: Compositor) -> None:
 
 
 def _by_address(scene: Scene) -> dict[str, Window | Layer]:
-    surfaces: list[Window | Layer] = [*scene.windows, *scene.layers]
-    return {surface.address: surface for surface in surfaces}
+    return {surface.address: surface for surface in scene.surfaces}
 
 
 class Waits(Protocol):

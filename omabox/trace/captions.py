@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, get_origin
 import msgspec
 
 from omabox.actions import meanings
-from omabox.actions.base import Action, Effect
+from omabox.actions.base import Action
 from omabox.actions.catalog import action_named
 from omabox.actions.descriptions import Description
 from omabox.actions.fields import Field, fields_of
@@ -48,7 +48,7 @@ def is_worth_showing(step: Step) -> bool:
         action: Action[Any] = msgspec.convert(step.fields, declared)
     except msgspec.ValidationError:
         # The trace has cut its fields short.
-        return declared.effect in (Effect.CHANGE, Effect.INPUT, Effect.BLIND_INPUT, Effect.MAYBE_INPUT)
+        return declared.effect.may_be_replayed
     return action.is_replayed()
 
 

@@ -93,8 +93,7 @@ class Appearance:
     async def _new_surfaces(self) -> list[Surface]:
         first, scene = self.watch.first_scene, await self.session.compositor.scene()
         earlier = {(each.address, each.pid) for each in (*first.windows, *first.layers)}
-        surfaces: list[Surface] = [*scene.windows, *scene.layers]
-        return [each for each in surfaces if (each.address, each.pid) not in earlier]
+        return [each for each in scene.surfaces if (each.address, each.pid) not in earlier]
 
     async def _surfaces_of(self, job: RunningJob) -> list[Surface]:
         new = await self._new_surfaces()

@@ -105,7 +105,7 @@ async def _end_wholly(session: Session, job: RunningJob, pids: set[int]) -> None
 
     async def has_gone() -> bool:
         scene = await session.compositor.scene()
-        return await has_exited() and not any(each.pid in pids for each in (*scene.windows, *scene.layers))
+        return await has_exited() and not any(each.pid in pids for each in scene.surfaces)
 
     job.is_stopped = True
     # Some may have left the job's process group.

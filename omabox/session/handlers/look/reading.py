@@ -40,7 +40,7 @@ async def read_surfaces(
 
 
 def _is_open(scene: Scene, surface: Window | Layer) -> bool:
-    return any(each.address == surface.address for each in (*scene.windows, *scene.layers))
+    return any(each.address == surface.address for each in scene.surfaces)
 
 
 async def _read(session: Session, action: Look, scene: Scene, surface: Window | Layer) -> list[str]:

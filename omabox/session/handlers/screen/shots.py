@@ -80,11 +80,7 @@ async def _take(session: Session, action: Shot) -> Picture:
         changed = await asyncio.to_thread(lambda: difference(_pixels(previous), _pixels(image), region))
         if not changed:
             return Picture(None, action.format, b"")
-        left, top, right, bottom = changed.corners
-        padded = Region.between(
-            left - CHANGE_MARGIN, top - CHANGE_MARGIN, right + CHANGE_MARGIN, bottom + CHANGE_MARGIN
-        )
-        region = padded.overlap(region) or region
+        region = changed.grown(CHANGE_MARGIN).overlap(region) or region
     shrink = min(action.fit / max(region.width, region.height), 1) if action.fit else 1
     width, height = (max(round(side * shrink), 1) for side in (region.width, region.height))
     view = View(screen, address, region, width, height)

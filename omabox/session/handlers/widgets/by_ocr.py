@@ -95,8 +95,7 @@ async def read_phrases(
 async def _read_afresh(session: Session, address: str, area: Region | None) -> tuple[Window | Layer, list[Phrase]]:
     """Return the window as it is now, which may have moved since the caller saw it, and its phrases."""
     scene = await session.compositor.scene()
-    surfaces: list[Window | Layer] = [*scene.windows, *scene.layers]
-    by_address = {surface.address: surface for surface in surfaces}
+    by_address = {surface.address: surface for surface in scene.surfaces}
     keys = _ocr_of(session).keys
     if closed := keys.keys() - by_address.keys():
         # A later window may get the same address.

@@ -237,8 +237,7 @@ class Search:
             raise Missing(f"the element {ref} is hidden or gone", hint="see `omabox widget snapshot`")
         if treeless.is_ocr_key(key):
             scene = await self.session.compositor.scene()
-            surfaces: list[Surface] = [*scene.windows, *scene.layers]
-            chosen = [surface for surface in surfaces if surface.address == key.address]
+            chosen = [surface for surface in scene.surfaces if surface.address == key.address]
             trees = await self._read(scene, chosen, Scope(), insists=False)
             if not trees:
                 raise targets.stale(ref)
@@ -250,8 +249,7 @@ class Search:
         """Read every window of a widget's app."""
         scene = await self.session.compositor.scene()
         pid = (await self.desktop.apps()).get(widget.top.accessible.app)
-        surfaces: list[Surface] = [*scene.windows, *scene.layers]
-        return await self._read(scene, [each for each in surfaces if each.pid == pid], scope, insists=True)
+        return await self._read(scene, [each for each in scene.surfaces if each.pid == pid], scope, insists=True)
 
     async def _read_again(self, widget: Widget, scope: Scope) -> Found | None:
         for tree in await self.windows_of(widget, scope):
