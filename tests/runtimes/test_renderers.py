@@ -4,7 +4,7 @@ import pytest
 from harness import RENDER, succeed
 
 from omabox import OmaboxError
-from omabox.runtimes.hyprland import HEADLESS_SOURCE, build_library
+from omabox.runtimes.hyprland import LIBRARY_FOLDER, build_library
 from omabox.runtimes.renderers import Ladder, Node
 
 # A stand-in for udev that reports /dev/zero as a render node. Hyprland really fails on it.
@@ -23,7 +23,7 @@ FAULTS = {
         "struct bo *bo = NULL;",
         "Hyprland could not allocate a screen",
     ),
-    "schedules no frame": ("    real_schedule_frame(output, reason);", "", "Hyprland sat idle"),
+    "schedules no frame": ("schedule_at_pace(real_schedule_frame, output, reason);", ";", "Hyprland sat idle"),
     "hangs": ("    if (being_drawn) publish(being_drawn, output);", "    pause();", "Hyprland sat idle"),
 }
 
@@ -55,10 +55,11 @@ def false_gpu(host, monkeypatch):
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_gpu_that_never_shows_a_screen_is_noticed_told_and_remembered(host, false_gpu, fault):
     correct, faulty, told = FAULTS[fault]
-    source = HEADLESS_SOURCE.read_text()
+    source = (LIBRARY_FOLDER / "preload.c").read_text()
     assert source.count(correct) == 1
     # Built for the CPU but given to the gpu renderer, it is a driver on which the real Hyprland starts.
-    compiling = ["gcc", "-shared", "-fPIC", "-o", build_library("gpu"), "-xc", "-", "-ldl"]
+    compiling = ["gcc", "-shared", "-fPIC", "-o", build_library("gpu"), "-I", LIBRARY_FOLDER]
+    compiling += [LIBRARY_FOLDER / "resting.c", "-xc", "-", "-ldl"]
     succeed(*compiling, input=source.replace(correct, faulty), env=host.env)
 
     impatient = host.start("up", "first", "--size", "640x480")

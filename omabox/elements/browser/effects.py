@@ -20,7 +20,7 @@ async def watch(page: Page, kind: Kind, handle: Handle | None = None) -> None:
     others = others[:MAX_FRAMES]
     starts = [run_in(page, frame, "watchEffects", kind) for frame in others]
     if handle and kind != "pointer":
-        starts.append(handle.run("watchEffects", kind))
+        starts.append(handle.run("watchEffects", kind, precedes_input=kind == "keys"))
     # A frame may go at any time.
     await asyncio.gather(*starts, return_exceptions=True)
     page.activity.watched = [*others, own] if own else others

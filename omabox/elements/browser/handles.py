@@ -73,9 +73,13 @@ class Handle:
         )
         return cls(page, frame, node_id, found["object"]["objectId"], what, ref)
 
-    async def run(self, verb: str, *arguments: object) -> Any:
-        """Call a function of our scripts on the element, and return its value."""
-        on = {"objectId": self.object_id, "returnByValue": True}
+    async def run(self, verb: str, *arguments: object, precedes_input: bool = False) -> Any:
+        """Call a function of our scripts on the element, and return its value.
+
+        With `precedes_input`, the call counts as a user's gesture. Our input comes so fast that a page's request for a
+        file picker could otherwise reach the browser before the news of that input, and be refused.
+        """
+        on = {"objectId": self.object_id, "returnByValue": True, "userGesture": precedes_input}
         return (await _invoke(self.page, self.frame, self.what, on, (verb, *arguments))).get("value")
 
     async def check(self, verb: str, *arguments: object) -> Params:
@@ -93,7 +97,7 @@ class Handle:
     async def spot(self, *, scroll: bool = True, enabled: bool = True, press: bool = False) -> Params:
         """Return an uncovered point of the element and its bounding box, in pixels of the tab's viewport."""
         options = {"scroll": scroll, "enabled": enabled, "press": press, "part": self.part}
-        found = await self._to_tab_coordinates(await self.run("aim", options))
+        found = await self._to_tab_coordinates(await self.run("aim", options, precedes_input=press))
         if "problem" in found and scroll and self.frame.parent:
             # The element may be in view within its frame, while the frame is out of view.
             found = await self._to_tab_coordinates(await self.run("aim", options | {"centre": True}))
