@@ -59,8 +59,8 @@ class Site:
     def copies(self) -> list[str]:
         return [each.dest for each in self.mounts if isinstance(each, Copy)]
 
-    def volumes(self, runtime: str) -> list[str]:
-        """Return the mounts as `--volume` arguments for a microVM, or raise if it cannot provide them."""
+    def volumes(self, runtime: str, *options: str) -> list[str]:
+        """Return the mounts as a microVM's `--volume` arguments, each with these options, or raise if it cannot."""
         for bind in self.binds:
             if not os.path.isdir(bind.source) or ":" in bind.source + bind.dest:
                 raise OmaboxError(f"{runtime} cannot mount {bind.source}", hint="give --ro-bind a folder with no colon")
@@ -69,7 +69,8 @@ class Site:
                 raise OmaboxError(f"{runtime} cannot hide {hidden}, as the sandbox asks", hint="use another --runtime")
         arguments = []
         for bind in self.binds:
-            arguments += ["--volume", f"{bind.source}:{bind.dest}{'' if bind.writable else ':ro'}"]
+            flags = ",".join(options if bind.writable else ("ro", *options))
+            arguments += ["--volume", ":".join(filter(None, (bind.source, bind.dest, flags)))]
         return arguments
 
 

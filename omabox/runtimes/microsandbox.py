@@ -5,8 +5,11 @@ import os
 from omabox.errors import OmaboxError
 from omabox.runtimes import images, payload
 from omabox.runtimes.imaged import CPUS, MEMORY, Commands, Site, Wanted, ask, load, program
+from omabox.system import box_paths
 
 INSTALL_HINT = "install omabox's extra `microsandbox`"
+# Otherwise the caller's files would be root's in the box, whose user could not read a private one or write to --out.
+OWNER = (f"uid={box_paths.UID}", f"gid={box_paths.UID}")
 CERTIFICATES = ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem")
 
 
@@ -25,7 +28,8 @@ def commands(wanted: Wanted, site: Site) -> Commands:
     msb, image = program("msb", INSTALL_HINT), images.find(wanted.image)
     size = ["--cpus", f"{wanted.cpus or CPUS:g}", "--memory", f"{wanted.memory or MEMORY}M"]
     network = ["--no-net"] if wanted.isolated else []
-    options = [*size, *network, *site.volumes("microsandbox"), "--max-duration", "24h"]
+    options = [*size, *network, *site.volumes("microsandbox", *OWNER), "--max-duration", "24h"]
+    options += ["--hostname", box_paths.HOSTNAME]
     if image.path:
         _require_certificates()
         load("msb", [msb, "image", "inspect", image.reference], [msb, "load", "--quiet", "--input", image.path])

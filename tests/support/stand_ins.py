@@ -6,6 +6,7 @@ stand_ins.py nerdctl|smolvm|msb ARGUMENTS...
 import argparse
 import json
 import os
+import re
 import select
 import subprocess
 import sys
@@ -80,11 +81,13 @@ def forward_as_old_smolvm_does(guest):
 
 def msb(verb, *rest):
     if verb == "create":
-        options = ["--name", "--cpus", "--memory", "--pull", "--max-duration"]
+        options = ["--name", "--cpus", "--memory", "--pull", "--max-duration", "--hostname"]
         given = parser(
             flags=["--quiet", "--no-net"], options=options, lists=["--volume"], positionals=["image"]
         ).parse_args(rest)
-        made = machine(given.cpus, given.memory.removesuffix("M"), given.volume, has_network=not given.no_net)
+        # Docker cannot give a folder another owner.
+        volumes = [re.sub(r"[:,]uid=\d+,gid=\d+$", "", volume) for volume in given.volume or ()]
+        made = machine(given.cpus, given.memory.removesuffix("M"), volumes, has_network=not given.no_net)
         docker("run", "--detach", "--name", given.name, *made, given.image, "sleep", "infinity")
     elif verb == "exec":
         given = parser(flags=["--quiet", "--stream"], positionals=["name"]).parse_args(rest[: rest.index("--")])
