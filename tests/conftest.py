@@ -14,7 +14,7 @@ from omabox.system import folders
 
 @pytest.fixture(scope="session")
 def base_env(tmp_path_factory):
-    """What every test inherits. No display, bus, session id or setting of this machine's is in it."""
+    """What every test inherits. No display, bus, session id or config file of this machine's is in it."""
     hyprland = find_hyprland()
     return {
         "PATH": os.environ["PATH"],
@@ -23,6 +23,7 @@ def base_env(tmp_path_factory):
         "OMABOX_HYPRLAND": str(hyprland.prefix.parent) if hyprland.private else "/",
         # Shared, so that the library, the shaders and the snapshot of the code are made once.
         "XDG_CACHE_HOME": MACHINE.get("OMABOX_TEST_CACHE") or str(tmp_path_factory.mktemp("cache")),
+        "OMABOX_DEADLINE_FACTOR": MACHINE.get("OMABOX_DEADLINE_FACTOR", ""),
     }
 
 

@@ -10,18 +10,30 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from cdp_clients import check_real_clients
 from harness import PATIENCE, WAIT, colours, eventually
-from runtime_fixtures import REAL, STAND_INS, docker_env, image_folder, kubernetes_env, podman_env, runtime  # noqa: F401
+from runtime_fixtures import (  # noqa: F401
+    REAL,
+    STAND_INS,
+    docker_env,
+    image_folder,
+    kubernetes_env,
+    microsandbox_env,
+    podman_env,
+    runtime,
+)
 from servers import free_port
 from steady_picture import OPTIONS, check_that_it_holds_until_a_letter_changes, show
 from websockets.sync.client import connect
 
 from omabox.runtimes import OFFERS
+from omabox.system import box_paths
 
 # The first of them builds the image.
-pytestmark = [pytest.mark.xdist_group("engines"), pytest.mark.timeout(1200)]
+pytestmark = [pytest.mark.xdist_group("engines"), pytest.mark.timeout(20 * PATIENCE)]
 SMALL = ("--size", "800x600")
 AGENT = {"OMABOX_SESSION": "agent"}
 LIMITS = "cd /sys/fs/cgroup; cat memory.max cpu.max memory/memory.limit_in_bytes cpu/cpu.cfs_quota_us 2>/dev/null; true"
+# Prints the number of CPUs, and the memory in KiB.
+SIZE_OF_MACHINE = "nproc; grep MemTotal /proc/meminfo | tr -dc '0-9\\n'"
 
 
 @pytest.mark.parametrize("runtime", REAL, indirect=True)
@@ -127,9 +139,10 @@ def test_a_box_does_everything(host, desktop, runtime):
     assert host.leftovers() == []
 
 
-@pytest.mark.parametrize("runtime", STAND_INS, indirect=True)
-def test_a_stand_in_carries_the_link_and_brings_the_repo(host, runtime):
-    host.repo(host.work).chmod(0o755)
+@pytest.mark.parametrize("runtime", sorted({*STAND_INS, "microsandbox"}), indirect=True)
+def test_a_runtime_carries_the_link_and_brings_the_repo(host, runtime):
+    # A stand-in's container cannot read a folder that is private to the caller.
+    host.repo(host.work).chmod(0o755 if runtime in STAND_INS else 0o700)
     host.write(host.work / "untracked", "")
     box = host.up(runtime=runtime, size="640x480")
     assert (box.info.runtime, box.info.state) == (runtime, "up")
@@ -144,6 +157,11 @@ def test_a_stand_in_carries_the_link_and_brings_the_repo(host, runtime):
         done = box.run(["sh", "-c", "cat; pkill python; exit 7"], input=(noise := os.urandom(size)))
         assert (done.exit_code, done.stdout_bytes) == (7, noise)
     assert box.shot().size == (640, 480)
+    if runtime not in STAND_INS:
+        box.start(["foot", "sh", "-c", "head -n1 > ~/typed"], wait=True, timeout=PATIENCE)
+        box.type("héllo\n")
+        box.wait_window("foot", gone=True, timeout=PATIENCE)
+        assert box.run(["sh", "-c", "cat ~/typed; uname -n"]).stdout.split() == ["héllo", box_paths.HOSTNAME]
     box.down()
     eventually(host.running, [])
     assert host.leftovers() == []
@@ -182,12 +200,21 @@ def test_an_option_is_honoured_or_refused_by_name(host, runtime, site):
         *["--allow", site.port] * offer.isolates,
     ]
     network = f"curl -s {site.page('let in')}; ls /sys/class/net > /dev/null; tail -n+3 /proc/net/dev | cut -d: -f1"
+    is_a_microvm = runtime == "microsandbox" and runtime not in STAND_INS
+    limits = SIZE_OF_MACHINE if is_a_microvm else LIMITS
     said = host.sh(
-        f"echo changed >> file.txt; cat file.txt; {LIMITS}; {network if offer.isolates else ''}", *options
+        f"echo changed >> file.txt; cat file.txt; {limits}; {network if offer.isolates else ''}", *options
     ).split()
     assert said[:2] == ["tracked", "changed"] and (host.work / "file.txt").read_text() == "tracked\n"
-    assert not imaged or {str(2**30), "100000"} <= set(said)
-    assert not offer.isolates or ("in" in said and not any(word.startswith(("eth", "en")) for word in said))
+    if is_a_microvm:
+        assert int(said[2]) == 1
+        assert 0.8 * 2**20 < int(said[3]) < 1.1 * 2**20
+    elif imaged:
+        assert {str(2**30), "100000"} <= set(said)
+    if offer.isolates:
+        assert "in" in said
+        # An isolated microVM keeps its network card, and msb drops what it sends.
+        assert is_a_microvm or not any(word.startswith(("eth", "en")) for word in said)
     eventually(host.running, [])
 
 

@@ -16,13 +16,23 @@ from servers import serving
 from omabox.runtimes import OFFERS
 
 WITH_A_CLUSTER = bool(os.environ.get("OMABOX_TEST_KUBERNETES"))
-STAND_INS = ["nerdctl", "smolvm", "microsandbox", "e2b"]
+# tests/microsandbox gives these: the real msb's own folder, and one with a built image.
+MICROSANDBOX_HOME = os.environ.get("OMABOX_TEST_MICROSANDBOX")
+GIVEN_IMAGES = os.environ.get("OMABOX_TEST_IMAGES")
+STAND_INS = ["nerdctl", "smolvm", "e2b"] if MICROSANDBOX_HOME else ["nerdctl", "smolvm", "microsandbox", "e2b"]
 REAL = [name for name in OFFERS if name not in STAND_INS]
 LISTINGS = {"podman": ["podman", "ps", "-aq"], "kubernetes": ["kubectl", "get", "pods", "-oname"]}
+STAND_IN_PROGRAMS = {"nerdctl": "nerdctl", "smolvm": "smolvm"}
+if MICROSANDBOX_HOME:
+    LISTINGS["microsandbox"] = ["msb", "list", "--quiet"]
+else:
+    STAND_IN_PROGRAMS["microsandbox"] = "msb"
 
 
 @pytest.fixture(scope="session")
 def image_folder(base_env):
+    if GIVEN_IMAGES:
+        return Path(GIVEN_IMAGES)
     if os.getuid():
         pytest.skip("the engines need root")
     return engines.built_image(base_env)
@@ -44,6 +54,12 @@ def podman_env():
 def kubernetes_env(base_env, image_folder):
     with engines.scratch() as root, cluster(root, base_env, image_folder / "default.tar") as env:
         yield env
+
+
+@pytest.fixture(scope="session")
+def microsandbox_env():
+    """All tests share msb's folder, so that the image is loaded once."""
+    return {"MSB_HOME": MICROSANDBOX_HOME}
 
 
 @contextlib.contextmanager
@@ -73,11 +89,15 @@ def runtime(request, host):
             host.running = lambda: subprocess.check_output(
                 LISTINGS.get(name, ["docker", "ps", "-aq"]), env=host.env
             ).split()
-        if program := {"nerdctl": "nerdctl", "smolvm": "smolvm", "microsandbox": "msb"}.get(name):
+        if program := STAND_IN_PROGRAMS.get(name):
             line = f'exec {sys.executable} -IS {Path(__file__).with_name("stand_ins.py")} {program} "$@"'
             host.env["PATH"] = (
                 f"{host.write(f'bin/{program}', f'#!/bin/sh{os.linesep}{line}', 0o755).parent}:{host.env['PATH']}"
             )
+        if name == "microsandbox" and MICROSANDBOX_HOME:
+            # A second CPU only slows a machine that runs inside an emulated one.
+            with (host.home / ".config/omabox/config.toml").open("a") as config:
+                config.write("cpus = 1\n")
         if name == "e2b":
             host.env |= stack.enter_context(e2b_cloud(host.env, image_folder))
         yield name
