@@ -26,8 +26,6 @@ NOT_STRETCHED = {
     "runtimes/e2b.py SANDBOX_TIMEOUT, RENEWAL_INTERVAL",
     # It matches a pause of the pointer.
     "session/handlers/evidence/pictures.py HOVER_TIMEOUT",
-    # A PDF viewer's start.
-    "elements/browser/pdf.py LOAD_TIMEOUT",
 }
 
 

@@ -6,9 +6,10 @@ from omabox.elements.browser.cdp import Refusal
 from omabox.elements.browser.page import Frame, Page
 from omabox.elements.retries import comes_true
 from omabox.errors import OmaboxError
+from omabox.system.deadlines import stretched
 
 VIEWER = "chrome-extension://mhjfbmdgcfjbbpaeojofohoefgiehjai/"
-LOAD_TIMEOUT = 20.0
+LOAD_TIMEOUT = stretched(20.0)
 # The viewer gives only the selected text. Its presentation mode clears the selection, and annotations redraw it.
 READ = """(async () => {
   const viewer = document.querySelector("pdf-viewer")
