@@ -18,6 +18,8 @@
 
 #define REST 'r'
 #define PAUSE_MS 200
+/* Hyprland handles no input while it draws, so the call that ends a rest gets this long before the held frame. */
+#define HEAD_START_MS 15
 #define MAX_HELD 16
 #define WL_EVENT_READABLE 1
 
@@ -70,7 +72,7 @@ static int release_frames(void *unused) {
 static int read_orders(int fifo, uint32_t events, void *unused) {
     char order;
     while (read(fifo, &order, 1) == 1) is_resting = order == REST;
-    if (!is_resting) release_frames(NULL);
+    if (!is_resting) set_timer(timer, HEAD_START_MS);
     return 0;
 }
 
