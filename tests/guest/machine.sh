@@ -52,7 +52,7 @@ share_project() {
   step "The project and its wheels, since the guest has no network"
   rm -rf "$share"
   mkdir -p "$share/project"
-  cp -r omabox share tests installer install.sh pyproject.toml README.md LICENSE "$share/project"
+  cp -r omabox share tests installer docs install.sh pyproject.toml README.md CONTRIBUTING.md LICENSE "$share/project"
   /usr/bin/python3 - "$1" >"$share/requirements.txt" <<'PYTHON'
 import sys, tomllib
 project = tomllib.load(open("pyproject.toml", "rb"))["project"]
