@@ -62,14 +62,14 @@ class Capture:
         self._outdated = {screen.name for screen in screens}
 
     def serial(self, screen: Screen) -> int | None:
-        return self.published.serial(screen)
+        return self.published.serial(screen.name)
 
     async def redrawn(self, screen: Screen, serial: int | None, timeout: float | None) -> None:
         """Return when the screen may have changed since `serial` was read, or after `timeout`."""
         with contextlib.suppress(TimeoutError):
             if serial is not None:
                 async with asyncio.timeout(timeout):
-                    await self.published.newer_than(screen, serial)
+                    await self.published.newer_than(screen.name, serial)
                 return
             limit = None if timeout is None else min(timeout, DAMAGE_POLL_INTERVAL)
             await self._copier.screen(screen.name, limit, once_changed=True)

@@ -30,17 +30,6 @@ class PublishedFrames:
         self._waiters: set[asyncio.Event] = set()
         self._catching_up: list[asyncio.Future[None]] = []
 
-    def serial(self, screen: Screen) -> int | None:
-        """Return a number that changes with each frame of the screen, or None if it publishes no frames."""
-        return self._serial(screen.name)
-
-    async def newer_than(self, screen: Screen, serial: int | None) -> None:
-        await self._newer_than(screen.name, serial)
-
-    async def await_due(self, screen: Screen) -> bool:
-        """Wait for the scheduled frame, if there is one. Return False if it does not come."""
-        return await self._await_due(screen.name)
-
     def begin_catching_up(self) -> None:
         """Note which screens were in motion as a rest ended, for `caught_up`."""
         self._catching_up = [asyncio.ensure_future(self._catch_up(due.stem)) for due in self._folder.glob("*.due")]
@@ -52,27 +41,29 @@ class PublishedFrames:
 
     async def _catch_up(self, output: str) -> None:
         # The held frame shows an app as it was when the frame was scheduled. Only then does the app draw again.
-        await self._await_due(output)
+        await self.await_due(output)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(REDRAW_TIMEOUT):
-                await self._newer_than(output, self._serial(output))
+                await self.newer_than(output, self.serial(output))
 
-    def _serial(self, output: str) -> int | None:
+    def serial(self, output: str) -> int | None:
+        """Return a number that changes with each frame of the output, or None if it publishes no frames."""
         try:
             with open(self._folder / output, "rb", buffering=0) as buffer:
                 return int(self._trailer(buffer.fileno())[0])
         except OSError:
             return None
 
-    async def _newer_than(self, output: str, serial: int | None) -> None:
-        while self._serial(output) == serial:
+    async def newer_than(self, output: str, serial: int | None) -> None:
+        while self.serial(output) == serial:
             await self._tick()
 
-    async def _await_due(self, output: str) -> bool:
-        serial, due = self._serial(output), self._folder / f"{output}.due"
+    async def await_due(self, output: str) -> bool:
+        """Wait for the scheduled frame, if there is one. Return False if it does not come."""
+        serial, due = self.serial(output), self._folder / f"{output}.due"
         try:
             async with asyncio.timeout(DUE_DEADLINE):
-                while due.exists() and self._serial(output) == serial:
+                while due.exists() and self.serial(output) == serial:
                     await self._tick()
         except TimeoutError:
             return False
@@ -99,7 +90,7 @@ class PublishedFrames:
 
     async def current(self, screen: Screen, await_due: bool) -> Frame | None:
         """Return an untorn frame, after the scheduled one if `await_due`, or None if there is no usable one."""
-        if self.serial(screen) is None or (await_due and not await self.await_due(screen)):
+        if self.serial(screen.name) is None or (await_due and not await self.await_due(screen.name)):
             return None
         for _ in range(COPY_ATTEMPTS):
             with contextlib.suppress(OSError):

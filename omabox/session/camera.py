@@ -77,7 +77,7 @@ class Camera:
     async def _look_at(self, screen: Screen, earlier: Seen | None, await_due: bool) -> tuple[Seen, list[Patch]]:
         capture, size = self._compositor.capture, (screen.width, screen.height)
         if await_due and capture.serial(screen):
-            await capture.published.await_due(screen)
+            await capture.published.await_due(screen.name)
         serial = capture.serial(screen) if screen.powered else None
         if earlier and serial and serial == earlier.serial:
             return earlier, []
