@@ -20,7 +20,7 @@ SPINNING_PAGE = """data:text/html,<style>@keyframes turn { to { rotate: 1turn } 
 <div style="width:600px;height:600px;margin:200px auto;background:teal;animation:turn 3s linear infinite"></div>"""
 # It redraws the whole terminal 60 times a second.
 FLASHING = r"while :; do for colour in 203040 402030; do printf '\033]11;#%s\a' $colour; sleep 0.016; done; done"
-# It prints the time at which each line reaches it.
+# It writes the time at which a line reaches it to a file.
 LINE_TIMES = "while read -r line; do echo $EPOCHREALTIME >/tmp/arrived; done"
 
 

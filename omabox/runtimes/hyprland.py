@@ -138,7 +138,7 @@ def find_hyprland() -> Installation:
 
 
 def library_source() -> bytes:
-    return b"".join((LIBRARY_FOLDER / name).read_bytes() for name in LIBRARY_SOURCES["cpu"])
+    return b"".join(path.read_bytes() for path in sorted(LIBRARY_FOLDER.glob("*.[ch]")))
 
 
 def build_library(renderer: str = "cpu") -> Path:
