@@ -159,6 +159,17 @@ def test_a_native_apps_clicks_and_failures_on_a_scaled_second_screen(host):
     assert last_step(box, "start_job").after is not None and last_step(box, "keys").after is None
 
 
+def test_the_step_before_a_secret_keeps_its_picture(host):
+    # A picture of so much noise takes longer than the first key does.
+    box = host.up(size="2560x1440")
+    noise = "head -c 60000 /dev/urandom | base64 -w0; exec cat"
+    box.start(["foot", "-f", "monospace:size=5", "sh", "-c", noise], wait=True)
+    box.type("typed sécret", secret="WORD")
+    started, typed = last_step(box, "start_job"), last_step(box, "keys")
+    assert started.after is not None and not started.pictures_withheld
+    assert (typed.before, typed.after, typed.pictures_withheld) == (started.after, None, True)
+
+
 def test_a_pages_clicks_and_failures_on_a_scaled_second_screen(host, site):
     box = host.up(size="1600x1100", scale=1.25, screens=2)
     browser = box.browser

@@ -7,6 +7,8 @@ from typing import Any
 
 from omabox.actions.base import Action, Effect, decode
 from omabox.actions.evidence import ButtonPlace, LogEnd, ReadLogEnds, ReadTree, Tree
+from omabox.actions.input import Keys
+from omabox.actions.meanings import secret_name
 from omabox.box.keeper.control import ControlLock
 from omabox.box.keeper.trace_pictures import SETTLE_DELAY, TracePictures
 from omabox.errors import OmaboxError
@@ -25,6 +27,11 @@ HEAD_START = 0.15
 FINISH_TIMEOUT = stretched(1.0)
 LONGEST_TREE = 40_000
 MOST_LOGS, MOST_BUTTON_EVENTS = 5, 40
+
+
+def _holds_a_secret(action: Action[Any]) -> bool:
+    parts = action.steps if isinstance(action, Keys) else [action]
+    return any(secret_name(part) for part in parts)
 
 
 class Evidence:
@@ -71,8 +78,12 @@ class Evidence:
             self._reading_tree.cancel()
         if self._pictures and action.is_replayed():
             self._pictures.begin(seq, action)
-            # This lets the request for the picture go out ahead of the action.
-            await asyncio.sleep(0)
+            if _holds_a_secret(action):
+                # A picture that is still being taken when the typing begins is withheld, since it may show the secret.
+                await self._pictures.finish_taking()
+            else:
+                # This lets the request for the picture go out ahead of the action.
+                await asyncio.sleep(0)
 
     def note_button(self, seq: int, action: Action[Any], payload: bytes) -> None:
         events = self._button_events.setdefault(seq, [])

@@ -1,7 +1,7 @@
-"""Deciding when the trace gets a picture, and which steps it belongs to. No caller waits for one.
+"""Deciding when the trace gets a picture, and which steps it belongs to.
 
 A picture is taken as a step begins. That is also the screen after the steps before it. When no step follows, two more
-are taken a little later, and then nothing runs until the next step.
+are taken a little later, and then nothing runs until the next step. Only a step that holds a secret waits for one.
 """
 
 import asyncio
@@ -113,6 +113,10 @@ class TracePictures:
         """Wait until each step that has ended has its pictures."""
         if self._ended:
             self._ask().await_due = True
+        await self.finish_taking()
+
+    async def finish_taking(self) -> None:
+        """Wait for the pictures that have been asked for."""
         if request := self._next or self._current:
             await request.done.wait()
 
