@@ -13,6 +13,7 @@ const boxOf = element => call(element, "getBoundingClientRect")
 const rootOf = node => call(node, "getRootNode")
 const isConnected = node => get(node, "isConnected")
 const plain = text => text.replace(/\s+/g, " ").trim()
+const areSame = (one, other) => one.length === other.length && one.every((each, index) => each === other[index])
 const shownText = element => get(element, "innerText") ?? get(element, "textContent") ?? ""
 
 // Returns the node and all that it is drawn in, through slots and shadow roots.
@@ -24,6 +25,10 @@ function ancestry(start) {
   }
   return chain
 }
+
+const shadowRootsAround = node => ancestry(node).filter(each => each instanceof ShadowRoot)
+// Returns the outermost editable element around a node, which is the one that takes the focus.
+const editingHostOf = node => ancestry(node).findLast(each => each instanceof Element && get(each, "isContentEditable"))
 
 // Returns whether `inner` is drawn inside `outer`. A closed shadow root hides which of its slots a node is in.
 function holds(outer, inner) {
@@ -51,8 +56,7 @@ function* textNodesIn(node) {
 
 // Returns the focused element. `near` gives access to the closed shadow roots that are around it.
 function focusedElement(near) {
-  const roots = ancestry(near).filter(node => node instanceof ShadowRoot)
-  let element = roots.find(root => root.activeElement)?.activeElement ?? document.activeElement
+  let element = shadowRootsAround(near).find(root => root.activeElement)?.activeElement ?? document.activeElement
   while (element && get(element, "shadowRoot")?.activeElement) element = get(element, "shadowRoot").activeElement
   return element
 }

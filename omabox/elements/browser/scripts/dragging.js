@@ -18,7 +18,7 @@ function arrangement(source, destination) {
   return [...place, ...around, attribute(destination, "class"), get(destination, "childElementCount")]
 }
 
-const siblingsOf = element => [...(get(element, "parentNode") ? get(get(element, "parentNode"), "children") : [])]
+const siblingsOf = element => [...(get(get(element, "parentNode"), "children") ?? [])]
 const isInFlow = element => !["absolute", "fixed"].includes(getComputedStyle(element).position)
 
 // There is no `other` if the destination is in another frame.

@@ -53,8 +53,6 @@ function focusState(own, byKeys) {
   return [counts ? element : null, ...caretOf(element)]
 }
 
-const areSame = (one, other) => one.length === other.length && one.every((each, index) => each === other[index])
-
 // `kind` is "pointer", "keys" or "wheel".
 verbs.watchEffects = ({ own }, kind) => {
   effects?.stop.abort()
@@ -62,7 +60,7 @@ verbs.watchEffects = ({ own }, kind) => {
   watched.focus = focusState(own, kind === "keys")
   watched.observer = new MutationObserver(records => (watched.changes += records.length))
   watched.stop.signal.onabort = () => watched.observer.disconnect()
-  const closedRoots = ancestry(own).filter(node => node instanceof ShadowRoot)
+  const closedRoots = shadowRootsAround(own)
   for (const root of [window, ...new Set([...allRoots(), ...closedRoots])]) {
     if (root !== window)
       watched.observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true })

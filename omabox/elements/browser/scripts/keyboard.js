@@ -127,8 +127,8 @@ verbs.focus = async (target, purpose) => {
   const problem = keyboardProblem(target, element)
   if (problem) return problem
   const hadIt = hasFocus(element)
-  const editingHost = ancestry(element).findLast(node => node instanceof Element && get(node, "isContentEditable"))
-  call(get(element, "isContentEditable") && !matches(element, "[contenteditable]") ? editingHost : element, "focus")
+  const isInsideAnEditor = get(element, "isContentEditable") && !matches(element, "[contenteditable]")
+  call(isInsideAnEditor ? editingHostOf(element) : element, "focus")
   // A page that moves the focus away usually does so at once.
   if (!hadIt) await nextTask()
   if (!hasFocus(element)) {

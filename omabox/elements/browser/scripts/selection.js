@@ -34,7 +34,7 @@ function textWithStarts(node) {
 function selectBetween(starts, start, end) {
   const [first, firstStart] = starts.findLast(([, at]) => at <= start)
   const [last, lastStart] = starts.findLast(([, at]) => at < end)
-  const editingHost = ancestry(first).findLast(node => node instanceof Element && get(node, "isContentEditable"))
+  const editingHost = editingHostOf(first)
   if (editingHost) call(editingHost, "focus")
   else document.activeElement?.blur?.()
   getSelection().setBaseAndExtent(first, start - firstStart, last, end - lastStart)
