@@ -20,6 +20,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "preload.h"
 #include "resting.h"
 
 #define NO_NODE "/dev/null"
@@ -67,6 +68,8 @@ __attribute__((constructor)) static void give_headless_backend_a_node(void) {
 #define EGL_PLATFORM_SURFACELESS_MESA 0x31DD
 #define EGL_DMA_BUF_PLANE0_FD_EXT 0x3272
 #define EGL_NONE 0x3038
+#define GL_READ_FRAMEBUFFER 0x8CA8
+#define DRM_FORMAT_XRGB8888 0x34325258
 /* llvmpipe works in square tiles, and may touch the padding that rounds a buffer up to them. */
 #define TILE 64
 #define WHOLE_TILES(pixels) (((pixels) + TILE - 1) / TILE * TILE)
@@ -91,6 +94,7 @@ struct trailer {
 struct bo {
     int fd;
     size_t size;
+    char *memory;
     struct trailer trailer;
     unsigned framebuffer;
     char *link;
@@ -115,7 +119,10 @@ struct bo *gbm_bo_create(void *device, uint32_t width, uint32_t height, uint32_t
     bo->trailer = (struct trailer){0, width, height, WHOLE_TILES(width) * 4, format};
     bo->size = (size_t)bo->trailer.stride * WHOLE_TILES(height);
     bo->fd = memfd_create("omabox-frame", MFD_CLOEXEC);
-    if (bo->fd >= 0 && ftruncate(bo->fd, bo->size + sizeof bo->trailer) == 0) {
+    bo->memory = MAP_FAILED;
+    if (bo->fd >= 0 && ftruncate(bo->fd, bo->size + sizeof bo->trailer) == 0)
+        bo->memory = mmap(NULL, bo->size, PROT_READ | PROT_WRITE, MAP_SHARED, bo->fd, 0);
+    if (bo->memory != MAP_FAILED) {
         bo->next = buffers;
         return buffers = bo;
     }
@@ -138,6 +145,7 @@ void gbm_bo_destroy(struct bo *bo) {
     if (being_drawn == bo) being_drawn = NULL;
     struct stat file;
     if (bo->link && stat(bo->link, &file) == 0 && is_file_of(bo, &file)) unlink(bo->link);
+    munmap(bo->memory, bo->size);
     close(bo->fd);
     free(bo->link);
     free(bo);
@@ -196,10 +204,17 @@ void glFramebufferRenderbuffer(unsigned target, unsigned attachment, unsigned ki
 void glBindFramebuffer(unsigned target, unsigned framebuffer) {
     static void (*real)(unsigned, unsigned);
     if (!real) real = dlsym(RTLD_NEXT, "glBindFramebuffer");
+    real(target, framebuffer);
+    if (target == GL_READ_FRAMEBUFFER) return;
     bound_framebuffer = framebuffer;
     for (struct bo *bo = buffers; framebuffer && bo; bo = bo->next)
         if (bo->framebuffer == framebuffer && bo != being_drawn) set_serial(being_drawn = bo, 0);
-    real(target, framebuffer);
+}
+
+struct pixels pixels_behind(unsigned framebuffer) {
+    struct bo *bo = being_drawn;
+    if (!bo || bo->framebuffer != framebuffer || bo->trailer.format != DRM_FORMAT_XRGB8888) return (struct pixels){0};
+    return (struct pixels){bo->memory, bo->trailer.width, bo->trailer.height, bo->trailer.stride};
 }
 
 static bool path_for(char path[PATH_MAX], void *output, const char *suffix) {
