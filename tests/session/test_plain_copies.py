@@ -24,6 +24,12 @@ def picture_of(box):
     return box.shot().image().convert("RGB")
 
 
+def configure(box, settings):
+    box.hyprctl("eval", f"hl.config({settings})")
+    # The next shot is made by screencopy, which has a picture of its own. Later ones are of the screen's buffer.
+    box.shot()
+
+
 @pytest.mark.parametrize(("size", "scale"), [("1001x701", 1), ("1200x900", 1.5)])
 def test_a_copied_frame_equals_one_that_a_screen_shader_has_drawn(host, size, scale):
     box = host.up(size=size, scale=scale)
@@ -35,7 +41,7 @@ def test_a_copied_frame_equals_one_that_a_screen_shader_has_drawn(host, size, sc
     assert len(copied.getcolors(2**24)) > 200
 
     box.run(["sh", "-c", "cat > /tmp/inverting.frag"], input=SHADER, check=True)
-    box.hyprctl("eval", 'hl.config({decoration = {screen_shader = "/tmp/inverting.frag"}})')
+    configure(box, '{decoration = {screen_shader = "/tmp/inverting.frag"}}')
     eventually(lambda: ImageChops.difference(ImageChops.invert(picture_of(box)), copied).getbbox() is None)
 
 
@@ -48,5 +54,5 @@ def test_a_zoomed_screen_is_drawn_zoomed(host):
         return next(y for y in range(1, 480) if picture.getpixel((250, y)) != picture.getpixel((250, 0)))
 
     height = height_of_the_bar()
-    box.hyprctl("eval", "hl.config({cursor = {zoom_factor = 2, zoom_disable_aa = true}})")
+    configure(box, "{cursor = {zoom_factor = 2, zoom_disable_aa = true}}")
     eventually(height_of_the_bar, 2 * height)
