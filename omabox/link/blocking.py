@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # A short call goes in one write.
 BATCH = 16 * 1024
+# For a much larger read, malloc maps and unmaps memory each time.
+READ_SIZE = 96 * 1024
 GREETING_DEADLINE = stretched(20.0)
 # After a longer pause a call connects afresh, which also finds out whether the keeper still answers.
 REUSE = 1.0
@@ -159,6 +161,6 @@ class BlockingChannel:
 
 def _read_or_end(descriptor: int) -> bytes:
     try:
-        return os.read(descriptor, framing.MAX_PAYLOAD)
+        return os.read(descriptor, READ_SIZE)
     except OSError:
         return b""
