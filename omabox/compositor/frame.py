@@ -56,15 +56,28 @@ class Frame:
 
     def rows(self, top: int, bottom: int) -> Image.Image:
         """Return rows of the buffer as an image, without applying the transform."""
+        size = self.width, bottom - top
+        return Image.frombytes("RGB", size, self._bytes_of_rows(top, bottom), "raw", self._raw_mode, self.stride)
+
+    def rgb_rows(self, top: int, bottom: int, row_size: int) -> bytes:
+        """Return rows of the buffer as RGB bytes, each padded with zeros to `row_size`."""
+        # Pillow makes no copy of RGBA data, so the only pass over the pixels is the one that reorders them.
+        size, data = (self.width, bottom - top), self._bytes_of_rows(top, bottom)
+        image = Image.frombuffer("RGBA", size, data, "raw", "RGBA", self.stride, 1)  # type: ignore[arg-type]
+        return image.tobytes("raw", self._raw_mode.removesuffix("X"), row_size)
+
+    def _bytes_of_rows(self, top: int, bottom: int) -> memoryview:
+        return memoryview(self.data)[top * self.stride : bottom * self.stride]
+
+    @property
+    def _raw_mode(self) -> str:
         code = fourcc(self.pixel_format)
-        raw_mode = RAW_MODES.get(code)
-        if raw_mode is None:
+        if code not in RAW_MODES:
             raise OmaboxError(
                 f"cannot read the screen's pixel format {code.decode(errors='replace')}",
                 hint="set the monitor's bitdepth back to 8",
             )
-        data = memoryview(self.data)[top * self.stride : bottom * self.stride]
-        return Image.frombytes("RGB", (self.width, bottom - top), data, "raw", raw_mode, self.stride)
+        return RAW_MODES[code]
 
 
 def xrgb_frame(image: Image.Image) -> Frame:

@@ -1,4 +1,4 @@
-/* What preload.c offers to plain_copies.c. */
+/* What preload.c offers to quick_draws.c. */
 
 /* A screen's buffer. Each pixel is blue, green, red and one more byte. */
 struct pixels {

@@ -21,7 +21,7 @@ OLDEST, NEWEST_TESTED = (0, 55), (0, 57)
 LIBRARY_FOLDER = Path(omabox.__file__).parent / "compositor"
 # Nested in labwc, Hyprland has a parent compositor and does not run headless.
 LIBRARY_SOURCES = {
-    "cpu": ["preload.c", "resting.c", "lean_textures.c", "plain_copies.c", "surfaces.c"],
+    "cpu": ["preload.c", "resting.c", "lean_textures.c", "quick_draws.c", "surfaces.c"],
     "gpu": ["preload.c", "surfaces.c"],
     "labwc": ["surfaces.c"],
 }

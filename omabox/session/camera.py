@@ -124,5 +124,7 @@ def _encoded(size: tuple[int, int], serial: int | None, bands: list[Band]) -> tu
 
 
 def _as_png(bands: list[Frame]) -> bytes:
-    size = bands[0].width, sum(band.height for band in bands)
-    return encode_png(size, lambda top, bottom: bands[top // BAND_ROWS].rows(0, bottom - top), b"")
+    def rgb_rows(top: int, bottom: int, row_size: int) -> bytes:
+        return bands[top // BAND_ROWS].rgb_rows(0, bottom - top, row_size)
+
+    return encode_png((bands[0].width, sum(band.height for band in bands)), rgb_rows, b"")

@@ -16,23 +16,25 @@ STRIP_ROWS = 32
 
 
 def encode_image(image: Image, image_format: ImageFormat, note: bytes) -> bytes:
+    def rgb_rows(top: int, bottom: int, row_size: int) -> bytes:
+        return image.crop((0, top, image.width, bottom)).tobytes("raw", "RGB", row_size)
+
     if image_format == "png":
-        return encode_png(image.size, lambda top, bottom: image.crop((0, top, image.width, bottom)), note)
+        return encode_png(image.size, rgb_rows, note)
     file = io.BytesIO()
     image.save(file, "JPEG", quality=JPEG_QUALITY, comment=VIEW_KEY + note)
     return file.getvalue()
 
 
-def encode_png(size: tuple[int, int], rows_of: Callable[[int, int], Image], note: bytes) -> bytes:
-    """Encode the rows that `rows_of(top, bottom)` returns. Pillow's own encoder takes four times as long."""
+def encode_png(size: tuple[int, int], rgb_rows: Callable[[int, int, int], bytes], note: bytes) -> bytes:
+    """Encode what `rgb_rows(top, bottom, row_size)` returns. Pillow's own encoder takes four times as long."""
     compressor = isal_zlib.compressobj(level=1)
     pieces = [compressor.compress(b"\0")]
     width, height = size
     for top in range(0, height, STRIP_ROWS):
         bottom = min(top + STRIP_ROWS, height)
-        strip = rows_of(top, bottom)
         # Each row starts with a zero, for "no filter". Padding every row by one byte puts those in place.
-        rows = strip.tobytes("raw", "RGB", width * 3 + 1)
+        rows = rgb_rows(top, bottom, width * 3 + 1)
         pieces.append(compressor.compress(rows[:-1] if bottom == height else rows))
     pixels = b"".join([*pieces, compressor.flush()])
     header = struct.pack("!IIBBBBB", *size, 8, TRUE_COLOUR, 0, 0, 0)

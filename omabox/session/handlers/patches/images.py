@@ -77,10 +77,10 @@ def _crop(frame: Frame, area: Region) -> Image.Image:
 
 
 def _png(frame: Frame, area: Region) -> bytes:
-    def rows_of(top: int, bottom: int) -> Image.Image:
-        return _crop(frame, Region(area.x, area.y + top, area.width, bottom - top))
+    def rgb_rows(top: int, bottom: int, row_size: int) -> bytes:
+        return _crop(frame, Region(area.x, area.y + top, area.width, bottom - top)).tobytes("raw", "RGB", row_size)
 
-    return encode_png((area.width, area.height), rows_of, b"")
+    return encode_png((area.width, area.height), rgb_rows, b"")
 
 
 def _webp(frame: Frame, area: Region) -> bytes:

@@ -111,7 +111,7 @@ def _render(
 ) -> bytes:
     as_it_is = (view.width, view.height) == picture.size and action.format == "png" and not action.marks
     if as_it_is and isinstance(picture, Frame) and not picture.transform:
-        return encode_png(picture.size, picture.rows, msgspec.json.encode(view))
+        return encode_png(picture.size, picture.rgb_rows, msgspec.json.encode(view))
     is_whole = (view.region.width, view.region.height) == picture.size
     image = _pixels(picture) if is_whole else _cropped(picture, view.region)
     if (view.width, view.height) != image.size:
