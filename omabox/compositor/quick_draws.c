@@ -10,6 +10,9 @@
 #include <stdbool.h>
 #include <string.h>
 #include <sys/param.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
 #include "gles.h"
 #include "preload.h"
@@ -163,6 +166,17 @@ static void copy_the_texture(struct pixels screen, struct rectangle part) {
     glDeleteFramebuffers(1, &source);
 }
 
+/* QEMU 7.2's emulation reads a wrong address in an AVX2 gather that llvmpipe uses for unfiltered textures. */
+static bool is_emulated;
+
+__attribute__((constructor)) static void ask_for_the_hypervisor(void) {
+#ifdef __x86_64__
+    unsigned last_leaf, name[3];
+    __cpuid(0x40000000, last_leaf, name[0], name[1], name[2]);
+    is_emulated = memcmp(name, "TCGTCGTCGTCG", sizeof name) == 0;
+#endif
+}
+
 static void set_filters(int magnifying, int minifying) {
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, magnifying);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, minifying);
@@ -190,5 +204,6 @@ void glDrawArrays(unsigned mode, int first, int count) {
     }
     struct pixels screen = pixels_behind(integer(GL_DRAW_FRAMEBUFFER_BINDING));
     if (use == COPIES_OWN_PIXEL && can_be_copied(place, screen)) copy_the_texture(screen, drawn_part(screen));
+    else if (is_emulated) real(mode, first, count);
     else draw_unfiltered(real, mode, first, count);
 }

@@ -74,7 +74,7 @@ choose_steps() {
 boot_guest() {
   step "The guest"
   chmod -R a+rX "$share"
-  "$@" -accel tcg,thread=multi -cpu max -smp 2 -nic none -no-reboot \
+  "$@" -accel tcg,thread=multi -smp 2 -nic none -no-reboot \
     -kernel "$tree"/boot/vmlinuz-* -initrd "$tree"/boot/initrd.img-* \
     -append 'root=/dev/vda rw console=ttyS0 quiet panic=-1 init=/vm-init' \
     -drive "file=$vm/image,format=raw,if=virtio" -virtfs "local,path=$share,mount_tag=share,security_model=none" \
