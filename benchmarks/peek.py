@@ -60,7 +60,8 @@ def peek() -> Iterator[Result]:
 
         def rates() -> tuple[float, float]:
             first, began = counts(), time.monotonic()
-            time.sleep(PERIOD)
+            # The call keeps the stand-in from resting, which a real desktop never does.
+            desktop.run(["sleep", str(PERIOD)])
             last, seconds = counts(), time.monotonic() - began
             return (last[0] - first[0]) / seconds, (last[1] - first[1]) / seconds
 
