@@ -1,4 +1,4 @@
-/* What quick_draws.c uses of OpenGL ES, so that its headers need not be installed. Hyprland has loaded the library. */
+/* The parts of OpenGL ES that are used here, so that its headers need not be installed. Hyprland has loaded it. */
 
 #define GL_MAP_READ_BIT 0x0001
 #define GL_STENCIL_TEST 0x0B90

@@ -20,6 +20,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "gles.h"
 #include "preload.h"
 #include "resting.h"
 
@@ -68,7 +69,6 @@ __attribute__((constructor)) static void give_headless_backend_a_node(void) {
 #define EGL_PLATFORM_SURFACELESS_MESA 0x31DD
 #define EGL_DMA_BUF_PLANE0_FD_EXT 0x3272
 #define EGL_NONE 0x3038
-#define GL_READ_FRAMEBUFFER 0x8CA8
 #define DRM_FORMAT_XRGB8888 0x34325258
 /* llvmpipe works in square tiles, and may touch the padding that rounds a buffer up to them. */
 #define TILE 64

@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from omabox.actions.base import Action, Caller, Done, Effect, encode_call
+from omabox.actions.base import Action, Caller, Done, Effect
 from omabox.actions.desktop import AddScreen, RemoveScreen, ScreenInfo, SetScreen, StartXwayland
 from omabox.actions.network import Allow
 from omabox.actions.people import AwaitNoInput, ControlAction, Halt
@@ -26,7 +26,7 @@ from omabox.box.keeper.tracing import Tap, TracedCall, Tracer
 from omabox.box.keeper_request import KeeperRequest
 from omabox.box.registry import Record
 from omabox.errors import BoxDied, NoSuchBox, OmaboxError, UsageError
-from omabox.link.calls import answer, call, outcome
+from omabox.link.calls import answer, begin, call, outcome
 from omabox.link.channels import Channel, ChannelClosed, Link
 from omabox.link.framing import Kind
 from omabox.link.waiting import Interrupted, first_of, unless
@@ -262,11 +262,9 @@ class Keeper:
                 await client.send(kind, payload)
 
         await tap.describe(lambda question: call(self._boot.link, question))
-        with self._boot.link.open() as server:
-            # This task runs before the link is flushed, so the call and the input that came with it are one write.
+        with await begin(self._boot.link, action) as server:
             passing = asyncio.ensure_future(pass_input())
             try:
-                await server.send(Kind.CALL, encode_call(action, Caller()))
                 return await outcome(server, action, relay=pass_output)
             finally:
                 passing.cancel()
