@@ -1,5 +1,6 @@
 """The parts of the host that every bubblewrap box has: its system, and omabox's own Python."""
 
+import contextlib
 import os
 import stat
 import sys
@@ -41,9 +42,10 @@ def system_mounts(private_under: Callable[[Path], list[Path]]) -> Iterator[Mount
 def _hide_private_files(folder: str) -> Iterator[Hidden]:
     """Hide what the caller can read but other users cannot. For root, that includes shadow and private keys."""
     with os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.is_symlink():
-                continue
+        found = [entry for entry in entries if not entry.is_symlink()]
+    for entry in found:
+        # A package manager or a network service may remove its temporary file at any time.
+        with contextlib.suppress(FileNotFoundError):
             mode = entry.stat().st_mode
             if not mode & stat.S_IROTH or not (stat.S_ISDIR(mode) or stat.S_ISREG(mode)):
                 if os.access(entry.path, os.R_OK):

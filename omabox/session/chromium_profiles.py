@@ -1,11 +1,11 @@
 """Saving the profile of a running Chromium or Electron app."""
 
 import asyncio
-import contextlib
 import os
 import time
 from pathlib import Path
 
+from omabox.session.process_table import all_pids, open_files
 from omabox.system import box_paths
 
 # Chromium holds new cookies in memory for up to 30 s, and local storage for 5 s. Nothing outside it can
@@ -15,14 +15,8 @@ POLL_INTERVAL = 0.25
 
 
 def open_cookie_databases() -> set[Path]:
-    databases = set()
-    for process in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):
-            for descriptor in (process / "fd").iterdir():
-                with contextlib.suppress(OSError):
-                    if (file := descriptor.readlink()).name == "Cookies" and file.is_relative_to(box_paths.HOME):
-                        databases.add(file)
-    return databases
+    files = (Path(file) for pid in all_pids() for file in open_files(pid).values())
+    return {file for file in files if file.name == "Cookies" and file.is_relative_to(box_paths.HOME)}
 
 
 async def cookies_written(databases: set[Path]) -> None:

@@ -5,8 +5,8 @@ import contextlib
 import os
 import signal
 from collections.abc import AsyncIterator, Collection
-from pathlib import Path
 
+from omabox.session.process_table import all_pids, read_threads
 from omabox.system.deadlines import stretched
 from omabox.system.signals import send_signal
 
@@ -20,10 +20,9 @@ HALTED = set("TtZX")
 def _processes() -> dict[int, tuple[int, set[str]]]:
     """Return the parent and the thread states of every process, by pid."""
     found: dict[int, tuple[int, set[str]]] = {}
-    for path in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError, ValueError):
-            threads = [(task / "stat").read_bytes().rpartition(b")")[2].split() for task in (path / "task").iterdir()]
-            found[int(path.name)] = int(threads[0][1]), {fields[0].decode() for fields in threads}
+    for pid in all_pids():
+        if threads := [stat.rpartition(b")")[2].split() for stat in read_threads(pid, "stat")]:
+            found[pid] = int(threads[0][1]), {fields[0].decode() for fields in threads}
     return found
 
 

@@ -7,14 +7,13 @@ import signal
 import subprocess
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TypeVar
 
 from omabox.errors import CannotStart, CommandNotFound, OmaboxError, describe_exit
 from omabox.link.waiting import first_of
 from omabox.session import out_of_memory
 from omabox.session.log import Log
-from omabox.session.process_table import Process, read_process
+from omabox.session.process_table import Process, read_process, read_threads
 from omabox.system import box_paths
 from omabox.system.deadlines import stretched
 
@@ -99,9 +98,8 @@ def seconds_busy(pids: Sequence[int]) -> float:
     """Return how long these processes have spent running or waiting for a core."""
     nanoseconds = 0
     for pid in pids:
-        with contextlib.suppress(OSError):
-            for thread in Path(f"/proc/{pid}/task").iterdir():
-                nanoseconds += sum(map(int, (thread / "schedstat").read_text().split()[:2]))
+        for schedstat in read_threads(pid, "schedstat"):
+            nanoseconds += sum(map(int, schedstat.split()[:2]))
     return nanoseconds / 1e9
 
 

@@ -6,15 +6,16 @@ import re
 from pathlib import Path
 from typing import BinaryIO
 
+from omabox.session.process_table import open_files
+
 
 def terminals_of(pid: int) -> list[str]:
     """Return the numbers of the pseudo-terminals that the process draws."""
     numbers = []
-    with contextlib.suppress(OSError):
-        for name in os.listdir(f"/proc/{pid}/fd"):
+    for descriptor, file in open_files(pid).items():
+        if file.endswith("/ptmx"):
             with contextlib.suppress(OSError):
-                if os.readlink(f"/proc/{pid}/fd/{name}").endswith("/ptmx"):
-                    numbers += re.findall(r"tty-index:\s*(\d+)", Path(f"/proc/{pid}/fdinfo/{name}").read_text())
+                numbers += re.findall(r"tty-index:\s*(\d+)", Path(f"/proc/{pid}/fdinfo/{descriptor}").read_text())
     return numbers
 
 

@@ -27,15 +27,15 @@ class SharedBox:
 
     @contextlib.contextmanager
     def lent(self):
-        if not self._host:
-            self._start()
-        with self._host.acting():
-            yield self._host
-            try:
+        try:
+            if not self._host:
+                self._start()
+            with self._host.acting():
+                yield self._host
                 self._tidy()
-            except BaseException:
-                self.end()
-                raise
+        except BaseException:
+            self.end()
+            raise
 
     def _start(self):
         self._host = Host(Path(tempfile.mkdtemp(prefix="omabox-test-")), self._base_env)

@@ -95,7 +95,9 @@ def _remove_unused(root: Path) -> None:
 
 
 def _copy_omabox(draft: Path) -> None:
-    shutil.copytree(PACKAGE, draft / "omabox", ignore_dangling_symlinks=True)
+    # Another omabox may be writing bytecode just now, under a temporary name. Only finished bytecode is copied.
+    for path in (*map(Path, _own_files()), *PACKAGE.rglob("__pycache__/*.pyc")):
+        _copy_file(path, draft / path.relative_to(PACKAGE.parent))
 
 
 def _copy_libraries(draft: Path) -> None:
@@ -115,6 +117,11 @@ def _copy_libraries(draft: Path) -> None:
             continue
         for file in library.files or []:
             # A path with `..` is one of the library's scripts, outside site-packages.
-            if ".." not in file.parts and os.path.isfile(file.locate()):
-                (draft / file).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(file.locate(), draft / file)
+            if ".." not in file.parts:
+                _copy_file(Path(file.locate()), draft / file)
+
+
+def _copy_file(source: Path, target: Path) -> None:
+    if source.is_file():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(source, target)

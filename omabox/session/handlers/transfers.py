@@ -1,6 +1,7 @@
 """Files, saves and the clipboard."""
 
 import asyncio
+import contextlib
 import errno
 import os
 import stat
@@ -108,11 +109,12 @@ async def list_files(session: Session, action: ListFiles) -> list[FileInfo]:
     def listing(place: bytes) -> list[FileInfo]:
         if not os.path.isdir(place):
             return [describe(place, os.lstat(place))]
-        with os.scandir(place) as entries:
-            return sorted(
-                (describe(entry.name, entry.stat(follow_symlinks=False)) for entry in entries),
-                key=lambda info: info.name,
-            )
+        files = []
+        for name in os.listdir(place):
+            # An app may remove or rename a file just now, as a browser does when a download ends.
+            with contextlib.suppress(FileNotFoundError):
+                files.append(describe(name, os.lstat(os.path.join(place, name))))
+        return sorted(files, key=lambda info: info.name)
 
     try:
         return await asyncio.to_thread(listing, place_in_box(action.folder))

@@ -1,7 +1,6 @@
 """Waiting for a new job to open its window, and to finish drawing it."""
 
 import contextlib
-import os
 import time
 from dataclasses import dataclass, field
 
@@ -14,7 +13,7 @@ from omabox.link.waiting import first_of
 from omabox.session.handlers.commands.job_control import TERMINAL_ADVICE, needs_x11
 from omabox.session.jobs import RunningJob
 from omabox.session.motion import MOTION_LIMIT, Watch
-from omabox.session.process_table import family_of, living_processes, read_process
+from omabox.session.process_table import family_of, living_processes, open_files, read_process
 from omabox.session.processes import seconds_busy
 from omabox.session.session import Session
 from omabox.session.x11_advice import CURE, may_draw_off_screen
@@ -175,9 +174,7 @@ def _size_of(pid: int) -> tuple[int, int] | None:
 
 
 def _has_a_socket(pid: int) -> bool:
-    with contextlib.suppress(OSError):
-        return any(os.readlink(entry.path).startswith("socket:") for entry in os.scandir(f"/proc/{pid}/fd"))
-    return False
+    return any(file.startswith("socket:") for file in open_files(pid).values())
 
 
 def _is_a_client(pid: int) -> bool:
