@@ -11,6 +11,7 @@ from omabox.compositor.config import Config
 from omabox.link.channels import Channel
 from omabox.session.environment import CHILD_DEFAULTS, session_env
 from omabox.session.home import write_files, write_initial_files
+from omabox.session.hyprland_process import HyprlandProcess
 from omabox.session.processes import Daemon, Processes
 from omabox.session.themes import build_theme
 from omabox.system import box_paths
@@ -78,7 +79,8 @@ async def launch(plan: Start, processes: Processes, channel: Channel) -> Launche
             argv.append("--i-am-really-stupid")
         connection = socket.socket(socket.AF_UNIX)
         connection.connect(path)
-        vital["hyprland"] = processes.start_daemon("Hyprland", argv, env | private, pass_fds=[listener.fileno()])
+        started = processes.start_daemon("Hyprland", argv, env | private, pass_fds=[listener.fileno()])
+        vital["hyprland"] = HyprlandProcess(started.name, started.child, started.log)
 
     env["WAYLAND_DISPLAY"] = box_paths.WAYLAND_DISPLAY
     if plan.systemd:

@@ -85,7 +85,10 @@ def test_a_crash_of_hyprland_is_told_to_a_caller_that_waits(omabox):
     waiting = omabox.start("wait", "window", "never", "--timeout", "10m")
     eventually(lambda: omabox.json("trace")[-1]["kind"], "wait_window")
     os.kill(next(pid for pid, line in omabox.processes().items() if "bin/Hyprland" in line), signal.SIGSEGV)
-    assert "Hyprland" in waiting.communicate(timeout=PATIENCE)[1] and waiting.returncode == 1
+    said = waiting.communicate(timeout=PATIENCE)[1]
+    assert waiting.returncode == 1
+    # The crash report has gone with the box, so the error quotes it and does not send the reader there.
+    assert "Hyprland received signal 11" in said and "\n  #0 | " in said and ".txt" not in said
     assert omabox.json("trace")[-1]["kind"] == "died"
 
 
