@@ -4,7 +4,7 @@ import asyncio
 import socket
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from omabox.errors import BoxDied, OmaboxError, TimedOut, UsageError
 from omabox.system.deadlines import naming_the_factor, stretched
@@ -84,9 +84,18 @@ class Ipc:
         return reply.decode(errors="replace")
 
     async def query(self, query: Query[T]) -> T:
-        if not (reply := await self.request(query.command, "j")):
-            raise unreachable(f"it did not answer `{query.command}`")
-        return query.decode(reply)
+        value: T = (await self.query_together(query))[0]
+        return value
+
+    async def query_together(self, *queries: Query[Any]) -> list[Any]:
+        """Return the answers as of one moment. Hyprland may draw a frame between any two separate requests."""
+        if not (replies := await self.send("[[BATCH]]" + ";".join(f"j/{query.command}" for query in queries))):
+            raise unreachable(f"it did not answer `{queries[0].command}`")
+        values = []
+        for query in queries:
+            value, replies = query.decode_first(replies)
+            values.append(value)
+        return values
 
     async def command(self, command: str) -> None:
         reply = (await self.request(command)).strip()

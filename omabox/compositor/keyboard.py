@@ -55,7 +55,7 @@ class Keyboard:
     async def layout(self) -> Layout:
         """Return Hyprland's current layout, and upload it to this keyboard if it has changed or was reloaded."""
         queries = [text_option(f"input:kb_{name}") for name in xkb.Names._fields]
-        options = await asyncio.gather(*map(self._ipc.query, queries))
+        options = await self._ipc.query_together(*queries)
         names = xkb.Names(*(option.text for option in options))
         if not self._layout or self._layout.names != names:
             try:

@@ -1,6 +1,5 @@
 """The screens, windows and layers at one moment, and finding them by selector."""
 
-import asyncio
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,10 +7,10 @@ from dataclasses import dataclass
 from omabox.actions.windows import Layer, Window
 from omabox.compositor.ipc import Ipc
 from omabox.compositor.patterns import searcher
-from omabox.compositor.screens import Screen, list_screens, pick_screen
+from omabox.compositor.screens import Screen, pick_screen, screens_of
 from omabox.compositor.workspaces import WorkspaceNumbers
 from omabox.errors import OmaboxError, UsageError
-from omabox.system.hyprland_replies import ACTIVE_WINDOW, CLIENTS, LAYERS, Client, LayerSurface
+from omabox.system.hyprland_replies import ACTIVE_WINDOW, CLIENTS, LAYERS, MONITORS, Client, LayerSurface
 
 LEVELS = ("background", "bottom", "top", "overlay")
 MAX_LISTED = 20
@@ -113,9 +112,8 @@ def select_windows(windows: list[Window], selector: str) -> list[Window]:
 
 
 async def read_scene(ipc: Ipc, numbers: WorkspaceNumbers) -> Scene:
-    screens, clients, active, layers = await asyncio.gather(
-        list_screens(ipc), ipc.query(CLIENTS), ipc.query(ACTIVE_WINDOW), ipc.query(LAYERS)
-    )
+    monitors, clients, active, layers = await ipc.query_together(MONITORS, CLIENTS, ACTIVE_WINDOW, LAYERS)
+    screens = screens_of(monitors)
     by_monitor = {screen.monitor_id: screen for screen in screens}
     return Scene(
         screens,

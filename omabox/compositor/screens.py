@@ -96,10 +96,13 @@ def _rank(monitor: Monitor) -> tuple[bool, int]:
 
 
 async def list_screens(ipc: Ipc) -> list[Screen]:
+    return screens_of(await ipc.query(MONITORS))
+
+
+def screens_of(monitors: list[Monitor]) -> list[Screen]:
     # Hyprland makes up a FALLBACK output when it has no other.
-    monitors = [monitor for monitor in await ipc.query(MONITORS) if monitor.name != "FALLBACK"]
-    monitors.sort(key=_rank)
-    return [Screen.from_monitor(index, monitor) for index, monitor in enumerate(monitors)]
+    real = sorted((monitor for monitor in monitors if monitor.name != "FALLBACK"), key=_rank)
+    return [Screen.from_monitor(index, monitor) for index, monitor in enumerate(real)]
 
 
 def pick_screen(screens: list[Screen], index: int) -> Screen:

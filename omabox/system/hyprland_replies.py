@@ -128,14 +128,20 @@ class Query(NamedTuple, Generic[T]):
     reply_type: type[T]
 
     def decode(self, reply: str) -> T:
+        return self.decode_first(reply)[0]
+
+    def decode_first(self, replies: str) -> tuple[T, str]:
+        """Decode the first of the replies to a batch. Return its value, and the replies that follow it."""
+        replies = replies.lstrip()
         try:
             # Hyprland leaves some control characters of a title unescaped, which msgspec's own parser refuses.
-            return msgspec.convert(json.loads(reply, strict=False), self.reply_type)
+            value, end = json.JSONDecoder(strict=False).raw_decode(replies)
+            return msgspec.convert(value, self.reply_type), replies[end:]
         except (ValueError, msgspec.ValidationError) as error:
             raise OmaboxError(
                 f"Hyprland's reply to `{self.command}` cannot be read: {error}",
                 hint="upgrade omabox, which may be older than this Hyprland",
-                detail=reply[:300],
+                detail=replies[:300],
             ) from None
 
 

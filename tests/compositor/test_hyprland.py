@@ -149,6 +149,14 @@ def test_a_reply_may_gain_keys_and_lose_optional_ones():
 
 
 @pytest.mark.no_box
+def test_a_title_does_not_end_a_reply_in_a_batch():
+    title = '"}]\n\n\n["wrong"]'
+    clients = json.dumps([CLIENT | {"title": title}]).replace("\\n", "\n")
+    [client], rest = hyprland_replies.CLIENTS.decode_first(f'{clients}\n\n\n["right"]')
+    assert (client.title, hyprland_replies.CONFIG_ERRORS.decode(rest)) == (title, ["right"])
+
+
+@pytest.mark.no_box
 def test_a_damaged_reply_is_an_error_of_ours():
     rng, reply, refused = random.Random(11), json.dumps([CLIENT]), 0
     for _ in range(2000):
