@@ -79,6 +79,7 @@ def pictures() -> Iterator[Result]:
         for box in boxes:
             box.browser.open(PAGE_COUNTER)
         yield _compared("a click by name, on a page", boxes, _clicks(lambda box: box.browser.click("Count")))
+        yield _compared("one such click, after a pause", boxes, lambda box: timed(partial(box.browser.click, "Count")))
 
 
 def fork() -> Iterator[Result]:

@@ -40,7 +40,7 @@ class Kind:
     SECRET = 13  # Which of the call's text went into a password field.
     COMMAND = 14  # A command line for the keeper to carry out, in place of a CALL.
     ACCEPTED = 15  # The keeper can carry the line out. It does so once its caller has said the same.
-    BUTTON = 16  # Where the call pressed or released a pointer button, for the trace.
+    BUTTON = 16  # Where the call pressed or released a pointer button. An empty one announces the first press.
 
 
 Message = tuple[int, bytes]

@@ -25,6 +25,9 @@ class _Report:
 
     async def send(self, locate: PlaceFinder, earlier: list[asyncio.Task[None]]) -> None:
         with contextlib.suppress(OmaboxError, ChannelClosed):
+            if not earlier:
+                # The picture before the click is taken now. Finding the place may last until the click has been drawn.
+                await self.channel.send(Kind.BUTTON, b"")
             event = await locate()
             await asyncio.gather(*earlier)
             if event:

@@ -1,11 +1,13 @@
 """What a trace keeps besides the steps themselves: pictures, clicks, and the state of things at a failure."""
 
+import json
+import os
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import PATIENCE, coloured_foot, colours
+from harness import PATIENCE, coloured_foot, colours, eventually
 from traces import all_text, complete_steps, last_step, picture
 
 from omabox import Box
@@ -27,6 +29,13 @@ TARGETS = """<meta name=viewport content="width=500"><style>
 def show(box, colour):
     """Open a terminal of one colour, whose cursor does not blink."""
     return box.start([*coloured_foot(colour), "sh", "-c", "cat"], wait=True)
+
+
+def pictures_before_the_last_step(box):
+    """Count them. A click by name gets one as it begins, and another as its button goes down."""
+    lines = [json.loads(line) for line in all_text(box).splitlines()]
+    last = max(line["seq"] for line in lines)
+    return sum("before" in line for line in lines if line["seq"] == last)
 
 
 def every_colour(box):
@@ -168,6 +177,26 @@ def test_the_step_before_a_secret_keeps_its_picture(host):
     started, typed = last_step(box, "start_job"), last_step(box, "keys")
     assert started.after is not None and not started.pictures_withheld
     assert (typed.before, typed.after, typed.pictures_withheld) == (started.after, None, True)
+
+
+def test_the_picture_before_a_click_on_a_page_does_not_wait_for_hyprland(host, site):
+    box = host.up(size="640x480")
+    box.browser.open(site.page("<button>Go</button>"))
+    # A picture asks Hyprland for its screens only if it has sent an event since the last one.
+    box.wait_still(timeout=PATIENCE)
+    box.browser.hover("Go")
+    complete_steps(box)
+    hyprland = next(pid for pid, line in host.processes().items() if "bin/Hyprland --config" in line)
+    # A Hyprland that is drawing cannot say where the window is, and what it draws may be the result of the click.
+    with ThreadPoolExecutor() as pool:
+        os.kill(hyprland, signal.SIGSTOP)
+        try:
+            clicking = pool.submit(box.browser.click, "Go")
+            eventually(lambda: pictures_before_the_last_step(box), 2)
+        finally:
+            os.kill(hyprland, signal.SIGCONT)
+        clicking.result()
+    assert [place.down for place in last_step(box, "browser_click").buttons] == [True, False]
 
 
 def test_a_pages_clicks_and_failures_on_a_scaled_second_screen(host, site):

@@ -86,12 +86,14 @@ class Evidence:
                 await asyncio.sleep(0)
 
     def note_button(self, seq: int, action: Action[Any], payload: bytes) -> None:
+        """Note a button's place, or with an empty payload, that the first press is being sent."""
         events = self._button_events.setdefault(seq, [])
-        # An action by name may have waited for its target, or scrolled to it, since it began.
-        if self._pictures and not events and action.effect is not Effect.BLIND_INPUT and not self._is_suspended:
+        if payload:
+            if len(events) < MOST_BUTTON_EVENTS:
+                events.append(decode(payload, ButtonPlace))
+        elif self._pictures and action.effect is not Effect.BLIND_INPUT and not self._is_suspended:
+            # An action by name may have waited for its target, or scrolled to it, since it began.
             self._pictures.retake(seq)
-        if len(events) < MOST_BUTTON_EVENTS:
-            events.append(decode(payload, ButtonPlace))
 
     def end(self, seq: int, action: Action[Any]) -> None:
         if events := self._button_events.pop(seq, None):
