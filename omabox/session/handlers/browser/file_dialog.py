@@ -20,7 +20,7 @@ CLOSE_TIMEOUT = stretched(8.0)
 SETTLE_TIMEOUT = stretched(3.0)
 # An empty field never gives a selection.
 SELECTION_TIMEOUT = stretched(1.0)
-MAX_ATTEMPTS = 4
+MAX_ATTEMPTS, MAX_CONFIRMATIONS = 4, 2
 BROWSER_TITLES = ("Chromium", "Google Chrome")
 
 
@@ -138,7 +138,7 @@ async def choose(session: Session, window: Window, path: str) -> None:
     await _type_path(session, window, path)
     # In the dialog that Chromium draws itself, Enter cancels.
     own_key = "alt+o" if os.path.lexists(path) else "alt+s"
-    await press_combos(session.compositor, own_key if window.pid == session.by_name.browser_pid else "Return")
+    confirming_key = own_key if window.pid == session.by_name.browser_pid else "Return"
 
     async def has_closed() -> bool:
         dialogs = await _dialogs(session)
@@ -149,8 +149,12 @@ async def choose(session: Session, window: Window, path: str) -> None:
             raise OmaboxError(f"the file dialog refused {path!r}", hint="give another path")
         return False
 
-    if not await comes_true(has_closed, CLOSE_TIMEOUT):
-        raise OmaboxError(
-            f"the file dialog did not take {path!r}",
-            hint=naming_the_factor("give the path of a file; see `omabox shot`"),
-        )
+    for _ in range(MAX_CONFIRMATIONS):
+        # Selecting the field's text has begun another lookup, at whose end the list of completions opens again.
+        await _await_still(session, window)
+        await press_combos(session.compositor, "Left", confirming_key)
+        if await comes_true(has_closed, CLOSE_TIMEOUT):
+            return
+    raise OmaboxError(
+        f"the file dialog did not take {path!r}", hint=naming_the_factor("give the path of a file; see `omabox shot`")
+    )
