@@ -41,7 +41,8 @@ done
 keep_old_code_for_running_boxes() {
   local package kept
   for package in "$data"/venv/lib/python3*/site-packages/omabox; do
-    [[ -d $package && ! -e $package/box/keeper/code_snapshot.py ]] || continue
+    # An editable installation has only data files here.
+    [[ -e $package/__init__.py && ! -e $package/box/keeper/code_snapshot.py ]] || continue
     "$data/venv/bin/python" -I "$here/installer/prepare_old_boxes.py" ||
       echo "Boxes that are running now may refuse some commands until you start them again."
     kept=$(retire "$package" "$data")
